@@ -118,15 +118,19 @@ func (l *Log) Keep(step Step, stub bool) error {
 			return err
 		}
 	}
-	return l.commit(record, subject, step.Commit.Authored, step.Commit.Committed)
+	began, recorded := step.Commit.Moments()
+	return l.commit(record, subject, began, recorded)
 }
 
 func (l *Log) commit(record Record, subject string, began, recorded time.Time) error {
 	if subject == "" {
 		subject = fmt.Sprintf("%s: entry %s", record.Op, record.ID)
 	}
+	if recorded.IsZero() {
+		recorded = time.Now()
+	}
 	record.Position, record.Roster = l.position.Next(record.Op, record.ID, record.Blob), l.writer.Roster
-	commit := Commit{Tree: l.tree.Write(), Message: record.message(subject), Authored: began, Committed: recorded}
+	commit := Commit{Tree: l.tree.Write(), Message: record.message(subject) + nanosTrailer(began, recorded), Authored: began, Committed: recorded}
 	if !l.tip.IsZero() {
 		commit.Parents = []Hash{l.tip}
 	}

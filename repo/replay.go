@@ -53,9 +53,10 @@ func (r *Repo) readWritten(steps []Step) (chunk []Written, failure error) {
 			return nil, fmt.Errorf("commit %s: %w", step.Hash, err)
 		}
 		written := &chunk[i]
+		began, recorded := step.Commit.Moments()
 		*written = Written{Commit: step.Commit, Stub: record.Stub, Revision: Revision{
-			Op: record.Op, Name: Name{Time: step.Commit.Authored, ID: record.ID},
-			Subject: step.Commit.Subject(), Extent: record.Extent, Recorded: step.Commit.Committed,
+			Op: record.Op, Name: Name{Time: began, ID: record.ID},
+			Subject: step.Commit.Subject(), Extent: record.Extent, Recorded: recorded,
 		}}
 		if file, ok := step.File(); ok {
 			written.Name.Project, written.Name.Form = file.Project, file.Form
