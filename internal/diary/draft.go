@@ -30,7 +30,8 @@ type Draft struct {
 	// Quiet keeps an entry out of the exporters' outboxes, as befits old work.
 	Quiet bool
 
-	into *Route // set to copy an old entry along a route
+	into  *Route    // set to copy an old entry along a route
+	began time.Time // the start, with the fraction of its second
 }
 
 // Into returns the draft bound for one diary, whatever the routes say.
@@ -100,6 +101,7 @@ func (d Draft) complete() Draft {
 	if e.Time.Unix() < 0 || e.Time.Year() > 9000 {
 		e.Time = time.Unix(0, 0).UTC() // git has no such dates
 	}
+	d.began = e.Time
 	e.Time, e.End = e.Time.Truncate(time.Second), e.End.Truncate(time.Second)
 	d.Entry = &e
 	return d

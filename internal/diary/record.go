@@ -228,6 +228,7 @@ func (d *delivery) append() error {
 		return nil
 	}
 	d.revision.Op, d.revision.Extent = repo.OpAdd, d.draft.Extent
+	d.revision.Name.Time = d.draft.began
 	*d.outcome = Outcome{Status: Added, Diary: d.to.Name, Entry: d.stored}
 	if d.held != nil {
 		d.revision.Op, d.outcome.Status = repo.OpAmend, Amended

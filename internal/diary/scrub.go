@@ -203,6 +203,7 @@ func (d *Diary) resealer(from, to *team.Roster) (func(repo.Revision) (repo.Revis
 		}
 		revision, err := sealer.seal(e)
 		revision.Op, revision.Extent, revision.Recorded = old.Op, old.Extent, old.Recorded
+		revision.Name.Time = old.Name.Time // it has the fraction of the second
 		return revision, err
 	}, err
 }
