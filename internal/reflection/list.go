@@ -33,6 +33,7 @@ func Load(ctx context.Context, x *index.Index, f index.Filter) (List, error) {
 	private := f.Private
 	// A mark is expanded even if that was done in private.
 	f.Kinds, f.Own, f.Private, f.Limit = []entry.Kind{entry.KindReflection, entry.KindMessage}, true, true, 0
+	f.Oldest = true
 	var list List
 	for item, err := range x.Entries(ctx, f) {
 		if err != nil {
