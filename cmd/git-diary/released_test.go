@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,9 +33,12 @@ func TestReleasedDiariesOpenWhole(t *testing.T) {
 			m = m.With("GIT_DIARY_HOME=" + m.Path("home"))
 			then, now := jsonLines[map[string]any](t, m.Read("entries.jsonl")), jsonLines[map[string]any](t, importAll(m))
 			require.Len(t, now, len(then))
-			for i := range then {
-				assert.Subset(t, now[i], then[i])
+			for _, old := range then {
+				i := slices.IndexFunc(now, func(e map[string]any) bool { return e["id"] == old["id"] && e["member"] == old["member"] })
+				require.NotEqual(t, -1, i, old["id"])
+				assert.Subset(t, now[i], old)
 			}
+			releasedInOrder(t, m, then, now)
 			settings := m.TryDiary("config")
 			assert.Empty(t, settings.Stderr)
 			assert.Subset(t, strings.Split(settings.Stdout, "\n"), strings.Split(m.Read("settings.txt"), "\n"))
@@ -49,6 +53,23 @@ func TestReleasedDiariesOpenWhole(t *testing.T) {
 			trustVerify(t, m, "--since", "checkpoint.txt")
 		})
 	}
+}
+
+// releasedInOrder holds the seconds to the release's order, and the entries of one second to that of their first commits.
+func releasedInOrder(t *testing.T, m sandbox.Machine, then, now []map[string]any) {
+	t.Helper()
+	commits := m.Git("-C", m.Diary("path"), "log", "--reverse", "--format=%(trailers:key=Diary-Entry,valueonly)", "log/alice")
+	start := func(e map[string]any) int64 { return queryTime(t, e["time"].(string)).Unix() }
+	ties := 0
+	for i, e := range now {
+		assert.Equal(t, start(then[i]), start(e))
+		if i == 0 || e["diary"] != "personal" || now[i-1]["diary"] != "personal" || start(now[i-1]) != start(e) {
+			continue
+		}
+		ties++
+		assert.Less(t, strings.Index(commits, now[i-1]["id"].(string)), strings.Index(commits, e["id"].(string)))
+	}
+	assert.Positive(t, ties)
 }
 
 func releasedPath(name string) string {

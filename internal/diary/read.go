@@ -68,6 +68,7 @@ type Change struct {
 	Deleted bool    // a tombstone stands in its place
 	Err     error   // why it cannot be read
 	Total   int     // how many changes there are in all
+	Arrival Arrival // known if another of the changes begins in the same second
 }
 
 // ErrRewritten means that an earlier tip of a log no longer exists, as after a
@@ -93,13 +94,17 @@ func (s *Shelf) Changes(ctx context.Context, log Log, since string, use func(Cha
 	if err != nil {
 		return err
 	}
+	arrivals, err := s.sortTies(ctx, log, files)
+	if err != nil {
+		return err
+	}
 	for chunk := range slices.Chunk(files, readChunk) {
 		changes, err := d.readFiles(o, log, chunk)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
 		for _, change := range changes {
-			change.Total = len(files)
+			change.Total, change.Arrival = len(files), arrivals[change.ID]
 			if err := use(change); err != nil {
 				return err
 			}

@@ -44,6 +44,7 @@ func (x *Index) catchUp(ctx context.Context) error {
 				failures = append(failures, fmt.Errorf("the entries of %s are out of date or missing: %w", log.Member, err))
 			}
 		}
+		w.sortTies(ctx, x.shelf, x.logs)
 		w.finish()
 		x.problems = append(failures, s.unreadable()...)
 		s.exec("COMMIT")

@@ -42,7 +42,7 @@ func (w *writer) turnChanged(session string, f facets) {
 }
 
 func (w *writer) findEchoes(session string) {
-	all := w.held("session", session)
+	all := w.held("session = ?", session)
 	owner := func(h held) string {
 		if h.own {
 			return ""

@@ -48,7 +48,7 @@ func Collect[T any](listing iter.Seq2[T, error]) ([]T, error) {
 	return all, nil
 }
 
-// cursor is where a listing goes on. Keys outlive a rebuild, so it does too.
+// cursor is where a listing goes on. Keys are times, so it outlives a rebuild.
 type cursor struct {
 	Filter
 	started bool
@@ -169,15 +169,19 @@ func (r reader) item(row Row) view.Item {
 }
 
 func (r reader) original(row Row) view.Item {
-	item := view.Item{Entry: new(entry.Entry), Diary: row.Diary, Member: row.Member}
-	for statement := range r.query("SELECT body FROM bodies WHERE n = ?", row.key) {
-		if e, err := unpack(statement.ColumnRawBlob(0)); err != nil {
-			r.fail(err)
-		} else {
-			item.Entry = e
+	return view.Item{Entry: r.body(row.key), Diary: row.Diary, Member: row.Member}
+}
+
+// body returns a whole entry, or an empty one once the store has failed.
+func (s *store) body(key int64) *entry.Entry {
+	for statement := range s.query("SELECT body FROM bodies WHERE n = ?", key) {
+		e, err := unpack(statement.ColumnRawBlob(0))
+		if err == nil {
+			return e
 		}
+		s.fail(err)
 	}
-	return item
+	return new(entry.Entry)
 }
 
 // ErrNotFound is an id that no entry has.

@@ -2,7 +2,6 @@ package index
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
@@ -101,31 +100,6 @@ func newRow(e *entry.Entry) Row {
 		}
 	}
 	return row
-}
-
-// A key is an entry's start in seconds, followed by bits that tell apart the
-// entries of one second. So a period is a range of keys, in the words too.
-const (
-	tieBits = 20
-	tieMask = 1<<tieBits - 1
-)
-
-func keyAt(t time.Time) int64 {
-	return t.Unix() << tieBits
-}
-
-// firstKey is the same in every build. Of two turns that begin in one second,
-// the one that outlasts it comes last.
-func firstKey(e *entry.Entry) int64 {
-	tie, _ := strconv.ParseInt(e.ID[:min(len(e.ID), tieBits/4)], 16, 64)
-	if tie = tie & tieMask >> 1; e.End.After(e.Time) {
-		tie |= 1 << (tieBits - 1)
-	}
-	return keyAt(e.Time) | tie
-}
-
-func nextKey(key int64) int64 {
-	return key&^tieMask | (key+1)&tieMask
 }
 
 // encode writes what neither the row's place nor a column holds.

@@ -19,8 +19,8 @@ import (
 	"github.com/git-diary/git-diary/internal/diary"
 )
 
-// schemaVersion changes with the schema, the codec and the splitting of words.
-const schemaVersion = 4
+// schemaVersion changes with the schema, the keys, the codec and the splitting of words.
+const schemaVersion = 5
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `

@@ -16,6 +16,7 @@ type update struct {
 	total   int
 	deleted bool
 	err     error
+	arrival diary.Arrival
 
 	stored *diary.Stored
 	row    Row
@@ -24,7 +25,7 @@ type update struct {
 }
 
 func newUpdate(change diary.Change) update {
-	u := update{id: change.ID, total: change.Total, deleted: change.Deleted, err: change.Err}
+	u := update{id: change.ID, total: change.Total, deleted: change.Deleted, err: change.Err, arrival: change.Arrival}
 	if change.Stored == nil {
 		return u
 	}
@@ -46,13 +47,19 @@ type writer struct {
 	fileOf  map[File]int64
 	rollups bool // there are any
 
+	tied     map[int64]bool // the first keys of the seconds that have gained a further entry
+	arrivals map[copyID]diary.Arrival
+
 	imports  bool            // some turn is imported
 	sessions map[string]bool // whose turns have changed since
 }
 
 func newWriter(s *store) *writer {
 	s.needWords()
-	w := &writer{store: s, places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{}, sessions: map[string]bool{}}
+	w := &writer{
+		store: s, places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
+		tied: map[int64]bool{}, arrivals: map[copyID]diary.Arrival{}, sessions: map[string]bool{},
+	}
 	for i, p := range w.places {
 		w.placeOf[p.facets], w.imports = i, w.imports || p.importedTurn()
 	}
@@ -77,10 +84,12 @@ type held struct {
 
 func (w *writer) apply(log diary.Log, u update) {
 	var copies []held // of this member, in other diaries
-	for _, old := range w.held("id", u.id) {
+	var replaced *held
+	for _, old := range w.held("id = ?", u.id) {
 		switch {
 		case old.diary == log.Diary && old.member == log.Member:
 			w.remove(old)
+			replaced = &old
 		case old.own == log.Own && (log.Own || old.member == log.Member):
 			copies = append(copies, old)
 		}
@@ -90,7 +99,10 @@ func (w *writer) apply(log diary.Log, u update) {
 		w.exec("INSERT INTO unreadable VALUES (?, ?, ?, ?)", u.id, log.Diary, log.Member, u.err.Error())
 	}
 	if u.stored != nil {
-		copies = append(copies, w.add(u))
+		copies = append(copies, w.add(u, w.keyFor(u.row.Time, replaced), facetsOf(u.stored)))
+	}
+	if u.arrival.Known() {
+		w.arrivals[copyID{log.Diary, log.Member, u.id}] = u.arrival
 	}
 	w.elect(copies, log.Own && w.buried(log, u))
 }
@@ -107,8 +119,8 @@ func (w *writer) buried(log diary.Log, u update) bool {
 	return w.number("SELECT 1 FROM tombstones WHERE id = ?", u.id) != 0
 }
 
-func (w *writer) held(column, value string) (copies []held) {
-	for statement := range w.query("SELECT "+rowColumns+" FROM entries WHERE "+column+" = ?", value) {
+func (w *writer) held(where string, args ...any) (copies []held) {
+	for statement := range w.query("SELECT "+rowColumns+" FROM entries WHERE "+where, args...) {
 		row := scanRow(statement)
 		copies = append(copies, held{row, w.places[row.place].facets})
 	}
@@ -157,12 +169,9 @@ func (w *writer) count(f facets, key int64, change int) int {
 	return i
 }
 
-func (w *writer) add(u update) held {
-	e, row, f := u.stored.Entry, u.row, facetsOf(u.stored)
-	row.key = firstKey(e)
-	for w.number("SELECT 1 FROM entries WHERE n = ?", row.key) != 0 {
-		row.key = nextKey(row.key)
-	}
+func (w *writer) add(u update, key int64, f facets) held {
+	e, row := u.stored.Entry, u.row
+	row.key = key
 	for _, file := range e.Files {
 		named := w.file(File{e.Origin, file.Path})
 		actual := named
