@@ -40,6 +40,10 @@ type Filter struct {
 	Patches []string // patch ids
 	Files   []File   // see also [Index.Trace]
 
+	// HandedOn says that the results are for others. With Project they then hold that
+	// project alone, by its [scope.Rule], and personal kinds only if Kinds names them.
+	HandedOn bool
+
 	// Order and paging, which [Index.Summary] ignores.
 	Oldest        bool // first
 	Offset, Limit int  // a Limit of 0 is none
@@ -92,6 +96,7 @@ type selection struct {
 	sql         string // further conditions, each after AND
 	args        []any
 	paths       map[int64]string // of [Filter.Files], by number
+	scoped      bool
 }
 
 func (s *selection) and(sql string, args ...any) {
@@ -104,7 +109,7 @@ func (s *selection) where(more ...any) (string, []any) {
 }
 
 func (r reader) selection(f Filter) *selection {
-	s := &selection{first: math.MinInt64, last: math.MaxInt64}
+	s := &selection{first: math.MinInt64, last: math.MaxInt64, scoped: f.Scoped()}
 	if !f.From.IsZero() {
 		s.first = keyAt(f.From.Add(time.Second - 1))
 	}
@@ -224,6 +229,9 @@ func (f *Filter) admits(p *place) bool {
 func (f *Filter) admitsKind(kind entry.Kind) bool {
 	if len(f.Kinds) > 0 {
 		return slices.Contains(f.Kinds, kind)
+	}
+	if f.Scoped() && kind.Personal() {
+		return false
 	}
 	return kind != entry.KindMemory && (f.Personal == WithPersonal || kind.Personal() == (f.Personal == OnlyPersonal))
 }

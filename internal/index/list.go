@@ -148,6 +148,9 @@ func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
 		where, args := s.where(tailArgs...)
 		for statement := range r.query("SELECT "+rowColumns+" FROM entries"+where+tail, args...) {
 			row := r.row(statement)
+			if s.scoped {
+				row = r.scoped(row)
+			}
 			for _, t := range row.touched {
 				if path, ok := s.paths[t.actual]; ok {
 					row.Matched = append(row.Matched, path)
@@ -169,7 +172,10 @@ func (r reader) item(row Row) view.Item {
 }
 
 func (r reader) original(row Row) view.Item {
-	return view.Item{Entry: r.body(row.key), Diary: row.Diary, Member: row.Member}
+	if row.whole == nil {
+		row.whole = r.body(row.key)
+	}
+	return view.Item{Entry: row.whole, Diary: row.Diary, Member: row.Member}
 }
 
 // body returns a whole entry, or an empty one once the store has failed.

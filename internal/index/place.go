@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/scope"
 )
 
 // facets are what many entries have in common. Each combination is stored once,
@@ -62,6 +63,7 @@ type catalog struct {
 	places   []place
 	projects []*project
 	renamed  map[string]string // project names by origin
+	reached  []scope.Project   // see [reader.neighbours]
 }
 
 func (s *store) currentCatalog(cfg *config.Config, me string) *catalog {
@@ -94,8 +96,13 @@ func newCatalog(places []place, renamed map[string]string, me string) *catalog {
 // row reads [rowColumns].
 func (c *catalog) row(statement *sqlite3.Stmt) Row {
 	r := scanRow(statement)
+	c.label(&r)
+	return r
+}
+
+// label fills in what a row has from its place.
+func (c *catalog) label(r *Row) {
 	p := &c.places[r.place]
 	r.Kind, r.Diary, r.Member, r.Own = p.kind, p.diary, p.memberName, p.own
 	r.Agent, r.Source, r.Project, r.Origin, r.Branch = p.agent, p.source, p.projectInfo.Name, p.origin, p.branch
-	return r
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/scope"
 )
 
 // Project is one or several origins under a name that no other project has.
@@ -19,10 +20,11 @@ type Project struct {
 
 type project struct {
 	Project
-	plain  string   // the name before it was told apart from others
-	stored []string // the names in its entries
-	chosen bool     // the user has named it
-	listed bool     // it has entries that a plain listing shows
+	plain  string      // the name before it was told apart from others
+	stored []string    // the names in its entries
+	chosen bool        // the user has named it
+	listed bool        // it has entries that a plain listing shows
+	rule   *scope.Rule // once it was needed
 }
 
 // Projects returns, by name, the projects that [Filter.Project] would choose

@@ -184,6 +184,9 @@ func (r reader) question(f Filter) string {
 		places, _ := r.placesFor(Filter{Project: f.Project, Member: f.Member, Diary: f.Diary, Kinds: f.Kinds, Private: f.Private})
 		meaning = append(meaning, places)
 	}
+	if f.Scoped() {
+		meaning = append(meaning, r.ruleInputs())
+	}
 	if f.Session != "" {
 		meaning = append(meaning, r.lastSession(f.Session))
 	}

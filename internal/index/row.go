@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -41,12 +42,25 @@ type Row struct {
 	key     int64
 	place   int
 	touched []touch
+	whole   *entry.Entry // if the row was made anew from a part of it
 }
 
 // touch numbers a file as its own repository knows it, and as the entry names it.
 type touch struct {
 	actual, named int64
 	seen          bool
+}
+
+func touchesOf(e *entry.Entry, number func(File) int64) (touched []touch) {
+	for _, file := range e.Files {
+		named := number(File{e.Origin, file.Path})
+		actual := named
+		if file.Origin != "" {
+			actual = number(File{file.Origin, cmp.Or(file.RepoPath, file.Path)})
+		}
+		touched = append(touched, touch{actual: actual, named: named, seen: file.Seen})
+	}
+	return touched
 }
 
 // Active returns the stretches between Time and End that were not idle, in order.

@@ -47,8 +47,11 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 			keys = r.rank(q, f, wanted)
 		}
 		for _, key := range keys[min(max(f.Offset, 0), len(keys)):min(wanted, len(keys))] {
-			item := r.item(r.rowAt(key))
-			hits = append(hits, Hit{item, excerpt(item.Entry, find, max(len(q), 1))})
+			item := r.item(r.rowAt(key, f))
+			hit := Hit{item, excerpt(item.Entry, find, max(len(q), 1))}
+			if !f.Scoped() || len(hit.Excerpt.Marks) > 0 { // else the words were in what is left out
+				hits = append(hits, hit)
+			}
 		}
 		return hits
 	})

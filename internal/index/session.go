@@ -35,15 +35,15 @@ func (x *Index) Sessions(ctx context.Context, f Filter) ([]Session, error) {
 		for group := range r.query("SELECT session, min(n), max(n), count(*) FROM entries"+where+
 			" AND session != '' GROUP BY session ORDER BY "+order+" LIMIT ? OFFSET ?", args...) {
 			sessions = append(sessions, Session{
-				ID: group.ColumnText(0), First: r.rowAt(group.ColumnInt64(1)), Last: r.rowAt(group.ColumnInt64(2)), Entries: group.ColumnInt(3),
+				ID: group.ColumnText(0), First: r.rowAt(group.ColumnInt64(1), f), Last: r.rowAt(group.ColumnInt64(2), f), Entries: group.ColumnInt(3),
 			})
 		}
 		return sessions
 	})
 }
 
-func (r reader) rowAt(key int64) Row {
-	for row := range r.rows(&selection{first: key, last: key}, "") {
+func (r reader) rowAt(key int64, f Filter) Row {
+	for row := range r.rows(&selection{first: key, last: key, scoped: f.Scoped()}, "") {
 		return row
 	}
 	return Row{}

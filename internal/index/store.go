@@ -32,6 +32,7 @@ CREATE INDEX entries_session ON entries (session);
 CREATE INDEX entries_tasks ON entries (n) WHERE tasks;
 CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE files (file INTEGER PRIMARY KEY, origin TEXT, path TEXT, UNIQUE (origin, path));
+CREATE TABLE neighbours (origin TEXT, folder TEXT, PRIMARY KEY (origin, folder)) WITHOUT ROWID;
 CREATE TABLE touches (file INTEGER, n INTEGER, PRIMARY KEY (file, n)) WITHOUT ROWID;
 CREATE TABLE links (hash TEXT, n INTEGER, PRIMARY KEY (hash, n)) WITHOUT ROWID;
 CREATE TABLE tombstones (id TEXT, diary TEXT, PRIMARY KEY (id, diary)) WITHOUT ROWID;

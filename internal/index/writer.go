@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -171,15 +170,8 @@ func (w *writer) count(f facets, key int64, change int) int {
 
 func (w *writer) add(u update, key int64, f facets) held {
 	e, row := u.stored.Entry, u.row
-	row.key = key
-	for _, file := range e.Files {
-		named := w.file(File{e.Origin, file.Path})
-		actual := named
-		if file.Origin != "" {
-			actual = w.file(File{file.Origin, cmp.Or(file.RepoPath, file.Path)})
-		}
-		row.touched = append(row.touched, touch{actual: actual, named: named, seen: file.Seen})
-	}
+	row.key, row.touched = key, touchesOf(e, w.file)
+	w.addNeighbours(e)
 	categories := categoryMark + strings.ToLower(strings.Join(e.Categories, categoryMark)) + categoryMark
 	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
 		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.id, e.Session, categories, row.encode())
