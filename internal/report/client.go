@@ -1,10 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,62 +22,33 @@ func (r *Report) readForClient(ctx context.Context, x *index.Index, f index.Filt
 	if len(r.Totals.Projects) > 1 || f.Project == "" {
 		return ErrWhichProject
 	}
-	projects, err := x.Projects(ctx, f.Project)
-	if err != nil {
-		return err
-	}
-	ours := func(origin string) bool {
-		return origin == "" || slices.ContainsFunc(projects, func(p index.Project) bool {
-			return r.Totals.Projects[p.Name] > 0 && slices.Contains(p.Origins, origin)
-		})
-	}
-	t := &r.Totals
-	t.LinesAdded, t.LinesRemoved, t.Tokens = 0, 0, entry.Tokens{}
-	files, commits := map[string]bool{}, map[string]bool{}
+	r.Totals.Tokens = entry.Tokens{}
 	for item, err := range x.Entries(ctx, f) {
 		if err != nil {
 			return err
 		}
-		e, whole := within(item.Entry, ours)
+		e := item.Entry
+		e.Files = slices.DeleteFunc(e.Files, func(f entry.File) bool { return f.Seen })
+		for i, commit := range e.Commits {
+			e.Commits[i].Subject = withoutBranches(commit.Subject, r.options.Lang)
+		}
 		row := index.Row{
 			ID: e.ID, Kind: e.Kind, Member: item.Member, Time: e.Time.Local(), Project: e.Project,
 			Categories: e.Categories, Commits: e.Commits, Files: len(e.Files),
 		}
 		row.Added, row.Removed = e.Lines()
-		t.LinesAdded, t.LinesRemoved = t.LinesAdded+row.Added, t.LinesRemoved+row.Removed
-		for _, file := range e.Files {
-			files[file.Path] = true
-		}
-		for _, commit := range e.Commits {
-			commits[short(commit.Hash)] = true
-		}
-		r.records = append(r.records, record{Row: row, lines: r.clientLines(e, whole)})
+		r.records = append(r.records, record{Row: row, lines: r.clientLines(e)})
 	}
-	t.Files, t.Commits = len(files), len(commits)
 	return nil
 }
 
-// within returns an entry without the files and commits of other projects, and whether it had none.
-func within(e *entry.Entry, ours func(origin string) bool) (_ *entry.Entry, whole bool) {
-	files := slices.DeleteFunc(e.Files, func(f entry.File) bool { return f.Seen })
-	before := len(files) + len(e.Commits)
-	e.Files = slices.DeleteFunc(files, func(f entry.File) bool {
-		return !ours(f.Origin) || path.IsAbs(f.Path) || strings.HasPrefix(f.Path, "~") ||
-			strings.HasPrefix(f.Path, "../") || strings.HasPrefix(f.Path, ".../") || strings.Contains(f.Path, ":/")
-	})
-	e.Commits = slices.DeleteFunc(e.Commits, func(c entry.Commit) bool { return !ours(c.Origin) })
-	return e, len(e.Files)+len(e.Commits) == before
-}
-
-// clientLines takes no free text from an entry that also worked elsewhere.
-func (r *Report) clientLines(e *entry.Entry, whole bool) (lines []Line) {
+func (r *Report) clientLines(e *entry.Entry) (lines []Line) {
 	add := func(w weight, texts ...string) {
 		for _, text := range texts {
-			lines = append(lines, Line{Text: text, weight: w})
+			lines = append(lines, Line{Text: withoutBranches(text, r.options.Lang), weight: w})
 		}
 	}
 	switch {
-	case !whole:
 	case e.Kind == entry.KindWork:
 		add(stated, e.Title)
 	case e.Kind == entry.KindNote && len(e.Summary) > 0:
@@ -93,7 +64,7 @@ func (r *Report) clientLines(e *entry.Entry, whole bool) (lines []Line) {
 	case len(e.Files) > 0:
 		var paths []string
 		for _, file := range e.Files {
-			paths = append(paths, file.Path)
+			paths = append(paths, cmp.Or(file.RepoPath, file.Path))
 		}
 		lines = append(lines, r.changes(paths))
 	default:

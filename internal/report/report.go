@@ -62,8 +62,8 @@ type Options struct {
 	Hours bool
 	Idle  time.Duration // see [Hours]
 
-	// ClientSafe leaves out prompts, replies, commands and all that belongs to
-	// another project. The filter must choose one project.
+	// ClientSafe leaves out prompts, replies, commands and branches. The filter
+	// must choose one project.
 	ClientSafe bool
 }
 
@@ -119,7 +119,8 @@ func Build(ctx context.Context, x *index.Index, f index.Filter, options Options)
 }
 
 func ofWork(f index.Filter) index.Filter {
-	f.Personal, f.Oldest, f.Offset, f.Limit = index.NoPersonal, true, 0, 0
+	f.Personal, f.HandedOn = index.NoPersonal, true
+	f.Oldest, f.Offset, f.Limit = true, 0, 0
 	return f
 }
 
