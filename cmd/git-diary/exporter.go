@@ -104,6 +104,7 @@ func (c *call) exporterFilter() (index.Filter, error) {
 		f.From = index.Day(year, month, day-6)
 	}
 	f.Own, f.Personal = !c.Bool("all") && f.Member == "", index.NoPersonal
+	f.HandedOn = true
 	return f, err
 }
 

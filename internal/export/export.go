@@ -102,17 +102,10 @@ func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) (
 
 func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []view.Item) ([]view.Item, error) {
 	if limits := e.shelf.Config.All(e.Projects); len(limits) > 0 {
-		allowed := map[string]bool{}
-		for _, name := range slices.DeleteFunc(limits, func(name string) bool { return name == "" }) {
-			projects, err := x.Projects(ctx, name)
-			if err != nil {
-				return nil, err
-			}
-			for _, project := range projects {
-				allowed[project.Name] = true
-			}
+		var err error
+		if items, err = x.Within(ctx, items, limits); err != nil {
+			return nil, err
 		}
-		items = slices.DeleteFunc(items, func(item view.Item) bool { return !allowed[item.Project] })
 	}
 	drafts := make([]diary.Draft, len(items))
 	for i, item := range items {
