@@ -20,9 +20,9 @@ import (
 	"github.com/git-diary/git-diary/internal/sandbox"
 )
 
-func dashboardServe(t *testing.T, m sandbox.Machine) *url.URL {
+func dashboardServe(t *testing.T, m sandbox.Machine, flags ...string) *url.URL {
 	t.Helper()
-	cmd := m.Command("git-diary", "dashboard", "--serve", "--port", "0", "--no-open")
+	cmd := m.Command("git-diary", append([]string{"dashboard", "--serve", "--port", "0", "--no-open"}, flags...)...)
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())

@@ -49,7 +49,8 @@ func runExport(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if len(f.Kinds) == 0 && format == dump.JSONL {
+	f.HandedOn = true
+	if len(f.Kinds) == 0 && format == dump.JSONL && !f.Scoped() {
 		f.Kinds = entry.Kinds() // it is what `import` restores a diary from, so memories belong in it
 	}
 	x, err := c.index(ctx)
@@ -108,6 +109,9 @@ func (c *call) exportCount(ctx context.Context, x *index.Index, f index.Filter) 
 	}
 	if private := all.Totals.Entries - chosen.Totals.Entries; private > 0 {
 		c.note("Left out %s; --private includes them.", plural(private, "private reflection", "private reflections"))
+	}
+	if f.Scoped() && c.outputPath() != "" {
+		c.note("With -p, what concerns other projects is left out, and so are personal entries unless --kind names them.")
 	}
 	if chosen.Totals.Entries == 0 {
 		c.note("No entries match.")

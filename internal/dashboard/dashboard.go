@@ -31,7 +31,7 @@ type Dashboard struct {
 // New returns a dashboard that shows nothing outside bounds, which scope puts
 // into words. Private reflections are never shown.
 func New(shelf *diary.Shelf, x *index.Index, bounds index.Filter, scope string) *Dashboard {
-	bounds.Private, bounds.Limit = false, 0
+	bounds.Private, bounds.HandedOn, bounds.Limit = false, true, 0
 	return &Dashboard{shelf: shelf, index: x, bounds: bounds, scope: scope, memos: map[string]any{}}
 }
 

@@ -105,17 +105,18 @@ func (d *Dashboard) journal(ctx context.Context, q question) (any, error) {
 	q.filter.Kinds = slices.DeleteFunc(slices.Clone(journalKinds), func(kind entry.Kind) bool {
 		return chosen != nil && !slices.Contains(chosen, kind)
 	})
-	if len(q.filter.Kinds) == 0 {
+	unasked := chosen == nil && d.bounds.Scoped()
+	if len(q.filter.Kinds) == 0 || unasked {
 		return pageOf(nil, d.whole), nil
 	}
 	items, err := index.Collect(d.index.Entries(ctx, q.paged()))
 	return pageOf(items, d.whole), err
 }
 
-// readable chooses what some view lists: work and the journal, unless the bounds name kinds.
+// readable chooses what some view lists: work and the journal, unless the bounds name kinds or a project.
 func (d *Dashboard) readable() index.Filter {
 	f := d.bounds
-	if f.Kinds == nil {
+	if f.Kinds == nil && !f.Scoped() {
 		f.Kinds = append([]entry.Kind{entry.KindTurn, entry.KindNote, entry.KindCommit, entry.KindTask, entry.KindWork}, journalKinds...)
 	}
 	return f

@@ -49,10 +49,11 @@ func (d *Dashboard) revisions(ctx context.Context, q question) (any, error) {
 	}
 	history, err := d.shelf.History(ctx, logs[at], item.ID)
 	onceHidden := slices.ContainsFunc(history, func(r diary.Revision) bool { return r.Entry != nil && r.Entry.Fields["private"] == true })
+	showsText := !onceHidden && !d.bounds.Scoped()
 	revisions := []revision{}
 	for i, version := range history {
 		var diff strings.Builder
-		if i > 0 && version.Entry != nil && history[i-1].Entry != nil && !onceHidden {
+		if i > 0 && version.Entry != nil && history[i-1].Entry != nil && showsText {
 			_ = view.WordDiff(&diff, history[i-1].Markdown, version.Markdown, term.Style{}) // only the writer could fail
 		}
 		revisions = append(revisions, revisionOf(version.Event))

@@ -100,8 +100,33 @@ func (d *Dashboard) saveTrust(ctx context.Context, saved map[string]any, entries
 		members = slices.DeleteFunc(members, func(m member) bool { return foreign(m.Diary) })
 		result.Verdict = without(result.Verdict, foreign)
 	}
+	if d.bounds.Scoped() {
+		all := len(members)
+		members = slices.DeleteFunc(members, func(m member) bool {
+			return !slices.ContainsFunc(entries, func(e wholeEntry) bool { return d.wrote(m, e.card) })
+		})
+		if len(members) < all {
+			result.Checkpoint = "" // it names every member
+		}
+		withoutDetails(result.Problems)
+		withoutDetails(result.Notes)
+	}
 	saved["audit"], saved["members"] = result, members
 	return err
+}
+
+func (d *Dashboard) wrote(m member, c card) bool {
+	return d.holds(diary.Log{Diary: m.Diary, Member: m.ID, Own: m.own}, c)
+}
+
+// withoutDetails blanks findings, which may be about any project's entry.
+func withoutDetails(findings []diary.Finding) {
+	for i, f := range findings {
+		if f.What != diary.UnsignedNote {
+			findings[i] = diary.Finding{Diary: f.Diary}
+			findings[i].What = "`git diary audit --verify` gives the details"
+		}
+	}
 }
 
 // without leaves some diaries out of a verdict.

@@ -117,6 +117,8 @@ type member struct {
 	Status string   `json:"status"`
 	Keys   []string `json:"keys"`
 	Synced string   `json:"synced,omitempty"`
+
+	own bool
 }
 
 func (d *Dashboard) members(ctx context.Context, _ question) (any, error) {
@@ -131,11 +133,12 @@ func (d *Dashboard) roster(ctx context.Context) ([]member, error) {
 	members := []member{}
 	for _, one := range diaries {
 		listed, err := one.Members(ctx)
-		if err != nil {
+		info, badInfo := one.Info()
+		if err != nil || badInfo != nil {
 			continue // the audit says what is wrong with it
 		}
 		for _, m := range listed {
-			shown := member{Diary: one.Name, ID: m.ID, Role: string(m.Role), Status: m.Status, Keys: m.Keys}
+			shown := member{Diary: one.Name, ID: m.ID, Role: string(m.Role), Status: m.Status, Keys: m.Keys, own: m.ID == info.Member}
 			if !m.LastSync.IsZero() {
 				shown.Synced = stamp(m.LastSync)
 			}
