@@ -124,7 +124,7 @@ func (m *masking) keyedValues(value any, name nameKind) any {
 	switch value := value.(type) {
 	case map[string]any:
 		for key, inner := range value {
-			value[key] = m.keyedValues(inner, max(name, classifyName(key)))
+			value[key] = m.keyedValues(inner, max(name, classifyKey(key)))
 		}
 	case []any:
 		for i := range value {
@@ -140,4 +140,11 @@ func (m *masking) keyedValues(value any, name nameKind) any {
 	}
 	m.count++
 	return Mask
+}
+
+func classifyKey(key string) (kind nameKind) {
+	for _, name := range readings(key) {
+		kind = max(kind, classifyName(name))
+	}
+	return kind
 }

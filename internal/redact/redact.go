@@ -133,7 +133,7 @@ func (m *masking) prose(s string) string {
 }
 
 func (m *masking) name(s string) string {
-	if m.words.in(s) {
+	if m.words.shownIn(s) {
 		m.count++
 		return redactedText
 	}
@@ -144,7 +144,25 @@ func (m *masking) name(s string) string {
 // in two and leave a part of it standing.
 func (m *masking) mask(s string, at place) string {
 	for range maxPasses {
-		spans := findSecrets(s)
+		var replaced int
+		if s, replaced = replace(s, m.find(s, at)); replaced == 0 {
+			break
+		}
+		m.count += replaced
+	}
+	return s
+}
+
+// find returns all that the rules match in a text, whatever terminal codes stand in it.
+func (m *masking) find(text string, at place) (found []span) {
+	written := scanText(view{text: text})
+	scans := []*scan{written}
+	for _, v := range viewsOf(text, written.codes) {
+		scans = append(scans, scanText(v))
+	}
+	for _, t := range scans {
+		var spans []span
+		s := t.text
 		for _, pattern := range m.patterns {
 			for _, match := range pattern.FindAllStringIndex(s, -1) {
 				spans = append(spans, span{match[0], match[1], Mask})
@@ -153,16 +171,15 @@ func (m *masking) mask(s string, at place) string {
 		for _, fingerprint := range m.scrubbed {
 			spans = append(spans, fingerprint.find(s)...)
 		}
-		spans = append(spans, m.paths.find(s, at)...)
-		spans = append(spans, m.words.find(s)...)
-
-		var replaced int
-		if s, replaced = replace(s, spans); replaced == 0 {
-			break
+		// Those two may spell out a code. The others would take one for a part of a value.
+		if t != written || len(written.codes) == 0 {
+			spans = append(spans, t.found...)
+			spans = append(spans, m.paths.find(s, at)...)
+			spans = append(spans, m.words.find(s)...)
 		}
-		m.count += replaced
+		found = append(found, t.cuts.restore(spans)...)
 	}
-	return s
+	return found
 }
 
 func (m *masking) file(f *entry.File) {

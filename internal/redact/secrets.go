@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -43,6 +44,7 @@ func newDetectorSet() *detectorSet {
 		{[]string{"identified "}, (*scan).sqlPassword},
 		{[]string{"--password-stdin", "sudo -s", "chpasswd"}, (*scan).pipedPassword},
 	}}
+	set.detectors = append(set.detectors, terminalDetectors()...)
 	set.detectors = append(set.detectors, programDetectors()...)
 	set.detectors = append(set.detectors, vendorDetectors()...)
 	set.detectors = append(set.detectors, gitleaksDetectors()...)
@@ -58,13 +60,15 @@ func newDetectorSet() *detectorSet {
 // scan is one search of a text for secrets.
 type scan struct {
 	text  string
+	cuts  cuts
 	found []span
+	codes []terminalCode
 }
 
-func findSecrets(s string) []span {
-	set, t := builtIn(), &scan{text: s}
+func scanText(v view) *scan {
+	set, t := builtIn(), &scan{text: v.text, cuts: v.cuts}
 	var done []int // by detector
-	for keyword, end := range set.index.in(s) {
+	for keyword, end := range set.index.in(t.text) {
 		owner, start := set.owners[keyword], end-len(set.keywords[keyword])
 		if done != nil && start < done[owner] {
 			continue
@@ -76,7 +80,7 @@ func findSecrets(s string) []span {
 			done[owner] = upTo
 		}
 	}
-	return t.found
+	return t
 }
 
 // mask records a secret and returns its end.
@@ -136,14 +140,11 @@ func (t *scan) lineEnd(i int) int { return t.skip(i, unbounded, isInLine) }
 // startsWord reports whether a word can start at i: also straight after an
 // escape such as \n, %3D or a terminal's colour code.
 func (t *scan) startsWord(i int) bool {
-	switch c := t.at(i - 1); {
-	case !isAlnum(c), t.at(i-2) == '\\', t.at(i-3) == '%', t.has(i-6, `\u`):
+	if !isAlnum(t.at(i-1)) || t.at(i-2) == '\\' || t.at(i-3) == '%' || t.has(i-6, `\u`) {
 		return true
-	case c == 'm':
-		code := t.skipBack(i-1, 16, func(c byte) bool { return isDigit(c) || c == ';' })
-		return code < i-1 && t.at(code-1) == '['
 	}
-	return false
+	_, afterCode := slices.BinarySearch(t.cuts.joints, i)
+	return afterCode
 }
 
 func isASCII(c byte) bool   { return c < utf8.RuneSelf }

@@ -54,9 +54,14 @@ func (w wordRules) in(s string) bool {
 	return slices.ContainsFunc(w, func(word string) bool { return strings.Contains(folded, word) })
 }
 
+// shownIn is like in, but sees through terminal codes.
+func (w wordRules) shownIn(s string) bool {
+	return len(w) > 0 && slices.ContainsFunc(readings(s), w.in)
+}
+
 func (w wordRules) inEntry(e *entry.Entry) (found bool) {
 	Strings(e, func(s string) string {
-		found = found || w.in(s)
+		found = found || w.shownIn(s)
 		return s
 	})
 	return found
