@@ -79,9 +79,14 @@ func (p *program) detect(t *scan, name, i int) int {
 		if after == word {
 			return i
 		}
-		if i = after; !armed {
+		i = after
+		if !armed {
 			armed = t.text[start:end] == p.subcommand
-		} else if start < end && t.at(start) == '-' && p.option(t, start, end, after) && t.has(name, "sshpass") {
+			continue
+		}
+		isOption := start < end && t.at(start) == '-'
+		found := isOption && p.option(t, start, end, after)
+		if t.has(name, "sshpass") && (found || slices.Contains([]string{"ssh", "scp", "sftp", "rsync"}, t.text[start:end])) {
 			return i // what follows is another command, whose -p is a port
 		}
 	}
@@ -179,21 +184,6 @@ func (t *scan) flagValue(b binding, i int) int {
 		return t.maskBare(i)
 	}
 	return i
-}
-
-// pipedPassword masks what is echoed into a command that reads a password.
-func (t *scan) pipedPassword(start, end int) int {
-	line := t.lineBefore(start)
-	pipe := strings.LastIndexByte(line, '|')
-	echo := strings.LastIndex(line[:max(0, pipe)], "echo ")
-	if echo < 0 || strings.HasPrefix(t.text[start:], "sudo -s") {
-		return end
-	}
-	echoed := scan{text: strings.TrimPrefix(line[echo+len("echo "):pipe], "-n ")}
-	from, to, _ := echoed.shellWord(0)
-	offset := start - len(line) + pipe - len(echoed.text)
-	t.password(offset+from, offset+to)
-	return end
 }
 
 // htpasswd masks the last argument, which is the password if -b is given.

@@ -111,13 +111,20 @@ func TestKeywordIndexFindsWhatAPlainSearchFinds(t *testing.T) {
 		built.WriteString(keyword[:rng.IntN(len(keyword))] + strings.ToUpper(keyword) + draw(rng, alnum+" é", 1))
 	}
 	text := built.String()
+	folded := []byte(text)
+	for i, c := range folded {
+		if isUpper(c) {
+			folded[i] += 'a' - 'A'
+		}
+	}
+	lower := string(folded)
 	var got, want [][2]int
 	for keyword, end := range set.index.in(text) {
 		got = append(got, [2]int{keyword, end})
 	}
 	for i, keyword := range set.keywords {
 		for end := len(keyword); end <= len(text); end++ {
-			if part := text[end-len(keyword) : end]; part == keyword || all(keyword, isASCII) && strings.EqualFold(part, keyword) {
+			if lower[end-len(keyword):end] == keyword {
 				want = append(want, [2]int{i, end})
 			}
 		}

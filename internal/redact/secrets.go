@@ -42,7 +42,9 @@ func newDetectorSet() *detectorSet {
 		{[]string{"private key", "private-lines:"}, (*scan).privateKey},
 		{[]string{"kind: secret"}, (*scan).kubernetesSecret},
 		{[]string{"identified "}, (*scan).sqlPassword},
-		{[]string{"--password-stdin", "sudo -s", "chpasswd"}, (*scan).pipedPassword},
+		{[]string{"echo ", "echo\t", "printf ", "print ", "yes ", "write-output "}, withinReach((*scan).printed)},
+		{[]string{`" |`, "' |"}, withinReach((*scan).pipedString)},
+		{[]string{"<<"}, withinReach((*scan).hereText)},
 	}}
 	set.detectors = append(set.detectors, terminalDetectors()...)
 	set.detectors = append(set.detectors, programDetectors()...)
