@@ -3,7 +3,8 @@ package redact
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // binding is a secret's name, and the way in which a value follows it.
@@ -12,6 +13,7 @@ type binding struct {
 	start, end int    // of the name
 	operator   string // such as "=", ":" or ":="
 	spaced     bool   // a blank follows the operator
+	foreign    bool   // the name is not English
 }
 
 // assignment finds the value given to a secret's name, in any common syntax.
@@ -26,11 +28,18 @@ func (t *scan) assignment(start, end int) int {
 	if b.kind == maybeSecret && t.has(b.start-4, "api ") && strings.EqualFold(name, "key") {
 		b.kind = secretName
 	}
+	return t.bound(b)
+}
+
+// bound masks the value that follows a name.
+func (t *scan) bound(b binding) int {
 	// The name may close a string, an index or Markdown's emphasis.
 	closed := t.skip(b.end, 6, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*?`) })
 	next := t.skipBlanks(closed)
 	if b.operator = t.operator(next); b.operator != "" {
-		return max(b.end, t.assigned(b, next+len(b.operator)))
+		value := next + len(b.operator)
+		b.operator = width.Narrow.String(b.operator)
+		return max(b.end, t.assigned(b, value))
 	}
 	return max(b.end, t.unassigned(b, closed, next))
 }
@@ -44,7 +53,7 @@ func (t *scan) operator(i int) string {
 	if !oneOf(t.at(i), "=:!?|\xef") || t.has(i, "::") || t.has(i, "://") || t.has(i, ":?") {
 		return ""
 	}
-	for _, operator := range [...]string{"===", "!==", "== ", "!=", "=>", ":=", ":-", "?=", "||", "??", "=", ":", "："} {
+	for _, operator := range [...]string{"===", "!==", "== ", "!=", "=>", ":=", ":-", "?=", "||", "??", "=", ":", "：", "＝"} {
 		if t.has(i, operator) {
 			return operator
 		}
@@ -184,12 +193,17 @@ func opensSlot(value string) bool {
 func (t *scan) plainWords(b binding, start int, first string) int {
 	lead := strings.TrimLeft(t.lineBefore(b.start), " \t-+>*")
 	isPassword, end := b.kind == passwordName, start+len(first)
-	if isPassword && lead == "" && b.operator == ":" && !t.endsLine(end) {
+	if isPassword && lead == "" && b.operator == ":" && !t.endsLine(end) && !b.foreign {
 		if phraseEnd := t.passphrase(start); phraseEnd > start {
 			return phraseEnd
 		}
 	}
-	if len(first) < 3 || isProse(first) || isTechnicalTerm(first) || first[0] >= utf8.RuneSelf && !isPassword {
+	if len(first) < 3 || isProse(first) || isTechnicalTerm(first) || isForeignProse(first) || isDescription(first) {
+		return start
+	}
+	// The words of other languages are not known, so any that another follows may start a sentence.
+	mayBeSentence := b.foreign || !all(first, isASCII)
+	if mayBeSentence && !t.endsLine(end) && (!isPassword || !t.endsClause(end)) {
 		return start
 	}
 	isVariable := isIdentifier(first) && (strings.Contains(first, "_") || some(first[1:], isUpper))
@@ -199,6 +213,11 @@ func (t *scan) plainWords(b binding, start int, first string) int {
 		return t.mask(start, end)
 	}
 	return start
+}
+
+// endsClause reports whether a comma or a full stop, of any script, stands at i.
+func (t *scan) endsClause(i int) bool {
+	return oneOf(t.at(i), ",.") || t.has(i, "，") || t.has(i, "。") || t.has(i, "、")
 }
 
 // isFieldValue reports whether a word stands as a variable or a type does in a list of fields.
@@ -247,6 +266,9 @@ func (t *scan) unassigned(b binding, closed, next int) int {
 			b.kind = min(b.kind, looseName)
 		}
 		return t.argument(next+1, b.kind)
+	}
+	if end := t.told(b, closed); end > b.end || b.foreign {
+		return end
 	}
 	if next == closed {
 		return next

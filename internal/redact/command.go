@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // program is a command with a short flag for a password.
@@ -53,7 +54,16 @@ func (t *scan) shellWord(i int) (start, end, after int) {
 			end = after
 			continue
 		}
-		if c <= ' ' || c >= 0xe2 || (isQuote(c) || oneOf(c, `;|&\`)) && !isAlnum(t.at(end+1)) || t.has(end, `\n`) {
+		if c >= 0xe2 {
+			r, _ := utf8.DecodeRuneInString(t.text[end:])
+			startsValue := end == i || oneOf(t.text[end-1], ":=") || t.has(end-2, "-p")
+			if !isWideLetter(r) || !startsValue && t.resumesSentence(i, end) {
+				break
+			}
+			end += len(wideRun(t.text[end:]))
+			continue
+		}
+		if c <= ' ' || (isQuote(c) || oneOf(c, `;|&\`)) && !isAlnum(t.at(end+1)) || t.has(end, `\n`) {
 			break
 		}
 		end++
@@ -175,7 +185,7 @@ func (t *scan) flagValue(b binding, i int) int {
 		return i
 	}
 	value := t.bare(i, maxValueLen)
-	if isPlaceholder(value) || oneOf(value[0], "-<>|&[(") && !isRandom(value, 16) || value[0] >= 0x80 || isProse(value) {
+	if isPlaceholder(value) || oneOf(value[0], "-<>|&[(") && !isRandom(value, 16) || isProse(value) || t.explainsFlag(b, value) {
 		return i
 	}
 	// In a usage line the value is the flag's name again, and --secret id=x is a list of options.
@@ -184,6 +194,20 @@ func (t *scan) flagValue(b binding, i int) int {
 		return t.maskBare(i)
 	}
 	return i
+}
+
+// explainsFlag reports whether a word of another language speaks of the flag before it.
+func (t *scan) explainsFlag(b binding, word string) bool {
+	if isASCII(word[0]) || isPasswordLike(word) {
+		return false
+	}
+	return b.kind < passwordName || isForeignProse(word) || isFlagNoun(word) || !all(t.lineBefore(b.start), isASCII)
+}
+
+func isFlagNoun(word string) bool {
+	return slices.ContainsFunc(strings.Fields("옵션 플래그 인자 参数 选项 オプション フラグ 引数 флаг параметр опци"), func(noun string) bool {
+		return strings.HasPrefix(word, noun)
+	})
 }
 
 // htpasswd masks the last argument, which is the password if -b is given.

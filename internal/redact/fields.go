@@ -144,7 +144,7 @@ func (m *masking) keyedValues(value any, name nameKind) any {
 
 func classifyKey(key string) (kind nameKind) {
 	for _, name := range readings(key) {
-		kind = max(kind, classifyName(name))
+		kind = max(kind, classifyName(name), classifyLabel(name))
 	}
 	return kind
 }

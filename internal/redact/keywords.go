@@ -11,7 +11,7 @@ type keywordIndex struct {
 	final  []bool   // by state: whether any does
 }
 
-const columnBits = 7
+const columnBits = 8
 
 func newKeywordIndex(keywords []string) *keywordIndex {
 	x := &keywordIndex{}

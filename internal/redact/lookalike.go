@@ -4,6 +4,7 @@ import (
 	"iter"
 	"path"
 	"strings"
+	"unicode"
 )
 
 // parts yields the words and numbers of an identifier: "HTTP", "Key" and "2" of "HTTPKey_2".
@@ -84,10 +85,10 @@ func isRandom(s string, minLen int) bool {
 
 // isPasswordLike reports whether s is unlike any word or number in a sentence.
 func isPasswordLike(s string) bool {
-	if len(s) < 6 || !some(s, isLetter) || isPlaceholder(s) || isLocation(s) || isTechnicalTerm(strings.ToLower(strings.TrimLeft(s, "*&[]"))) {
+	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) || isPlaceholder(s) || isLocation(s) || isTechnicalTerm(strings.ToLower(strings.TrimLeft(s, "*&[]"))) {
 		return false
 	}
-	marked := some(s, isDigit) || strings.ContainsAny(strings.TrimRight(s, "!"), "!@#$%^&*")
+	marked := strings.ContainsFunc(s, unicode.IsDigit) || strings.ContainsAny(strings.TrimRight(s, "!"), "!@#$%^&*")
 	return marked && !some(s, isBlank) || isRandom(s, 12)
 }
 

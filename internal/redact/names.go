@@ -50,9 +50,6 @@ func splitName(name string) []string {
 }
 
 func classifyName(name string) nameKind {
-	if slices.ContainsFunc(wideLabels[:], func(label string) bool { return strings.HasSuffix(name, label) }) {
-		return passwordName
-	}
 	var buffer [8]string
 	words := buffer[:0]
 	for part := range parts(name) {

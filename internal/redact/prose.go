@@ -73,19 +73,3 @@ func isSpokenSecret(value string, kind nameKind, linked bool) bool {
 	}
 	return isRandom(value, 16) && some(value, isDigit) && !strings.ContainsAny(value, "_.") && (!isID(value) || linked && kind >= tokenName)
 }
-
-// wideLabels are "password" in Korean, Chinese and Japanese.
-var wideLabels = [...]string{"비밀번호", "패스워드", "비번", "암호", "密码", "密碼", "パスワード"}
-
-// afterWideLabel masks what follows such a label, after a particle or a colon.
-func (t *scan) afterWideLabel(_, i int) int {
-	rest := t.text[i:min(len(t.text), i+32)]
-	i += len(rest) - len(strings.TrimLeft(rest, " :=：는은가이를을是为為はが\"'`“「"))
-	if !isVisible(t.at(i)) {
-		return i
-	}
-	if value := t.bare(i, maxValueLen); isPasswordLike(value) && !isExpression(value) || len(value) >= 4 && all(value, isDigit) {
-		return t.maskBare(i)
-	}
-	return i
-}

@@ -29,7 +29,7 @@ var builtIn = sync.OnceValue(newDetectorSet)
 func newDetectorSet() *detectorSet {
 	set := &detectorSet{detectors: []detector{
 		{strings.Fields(nameKeywords), (*scan).assignment},
-		{wideLabels[:], (*scan).afterWideLabel},
+		{labelKeywords(), (*scan).labelled},
 		{strings.Fields("authorization"), (*scan).authorization},
 		{strings.Fields("bearer"), (*scan).bearer},
 		{strings.Fields("auth=( basicauth("), (*scan).loginPair},
@@ -129,7 +129,15 @@ func (t *scan) skipBack(i, limit int, class func(byte) bool) int {
 	return i
 }
 
-func (t *scan) skipBlanks(i int) int { return t.skip(i, 64, isBlank) }
+// skipBlanks also passes the spaces of French and CJK typography.
+func (t *scan) skipBlanks(i int) int {
+	i = t.skip(i, 64, isBlank)
+	if isASCII(t.at(i)) {
+		return i
+	}
+	rest := t.text[i:min(len(t.text), i+64)]
+	return i + len(rest) - len(strings.TrimLeft(rest, " \t\u00a0\u202f\u3000"))
+}
 
 // lineBefore returns the last stretch of the line before i.
 func (t *scan) lineBefore(i int) string {
@@ -166,7 +174,7 @@ func isVisible(c byte) bool { return ' ' < c && c < 0x7f }
 func isInLine(c byte) bool  { return c != '\n' && c != '\r' }
 func isQuote(c byte) bool   { return c == '"' || c == '\'' || c == '`' }
 
-// isWide reports whether r is CJK or typographic, and so no part of an unquoted secret.
+// isWide reports whether r is CJK or typographic, and so may follow a word without a blank.
 func isWide(r rune) bool { return r >= 0x2000 }
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }

@@ -70,13 +70,20 @@ func (t *scan) closesString(i int) bool {
 
 // bareEnd returns the end of the unquoted word at start, reading up to limit bytes.
 func (t *scan) bareEnd(start, limit int) int {
-	end := start
+	end, inWide := start, true
 	for stop := start + min(limit, len(t.text)-start); end < stop; {
 		r, size := utf8.DecodeRuneInString(t.text[end:])
-		if r <= ' ' || isWide(r) && t.text[start] < utf8.RuneSelf || !isAlnum(t.text[end]) && t.endsValue(end) {
+		if r < utf8.RuneSelf {
+			if r <= ' ' || !isAlnum(byte(r)) && t.endsValue(end) {
+				break
+			}
+			end, inWide = end+1, false
+			continue
+		}
+		if endsWord(r) || isWideLetter(r) && !inWide && t.resumesSentence(start, end) {
 			break
 		}
-		end += size
+		end, inWide = end+size, isWideLetter(r)
 	}
 	return end
 }
