@@ -52,8 +52,9 @@ type Report struct {
 }
 
 // Verify checks the roster and every log of a diary, against this clone's own
-// marks and against the checkpoints that belong to this diary. An error means
-// that it could not look, not that something is wrong.
+// marks and against its checkpoints. Those of other diaries may be among them,
+// but fail it if none is its own. An error means that it could not look, not
+// that something is wrong.
 func Verify(ctx context.Context, r *repo.Repo, since ...Checkpoint) (*Report, error) {
 	// Marks first: a writer moves them last, so they are never ahead of what follows.
 	marks, err := r.Refs(repo.MarkRef(""))
@@ -83,11 +84,7 @@ func Verify(ctx context.Context, r *repo.Repo, since ...Checkpoint) (*Report, er
 
 	known := witnesses{rosters: map[repo.Hash]string{}, logs: map[string][]Witness{}}
 	known.addMarks(r, marks, report)
-	for _, checkpoint := range since {
-		if checkpoint.Diary == roster.Diary {
-			known.addCheckpoint(checkpoint)
-		}
-	}
+	known.addCheckpoints(since, report)
 	for commit, source := range known.rosters {
 		if _, err := rosters.at(ctx, commit); err != nil && len(problems) == 0 {
 			report.Problems = append(report.Problems,
@@ -137,12 +134,29 @@ func (w witnesses) addMarks(r *repo.Repo, marks map[string]repo.Hash, report *Re
 	}
 }
 
-func (w witnesses) addCheckpoint(checkpoint Checkpoint) {
+func (w witnesses) addCheckpoints(checkpoints []Checkpoint, report *Report) {
 	const source = "the checkpoint"
-	w.rosters[checkpoint.Roster] = source
-	for member, position := range checkpoint.Logs {
-		w.logs[member] = append(w.logs[member], Witness{Position: position, Source: source})
+	var foreign []Problem
+	for _, checkpoint := range checkpoints {
+		if checkpoint.Diary != report.Roster.Diary {
+			foreign = append(foreign, checkpoint.Unmatched())
+			continue
+		}
+		w.rosters[checkpoint.Roster] = source
+		for member, position := range checkpoint.Logs {
+			w.logs[member] = append(w.logs[member], Witness{Position: position, Source: source})
+		}
 	}
+	if len(foreign) == len(checkpoints) {
+		report.Problems = append(report.Problems, foreign...)
+	}
+}
+
+// Unmatched is the problem of a checkpoint that fits no diary at hand. A
+// forger's own diary verifies in every other way.
+func (c Checkpoint) Unmatched() Problem {
+	return problemAt(c.Diary, "",
+		"the checkpoint is of the diary that began with this commit, which is not here: it was replaced, or rebuilt by `git diary encrypt`")
 }
 
 // checkStorage looks for damage outside the object graph, and for what would

@@ -68,6 +68,14 @@ func TestOnlyACheckpointShowsAWholeRollback(t *testing.T) {
 	finds(t, s.verify(checkpoint).Problems, problem(checkpoint.Roster.String(), 0, "which the checkpoint names"))
 }
 
+func TestAReplacedDiaryFailsItsCheckpoint(t *testing.T) {
+	t.Parallel()
+	checkpoint := newScene(t, newKeys(t)).verify().Checkpoint
+	forged := newScene(t, newKeys(t))
+	finds(t, forged.verify(checkpoint).Problems, problem(checkpoint.Diary.String(), 0, "it was replaced"))
+	assert.Empty(t, forged.verify(checkpoint, forged.verify().Checkpoint).Problems)
+}
+
 func TestARemovedKeySignsNothingMore(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, newKeys(t))

@@ -80,6 +80,9 @@ func TestAuditSinceACheckpoint(t *testing.T) {
 		m.Diary("audit", "--since", since)
 	}
 	m.Diary("audit", "--since", checkpoint, "--diary", "acme")
+	m.Diary("init", "--diary", "later")
+	m.Diary("audit", "--since", checkpoint)
+	assert.Contains(t, m.TryDiary("audit", "--since", checkpoint, "--diary", "later").Stdout, "it was replaced")
 
 	m.Diary("git", "update-ref", "refs/marks/log/alice", "HEAD^")
 	m.Diary("git", "update-ref", "HEAD", "HEAD^")

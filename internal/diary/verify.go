@@ -85,6 +85,12 @@ func (s *Shelf) Verify(ctx context.Context, name string, since ...audit.Checkpoi
 		if err != nil {
 			return nil, fmt.Errorf("diary %s: %w", d.Name, err)
 		}
+		if name == "" {
+			// A diary may be newer than the checkpoints, so each of them is looked for among all.
+			report.Problems = slices.DeleteFunc(report.Problems, func(p audit.Problem) bool {
+				return slices.ContainsFunc(since, func(c audit.Checkpoint) bool { return p == c.Unmatched() })
+			})
+		}
 		notes, err := d.review(ctx, report)
 		if err != nil {
 			return nil, fmt.Errorf("diary %s: %w", d.Name, err)
@@ -93,9 +99,10 @@ func (s *Shelf) Verify(ctx context.Context, name string, since ...audit.Checkpoi
 		checkpoints = append(checkpoints, report.Checkpoint.String())
 		unmatched = slices.DeleteFunc(unmatched, func(c audit.Checkpoint) bool { return c.Diary == report.Checkpoint.Diary })
 	}
-	// With one diary asked for, the checkpoints of the others are beside the point.
-	if name == "" || len(unmatched) == len(since) {
-		verdict.miss(unmatched)
+	if name == "" {
+		for _, checkpoint := range unmatched {
+			verdict.Problems = append(verdict.Problems, Finding{Problem: checkpoint.Unmatched()})
+		}
 	}
 	if verdict.OK = len(verdict.Problems) == 0; verdict.OK {
 		verdict.Checkpoint = strings.Join(checkpoints, checkpointSeparator)
@@ -125,9 +132,6 @@ func VerifyRemote(ctx context.Context, url string, unattended bool, since ...aud
 	notes, err := notesOn(ctx, r, report)
 	verdict := &Verdict{Problems: []Finding{}}
 	verdict.add(sync.Display(url), report, notes)
-	if !slices.ContainsFunc(since, func(c audit.Checkpoint) bool { return c.Diary == report.Checkpoint.Diary }) {
-		verdict.miss(since)
-	}
 	if verdict.OK = len(verdict.Problems) == 0; verdict.OK {
 		verdict.Checkpoint = report.Checkpoint.String()
 	}
@@ -193,16 +197,6 @@ func (v *Verdict) add(name string, report *audit.Report, notes []audit.Problem) 
 	}
 	for _, note := range notes {
 		v.Notes = append(v.Notes, Finding{Problem: note, Diary: name})
-	}
-}
-
-// miss reports checkpoints that fit no diary. A forger's own diary verifies in every other way.
-func (v *Verdict) miss(checkpoints []audit.Checkpoint) {
-	for _, checkpoint := range checkpoints {
-		v.Problems = append(v.Problems, Finding{Problem: audit.Problem{
-			Commit: checkpoint.Diary.String(),
-			What:   "the checkpoint is of the diary that began with this commit, which is not here: it was replaced, or rebuilt by `git diary encrypt`",
-		}})
 	}
 }
 
