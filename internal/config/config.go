@@ -130,7 +130,9 @@ func (c *Config) Problems() []error {
 	var problems []error
 	for _, pair := range c.pairs {
 		setting, err := Lookup(pair.Key)
-		if err == nil && setting.Key != pair.Key {
+		if misspelt := c.misspeltRule(pair); misspelt != nil {
+			err = misspelt
+		} else if err == nil && setting.Key != pair.Key {
 			err = fmt.Errorf("%s is spelled %s in the file", pair.Key, setting.Key)
 		}
 		if err == nil {

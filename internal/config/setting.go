@@ -56,6 +56,9 @@ func Lookup(key string) (Setting, error) {
 	if key == "diary_dir" || key == "manual_diary_dir" {
 		return Setting{}, fmt.Errorf("instead of %s, `git diary mirror DIR` keeps day files in a folder, and GIT_DIARY_HOME moves the diary", key)
 	}
+	if meant := meantBy(key); len(meant) > 0 {
+		return Setting{}, fmt.Errorf("%w `git diary config --keys` lists them all", notASetting(strconv.Quote(key), meant))
+	}
 	return Setting{}, fmt.Errorf("%q is not a setting: `git diary config --keys` lists them", key)
 }
 

@@ -93,6 +93,7 @@ func (p *parser) header() (string, error) {
 }
 
 func (p *parser) pair(section string) (pair Pair, err error) {
+	line, _, _ := strings.Cut(p.rest, "\n")
 	name := p.take(nameBytes)
 	pair = Pair{Key: section + strings.ToLower(name), Value: "true"}
 	p.take(" \t")
@@ -101,9 +102,32 @@ func (p *parser) pair(section string) (pair Pair, err error) {
 	case named && p.skip('='):
 		pair.Value, err = p.value()
 	default:
-		err = errors.New("a setting is written `name = value`, below its [section]")
+		err = malformedSetting(section, line)
 	}
 	return pair, err
+}
+
+// malformedSetting names the right key for one that git's syntax has no room
+// for, as with the dots and underscores of the replaced tools.
+func malformedSetting(section, line string) error {
+	const rule = "a setting is written `name = value`, below its [section]"
+	key, _, assigns := strings.Cut(line, "=")
+	key = strings.TrimSpace(key)
+	if !assigns || strings.Trim(key, nameBytes+"_.") != "" {
+		return errors.New(rule)
+	}
+	if !strings.Contains(key, ".") {
+		key = section + key
+	}
+	meant := meantBy(key)
+	switch {
+	case len(meant) == 0:
+		return errors.New(rule)
+	case meant[0] == key:
+		section, _, name := splitKey(key)
+		return fmt.Errorf("%s; for %s did you mean `%s` below [%s]?", rule, key, name, section)
+	}
+	return fmt.Errorf("%s; %w", rule, notASetting(key, meant))
 }
 
 func (p *parser) value() (string, error) {
