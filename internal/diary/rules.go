@@ -18,6 +18,9 @@ func (s *Shelf) Redactor() (*redact.Redactor, error) {
 }
 
 func (s *Shelf) redactor(shared team.Rules) (*redact.Redactor, error) {
+	if err := s.Config.CheckRules(); err != nil {
+		return nil, err
+	}
 	mode, err := s.Config.Strict(config.RedactMode)
 	if err != nil {
 		return nil, err
