@@ -89,15 +89,18 @@ func checkGit(ctx context.Context) []health.Finding {
 func checkConfig(_ context.Context, _ *call, shelf *diary.Shelf) (findings []health.Finding) {
 	cfg := shelf.Config
 	edit := "Mend it with `git diary config`, or in " + cfg.Shorten(cfg.File) + "."
-	if _, err := shelf.Redactor(); err != nil {
-		findings = append(findings, health.Finding{Level: health.Fail, What: "Nothing can be recorded: " + err.Error(), Remedy: edit})
+	_, badRules := shelf.Redactor()
+	if badRules != nil {
+		findings = append(findings, health.Finding{Level: health.Fail, What: "Nothing can be recorded: " + badRules.Error(), Remedy: edit})
 	} else {
 		masks := len(cfg.All(config.RedactPattern)) + len(cfg.All(config.RedactPath)) + len(cfg.All(config.RedactWord))
 		findings = append(findings, health.Finding{Level: health.OK, What: fmt.Sprintf("Privacy: the built-in rules, %s of your own, and %s",
 			plural(masks, "mask", "masks"), plural(len(cfg.All(config.SkipProject)), "skipped project", "skipped projects"))})
 	}
 	for _, problem := range cfg.Problems() {
-		findings = append(findings, health.Finding{Level: health.Warn, What: problem.Error(), Remedy: edit})
+		if badRules == nil || !strings.HasSuffix(badRules.Error(), problem.Error()) {
+			findings = append(findings, health.Finding{Level: health.Warn, What: problem.Error(), Remedy: edit})
+		}
 	}
 	if diary.SwitchedOff() {
 		findings = append(findings, health.Finding{

@@ -68,7 +68,8 @@ func TestDoctorNamesEachFault(t *testing.T) {
 		{health.Fail, "settings cannot be read", "Correct that file", replace(settings, "{", "{{")},
 		{health.Warn, "not approved yet", "/hooks", run("install", "--agent", "codex")},
 		{health.Fail, "Nothing can be recorded", "git diary config", replace(configFile, "", "[redact]\npattern = (\n")},
-		{health.Warn, "is not a setting", "git diary config", replace(configFile, "", "[redact]\npatern = x\n")},
+		{health.Fail, "did you mean redact.pattern", "git diary config", replace(configFile, "", "[redact]\npatern = x\n")},
+		{health.Warn, "is not a setting", "git diary config", replace(configFile, "", "[ui]\ncolour = x\n")},
 		{health.Fail, "config:1: a section", "", replace(configFile, "", "[redact\n")},
 		{health.Fail, "key import", "", func(t *testing.T, m sandbox.Machine) { require.NoError(t, os.RemoveAll(m.Path(keyFolder))) }},
 		{health.Warn, "will delete the oldest in 2 days", "git diary backfill", func(t *testing.T, m sandbox.Machine) {
