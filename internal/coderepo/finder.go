@@ -30,6 +30,8 @@ type Finder struct {
 	repos     memo[string, *worktree]
 	reflogs   memo[reflogKey, []revision]
 	histories memo[historyKey, []revision]
+	remotes   memo[string, *Remotes]
+	hosts     memo[sshQuestion, string]
 }
 
 // NewFinder returns a finder for the user whose home folder is given.

@@ -7,18 +7,21 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/git-diary/git-diary/internal/coderepo"
 )
 
 // skipRules are the rules of skip.project.
 type skipRules struct {
-	names   []glob   // match a project's name, or folders at any depth
-	folders []string // rooted; their links are followed when asked, since they can change
-	origins []glob
-	home    string
+	names     []glob        // match a project's name, or folders at any depth
+	folders   []string      // rooted; their links are followed when asked, since they can change
+	addresses *addressRules // nil without such a rule
+	home      string
 }
 
 func newSkipRules(rules []string, home string) (skipRules, error) {
 	s := skipRules{home: cleanPath(home, "")}
+	var addresses []string
 	for _, rule := range rules {
 		rule, err := checkGlob("skip.project", rule)
 		if err != nil {
@@ -30,38 +33,27 @@ func newSkipRules(rules []string, home string) (skipRules, error) {
 		case isRooted(clean):
 			s.folders = append(s.folders, clean)
 		case strings.ContainsAny(rule, `/\:`):
-			s.origins = append(s.origins, newGlob(cleanOrigin(rule), false))
+			addresses = append(addresses, rule)
 			fallthrough
 		default:
 			s.names = append(s.names, newGlob(clean, true))
 		}
 	}
+	if len(addresses) > 0 {
+		s.addresses = &addressRules{rules: addresses, finder: coderepo.NewFinder(home)}
+	}
 	return s, nil
 }
 
-// cleanOrigin reduces a remote, as a user may paste it, to host/path.
-func cleanOrigin(remote string) string {
-	remote = strings.ToLower(remote)
-	_, rest, isURL := strings.Cut(remote, "://")
-	if !isURL {
-		rest = strings.Replace(remote, ":", "/", 1)
-	}
-	host, repository, _ := strings.Cut(rest, "/")
-	host, _, _ = strings.Cut(host[strings.LastIndex(host, "@")+1:], ":")
-	return strings.TrimSuffix(path.Join(host, repository), ".git")
-}
-
 // SkipsProject reports whether skip.project covers the project with this name
-// and origin, or any of the folders.
+// and origin, or any of the folders or their repositories' remotes.
 func (r *Redactor) SkipsProject(name, origin string, dirs ...string) bool {
 	s := r.skips
 	if len(s.names) == 0 && len(s.folders) == 0 {
 		return false
 	}
 	if isRooted(cleanPath(origin, s.home)) {
-		dirs = append(slices.Clip(dirs), origin)
-	} else if origin != "" && anyCovers(s.origins, cleanOrigin(origin)) {
-		return true
+		dirs, origin = append(slices.Clip(dirs), origin), ""
 	}
 	if anyCovers(s.names, cleanPath(name, "")) {
 		return true
@@ -76,8 +68,10 @@ func (r *Redactor) SkipsProject(name, origin string, dirs ...string) bool {
 		folders = append(folders, newGlob(rule, false), newGlob(path.Join(followLinks(base), pattern), false))
 	}
 	realHome := followLinks(s.home)
+	var places []string
 	for _, dir := range dirs {
 		dir = cleanPath(dir, s.home)
+		places = append(places, dir)
 		for _, dir := range [...]string{dir, followLinks(dir)} {
 			inHome, ok := below(dir, s.home)
 			if !ok {
@@ -88,7 +82,7 @@ func (r *Redactor) SkipsProject(name, origin string, dirs ...string) bool {
 			}
 		}
 	}
-	return false
+	return s.addresses != nil && s.addresses.cover(origin, places)
 }
 
 func anyCovers(globs []glob, name string) bool {
