@@ -25,8 +25,11 @@ func (t *scan) assignment(start, end int) int {
 	} else if b.kind == notSecret {
 		return b.end
 	}
-	if b.kind == maybeSecret && t.has(b.start-4, "api ") && strings.EqualFold(name, "key") {
-		b.kind = secretName
+	if strings.EqualFold(name, "key") && t.at(b.start-1) == ' ' {
+		purpose := t.text[t.skipBack(b.start-1, 12, isLetter) : b.start-1]
+		if isSpokenKeyPurpose(strings.ToLower(purpose)) {
+			b.kind = secretName
+		}
 	}
 	return t.bound(b)
 }
@@ -36,6 +39,9 @@ func (t *scan) bound(b binding) int {
 	// The name may close a string, an index or Markdown's emphasis.
 	closed := t.skip(b.end, 6, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*?`) })
 	next := t.skipBlanks(closed)
+	if b.kind >= tokenName {
+		t.announced(b)
+	}
 	if b.operator = t.operator(next); b.operator != "" {
 		value := next + len(b.operator)
 		b.operator = width.Narrow.String(b.operator)
@@ -146,7 +152,7 @@ func (t *scan) afterType(b binding, i int) int {
 // unquoted masks a bare value, unless it reads as code or as the rest of a sentence.
 func (t *scan) unquoted(b binding, start int) int {
 	value := t.bare(start, maxValueLen)
-	if isPlaceholder(value) || isLocation(value) || opensSlot(value) {
+	if isPlaceholder(value) || isLocation(value) || opensSlot(value) || isWideProse(value) && t.counts(start+len(value)) {
 		return start
 	}
 	name, end := t.text[b.start:b.end], start+len(value)
@@ -174,10 +180,13 @@ func (t *scan) unquoted(b binding, start int) int {
 	case b.kind >= secretName:
 		return t.plainWords(b, start, value)
 	}
-	if secret {
-		return t.maskBare(start)
+	if !secret {
+		return start
 	}
-	return start
+	if tight && b.kind == passwordName && isBlank(t.at(end)) {
+		t.dumpedValue(b, start)
+	}
+	return t.maskBare(start)
 }
 
 // opensSlot reports whether value starts a placeholder or structure that goes on after a blank.
@@ -240,6 +249,10 @@ func (t *scan) passphrase(start int) int {
 // unassigned masks a value that follows its name with no operator. The name's
 // quotes end at closed, and the blanks after them at next.
 func (t *scan) unassigned(b binding, closed, next int) int {
+	if b.kind >= tokenName {
+		t.table(b)
+		t.netrc(b, next)
+	}
 	isFlag := t.at(b.start) == '-' && closed == b.end && next > closed
 	switch c := t.at(next); {
 	case isFlag && b.kind >= looseName:
@@ -251,10 +264,13 @@ func (t *scan) unassigned(b binding, closed, next int) int {
 		}
 		return next
 	case c == '|' && t.at(t.skipBack(b.start, 8, isBlank)-1) == '|':
-		if cell := t.skipBlanks(next + 1); b.kind >= secretName && isPasswordLike(t.bare(cell, maxValueLen)) {
+		cell := t.skipBlanks(next + 1)
+		if value := t.bare(cell, maxValueLen); b.kind >= secretName && isPasswordLike(value) && !isExpression(value) {
 			return t.maskBare(cell)
 		}
 		return next
+	case t.has(next, "..."):
+		next = t.skipBlanks(t.skip(next, 80, func(c byte) bool { return c == '.' }))
 	case c == '(' && next == b.end && t.has(b.start, "set"):
 		return t.argument(next+1, b.kind)
 	}

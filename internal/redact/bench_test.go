@@ -87,8 +87,9 @@ func BenchmarkFalsePositives(b *testing.B) {
 // It reports how much the cost of a byte grows in a text 16 times as long,
 // which is near 1 if masking is linear, for the shape where it grows most.
 func BenchmarkHostile(b *testing.B) {
-	units := slices.Concat(builtIn().keywords, []string{"a", " ", "\n", `"`, "a/", "a.pem ", "falcon. ", "*", "BEGIN PRIVATE" + " KEY---", "kind: Secret #", "token=“", "curl -u"})
-	for _, shape := range slices.Concat(tokenShapes, lineShapes, blockShapes) {
+	units := slices.Concat(builtIn().keywords, []string{"a", " ", "\n", `"`, "a/", "a.pem ", "falcon. ", "*", "BEGIN PRIVATE" + " KEY---", "kind: Secret #", "token=“", "curl -u",
+		`echo "`, "echo $(", "echo ", "<<<a ", "passwd <<a\n\n", "\x1b]", `\e]a`, `\e]\`, "pw,", "a,password\n", "password  a  b\n", "密码a", "a\"} ,\"kind\":\"Secret\""})
+	for _, shape := range secretShapes() {
 		start, _, _ := strings.Cut(shape, "«")
 		whole, _ := fill(seeded(), shape)
 		start, _ = fill(seeded(), start)

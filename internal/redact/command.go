@@ -201,7 +201,8 @@ func (t *scan) explainsFlag(b binding, word string) bool {
 	if isASCII(word[0]) || isPasswordLike(word) {
 		return false
 	}
-	return b.kind < passwordName || isForeignProse(word) || isFlagNoun(word) || !all(t.lineBefore(b.start), isASCII)
+	isUsage := isBlank(t.at(b.end+1)) || strings.ToLower(word) != word && strings.ToUpper(word) == word
+	return b.kind < passwordName || isUsage || isForeignProse(word) || isFlagNoun(word) || !all(t.lineBefore(b.start), isASCII)
 }
 
 func isFlagNoun(word string) bool {

@@ -38,6 +38,20 @@ moje hasło to «hunter2»
 mật khẩu là «hunter2»
 Passwort für admin: «hunter2»
 Passwort (Test): «hunter2»
+Пароль для входа «Zr4kWq8nTb»
+Пароль к базе: «солнышко»
+пароль - «qwerty»
+hasłem jest «hunter2»
+Passwort: „«zwei Worte»“
+รหัสผ่านคือ «hunter2»
+비밀번호(임시): «hunter2»
+密码（测试）：«hunter2»
+密码：«abc123»回头再改
+パスワードは、«hunter2» です
+パスワード【«hunter2»】
+DB_PASS¦WORD=«hunter✨22»
+hasło: «„hunter2»”
+DB_PASS¦WORD=«abc가나다12»
 密码：«芝麻开门»
 密码是«hunter2»，请登录
 数据库密码改成«hunter2»然后重启
@@ -91,6 +105,13 @@ senha_min=8
 şifreleme: AES256GCM
 Hasło jest za krótkie
 كلمة المرور غير صحيحة
+пароль 2024 года
+Passwort ändern: Einstellungen
+密码：至少8位
+Anmeldung mit Passwort fehlgeschlagen.
+パスワードのMD5計算
+  -W, --password    αίτηση κωδικού
+  -p, --password ПАРОЛЬ
 密码：不能为空
 密码是8位以上的数字
 密码是用sha256加密的

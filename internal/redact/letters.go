@@ -16,7 +16,7 @@ func isHangul(s string) bool {
 
 // endsWord reports whether r, which is not ASCII, is a space, punctuation or part of a drawing.
 func endsWord(r rune) bool {
-	isDrawing := '←' <= r && r <= '⇿' || '─' <= r && r <= '➿'
+	isDrawing := '←' <= r && r <= '⇿' || '─' <= r && r <= '◿'
 	return unicode.IsSpace(r) || isWide(r) && unicode.IsPunct(r) && !strings.ContainsRune("＠＃％＆＊＿－•…", r) || isDrawing || r == '،'
 }
 
@@ -54,13 +54,20 @@ func isWideProse(s string) bool {
 func (t *scan) resumesSentence(start, i int) bool {
 	first, _ := utf8.DecodeRuneInString(t.text[i:])
 	head := t.text[max(start, i-maxValueLen):i]
-	return strings.ContainsRune(particles, first) || isWideProse(t.text[i:]) || t.counts(i) || isPlaceholder(head) || isRandom(head, 16)
+	if t.counts(i) || isPlaceholder(head) || isRandom(head, 16) {
+		return true
+	}
+	run := wideRun(t.text[i:])
+	isEnclosed := utf8.RuneCountInString(run) <= 4 && isDigit(t.at(i+len(run)))
+	return !isEnclosed && (strings.ContainsRune(particles, first) || isWideProse(run))
 }
 
 // counts reports whether a number that ends at i counts something, as in "8文字".
 func (t *scan) counts(i int) bool {
 	next, _ := utf8.DecodeRuneInString(t.text[i:])
-	return isDigit(t.at(i-1)) && strings.ContainsRune(counters, next)
+	number := t.skipBack(i, 5, isDigit)
+	isAmount := number < i && (i-number <= 3 || next == '年' || next == '년') && !isLetter(t.at(number-1))
+	return isAmount && strings.ContainsRune(counters, next)
 }
 
 // isDescription reports whether s is a compound such as "12-stellig" or "SHA-256-gehasht".

@@ -27,7 +27,8 @@ var (
 	isAccountWord = wordSet("db database smtp mail email admin user ftp mysql pg root redis ssh auth store wifi sudo my")
 	isKeyPurpose  = wordSet(`api access secret private priv signing encryption master license licence account app auth
 		client shared subscription session admin service deploy hmac jwt webhook`)
-	isTokenPurpose = wordSet(`access auth api oauth refresh bearer id session bot secret private personal jwt
+	isSpokenKeyPurpose = wordSet("api unseal recovery")
+	isTokenPurpose     = wordSet(`access auth api oauth refresh bearer id session bot secret private personal jwt
 		github gitlab gh slack npm vault admin deploy security app client user`)
 	isPublicQualifier = wordSet(`max min num total input output next prev last first current page continuation
 		cancel cancellation eos bos pad unk stop start end public pub publishable primary foreign cache sort
@@ -90,9 +91,23 @@ func classifyEnding(before, last string, capitals bool) nameKind {
 	switch last {
 	case "nopasswd", "oldpwd":
 		return notSecret
-	case "passwords", "secrets", "credential", "credentials", "creds", "psk":
+	case "passwords", "secrets", "credential", "credentials", "creds":
 		return looseName
-	case "auth", "sig", "salt", "pat", "tokens":
+	case "psk":
+		if before == "" || before == "wpa" || before == "wifi" {
+			return secretName
+		}
+		return looseName
+	case "key":
+		if before == "primary" { // of an Azure account, if it looks generated
+			return maybeSecret
+		}
+	case "auth":
+		if capitals && before != "" {
+			return looseName
+		}
+		return maybeSecret
+	case "sig", "salt", "pat", "tokens":
 		return maybeSecret
 	}
 	switch {

@@ -12,7 +12,7 @@ var (
 		put-parameter create-secret put-secret-value update-secret encrypt_string hash-password load-key
 		secret+set secret+put secret+add secret+create secret+update secret+bulk secret+store
 		secrets+set secrets+put secrets+add secrets+create secrets+update secrets+import secrets+versions
-		secret:set secrets:set secret:put create+secret env+add env+update variable+set config+set-secret secret-tool+store keyring+set
+		secret:set secrets:set functions:secrets:set apphosting:secrets:set secret:put create+secret env:set env+add env+update variable+set config+set-secret secret-tool+store keyring+set
 		pass+insert pass+add gopass+insert gopass+cat kv+put kv+patch vault+write bao+write operator+unseal
 		auth+login registry+login docker+login podman+login buildah+login skopeo+login nerdctl+login oras+login
 		vault+login bao+login npm+login npm+adduser cargo+login op+signin bw+login bw+unlock`)
@@ -32,12 +32,12 @@ func (t *scan) inputKind(words []word) nameKind {
 	for i, arg := range args {
 		name, rest := programName(arg), args[i+1:]
 		switch {
-		case isFilter(name) && (previous == "" || previous == "sudo"):
+		case isFilter(name) && (previous == "" || args[i-1] == "sudo"):
 			return notSecret
 		case name == "sudo" && sudoReadsPassword(rest), name == "sshpass" && sshpassReadsPassword(rest),
 			isSecretReader(name), previous != "" && isSecretReader(previous+"+"+name), isInputOption(arg, rest):
 			return passwordName
-		case mayReadSecret(name):
+		case mayReadSecret(strings.TrimLeft(name, "-")):
 			kind = looseName
 		}
 		if !strings.HasPrefix(arg, "-") {
@@ -56,12 +56,15 @@ func (t *scan) arguments(words []word) []string {
 		if nested && strings.Contains(arg, " ") {
 			args = append(args, strings.Fields(arg)...)
 		} else {
-			args = append(args, strings.TrimRight(arg, ".,"))
+			args = append(args, strings.TrimRightFunc(arg, followsCommand))
 		}
 		nested = nested || runsQuotedCommand(programName(arg))
 	}
 	return args
 }
+
+// followsCommand reports whether r may belong to the sentence around a command.
+func followsCommand(r rune) bool { return isWide(r) || strings.ContainsRune(".,:!?*", r) }
 
 func programName(arg string) string {
 	if _, name, ok := strings.Cut(arg, "bin/"); ok {
@@ -86,16 +89,21 @@ func sudoReadsPassword(args []string) bool {
 
 // sshpassReadsPassword reports whether no option names another source.
 func sshpassReadsPassword(args []string) bool {
-	return len(args) > 0 && (len(args[0]) < 2 || !slices.Contains([]string{"-p", "-e", "-f"}, args[0][:2]))
+	if len(args) > 1 && args[0] == "-f" {
+		return isStandardInput(args[1])
+	}
+	return len(args) > 0 && !strings.HasPrefix(args[0], "-p") && !strings.HasPrefix(args[0], "-e") && !strings.HasPrefix(args[0], "-f")
 }
 
 // isInputOption knows options such as --password-stdin, --with-token and --key-file=-.
 func isInputOption(arg string, rest []string) bool {
-	name, value, joined := strings.Cut(arg, "=")
-	if !joined && !strings.HasPrefix(name, "-") {
+	name, value := arg, ""
+	switch equals := strings.LastIndexByte(arg, '='); {
+	case equals >= 0:
+		name, value = arg[:equals], arg[equals+1:]
+	case !strings.HasPrefix(arg, "-"):
 		return false
-	}
-	if !joined && len(rest) > 0 {
+	case len(rest) > 0:
 		value = rest[0]
 	}
 	name = strings.ToLower(name)

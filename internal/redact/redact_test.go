@@ -227,10 +227,14 @@ func everyKindOfRule() Rules {
 	}
 }
 
+func secretShapes() []string {
+	return slices.Concat(tokenShapes, lineShapes, blockShapes, colouredShapes, fedShapes, fedBlocks, foreignShapes, outputShapes)
+}
+
 // Splicing pieces of real cases reaches the edges of every detector.
 func TestMaskingSplicedTextTwiceChangesNothing(t *testing.T) {
 	r := newRedactor(t, everyKindOfRule())
-	shapes := slices.Concat(tokenShapes, lineShapes, blockShapes, lookAlikes, []string{"ACME-1 falcon. vault/a.pem", "\n", "\xff"})
+	shapes := slices.Concat(secretShapes(), lookAlikes, harmlessPipes, foreignProse, harmlessOutput, []string{"ACME-1 falcon. vault/a.pem", "\n", "\xff"})
 	var group sync.WaitGroup
 	for worker := range 2 {
 		group.Go(func() {
@@ -253,7 +257,7 @@ func TestMaskingSplicedTextTwiceChangesNothing(t *testing.T) {
 }
 
 func FuzzText(f *testing.F) {
-	for _, shape := range slices.Concat(tokenShapes, lineShapes, blockShapes, lookAlikes) {
+	for _, shape := range slices.Concat(secretShapes(), lookAlikes, harmlessPipes, foreignProse, harmlessOutput) {
 		text, _ := fill(seeded(), shape)
 		f.Add(text)
 	}

@@ -47,6 +47,7 @@ func newDetectorSet() *detectorSet {
 		{[]string{"<<"}, withinReach((*scan).hereText)},
 	}}
 	set.detectors = append(set.detectors, terminalDetectors()...)
+	set.detectors = append(set.detectors, outputDetectors()...)
 	set.detectors = append(set.detectors, programDetectors()...)
 	set.detectors = append(set.detectors, vendorDetectors()...)
 	set.detectors = append(set.detectors, gitleaksDetectors()...)
@@ -61,10 +62,11 @@ func newDetectorSet() *detectorSet {
 
 // scan is one search of a text for secrets.
 type scan struct {
-	text  string
-	cuts  cuts
-	found []span
-	codes []terminalCode
+	text     string
+	cuts     cuts
+	found    []span
+	codes    []terminalCode
+	tableEnd int // up to where tables have been read
 }
 
 func scanText(v view) *scan {

@@ -8,6 +8,7 @@ const (
 	maxShellWords   = 48
 	maxShellWordLen = 8 << 10
 	maxCommandHead  = 400
+	maxRedirections = 7 // counted in "<"
 )
 
 // withinReach hides from a detector all that follows the eighth repeat of its
@@ -38,6 +39,8 @@ type command struct {
 	end      int    // of the operator
 }
 
+func (c command) pipes() bool { return c.operator == "|" || c.operator == "|&" || c.operator == `\|` }
+
 // command reads up to limit words from i on.
 func (t *scan) command(i, limit int) command {
 	var c command
@@ -60,6 +63,9 @@ func (t *scan) command(i, limit int) command {
 }
 
 func (t *scan) shellOperator(i int) string {
+	if t.has(i, `\| `) { // in a Markdown table
+		return `\|`
+	}
 	if !oneOf(t.at(i), "|&;()}\r\n") {
 		return ""
 	}
@@ -167,9 +173,12 @@ func (t *scan) spell(w word) string { return t.text[w.start:w.end] }
 // wordsBefore returns the words of the command that runs up to end.
 func (t *scan) wordsBefore(end int) []word {
 	limit := max(0, end-maxCommandHead)
-	start := end
-	for ; start > limit; start-- {
+	start, redirections := end, 0
+	for ; start > limit && redirections < maxRedirections; start-- {
 		c := t.text[start-1]
+		if c == '<' {
+			redirections++
+		}
 		if oneOf(c, `"'`) && isBlank(t.at(start)) {
 			start = limit + 1 + max(0, strings.LastIndexByte(t.text[limit:start-1], c))
 			continue

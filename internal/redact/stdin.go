@@ -11,13 +11,7 @@ func (t *scan) printed(name, i int) int {
 		return i
 	}
 	printer := t.command(i, maxShellWords)
-	kind := t.downstream(printer)
-	if opened := t.skipBlanksBack(name); t.has(opened-2, "<(") {
-		kind = max(kind, t.inputKind(t.wordsBefore(opened-1)))
-	}
-	if t.storesSecret(printer.words) {
-		kind = passwordName
-	}
+	kind := t.readerKind(name, printer)
 	if kind == notSecret {
 		return i
 	}
@@ -57,6 +51,19 @@ func (t *scan) pipedString(quote, end int) int {
 	return end
 }
 
+// readerKind says how surely the output of c, which starts at start, is taken for a secret.
+func (t *scan) readerKind(start int, c command) nameKind {
+	if t.storesSecret(c.words) {
+		return passwordName
+	}
+	kind := t.downstream(c)
+	opened := t.skipBlanksBack(start)
+	if t.has(opened-2, "<(") || t.has(opened-2, "$(") {
+		kind = max(kind, t.inputKind(t.wordsBefore(opened-1)))
+	}
+	return kind
+}
+
 // downstream says how surely the output of c, through any filters, is read as a secret.
 func (t *scan) downstream(c command) (kind nameKind) {
 	budget := maxShellWords - len(c.words)
@@ -68,7 +75,7 @@ func (t *scan) downstream(c command) (kind nameKind) {
 	// The output of a group, as in (echo a; echo a) | passwd, is that of all its commands.
 	for slices.Contains([]string{";", "&&", "\n", "\r\n"}, c.operator) {
 		c = next(c.end)
-		if c.operator == "|" {
+		if c.pipes() {
 			return notSecret
 		}
 	}
@@ -76,7 +83,7 @@ func (t *scan) downstream(c command) (kind nameKind) {
 		c = next(c.end)
 	}
 	budget = maxShellWords
-	for c.operator == "|" || c.operator == "|&" {
+	for c.pipes() {
 		c = next(t.skip(c.end, 64, func(c byte) bool { return c <= ' ' }))
 		kind = max(kind, t.inputKind(c.words))
 	}
@@ -96,14 +103,16 @@ func (t *scan) hereText(start, i int) int {
 	if len(rest.words) == 0 {
 		return i
 	}
-	words := append(t.wordsBefore(start), rest.words[1:]...)
-	kind := t.inputKind(words)
-	if rest.operator == "|" {
-		kind = max(kind, t.downstream(rest))
+	first := start
+	whole := rest
+	whole.words = append(t.wordsBefore(start), rest.words[1:]...)
+	if len(whole.words) > 0 {
+		first = min(start, whole.words[0].start)
 	}
-	if t.storesSecret(words) {
-		kind = passwordName
+	if !isString && !whole.pipes() {
+		whole.operator = "" // what follows is the document
 	}
+	kind := max(t.inputKind(whole.words), t.readerKind(first, whole))
 	switch {
 	case kind == notSecret:
 		return i
@@ -121,7 +130,10 @@ func (t *scan) hereText(start, i int) int {
 func (t *scan) hereDocument(i int) word {
 	name := t.skip(i, 16, func(c byte) bool { return !isIdent(c) })
 	delimiter := t.text[name:t.skip(name, 64, isDotted)]
-	_, start := t.inputLine(name, len(t.text))
+	opener, start := t.inputLine(name, len(t.text))
+	for strings.HasSuffix(t.spell(opener), ` \`) {
+		opener, start = t.inputLine(start, len(t.text))
+	}
 	paragraphEnd := 0
 	for line := start; line < len(t.text); {
 		content, next := t.inputLine(line, len(t.text))
@@ -183,6 +195,7 @@ func (t *scan) maskInput(input word, kind nameKind) {
 var inputLabel = lazyRegexp(`^(\$\{\w+\}|[$%]?[\w.-]{1,64})[:=]`)
 
 func isLiteralInput(line string) bool {
+	line = strings.TrimRight(strings.TrimLeft(line, `"'`), `\`)
 	lower := strings.ToLower(line)
 	if isAnswer(lower) || strings.HasPrefix(lower, "$env:") || strings.HasPrefix(line, "`") {
 		return false

@@ -34,6 +34,14 @@ echo «hunter» | tool --token-file /dev/stdin
 echo «hunter» | ssh -t host "cd /srv && sudo -S make"
 echo «hunter2» | su - root
 echo «7‹a20›» | newtool auth add
+echo «hunter» | kubectl apply --from-file=password=/dev/stdin
+echo «hunter» | firebase functions:secrets:set A
+echo «hunter» | sudo -u git gh auth login
+echo «hunter2» | newtool set --password
+**echo «hunter» | sudo chpasswd**
+| echo «hunter» \| sudo -S ls | works |
+sshpass -f <(echo «hunter») ssh host
+gh secret set A --body "$(echo «hunter»)"
 echo «hunter» > secrets/db_password.txt
 ssh host 'echo «hunter» | sudo -S ls'
 bash -c "echo \"«two words»\" | sudo -S ls"
@@ -61,6 +69,8 @@ var fedBlocks = []string{
 	"gh secret set A << \"EOF\" && ls\r\n«hunter»\r\nEOF",
 	"gh secret set A <<EOF\n«cut short»\n\nWhy does it fail?",
 	`{"command":"gh secret set A <<EOF\n«hunter»\nEOF\nls"}`,
+	"cat <<EOF \\\n | sudo -S ls\n«hunter»\nEOF",
+	"sudo -S ls < <(cat <<EOF\n«hunter»\nEOF\n)",
 	"gh secret set A <<EOF\n$VALUE\nEOF",
 	"cat > password.go <<EOF\npackage main\nEOF",
 	"gh pr create --title \"Make secret set work\" -F - <<EOF\nIt failed.\nEOF",
@@ -78,6 +88,8 @@ echo "$(cat a | tr -d x)" | docker login --password-stdin
 echo $env:TOKEN | docker login --password-stdin
 echo "bob:$NEW" | chpasswd
 printf '%s:%s\n' "$NAME" "$NEW" | chpasswd
+printf '%s\\n' "$NEW" | passwd
+echo "$NEW"$'\n'"$NEW" | passwd
 echo <your token> | gh auth login --with-token
 sudo -S ls <<< "$pw"
 echo start && cat a | sudo -S ls

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -11,7 +12,7 @@ const maxValueLen = 160
 // quoted returns the bounds of what stands between the quotes that open at i,
 // and the position after them. They close on the same line, unless tripled.
 func (t *scan) quoted(i int) (start, end, after int, ok bool) {
-	const maxQuotedLen = 8 << 10
+	maxQuotedLen := 8 << 10
 	// A letter marks a raw or byte string, and backslashes a string within a string.
 	if oneOf(t.at(i), "brfu@") && oneOf(t.at(i+1), `"'`) {
 		i++
@@ -24,9 +25,10 @@ func (t *scan) quoted(i int) (start, end, after int, ok bool) {
 	case isQuote(t.at(quote)):
 		closer = t.text[i : quote+1]
 	case t.at(i) >= utf8.RuneSelf:
-		for _, pair := range [...]string{"“”", "‘’", "「」", "『』"} {
-			if strings.HasPrefix(t.text[i:], pair[:3]) {
-				closer = pair[3:]
+		maxQuotedLen = maxValueLen // these do not pair up, so each may be read to the limit
+		for _, pair := range [...]string{"“”", "‘’", "「」", "『』", "„“", "【】", "«»"} {
+			if half := len(pair) / 2; strings.HasPrefix(t.text[i:], pair[:half]) {
+				closer = pair[half:]
 			}
 		}
 	}
@@ -80,7 +82,8 @@ func (t *scan) bareEnd(start, limit int) int {
 			end, inWide = end+1, false
 			continue
 		}
-		if endsWord(r) || isWideLetter(r) && !inWide && t.resumesSentence(start, end) {
+		opensValue := end == start && !unicode.IsSpace(r) && isAlnum(t.at(end+size))
+		if endsWord(r) && !opensValue || isWideLetter(r) && !inWide && t.resumesSentence(start, end) {
 			break
 		}
 		end, inWide = end+size, isWideLetter(r)
