@@ -42,7 +42,7 @@ func runDoctor(ctx context.Context, c *call) error {
 	if err != nil {
 		findings = append(findings, health.Finding{Level: health.Fail, What: err.Error()})
 	} else {
-		for _, check := range append([]check{checkConfig, checkDiaries, checkAgents, checkRecording}, checks...) {
+		for _, check := range append([]check{checkConfig, checkDiaries, checkAgents, checkFolders, checkRecording}, checks...) {
 			findings = append(findings, check(ctx, c, shelf)...)
 		}
 	}

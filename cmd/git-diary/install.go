@@ -71,8 +71,14 @@ func runInstall(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if _, err = c.install(ctx); err == nil && !shelf.Exists(diary.Personal) {
-		c.warn("%v", diary.ErrNoDiary)
+	_, err = c.install(ctx)
+	switch paths := shelf.Config.Paths; {
+	case !shelf.Exists(diary.Personal):
+		if err == nil {
+			c.warn("%v", diary.ErrNoDiary)
+		}
+	case paths.Root == "" || !c.IsSet("agent"): // one agent's own home is not that of the others
+		err = errors.Join(err, paths.Remember())
 	}
 	return err
 }
@@ -131,7 +137,14 @@ func runUninstall(ctx context.Context, c *call) error {
 	if err == nil && !removed {
 		c.say("There was nothing to remove.")
 	}
-	return err
+	if err != nil || c.anyAgentConnected() {
+		return err
+	}
+	paths, err := c.paths()
+	if err != nil {
+		return err
+	}
+	return paths.ForgetRoot()
 }
 
 func (c *call) reportInstall(agent, outcome string, report install.Report, failure error) error {

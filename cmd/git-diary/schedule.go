@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/schedule"
 )
 
@@ -18,10 +19,7 @@ func (c *call) schedule(ctx context.Context, job schedule.Job, when string) erro
 		return err
 	}
 	job.Env = append(job.Env, "GIT_DIARY_HOME="+paths.Root)
-	for _, name := range []string{
-		"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME",
-		"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "GNUPGHOME", "TZ",
-	} {
+	for _, name := range append(config.XDGVariables(), "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "GNUPGHOME", "TZ") {
 		if value := os.Getenv(name); value != "" {
 			job.Env = append(job.Env, name+"="+value)
 		}

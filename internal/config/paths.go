@@ -18,31 +18,78 @@ type Paths struct {
 	Cache string // deleted whole whenever something is erased
 }
 
+// The variables that say where things are.
+const (
+	rootVariable   = "GIT_DIARY_HOME"
+	configVariable = "XDG_CONFIG_HOME"
+	dataVariable   = "XDG_DATA_HOME"
+	stateVariable  = "XDG_STATE_HOME"
+	cacheVariable  = "XDG_CACHE_HOME"
+)
+
+// XDGVariables lists the variables that each move one folder.
+func XDGVariables() []string {
+	return []string{configVariable, dataVariable, stateVariable, cacheVariable}
+}
+
 // Locate returns the paths under root or, if that is "", under GIT_DIARY_HOME
-// or the XDG folders.
+// or the XDG folders. An XDG variable that is not set has its remembered value.
 func Locate(root string) (Paths, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return Paths{}, fmt.Errorf("find the home folder: %w", err)
 	}
-	paths := Paths{Home: home}
-	if root = cmp.Or(root, os.Getenv("GIT_DIARY_HOME")); root != "" {
-		root, err = filepath.Abs(paths.Expand(root))
-		paths.Root, paths.File, paths.Data = root, filepath.Join(root, "config"), root
-		paths.State, paths.Cache = filepath.Join(root, "state"), filepath.Join(root, "cache")
-		return paths, err
+	root = cmp.Or(root, os.Getenv(rootVariable))
+	if root == "" {
+		return xdgPaths(home, xdgValues(home, os.Getenv)), nil
 	}
-	xdg := func(variable, fallback string) string {
-		if dir := os.Getenv(variable); filepath.IsAbs(dir) {
-			return filepath.Join(dir, "git-diary")
+	root, err = filepath.Abs(Paths{Home: home}.Expand(root))
+	return rootPaths(home, root), err
+}
+
+// SeenWith returns the paths that a process of this user finds with only the given variables.
+func (p Paths) SeenWith(variables map[string]string) Paths {
+	if root := variables[rootVariable]; root != "" {
+		return rootPaths(p.Home, root)
+	}
+	return xdgPaths(p.Home, xdgValues(p.Home, func(name string) string { return variables[name] }))
+}
+
+func rootPaths(home, root string) Paths {
+	return Paths{
+		Home: home, Root: root, File: filepath.Join(root, "config"), Data: root,
+		State: filepath.Join(root, "state"), Cache: filepath.Join(root, "cache"),
+	}
+}
+
+func xdgValues(home string, getenv func(string) string) choice {
+	values := readChoice(home).inForce(home)
+	for _, name := range XDGVariables() {
+		if dir := getenv(name); filepath.IsAbs(dir) {
+			values[name] = dir
 		}
-		return filepath.Join(home, fallback, "git-diary")
 	}
-	paths.File = filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "config")
-	paths.Data = xdg("XDG_DATA_HOME", ".local/share")
-	paths.State = xdg("XDG_STATE_HOME", ".local/state")
-	paths.Cache = xdg("XDG_CACHE_HOME", ".cache")
-	return paths, nil
+	return values
+}
+
+func xdgPaths(home string, values choice) Paths {
+	folder := func(variable, fallback string) string {
+		return filepath.Join(cmp.Or(values[variable], filepath.Join(home, fallback)), "git-diary")
+	}
+	return Paths{
+		Home: home, File: filepath.Join(folder(configVariable, ".config"), "config"), Data: folder(dataVariable, ".local/share"),
+		State: folder(stateVariable, ".local/state"), Cache: folder(cacheVariable, ".cache"),
+	}
+}
+
+// HasDiary reports whether init has been run for these paths.
+func (p Paths) HasDiary() bool {
+	return exists(filepath.Join(p.Data, "diaries"))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // Expand replaces a leading ~ with the home folder.

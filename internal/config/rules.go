@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,12 +11,21 @@ import (
 
 // CheckRules refuses settings in which a privacy rule or a route would go unread.
 func (c *Config) CheckRules() error {
+	if c.mislaid() {
+		return fmt.Errorf("the diary's settings and privacy rules are not in %s: if XDG_CONFIG_HOME moves them, run `git diary status` "+
+			"in your shell and restart the agent; if they are lost, start anew with `git diary config user.name NAME`", c.File)
+	}
 	for _, pair := range c.pairs {
 		if err := c.misspeltRule(pair); err != nil {
 			return fmt.Errorf("in %s, %w", c.File, err)
 		}
 	}
 	return nil
+}
+
+// mislaid reports whether the settings must be somewhere else: whatever makes a key also writes them.
+func (c *Config) mislaid() bool {
+	return c.Root == "" && len(c.pairs) == 0 && !exists(c.File) && c.HasDiary() && exists(filepath.Join(c.Data, "keys"))
 }
 
 func (c *Config) misspeltRule(pair Pair) error {

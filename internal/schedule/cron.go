@@ -30,6 +30,10 @@ func (c cron) files(p plan) ([]file, error) {
 	return []file{{path: c.path(p.id + ".sh"), text: script}}, nil
 }
 
+func (c cron) variables(id string) []string {
+	return readBack(c.path(id+".sh"), `export '(.*)'`, strings.NewReplacer(`'\''`, "'").Replace)
+}
+
 func quoteShell(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"regexp"
 
 	"github.com/git-diary/git-diary/internal/safefile"
 )
@@ -44,6 +45,15 @@ func removeFiles(paths ...string) (err error) {
 		}
 	}
 	return err
+}
+
+// readBack returns what a pattern's group matches in each line of a file, unescaped.
+func readBack(path, pattern string, unescape func(string) string) (found []string) {
+	text, _ := os.ReadFile(path) // no file, no lines
+	for _, match := range regexp.MustCompile(`(?m)^`+pattern+`\r?$`).FindAllStringSubmatch(string(text), -1) {
+		found = append(found, unescape(match[1]))
+	}
+	return found
 }
 
 func fileExists(path string) (bool, error) {

@@ -67,6 +67,12 @@ func (l launchd) files(p plan) ([]file, error) {
 	return []file{{path: l.path(p.id), text: text}}, nil
 }
 
+func (l launchd) variables(id string) []string {
+	return readBack(l.path(id), `\t\t<key>(.*)</string>`, func(text string) string {
+		return html.UnescapeString(strings.Replace(text, "</key><string>", "=", 1))
+	})
+}
+
 func launchctl(ctx context.Context, args ...string) error {
 	_, err := run(ctx, "", "launchctl", args...)
 	return err

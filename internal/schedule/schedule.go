@@ -24,6 +24,8 @@ type system interface {
 	activate(ctx context.Context, p plan) error
 	installed(ctx context.Context, id string) (bool, error)
 	remove(ctx context.Context, id string) error
+	// variables reads back what files wrote, as NAME=value.
+	variables(id string) []string
 }
 
 type file struct {
@@ -125,6 +127,31 @@ func (s Scheduler) Remove(ctx context.Context, name string) error {
 func (s Scheduler) Installed(name string) bool {
 	_, holders, _ := s.find(context.Background(), name)
 	return len(holders) > 0
+}
+
+// Variables returns those that a job is started with, or nil if it is not scheduled.
+func (s Scheduler) Variables(ctx context.Context, name string) map[string]string {
+	id, err := jobID(name)
+	systems, badSystem := s.systems()
+	if err != nil || badSystem != nil {
+		return nil
+	}
+	for _, candidate := range systems {
+		assignments := candidate.variables(id)
+		if len(assignments) == 0 {
+			continue
+		}
+		if found, _ := candidate.installed(ctx, id); !found {
+			continue
+		}
+		variables := map[string]string{}
+		for _, assignment := range assignments {
+			name, value, _ := strings.Cut(assignment, "=")
+			variables[name] = value
+		}
+		return variables
+	}
+	return nil
 }
 
 func (s Scheduler) find(ctx context.Context, name string) (id string, holders []system, err error) {

@@ -104,6 +104,33 @@ func TestInstallAndRemove(t *testing.T) {
 	}
 }
 
+func TestAJobsVariablesAreReadBack(t *testing.T) {
+	for system := range systems {
+		t.Run(system, func(t *testing.T) {
+			m, value := newMachine(t, system), awkward
+			if system == "windows" {
+				value = strings.ReplaceAll(value, `"`, "")
+			}
+			assert.Nil(t, m.Variables(t.Context(), "sync"))
+			m.job.Env = []string{"NOTE=" + value, "EMPTY=", "PATH=a=b"}
+			m.install(t)
+			assert.Equal(t, map[string]string{"NOTE": value, "EMPTY": "", "PATH": "a=b"}, m.Variables(t.Context(), "sync"))
+		})
+	}
+}
+
+func TestUnitsGoWhereSystemdLooks(t *testing.T) {
+	for _, folder := range []string{"dotfiles", ".config"} {
+		m := newMachine(t, "systemd")
+		m.Scheduler.Home = m.Machine.Home
+		t.Setenv("XDG_CONFIG_HOME", m.Path("dotfiles"))
+		units := m.Path(folder + "/systemd/user")
+		m.Write("bin/systemctl", fmt.Sprintf("#!/bin/sh\n[ \"$2\" != show ] || echo '%s.control %[1]s /etc/systemd/user'\n", units))
+		assert.Equal(t, units, filepath.Dir(m.install(t)[0]))
+		assert.True(t, m.Installed("sync"))
+	}
+}
+
 func TestARefusedJobLeavesTheEarlierOne(t *testing.T) {
 	for system, program := range systems {
 		t.Run(system, func(t *testing.T) {

@@ -31,12 +31,18 @@ Persistent=true
 WantedBy=timers.target
 `
 
+// path asks where systemd looks, since it may have started without the shell's XDG_CONFIG_HOME.
 func (s systemd) path(unit string) string {
-	config := os.Getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(config) {
-		config = filepath.Join(s.home, ".config")
+	usual := filepath.Join(s.home, ".config", "systemd", "user")
+	moved := filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "systemd", "user")
+	if !filepath.IsAbs(moved) || moved == usual {
+		return filepath.Join(usual, unit)
 	}
-	return filepath.Join(config, "systemd", "user", unit)
+	searched, _ := run(context.Background(), "", "systemctl", "--user", "show", "--property=UnitPath", "--value")
+	if strings.Contains(searched, usual) && !strings.Contains(searched, moved) {
+		return filepath.Join(usual, unit)
+	}
+	return filepath.Join(moved, unit)
 }
 
 func (s systemd) files(p plan) ([]file, error) {
@@ -58,6 +64,10 @@ func (s systemd) files(p plan) ([]file, error) {
 		{path: s.path(p.id + ".service"), text: fmt.Sprintf(serviceUnit, p.id, env, strings.Join(words, " "))},
 		{path: s.path(p.id + ".timer"), text: fmt.Sprintf(timerUnit, p.id, field(hours, "%02d"), field(minutes, "%02d"))},
 	}, nil
+}
+
+func (s systemd) variables(id string) []string {
+	return readBack(s.path(id+".service"), `Environment="(.*)"`, strings.NewReplacer(`\\`, `\`, `\"`, `"`, "%%", "%").Replace)
 }
 
 func quoteUnit(word string) string {

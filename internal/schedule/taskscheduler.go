@@ -74,6 +74,10 @@ func (t taskScheduler) files(p plan) ([]file, error) {
 	return []file{{path: t.path(p.id + ".cmd"), text: script}, {path: t.path(p.id + ".xml"), text: task, encode: encodeUTF16}}, nil
 }
 
+func (t taskScheduler) variables(id string) []string {
+	return readBack(t.path(id+".cmd"), `set "(.*)"`, strings.NewReplacer("%%", "%").Replace)
+}
+
 func encodeUTF16(text string) []byte {
 	encoded, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+text))) // numbers always encode
 	return encoded

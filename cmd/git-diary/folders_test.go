@@ -1,0 +1,189 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/sandbox"
+)
+
+const foldersFile = ".local/state/git-diary/folders"
+
+func withFolders(m sandbox.Machine, dir string, kinds ...string) sandbox.Machine {
+	for _, kind := range kinds {
+		m = m.With("XDG_" + kind + "_HOME=" + filepath.Join(m.Home, dir, kind))
+	}
+	return m
+}
+
+func enablePlugin(m sandbox.Machine) {
+	m.Write(".claude/settings.json", `{"enabledPlugins": {"git-diary@git-diary": true}}`)
+}
+
+// recordsLikeTheShell has a hook, a server and a slash command write without the shell's variables.
+func recordsLikeTheShell(t *testing.T, bare, shell sandbox.Machine) {
+	t.Helper()
+	bare = bare.In("shop")
+	newCaptureSession(t, bare).turn("A falcon. From a hook.")
+	mcpClaude(t, bare).call("welfare_volunteer", `{"text":"A falcon. From a server."}`)
+	bare.Diary("write", "-m", "A falcon. From a command.")
+	stored := shell.Diary("git", "log", "--all", "-p")
+	assert.NotContains(t, stored, "falcon")
+	for _, source := range []string{"hook", "server", "command"} {
+		assert.Contains(t, stored, "From a "+source)
+	}
+}
+
+func TestAProcessWithOnlyHomeFindsTheShellsFolders(t *testing.T) {
+	t.Parallel()
+	usual := map[string]string{"CONFIG": configFile, "DATA": ".local/share/git-diary", "STATE": ".local/state/git-diary/spool", "CACHE": ".cache/git-diary"}
+	for _, kinds := range [][]string{{"CONFIG"}, {"DATA"}, {"STATE"}, {"CACHE"}, {"CONFIG", "DATA", "STATE", "CACHE"}} {
+		for _, upgraded := range []bool{false, true} {
+			t.Run(filepath.Join(kinds...), func(t *testing.T) {
+				t.Parallel()
+				bare := setupMachine(t)
+				shell := withFolders(bare, "mine", kinds...)
+				shell.Diary("init", "--no-install")
+				shell.Diary("config", "redact.word", "falcon")
+				if upgraded { // from a version that remembered nothing
+					shell.Diary("log")
+					require.NoError(t, os.RemoveAll(bare.Path(foldersFile)))
+					newCaptureSession(t, shell).hook("SessionStart")
+				}
+				recordsLikeTheShell(t, bare, shell)
+				bare.Diary("log")
+				for _, kind := range kinds {
+					_, err := os.Stat(bare.Path(usual[kind]))
+					assert.ErrorIs(t, err, os.ErrNotExist, kind)
+				}
+			})
+		}
+	}
+}
+
+func TestADiaryWithoutItsSettingsTakesNothingIn(t *testing.T) {
+	t.Parallel()
+	bare := setupMachine(t)
+	shell := withFolders(bare, "mine", "CONFIG")
+	shell.Diary("init", "--no-install")
+	shell.Diary("config", "redact.word", "falcon")
+	require.NoError(t, os.RemoveAll(bare.Path(foldersFile)))
+
+	mcpClaude(t, bare).refuses("welfare_volunteer", `{"text":"A falcon."}`, "XDG_CONFIG_HOME")
+	newCaptureSession(t, bare).turn("A falcon. It waits.")
+	assert.Equal(t, []string{"[REDACTED] It waits."}, capturePrompts(t, shell))
+}
+
+func TestAnIndexThatNoErasureWouldReachIsDeleted(t *testing.T) {
+	t.Parallel()
+	bare := newUser(t, "Alice")
+	bare.Diary("log")
+	require.DirExists(t, bare.Path(".cache/git-diary"))
+	withFolders(bare, "mine", "CACHE").Diary("install", "--agent", "claude")
+	assert.NoDirExists(t, bare.Path(".cache/git-diary"))
+}
+
+func TestSettingsThatMoveAreFollowed(t *testing.T) {
+	t.Parallel()
+	bare := newUser(t, "Alice")
+	bare.Diary("config", "redact.word", "falcon")
+	usual, moved := bare.Path(".config"), bare.In("mine").Path("CONFIG")
+	require.NoError(t, os.Rename(usual, moved))
+	shell := withFolders(bare, "mine", "CONFIG")
+	shell.Diary("status")
+	recordsLikeTheShell(t, bare, shell)
+
+	require.NoError(t, os.Rename(moved, usual))
+	assert.Equal(t, bare.Path(configFile), bare.Diary("config", "--file"))
+}
+
+func TestAPluginFindsTheHomeThatWasConnected(t *testing.T) {
+	t.Parallel()
+	bare := setupMachine(t)
+	enablePlugin(bare)
+	shell := bare.With("GIT_DIARY_HOME=" + bare.Path("first"))
+	shell.Diary("init", "--no-install")
+	shell.Diary("config", "redact.word", "falcon")
+	bare.Diary("--home", "second", "init")
+	bare.Project("code").Diary("--home", "../second", "install", "--agent", "git")
+	recordsLikeTheShell(t, bare, shell)
+	keyRefused(t, bare, 1, "git diary init", "log")
+
+	assert.Regexp(t, `warn .*plugin.*first`, bare.TryDiary("--home", "second", "doctor").Stdout)
+	bare.Diary("--home", "second", "install")
+	assert.NotContains(t, bare.TryDiary("--home", "second", "doctor").Stdout, "first")
+	withFolders(bare, "app", "CACHE").Diary("write", "-m", "Into the second")
+	assert.Contains(t, bare.Diary("--home", "second", "log"), "Into the second")
+
+	bare.Diary("init")
+	bare.Diary("write", "-m", "Into the usual one")
+	assert.Contains(t, bare.Diary("log"), "Into the usual one")
+}
+
+func TestUninstallForgetsAHome(t *testing.T) {
+	t.Parallel()
+	bare := setupMachine(t, "claude")
+	bare.Diary("--home", "trial", "init")
+	bare.Diary("write", "-m", "Connected")
+	bare.Diary("--home", "trial", "uninstall")
+	keyRefused(t, bare, 1, "git diary init", "write", "-m", "No longer")
+	assert.NoFileExists(t, bare.Path(foldersFile))
+}
+
+func TestATrialRedirectsNothing(t *testing.T) {
+	t.Parallel()
+	for _, kinds := range [][]string{nil, {"CONFIG", "DATA"}} {
+		bare := setupMachine(t)
+		enablePlugin(bare)
+		shell := withFolders(bare, "mine", kinds...)
+		shell.Diary("init")
+		shell.Diary("config", "redact.word", "falcon")
+		for _, trial := range []sandbox.Machine{
+			shell.With("GIT_DIARY_HOME=" + bare.Path("trial")), withFolders(shell, "all", "CONFIG", "DATA", "STATE", "CACHE"),
+			withFolders(shell, "settings", "CONFIG"),
+		} {
+			trial.Diary("init")
+			trial.Diary("write", "-m", "A trial")
+		}
+		withFolders(shell, "once", "CACHE").Diary("log")
+		require.NoError(t, os.RemoveAll(bare.Path("once")))
+		recordsLikeTheShell(t, bare, shell)
+		bare.Diary("log")
+		assert.NoDirExists(t, bare.Path("once"))
+	}
+}
+
+func TestDoctorFindsProcessesThatWouldLookElsewhere(t *testing.T) {
+	t.Parallel()
+	bare := setupMachine(t, "claude")
+	bare.Diary("init")
+	shell := withFolders(bare, "mine", "CONFIG")
+	shell.Diary("config", "redact.word", "falcon")
+	assert.Regexp(t, `warn .*~.\.config.git-diary.config.*\n.*git diary install`, shell.TryDiary("doctor").Stdout)
+	shell.Diary("install")
+	assert.NotRegexp(t, `(?m)^(warn|fail)`, shell.Diary("doctor"))
+	recordsLikeTheShell(t, bare, shell)
+}
+
+func TestDoctorFindsAScheduleThatWouldLookElsewhere(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("the stand-in is for systemd")
+	}
+	bare := setupMachine(t)
+	systemctl := bare.Write("bin/systemctl", "#!/bin/sh\n")
+	require.NoError(t, os.Chmod(systemctl, 0o755))
+	bare = bare.With("PATH=" + bare.Path("bin") + ":" + bare.Run("sh", "-c", "echo $PATH"))
+	bare.Git("init", "-q", "--bare", "remote.git")
+	bare.Diary("init", "--no-install", "--repo", bare.Path("remote.git"))
+	withFolders(bare, "old", "STATE").Diary("sync", "--schedule")
+	require.NoError(t, os.RemoveAll(bare.Path(foldersFile)))
+	assert.Regexp(t, `warn .*scheduled sync.*old.*\n.*git diary sync --schedule`, bare.TryDiary("doctor").Stdout)
+	bare.Diary("sync", "--schedule")
+	assert.NotContains(t, bare.TryDiary("doctor").Stdout, "scheduled")
+}
