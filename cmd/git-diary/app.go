@@ -93,6 +93,7 @@ func (s *session) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	s.shareFolders(args[0])
 	return s.app().RunContext(ctx, append([]string{"git diary"}, args...))
 }
 
