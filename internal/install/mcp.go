@@ -154,7 +154,11 @@ func (i Installer) checkServer(c client) []health.Finding {
 		return nil
 	}
 	call.agent = c.name
-	return i.checkCall(c.title+"'s MCP server "+serverName, call)
+	findings := i.checkCall(c.title+"'s MCP server "+serverName, call)
+	if c.name == "codex" {
+		findings = append(findings, checkCodexVariables(c)...)
+	}
+	return findings
 }
 
 // mentionsServer lets uninstalling pass over a broken file that holds nothing of ours.

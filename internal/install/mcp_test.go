@@ -79,6 +79,20 @@ func TestInstallRepairsAServerAndKeepsTheUsersKeys(t *testing.T) {
 	}
 }
 
+func TestCodexIsToldToPassOurVariables(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.install("codex")
+	path := u.Write(".codex/config.toml", "[mcp_servers.git-diary]\ncommand = '"+u.Installer.Program+"'\nargs = ['mcp']\n"+
+		"env_vars = [\n  'MINE', { name = 'XDG_DATA_HOME', source = 'local' },\n]\n")
+	assert.Regexp(t, "warn: Codex keeps .*GIT_DIARY_SKIP", u.findings("codex"))
+	u.install("codex")
+	for _, name := range []string{"MINE", "source", "GIT_DIARY_SKIP", "CLAUDE_DIARY_SKIP", "GIT_DIARY_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"} {
+		assert.Equal(t, 1, strings.Count(u.Read(path), name), name)
+	}
+	assert.NotContains(t, u.findings("codex"), "Codex keeps")
+}
+
 func TestSomeoneElsesServerNeedsForce(t *testing.T) {
 	t.Parallel()
 	for agent, text := range map[string]string{

@@ -55,7 +55,7 @@ func (f tomlServers) register(report *Report, _ client, want server) error {
 	if err != nil {
 		return leftUntouched(err)
 	}
-	if have.equals(want) {
+	if _, withheld := codexVariables(text); have.equals(want) && len(withheld) == 0 {
 		return nil
 	}
 	if !have.ours() {
@@ -71,7 +71,11 @@ func (f tomlServers) register(report *Report, _ client, want server) error {
 	if text, err = tomledit.Set(text, serverTable(), "args", want.Args); err != nil {
 		return err
 	}
-	if have, err := decodeServer(text); err != nil || !have.equals(want) {
+	if text, err = passVariables(text); err != nil {
+		return err
+	}
+	_, withheld := codexVariables(text)
+	if have, err := decodeServer(text); err != nil || !have.equals(want) || len(withheld) > 0 {
 		return f.notATable()
 	}
 	return report.write(f.path, text, 0o600)
