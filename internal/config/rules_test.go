@@ -83,3 +83,8 @@ func TestLookupSuggestsTheNearestKey(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestLinesThatEndInCRAloneHideNoRule(t *testing.T) {
+	t.Parallel()
+	assert.ErrorContains(t, checkRules(t, sandbox.New(t, "Alice"), "[ui]\rlang = en\r[redact]\rword = falcon\r"), "line ends")
+}

@@ -21,6 +21,9 @@ type parser struct {
 
 // parse returns a file's settings. An error begins with the line's number.
 func parse(text string) (pairs []Pair, err error) {
+	if whole := strings.TrimSpace(text); strings.Contains(whole, "\r") && !strings.Contains(whole, "\n") {
+		return nil, errors.New("1: git reads this as one line: save the file with LF or CRLF line ends")
+	}
 	// The second newline ends a last line that a backslash continues.
 	text = strings.ReplaceAll(text, "\r\n", "\n") + "\n\n"
 	for i, line := range strings.Split(text, "\n") {
