@@ -46,7 +46,7 @@ func pluginFiles(t *testing.T) map[string]string {
 		"name": pluginName, "owner": object{"name": "git-diary"}, "description": about,
 		"plugins": []object{{"name": pluginName, "source": "./git-diary", "description": about}},
 	})
-	put("git-diary/.claude-plugin/plugin.json", object{"name": pluginName, "version": "1.0.0", "description": about, "license": "MIT", "author": object{"name": "git-diary"}})
+	put("git-diary/.claude-plugin/plugin.json", object{"name": pluginName, "version": "1.0.1", "description": about, "license": "MIT", "author": object{"name": "git-diary"}})
 	put("git-diary/.mcp.json", object{"mcpServers": object{"diary": object{"command": "git-diary", "args": []string{"mcp"}, "env_vars": serverVariables()}}})
 	put("git-diary/hooks/hooks.json", hooks(claude, "plugin"))
 	put("gemini/gemini-extension.json", object{"name": pluginName, "version": "1.0.0", "description": about, "mcpServers": servers})
