@@ -1,21 +1,30 @@
 package redact
 
-import "iter"
+import (
+	"iter"
+	"unicode/utf8"
+)
 
 // keywordIndex finds many keywords in one pass, whatever their ASCII case. It
-// is an Aho-Corasick automaton, with a column for each byte that they use.
+// is an Aho-Corasick automaton, with a column for each ASCII byte that they
+// use. The other bytes share columns, to keep the table small.
 type keywordIndex struct {
-	column [256]uint8
-	next   []uint16 // by state and column
-	ending [][]int  // by state: the keywords that end there
-	final  []bool   // by state: whether any does
+	keywords []string
+	column   [256]uint8
+	next     []uint16 // by state and column
+	ending   [][]int  // by state: the keywords that end there
+	final    []bool   // by state: whether any does
 }
 
-const columnBits = 8
+const columnBits = 7
 
 func newKeywordIndex(keywords []string) *keywordIndex {
-	x := &keywordIndex{}
-	columns, size := uint8(0), 1
+	const shared = 16
+	x := &keywordIndex{keywords: keywords}
+	for c := utf8.RuneSelf; c < len(x.column); c++ {
+		x.column[c] = uint8(1 + c%shared)
+	}
+	columns, size := uint8(shared), 1
 	for _, keyword := range keywords {
 		size += len(keyword)
 		for _, c := range []byte(keyword) {
@@ -79,10 +88,21 @@ func (x *keywordIndex) in(s string) iter.Seq2[int, int] {
 				continue
 			}
 			for _, keyword := range x.ending[state] {
-				if !yield(keyword, i+1) {
+				if endsWith(s[:i+1], x.keywords[keyword]) && !yield(keyword, i+1) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// endsWith compares the bytes that the automaton cannot tell apart.
+func endsWith(s, keyword string) bool {
+	s = s[len(s)-len(keyword):]
+	for i := range len(keyword) {
+		if !isASCII(keyword[i]) && s[i] != keyword[i] {
+			return false
+		}
+	}
+	return true
 }

@@ -155,14 +155,13 @@ func (m *masking) mask(s string, at place) string {
 
 // find returns all that the rules match in a text, whatever terminal codes stand in it.
 func (m *masking) find(text string, at place) (found []span) {
-	written := scanText(view{text: text})
-	scans := []*scan{written}
-	for _, v := range viewsOf(text, written.codes) {
+	scans := []scan{scanText(view{text: text})}
+	for _, v := range viewsOf(text, scans[0].codes) {
 		scans = append(scans, scanText(v))
 	}
-	for _, t := range scans {
+	for i := range scans {
 		var spans []span
-		s := t.text
+		t, s := &scans[i], scans[i].text
 		for _, pattern := range m.patterns {
 			for _, match := range pattern.FindAllStringIndex(s, -1) {
 				spans = append(spans, span{match[0], match[1], Mask})
@@ -172,7 +171,7 @@ func (m *masking) find(text string, at place) (found []span) {
 			spans = append(spans, fingerprint.find(s)...)
 		}
 		// Those two may spell out a code. The others would take one for a part of a value.
-		if t != written || len(written.codes) == 0 {
+		if i > 0 || len(t.codes) == 0 {
 			spans = append(spans, t.found...)
 			spans = append(spans, m.paths.find(s, at)...)
 			spans = append(spans, m.words.find(s)...)

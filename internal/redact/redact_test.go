@@ -270,3 +270,18 @@ func FuzzText(f *testing.F) {
 		assert.True(t, utf8.ValidString(once) || !utf8.ValidString(text), "a character was cut in two")
 	})
 }
+
+func TestTextThatIsCutAnywhereIsMaskedOnce(t *testing.T) {
+	r := newRedactor(t, Rules{})
+	for _, shape := range secretShapes() {
+		text, _ := fill(seeded(), shape)
+		for cut := range text {
+			for _, part := range []string{text[:cut], text[cut:]} {
+				once, _ := r.Text(part)
+				_, count := r.Text(once)
+				assert.Zero(t, count, part)
+				assert.True(t, utf8.ValidString(once), part)
+			}
+		}
+	}
+}

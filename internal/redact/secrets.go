@@ -69,10 +69,14 @@ type scan struct {
 	tableEnd int // up to where tables have been read
 }
 
-func scanText(v view) *scan {
-	set, t := builtIn(), &scan{text: v.text, cuts: v.cuts}
+func scanText(v view) scan {
+	set := builtIn()
+	var t *scan    // most texts hold no keyword, and need none
 	var done []int // by detector
-	for keyword, end := range set.index.in(t.text) {
+	for keyword, end := range set.index.in(v.text) {
+		if t == nil {
+			t = &scan{text: v.text, cuts: v.cuts}
+		}
 		owner, start := set.owners[keyword], end-len(set.keywords[keyword])
 		if done != nil && start < done[owner] {
 			continue
@@ -84,7 +88,10 @@ func scanText(v view) *scan {
 			done[owner] = upTo
 		}
 	}
-	return t
+	if t == nil {
+		return scan{text: v.text, cuts: v.cuts}
+	}
+	return *t
 }
 
 // mask records a secret and returns its end.
