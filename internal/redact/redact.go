@@ -160,8 +160,8 @@ func (m *masking) find(text string, at place) (found []span) {
 		scans = append(scans, scanText(v))
 	}
 	for i := range scans {
-		var spans []span
 		t, s := &scans[i], scans[i].text
+		var spans []span
 		for _, pattern := range m.patterns {
 			for _, match := range pattern.FindAllStringIndex(s, -1) {
 				spans = append(spans, span{match[0], match[1], Mask})

@@ -11,16 +11,20 @@ const (
 	maxRedirections = 7 // counted in "<"
 )
 
-// withinReach hides from a detector all that follows the eighth repeat of its
+// withinReach hides from a detector what is far away, or follows a crowd of its
 // keyword. Commands nest, so it cannot skip what it has read, and this keeps it linear.
 func withinReach(detect func(t *scan, start, end int) int) func(t *scan, start, end int) int {
-	const repeats, maxReach = 8, 64 << 10
+	const crowd, near, far = 8, 2 << 10, 64 << 10
 	return func(t *scan, start, end int) int {
-		whole := t.text
-		reach, limit := end, min(len(whole), end+maxReach)
-		for range repeats {
-			_, rest, _ := strings.Cut(whole[reach:limit], whole[start:end])
-			reach = limit - len(rest)
+		whole, reach := t.text, end
+		limit := min(len(whole), end+near)
+		for range crowd {
+			next := strings.Index(whole[reach:limit], whole[start:end])
+			if next < 0 {
+				reach = min(len(whole), end+far)
+				break
+			}
+			reach += next + end - start
 		}
 		t.text = whole[:reach]
 		done := detect(t, start, end)
