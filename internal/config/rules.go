@@ -13,7 +13,7 @@ import (
 func (c *Config) CheckRules() error {
 	if c.mislaid() {
 		return fmt.Errorf("the diary's settings and privacy rules are not in %s: if XDG_CONFIG_HOME moves them, run `git diary status` "+
-			"in your shell and restart the agent; if they are lost, start anew with `git diary config user.name NAME`", c.File)
+			"in your shell and restart the agent; if they are lost, enter them again", c.File)
 	}
 	for _, pair := range c.pairs {
 		if err := c.misspeltRule(pair); err != nil {
