@@ -98,7 +98,10 @@ func Verify(ctx context.Context, r *repo.Repo, since ...Checkpoint) (*Report, er
 	}
 	slices.Sort(members)
 	for _, member := range slices.Compact(members) {
-		log, err := rosters.VerifyLog(ctx, LogCheck{Member: member, Tip: logs[member], Witnesses: known.logs[member]})
+		log, err := rosters.VerifyLog(ctx, LogCheck{
+			Member: member, Tip: logs[member], Witnesses: known.logs[member],
+			own: logs[member] == marks[strings.TrimPrefix(repo.LogRefs, "refs/heads/")+member],
+		})
 		if err != nil {
 			return nil, err
 		}

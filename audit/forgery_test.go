@@ -223,7 +223,7 @@ var forgeries = map[string]func(s *scene, c []string) audit.Problem{
 		return s.forgeRoster("bob", "bob is not an admin")
 	},
 	"a newer format declared by a member": func(s *scene, _ []string) audit.Problem {
-		bad := s.forge(forged{like: repo.RosterRef, parent: repo.RosterRef, signer: "bob", files: map[string]string{"roster.json": `{"format": 2}`}})
+		bad := s.forge(forged{like: repo.RosterRef, parent: repo.RosterRef, signer: "bob", files: map[string]string{"roster.json": `{"format": 3}`}})
 		s.Git("update-ref", repo.RosterRef, bad)
 		return problem(bad, 0, "bob is not an admin")
 	},

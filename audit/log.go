@@ -31,6 +31,7 @@ type LogCheck struct {
 	FailFast  bool // stop at the first problem
 
 	erasing []string // entries whose files need not be readable
+	own     bool     // this clone wrote it, so what it erased after a removal counts here
 }
 
 // LogResult is what verifying a log found.
@@ -49,6 +50,7 @@ type logVerifier struct {
 	LogResult
 	rosters   *Rosters
 	member    *team.Member
+	own       bool
 	previous  repo.Hash
 	position  repo.Position
 	witnesses []Witness            // those not passed yet, lowest first
@@ -69,7 +71,7 @@ func (r *Rosters) VerifyLog(ctx context.Context, check LogCheck) (*LogResult, er
 		return result, nil
 	}
 	v := &logVerifier{
-		rosters: r, member: member, position: repo.Origin(r.Current.Diary, member.ID),
+		rosters: r, member: member, own: check.own, position: repo.Origin(r.Current.Diary, member.ID),
 		stubs: map[string][]Problem{}, erased: map[string]bool{},
 	}
 	history, err := r.repo.History(ctx, check.Trusted, check.Tip)
@@ -155,7 +157,10 @@ func (v *logVerifier) verify(in inspection) {
 		v.report(in.Hash, in.guessEntry(), in.recordErr, in.signatureErr)
 		return
 	}
-	if len(v.NotAccepted) > 0 || in.signatureErr == nil && !v.member.Accepts(in.signer, record.Seq) {
+	late := len(v.NotAccepted) > 0 || in.signatureErr == nil && !v.member.Accepts(in.signer, record.Seq)
+	erasure := record.Stub || record.Op.Erases() || record.Op.Removes()
+	excused := v.own && erasure && len(v.NotAccepted) == 0
+	if late && !excused {
 		problem := problemAt(in.Hash, v.member.ID, "the commit is not accepted: it came after %s or their key was removed", v.member.ID)
 		problem.Entry = record.ID
 		v.NotAccepted = append(v.NotAccepted, problem)
@@ -212,25 +217,25 @@ func (v *logVerifier) finish() {
 	}
 }
 
-// VerifyOwn verifies the roster and one member's log, against this clone's mark.
-// It is the check before that member signs the log again. The files of entries
+// VerifyOwn verifies a writer's roster and log, against this clone's mark.
+// It is the check before that writer signs the log again. The files of entries
 // that are about to be erased may be lost, so that such a diary can be made whole.
-func VerifyOwn(ctx context.Context, r *repo.Repo, member string, erasing ...string) ([]Problem, error) {
+func VerifyOwn(ctx context.Context, r *repo.Repo, writer repo.Writer, erasing ...string) ([]Problem, error) {
 	refs, err := r.Refs("")
 	if err != nil {
 		return nil, err
 	}
-	rosters, problems, err := VerifyRoster(ctx, r, repo.Hash{}, refs[repo.RosterRef])
+	rosters, problems, err := VerifyRoster(ctx, r, repo.Hash{}, writer.Roster)
 	if err != nil || len(problems) > 0 {
 		return problems, err
 	}
-	branch := repo.LogRefs + member
+	branch := repo.LogRefs + writer.Member
 	mark, err := r.PositionOf(refs[repo.MarkRef(branch)])
 	if err != nil {
 		return nil, err
 	}
 	log, err := rosters.VerifyLog(ctx, LogCheck{
-		Member: member, Tip: refs[branch], Witnesses: []Witness{{Position: mark, Source: ownMark}}, FailFast: true, erasing: erasing,
+		Member: writer.Member, Tip: refs[branch], Witnesses: []Witness{{Position: mark, Source: ownMark}}, FailFast: true, erasing: erasing,
 	})
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -28,9 +29,11 @@ type Rosters struct {
 // if no commit is sound.
 func VerifyRoster(ctx context.Context, r *repo.Repo, trusted, tip repo.Hash) (*Rosters, []Problem, error) {
 	var current *team.Roster
-	history, err := r.History(ctx, trusted, tip)
+	history, err := r.Ancestry(ctx, trusted, tip)
+	sound := map[repo.Hash]*team.Roster{}
 	if err == nil && !trusted.IsZero() {
 		current, err = team.Load(r, trusted)
+		sound[trusted] = current
 	}
 	if err != nil {
 		return nil, nil, err
@@ -44,8 +47,9 @@ func VerifyRoster(ctx context.Context, r *repo.Repo, trusted, tip repo.Hash) (*R
 	case len(history) > maxRosterCommits:
 		problems, history = append(problems, problemAt(tip, "", "the roster has more than %d commits", maxRosterCommits)), nil
 	}
+	v := rosterVerifier{repo: r, trusted: trusted, sound: sound}
 	for _, hash := range history {
-		next, err := verifyChange(r, current, hash)
+		next, parents, err := v.verify(ctx, hash)
 		if errors.Is(err, team.ErrNewerFormat) {
 			return nil, nil, err
 		}
@@ -53,38 +57,67 @@ func VerifyRoster(ctx context.Context, r *repo.Repo, trusted, tip repo.Hash) (*R
 			problems = append(problems, problemAt(hash, "", "the roster change is not accepted: %v", err))
 			break
 		}
-		current = next
+		// The other side of a fork counts only once it is merged.
+		sound[hash] = next
+		if current == nil || slices.Contains(parents, current.Commit) {
+			current = next
+		}
 	}
 	if current == nil {
 		return nil, problems, nil
 	}
+	if current.Commit != tip && problems == nil {
+		problems = append(problems, problemAt(tip, "", "the roster was rewritten: this commit does not follow %.12s", trusted))
+	}
 	return &Rosters{Current: current, repo: r, loaded: map[repo.Hash]*team.Roster{current.Commit: current}}, problems, nil
 }
 
-// verifyChange returns the roster at a commit, if it may follow before.
-func verifyChange(r *repo.Repo, before *team.Roster, hash repo.Hash) (*team.Roster, error) {
-	commit, err := r.Commit(hash)
+type rosterVerifier struct {
+	repo    *repo.Repo
+	trusted repo.Hash
+	sound   map[repo.Hash]*team.Roster
+}
+
+// verify returns the roster at a commit, if it may follow its parents, which are verified.
+func (v rosterVerifier) verify(ctx context.Context, hash repo.Hash) (*team.Roster, []repo.Hash, error) {
+	commit, err := v.repo.Commit(hash)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if before == nil {
-		if len(commit.Parents) > 0 {
-			return nil, errors.New("the commits before it are missing")
+	var parents []*team.Roster
+	for _, parent := range commit.Parents {
+		roster := v.sound[parent]
+		if roster == nil && !v.trusted.IsZero() && v.repo.Reaches(ctx, v.trusted, parent) {
+			roster, _ = team.Load(v.repo, parent)
 		}
-		first, err := team.Load(r, hash)
-		if err == nil {
-			_, err = signerOf(commit, first)
+		if roster == nil {
+			return nil, nil, errors.New("the commits before it are missing")
 		}
-		return first, err
+		parents = append(parents, roster)
 	}
-	if !slices.Equal(commit.Parents, []repo.Hash{before.Commit}) {
-		return nil, fmt.Errorf("the roster was rewritten: this commit does not follow %.12s", before.Commit)
+	var roster *team.Roster
+	switch {
+	case len(parents) == 0 && len(v.sound) == 0:
+		if roster, err = team.Load(v.repo, hash); err == nil {
+			_, err = signerOf(commit, roster)
+		}
+	case len(parents) == 1:
+		roster, err = verifyChange(v.repo, parents[0], commit)
+	case len(parents) == 2:
+		roster, err = verifyMerge(ctx, v.repo, parents[0], parents[1], commit)
+	default:
+		err = errors.New("the roster was rewritten: this commit neither follows one of its commits nor merges two")
 	}
+	return roster, commit.Parents, err
+}
+
+// verifyChange returns the roster at a commit, if it may follow before.
+func verifyChange(r *repo.Repo, before *team.Roster, commit *repo.Commit) (*team.Roster, error) {
 	signer, err := signerOf(commit, before)
 	if err != nil {
 		return nil, err
 	}
-	after, err := team.Load(r, hash)
+	after, err := team.Load(r, commit.Hash)
 	// Or any member could stop everyone with a call to upgrade.
 	if editor := before.Owner(signer); errors.Is(err, team.ErrNewerFormat) && editor != nil && editor.Role != team.RoleAdmin {
 		return nil, fmt.Errorf("%s is not an admin, and may not change the diary's format", editor.ID)
@@ -118,8 +151,17 @@ func checkNewKeys(before, after *team.Roster, paths []string) error {
 	return nil
 }
 
-// signerOf returns the fingerprint of the roster's key that signed a commit.
-func signerOf(commit *repo.Commit, roster *team.Roster) (string, error) {
+// signerOf returns the fingerprint of the key, valid in one of the rosters, that signed a commit.
+func signerOf(commit *repo.Commit, rosters ...*team.Roster) (signer string, err error) {
+	for _, roster := range rosters {
+		if signer, err = signerIn(commit, roster); err == nil {
+			break
+		}
+	}
+	return signer, err
+}
+
+func signerIn(commit *repo.Commit, roster *team.Roster) (string, error) {
 	if !roster.Signed {
 		return "", nil
 	}
@@ -170,7 +212,7 @@ func (r *Rosters) at(ctx context.Context, commit repo.Hash) (roster *team.Roster
 		return roster, nil
 	}
 	if r.history == nil {
-		if r.history, err = r.repo.History(ctx, repo.Hash{}, r.Current.Commit); err != nil {
+		if r.history, err = r.repo.Ancestry(ctx, repo.Hash{}, r.Current.Commit); err != nil {
 			return nil, err
 		}
 	}
@@ -181,4 +223,41 @@ func (r *Rosters) at(ctx context.Context, commit repo.Hash) (roster *team.Roster
 		r.loaded[commit] = roster
 	}
 	return roster, err
+}
+
+// Change is a commit of the roster, with the key that signed it.
+type Change struct {
+	Roster *team.Roster
+	Signer string
+}
+
+// Changes yields the commits of a verified roster after one commit up to another, each after its parents.
+func Changes(ctx context.Context, r *repo.Repo, after, tip repo.Hash) iter.Seq2[Change, error] {
+	return func(yield func(Change, error) bool) {
+		history, err := r.Ancestry(ctx, after, tip)
+		if err != nil {
+			yield(Change{}, err)
+		}
+		for _, hash := range history {
+			if change, err := changeAt(r, hash); !yield(change, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func changeAt(r *repo.Repo, hash repo.Hash) (change Change, err error) {
+	commit, err := r.Commit(hash)
+	if err != nil {
+		return change, err
+	}
+	var known []*team.Roster
+	for _, at := range append(commit.Parents, hash) {
+		if change.Roster, err = team.Load(r, at); err != nil {
+			return change, err
+		}
+		known = append(known, change.Roster)
+	}
+	change.Signer, err = signerOf(commit, known...)
+	return change, err
 }

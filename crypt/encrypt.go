@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
@@ -38,11 +39,18 @@ func (k *Key) CheckRecipient() error {
 	return nil
 }
 
-// Encrypt returns a binary OpenPGP message that only this key can read.
-func (k *Key) Encrypt(plaintext []byte) ([]byte, error) {
+// Encrypt returns a binary OpenPGP message that only this key, and the others, can read.
+func (k *Key) Encrypt(plaintext []byte, others ...*Key) ([]byte, error) {
+	recipients, now := []*openpgp.Entity{k.entity}, k.now()
+	for _, other := range others {
+		recipients = append(recipients, other.entity)
+		if other.now().After(now) {
+			now = other.now()
+		}
+	}
 	var message bytes.Buffer
-	w, err := openpgp.Encrypt(&message, []*openpgp.Entity{k.entity}, nil, &openpgp.FileHints{IsBinary: true},
-		&packet.Config{DefaultCipher: packet.CipherAES256, Time: k.now})
+	w, err := openpgp.Encrypt(&message, recipients, nil, &openpgp.FileHints{IsBinary: true},
+		&packet.Config{DefaultCipher: packet.CipherAES256, Time: func() time.Time { return now }})
 	if err == nil {
 		_, err = w.Write(plaintext)
 		err = errors.Join(err, w.Close())
@@ -51,6 +59,20 @@ func (k *Key) Encrypt(plaintext []byte) ([]byte, error) {
 		return nil, fmt.Errorf("encrypt to key %s: %w", k.Fingerprint(), err)
 	}
 	return message.Bytes(), nil
+}
+
+// Receives reports whether a message is addressed to the key. It needs no secret.
+func (k *Key) Receives(message []byte) bool {
+	for packets := packet.NewReader(bytes.NewReader(message)); ; {
+		next, _ := packets.Next()
+		address, isAddress := next.(*packet.EncryptedKey)
+		if !isAddress {
+			return false
+		}
+		if len(openpgp.EntityList{k.entity}.KeysById(address.KeyId)) > 0 {
+			return true
+		}
+	}
 }
 
 // Decrypt opens a message with one of the keys, which must be unlocked. For a

@@ -42,6 +42,14 @@ func (r *Repo) LockUpkeep(ctx context.Context) (unlock func(), err error) {
 	return unlock, nil
 }
 
+// UpkeepIsBusy reports whether [Repo.LockUpkeep] would have to wait.
+func (r *Repo) UpkeepIsBusy() bool {
+	lock := flock.New(filepath.Join(r.path, upkeepLock))
+	defer lock.Close()
+	free, err := lock.TryLock()
+	return !free && err == nil
+}
+
 func (r *Repo) lock(ctx context.Context, name string) (func(), error) {
 	lock := flock.New(filepath.Join(r.path, name))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {

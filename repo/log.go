@@ -87,6 +87,29 @@ func (l *Log) Append(revision Revision) error {
 	return l.commit(record, revision.Subject, name.Time, revision.Recorded)
 }
 
+// Repeat commits a revision of another history, with the operation that fits
+// the entry's state in this one. After a tombstone it does nothing.
+func (l *Log) Repeat(revision Revision) error {
+	file, exists, err := l.Find(revision.Name.Time, revision.Name.ID)
+	switch {
+	case err != nil || file.Form == Tombstone:
+		return err
+	case revision.Op.Removes() && exists:
+		revision.Op = OpDelete
+	case revision.Op.Removes():
+		revision.Op = OpPurge // only that leaves a tombstone where there is no entry
+	case revision.Op == OpScrub:
+	case exists:
+		revision.Op = OpAmend
+	default:
+		revision.Op = OpAdd
+	}
+	if revision.Op.Removes() || revision.Name.Form != Plain {
+		revision.Subject = "" // it names the operation
+	}
+	return l.Append(revision)
+}
+
 // Allowed reports whether the operation may follow the entry's present state.
 // Nothing follows a tombstone: a purge of a deleted entry first makes stubs.
 func (op Op) Allowed(exists bool, form Form) bool {
@@ -151,6 +174,9 @@ func (l *Log) Flush() (Hash, error) {
 // as a stub, and returns it for the purge or scrub commits that must follow.
 // Positions stay as they were.
 func (r *Repo) Erase(ctx context.Context, writer Writer, tip Hash, ids map[string]bool) (*Log, error) {
+	if len(ids) == 0 {
+		return r.Log(writer, tip)
+	}
 	history, err := r.History(ctx, Hash{}, tip)
 	if err != nil {
 		return nil, err

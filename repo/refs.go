@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,8 +20,12 @@ import (
 const (
 	RosterRef = "refs/heads/roster"
 	ViewRef   = "refs/heads/main"
-	LogRefs   = "refs/heads/log/" // followed by the member's id
+	LogRefs   = "refs/heads/log/"    // followed by the member's id
+	OrderRefs = "refs/heads/orders/" // followed by the member's id
 )
+
+// Quarantine holds a remote's refs as they were fetched. Nothing in it is trusted.
+const Quarantine = "refs/quarantine/"
 
 // MarkRef names the high-water mark of a branch: the furthest commit that this
 // clone has written or accepted there. It shows a branch that was cut short,
@@ -152,4 +158,19 @@ func (r *Repo) clearStaleLocks(names ...string) {
 			time.Sleep(pause)
 		}
 	}
+}
+
+// Strays names what the user has made in the repository with git itself, and
+// what could keep erased text alive: refs, and the folders of worktrees.
+func (r *Repo) Strays() (refs map[string]Hash, worktrees []string, err error) {
+	refs, err = r.Refs("")
+	maps.DeleteFunc(refs, func(name string, _ Hash) bool {
+		return name == RosterRef || name == ViewRef || slices.ContainsFunc([]string{LogRefs, MarkRef(""), Quarantine},
+			func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	})
+	for _, name := range r.glob("worktrees/*/gitdir") {
+		pointer, unread := r.readOptional(name)
+		worktrees, err = append(worktrees, filepath.Dir(strings.TrimSpace(string(pointer)))), errors.Join(err, unread)
+	}
+	return refs, worktrees, err
 }

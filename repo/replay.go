@@ -10,6 +10,7 @@ import (
 type Written struct {
 	Revision // of a stub, without Data and Form
 	Commit   *Commit
+	Seq      int
 	Stub     bool
 }
 
@@ -54,7 +55,7 @@ func (r *Repo) readWritten(steps []Step) (chunk []Written, failure error) {
 		}
 		written := &chunk[i]
 		began, recorded := step.Commit.Moments()
-		*written = Written{Commit: step.Commit, Stub: record.Stub, Revision: Revision{
+		*written = Written{Commit: step.Commit, Seq: record.Seq, Stub: record.Stub, Revision: Revision{
 			Op: record.Op, Name: Name{Time: began, ID: record.ID},
 			Subject: step.Commit.Subject(), Extent: record.Extent, Recorded: recorded,
 		}}

@@ -53,6 +53,27 @@ func (r *Repo) History(ctx context.Context, after, tip Hash) ([]Hash, error) {
 	return history, ctx.Err()
 }
 
+// Ancestry is [Repo.History] for a branch that has merges: it follows every
+// parent, and lists each commit after its parents.
+func (r *Repo) Ancestry(ctx context.Context, after, tip Hash) ([]Hash, error) {
+	if tip.IsZero() || tip == after {
+		return nil, nil
+	}
+	args := []string{"rev-list", "--topo-order", "--reverse", tip.String()}
+	if !after.IsZero() {
+		args = append(args, "^"+after.String())
+	}
+	listing, err := r.git.Output(ctx, args...)
+	if err != nil {
+		return r.History(ctx, after, tip) // it finds the damage
+	}
+	var ancestry []Hash
+	for line := range strings.FieldsSeq(listing) {
+		ancestry = append(ancestry, plumbing.NewHash(line))
+	}
+	return ancestry, nil
+}
+
 // Steps reads a stretch of [Repo.History] in chunks, each commit compared with
 // the one before. Damage is reported in the Step, and ends nothing.
 func (r *Repo) Steps(ctx context.Context, history []Hash) iter.Seq2[[]Step, error] {
@@ -164,6 +185,12 @@ func (r *Repo) PositionOf(commit Hash) (Position, error) {
 	}
 	record, err := parsed.Record()
 	return record.Position, err
+}
+
+// CommitNumber returns the last commit of a log whose sequence number is at most seq, or the zero Hash.
+func (r *Repo) CommitNumber(ctx context.Context, tip Hash, seq int) (Hash, error) {
+	commit, _, err := r.CommitAt(ctx, tip, Position{Seq: seq})
+	return commit, err
 }
 
 // CommitAt returns the commit that has a position in the log up to tip. It

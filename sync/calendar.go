@@ -74,7 +74,7 @@ func (c *calendar) day(page string) (map[string]string, error) {
 }
 
 // change moves the row of a file that changed in a member's log. last has each entry's last commit.
-func (c *calendar) change(member string, change repo.Change, last map[string]step) error {
+func (c *calendar) change(member string, change repo.Change, last map[string]repo.Header) error {
 	name, ok := repo.ParseName(change.Path)
 	if !ok || name.Form == repo.Tombstone {
 		return nil
@@ -96,10 +96,10 @@ func (c *calendar) change(member string, change repo.Change, last map[string]ste
 		return nil
 	}
 	commit, local := last[name.ID], name.Time
-	if _, offset := commit.began.Zone(); max(offset, -offset) < 24*60*60 {
+	if _, offset := commit.Began.Zone(); max(offset, -offset) < 24*60*60 {
 		local = local.In(time.FixedZone("", offset))
 	}
-	title := inert(commit.subject)
+	title := inert(commit.Subject)
 	if c.encrypted {
 		title = "Encrypted entry " + name.ID[:8]
 	}

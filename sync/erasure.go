@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,64 +14,79 @@ import (
 )
 
 // confirmErasures looks through every ref of the remote, tags and a host's own
-// included, for what the user has erased.
+// included, for what the user has erased. Only this lets anyone say that it is gone.
 func (r *round) confirmErasures(ctx context.Context) error {
-	if len(r.state.Erasing) == 0 {
+	if r.state.Settled == r.edition.Erasures || r.refused[r.writer.Member] {
 		return nil
-	}
-	r.state.Sweep = true
-	if err := r.state.save(); err != nil {
-		return err
-	}
-	refs, err := r.remote.fetch(ctx, true)
-	if err != nil {
-		return err
 	}
 	erased, err := r.erasedContent(ctx)
 	if err != nil {
 		return err
 	}
 	r.state.Holders = nil
-	for _, name := range slices.Sorted(maps.Keys(refs)) {
-		if id, isLog := strings.CutPrefix(name, repo.LogRefs); isLog && r.published[id] == refs[name] || name == repo.RosterRef {
-			continue
-		}
-		holds, err := r.holds(ctx, refs[name], erased)
-		if err != nil {
+	if len(erased) > 0 && !r.founding {
+		if r.state.Holders, err = r.findHolders(ctx, erased); err != nil {
 			return err
-		}
-		if holds {
-			r.state.Holders = append(r.state.Holders, branchName(name))
 		}
 	}
 	if len(r.state.Holders) > 0 {
 		return fmt.Errorf("the purge is incomplete: on %s, %s still holds what was erased; delete or unprotect that, and sync again",
 			Display(r.URL), strings.Join(r.state.Holders, ", "))
 	}
-	r.state.Erasing = nil
+	r.state.Settled = r.edition.Erasures
 	return nil
 }
 
-// erasedContent returns the digests of the erased revisions, which their stubs still name.
-func (r *round) erasedContent(ctx context.Context) (map[string]bool, error) {
-	log, err := stretchAfter(ctx, r.repo, r.published[r.writer.Member], 0)
-	digests := map[string]bool{}
-	for _, s := range log.steps {
-		if s.Stub && !s.Op.Removes() && slices.Contains(r.state.Erasing, s.ID) {
-			digests[s.Blob] = true
+// erasedContent returns the digests of the erased revisions, which their stubs still name, by entry.
+func (r *round) erasedContent(ctx context.Context) (map[string][]string, error) {
+	log, err := r.repo.StretchAfter(ctx, r.published[r.writer.Member], 0)
+	digests := map[string][]string{}
+	for _, s := range log.Headers {
+		if s.Stub && !s.Op.Removes() {
+			digests[s.ID] = append(digests[s.ID], s.Blob)
 		}
 	}
 	return digests, err
 }
 
-func (r *round) holds(ctx context.Context, commit repo.Hash, erased map[string]bool) (bool, error) {
+func (r *round) findHolders(ctx context.Context, erased map[string][]string) (holders []string, err error) {
+	// What is fetched may be the very text.
+	due := r.state.Sweep
+	r.state.Sweep = true
+	if err := r.state.save(); err != nil {
+		return nil, err
+	}
+	refs, err := r.remote.fetch(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(refs)) {
+		if id, isLog := strings.CutPrefix(name, repo.LogRefs); isLog && r.published[id] == refs[name] {
+			continue
+		}
+		holds, err := r.holds(ctx, refs[name], erased)
+		if err != nil {
+			return nil, err
+		}
+		if holds {
+			holders = append(holders, branchName(name))
+		}
+	}
+	r.state.Sweep = due || holders != nil
+	return holders, nil
+}
+
+func (r *round) holds(ctx context.Context, commit repo.Hash, erased map[string][]string) (bool, error) {
 	listing, err := r.repo.Git(ctx, nil, "rev-list", "--objects", commit.String())
 	for line := range strings.Lines(listing) {
-		hash, path, _ := strings.Cut(line, " ")
-		if slices.ContainsFunc(r.state.Erasing, func(id string) bool { return strings.Contains(path, id) }) {
-			if data, err := r.repo.Blob(repo.ParseHash(hash)); err == nil && erased[repo.Digest(data)] {
-				return true, nil
-			}
+		hash, file, _ := strings.Cut(line, " ")
+		_, rest, _ := strings.Cut(path.Base(file), "-")
+		id := rest[:max(0, strings.IndexAny(rest, "-."))]
+		if erased[id] == nil {
+			continue
+		}
+		if data, err := r.repo.Blob(repo.ParseHash(hash)); err == nil && slices.Contains(erased[id], repo.Digest(data)) {
+			return true, nil
 		}
 	}
 	return false, err
@@ -99,10 +115,20 @@ func (s *run) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	strays, worktrees, err := s.repo.Strays()
+	if err != nil {
+		return err
+	}
+	if names := append(slices.Sorted(maps.Keys(strays)), worktrees...); len(names) > 0 {
+		s.result.Notes = append(s.result.Notes, "Removed your own refs and worktrees, which could keep erased text alive: "+strings.Join(names, ", "))
+	}
 	var moves []repo.RefUpdate
+	for name, commit := range strays {
+		moves = append(moves, repo.RefUpdate{Name: name, Old: commit})
+	}
 	for name, commit := range refs {
 		request := strings.HasPrefix(name, quarantined(team.RequestRefs))
-		if strings.HasPrefix(name, quarantine) && !request || name == repo.ViewRef && commit != s.view {
+		if strings.HasPrefix(name, repo.Quarantine) && !request || name == repo.ViewRef && commit != s.view {
 			moves = append(moves, repo.RefUpdate{Name: name, Old: commit})
 		}
 	}

@@ -89,7 +89,7 @@ func (r *round) knock(ctx context.Context) error {
 	if r.DryRun || r.FetchOnly {
 		return nil
 	}
-	r.state.Asked = roster.Diary.String()
+	r.state.Asked, r.state.Stranger = roster.Diary.String(), roster.Member(id) == nil
 	return r.ask(ctx, request)
 }
 

@@ -3,6 +3,7 @@ package sync
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -42,7 +43,7 @@ func (r *round) takeLog(ctx context.Context, member team.Member) error {
 		r.state.Sweep = r.state.Sweep || !have.IsZero() || !theirs.IsZero()
 		return r.move(branch, repo.Hash{})
 	}
-	have, err := r.trim(ctx, member.ID, have)
+	have, err := r.trim(ctx, member.ID, have, theirs)
 	if err != nil {
 		return err
 	}
@@ -61,14 +62,17 @@ func (r *round) takeLog(ctx context.Context, member team.Member) error {
 }
 
 // trim drops the commits that were accepted before their key's removal was known here.
-func (r *round) trim(ctx context.Context, member string, tip repo.Hash) (repo.Hash, error) {
+func (r *round) trim(ctx context.Context, member string, tip, theirs repo.Hash) (repo.Hash, error) {
 	pin, pinned := r.lowestNewPin(member)
 	if !pinned {
 		return tip, nil
 	}
 	last, passes, err := r.repo.CommitAt(ctx, tip, pin)
-	if err != nil || !passes {
+	if err != nil {
 		return tip, err
+	}
+	if !passes {
+		return r.followPin(ctx, member, tip, theirs)
 	}
 	log, err := r.rosters.VerifyLog(ctx, audit.LogCheck{Member: member, Tip: tip, Trusted: last})
 	if err != nil || len(log.NotAccepted) == 0 {
@@ -76,6 +80,42 @@ func (r *round) trim(ctx context.Context, member string, tip repo.Hash) (repo.Ha
 	}
 	r.rewinds, r.state.Sweep = true, true
 	return log.Accepted, nil
+}
+
+// followPin gives up a log that has forked from the one which the roster now pins.
+func (r *round) followPin(ctx context.Context, member string, have, theirs repo.Hash) (repo.Hash, error) {
+	mark, err := r.repo.PositionOf(have)
+	if err != nil {
+		return have, err
+	}
+	if _, continues, _ := r.repo.CommitAt(ctx, theirs, mark); continues { // a damaged one is refused in its turn
+		return have, nil
+	}
+	sound, err := r.isSound(ctx, member, theirs)
+	if !sound {
+		return have, err
+	}
+	r.rewinds, r.state.Sweep = true, true
+	return repo.Hash{}, nil
+}
+
+func (r *round) isSound(ctx context.Context, member string, tip repo.Hash) (bool, error) {
+	log, err := r.rosters.VerifyLog(ctx, audit.LogCheck{Member: member, Tip: tip, FailFast: true})
+	return err == nil && len(log.Problems) == 0, err
+}
+
+// wouldUndoErasure reports whether a member's own log on the remote has erased something that this clone's copy still holds.
+func (r *round) wouldUndoErasure(ctx context.Context, member string, have, theirs repo.Hash) (bool, error) {
+	if sound, err := r.isSound(ctx, member, theirs); !sound {
+		return false, err
+	}
+	here, badHere := r.repo.StretchAfter(ctx, have, 0)
+	there, badThere := r.repo.StretchAfter(ctx, theirs, 0)
+	erased := map[string]bool{}
+	for _, s := range there.Headers {
+		erased[s.Blob] = s.Stub && !s.Op.Removes()
+	}
+	return slices.ContainsFunc(here.Headers, func(s repo.Header) bool { return !s.Stub && erased[s.Blob] }), errors.Join(badHere, badThere)
 }
 
 // verifyLog returns how far a member's log is accepted.
@@ -92,14 +132,25 @@ func (r *round) verifyLog(ctx context.Context, member string, have, theirs repo.
 	}
 	problem := firstOf(log.Problems)
 	if problem == nil && !have.IsZero() {
-		fresh, err := stretchAfter(ctx, r.repo, log.Accepted, mark.Seq)
+		fresh, err := r.repo.StretchAfter(ctx, log.Accepted, mark.Seq)
 		if err != nil {
 			return have, err
 		}
-		if fresh.base != have && !fresh.erases() {
+		if fresh.Base != have && !fresh.Erases() {
 			problem = fmt.Errorf("the log of %s was rewritten, though nothing was purged", member)
 		}
-		r.rewinds, r.state.Sweep = r.rewinds || fresh.base != have, r.state.Sweep || fresh.base != have
+		r.rewinds, r.state.Sweep = r.rewinds || fresh.Base != have, r.state.Sweep || fresh.Base != have
+	}
+	if problem != nil && r.Repair && !have.IsZero() {
+		undoes, err := r.wouldUndoErasure(ctx, member, have, theirs)
+		if err != nil {
+			return have, err
+		}
+		if undoes {
+			r.note("Took the remote's log of %s in place of this clone's, which held something that they have erased.", member)
+			r.rewinds, r.state.Sweep = true, true
+			return r.verifyLog(ctx, member, repo.Hash{}, theirs)
+		}
 	}
 	if problem != nil {
 		r.refuse(ctx, member, have, problem)

@@ -13,11 +13,11 @@ import (
 
 // fork is the user's log here and on the remote, from where they part.
 type fork struct {
-	ours, theirs stretch
+	ours, theirs repo.Stretch
 	remote       repo.Position // where theirs ends
 }
 
-// takeOwn joins the user's log here with theirs on the remote, and plans the push.
+// takeOwn joins the user's log here with theirs on the remote.
 func (r *round) takeOwn(ctx context.Context) error {
 	branch, local := repo.LogRefs+r.writer.Member, repo.LogRefs+r.writer.Member
 	if r.adopting {
@@ -34,8 +34,7 @@ func (r *round) takeOwn(ctx context.Context) error {
 	} else if f == nil {
 		return err
 	}
-	tip, floor, err := r.join(ctx, f)
-	if err != nil {
+	if r.ownTip, err = r.join(ctx, f); err != nil {
 		return err
 	}
 	if r.adopting && local != branch && r.rosters.Current.Member(r.before.Members[0].ID) == nil {
@@ -43,13 +42,11 @@ func (r *round) takeOwn(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.state.Published = f.remote; len(f.theirs.steps) > 0 {
-		r.received[r.writer.Member] = len(f.theirs.steps)
+	r.state.publish(f.remote)
+	if len(f.theirs.Headers) > 0 {
+		r.received[r.writer.Member] = len(f.theirs.Headers)
 	}
-	if err := r.move(branch, tip); err != nil {
-		return err
-	}
-	return r.planPush(ctx, tip, f.remote, floor)
+	return r.move(branch, r.ownTip)
 }
 
 // uncut returns the tip of the user's log. To go on from one that was cut here would lose the rest for good.
@@ -94,13 +91,13 @@ func (r *round) findFork(ctx context.Context, mine repo.Hash) (*fork, error) {
 	if f.remote, err = r.repo.PositionOf(base); err != nil {
 		return nil, err
 	}
-	if f.ours, err = stretchAfter(ctx, r.repo, mine, known.Seq); err != nil {
+	if f.ours, err = r.repo.StretchAfter(ctx, mine, known.Seq); err != nil {
 		return nil, err
 	}
-	if f.theirs, err = stretchAfter(ctx, r.repo, base, known.Seq); err != nil {
+	if f.theirs, err = r.repo.StretchAfter(ctx, base, known.Seq); err != nil {
 		return nil, err
 	}
-	f.ours, f.theirs = apart(f.ours, f.theirs)
+	f.ours, f.theirs = repo.Apart(f.ours, f.theirs)
 	return f, nil
 }
 
@@ -126,57 +123,64 @@ func (r *round) verifyOwn(ctx context.Context, mine, trusted repo.Hash) (repo.Ha
 	return repo.Hash{}, nil // a repair pushes all of ours
 }
 
-// join returns the log that has both sides, and how much of it may not be held back.
-func (r *round) join(ctx context.Context, f *fork) (tip repo.Hash, floor int, err error) {
-	rewritten := f.ours.base != f.theirs.base
+// join returns the log that has both sides.
+func (r *round) join(ctx context.Context, f *fork) (repo.Hash, error) {
+	rewritten := f.ours.Base != f.theirs.Base
 	// The side that has not erased still holds the content.
-	r.state.Sweep = r.state.Sweep || r.adopting || f.theirs.erases() || rewritten && f.ours.erases()
-	if len(f.ours.steps) == 0 {
-		r.rewinds = r.rewinds || rewritten
-		return f.theirs.tip(), 0, nil
+	r.state.Sweep = r.state.Sweep || r.adopting || f.theirs.Erases() || rewritten && f.ours.Erases()
+	if f.ours.Erases() && !r.founding {
+		r.state.Settled = unsettled
 	}
-	stubs := slices.ContainsFunc(f.ours.steps, func(s step) bool { return s.Stub })
+	if len(f.ours.Headers) == 0 {
+		r.rewinds = r.rewinds || rewritten
+		return f.theirs.Tip(), nil
+	}
 	// An erasure must not wait behind young entries, nor a stub go ahead of its purge.
-	reorder := (rewritten || stubs) && slices.ContainsFunc(f.ours.steps, r.young)
-	if len(f.theirs.steps) == 0 && !r.adopting && !r.state.OldKey && !reorder && (!rewritten || f.ours.erases()) {
-		log, err := r.rosters.VerifyLog(ctx, audit.LogCheck{Member: r.writer.Member, Tip: f.ours.tip(), Trusted: f.ours.base, FailFast: true})
+	reorder := f.ours.Erases() && slices.ContainsFunc(f.ours.Headers, r.young)
+	continues := len(f.theirs.Headers) == 0 && !r.adopting && (!rewritten || f.ours.Erases())
+	if continues && !reorder {
+		log, err := r.rosters.VerifyLog(ctx, audit.LogCheck{Member: r.writer.Member, Tip: f.ours.Tip(), Trusted: f.ours.Base, FailFast: true})
 		if err != nil {
-			return tip, 0, err
+			return repo.Hash{}, err
 		}
 		if len(log.Problems) > 0 {
-			return tip, 0, fmt.Errorf("your log does not verify on this machine, so it is not pushed (%w): see `git diary audit --verify`", log.Problems[0])
+			return repo.Hash{}, fmt.Errorf("your log does not verify on this machine, so it is not pushed (%w): see `git diary audit --verify`", log.Problems[0])
 		}
 		if len(log.NotAccepted) == 0 {
-			return f.ours.tip(), 0, nil
+			return f.ours.Tip(), nil
 		}
 	}
-	r.rewinds, r.state.Sweep = true, r.state.Sweep || f.ours.erases()
+	r.rewinds, r.state.Sweep = true, r.state.Sweep || f.ours.Erases()
 	return r.replay(ctx, f)
 }
 
-func (r *round) young(s step) bool {
-	return r.Hold > 0 && !s.Stub && !s.Op.Removes() && time.Since(s.recorded) < r.Hold
+func (r *round) young(s repo.Header) bool {
+	return r.Hold > 0 && !s.Stub && !s.Op.Removes() && time.Since(s.Recorded) < r.Hold
 }
 
 // planPush publishes the log as far as its first young entry.
-func (r *round) planPush(ctx context.Context, tip repo.Hash, remote repo.Position, floor int) error {
-	fresh, err := stretchAfter(ctx, r.repo, tip, remote.Seq)
+func (r *round) planPush(ctx context.Context, tip repo.Hash) error {
+	if r.refused[r.writer.Member] {
+		return nil
+	}
+	fresh, err := r.repo.StretchAfter(ctx, tip, r.state.Published.Seq)
 	if err != nil {
 		return err
 	}
+	floor := 0 // nothing up to here may be held back
 	for _, pin := range r.rosters.Current.Member(r.writer.Member).Pins() {
 		floor = max(floor, pin.Seq)
 	}
-	r.result.Held = 0
-	if held := slices.IndexFunc(fresh.steps, func(s step) bool { return s.Seq > floor && r.young(s) }); held >= 0 {
-		r.result.Held, fresh.steps = len(fresh.steps)-held, fresh.steps[:held]
-	}
-	for _, s := range fresh.steps {
-		if s.Op.Erases() && !r.DryRun && !r.founding && !slices.Contains(r.state.Erasing, s.ID) {
-			r.state.Erasing = append(r.state.Erasing, s.ID)
+	for _, s := range fresh.Headers {
+		if s.Op.Erases() {
+			floor = max(floor, s.Seq)
 		}
 	}
-	r.sending, r.published[r.writer.Member] = len(fresh.steps), fresh.tip()
-	r.push(repo.LogRefs+r.writer.Member, fresh.tip())
+	r.result.Held = 0
+	if held := slices.IndexFunc(fresh.Headers, func(s repo.Header) bool { return s.Seq > floor && r.young(s) }); held >= 0 {
+		r.result.Held, fresh.Headers = len(fresh.Headers)-held, fresh.Headers[:held]
+	}
+	r.sending, r.published[r.writer.Member] = len(fresh.Headers), fresh.Tip()
+	r.push(repo.LogRefs+r.writer.Member, fresh.Tip())
 	return nil
 }

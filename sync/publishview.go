@@ -84,14 +84,15 @@ func (r *round) publishView(ctx context.Context) error {
 	return nil
 }
 
-// tidy deletes dropped logs, and requests that were answered.
+// tidy deletes dropped logs, requests that were answered, and forks that were settled.
 func (r *round) tidy(ctx context.Context) error {
 	roster := r.rosters.Current
 	for _, name := range slices.Sorted(maps.Keys(r.there)) {
 		request, isRequest := strings.CutPrefix(name, team.RequestRefs)
 		member := roster.Member(strings.TrimPrefix(name, repo.LogRefs))
 		dropped := member != nil && member.Dropped
-		if !dropped && (!isRequest || !answered(roster, request)) {
+		spent := strings.HasPrefix(name, forkRefs) || isRequest && answered(roster, request)
+		if !dropped && !spent {
 			continue
 		}
 		err := r.remote.push(ctx, repo.RefUpdate{Name: name, Old: r.there[name]})

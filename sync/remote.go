@@ -16,11 +16,8 @@ import (
 	"github.com/git-diary/git-diary/team"
 )
 
-// quarantine holds the remote's refs as fetched. Nothing in it is trusted.
-const quarantine = "refs/quarantine/"
-
 func quarantined(ref string) string {
-	return quarantine + strings.TrimPrefix(ref, "refs/")
+	return repo.Quarantine + strings.TrimPrefix(ref, "refs/")
 }
 
 // errLost is a push that someone else's came before.
@@ -90,7 +87,7 @@ func (r remote) list(ctx context.Context) (map[string]repo.Hash, error) {
 // fetch brings the diary's branches, or with all set every ref, into quarantine.
 func (r remote) fetch(ctx context.Context, all bool) (map[string]repo.Hash, error) {
 	// As patterns, they may match nothing.
-	prefixes := []string{repo.RosterRef, repo.ViewRef, repo.LogRefs, team.RequestRefs}
+	prefixes := []string{repo.RosterRef, repo.ViewRef, repo.LogRefs, repo.OrderRefs, team.RequestRefs}
 	if all {
 		prefixes = []string{"refs/"}
 	}
@@ -129,7 +126,7 @@ func Copy(ctx context.Context, r *repo.Repo, url string, unattended bool) error 
 
 // fetched returns the refs that the last fetch saw, by their names on the remote.
 func fetched(r *repo.Repo) (map[string]repo.Hash, error) {
-	refs, err := r.Refs(quarantine)
+	refs, err := r.Refs(repo.Quarantine)
 	named := make(map[string]repo.Hash, len(refs))
 	for name, commit := range refs {
 		named["refs/"+name] = commit
@@ -139,7 +136,7 @@ func fetched(r *repo.Repo) (map[string]repo.Hash, error) {
 
 // clearLocks removes what a killed fetch left. Only the holder of the upkeep lock fetches.
 func (r remote) clearLocks() {
-	_ = filepath.WalkDir(filepath.Join(r.repo.Path(), quarantine), func(path string, _ fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(filepath.Join(r.repo.Path(), repo.Quarantine), func(path string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(path, ".lock") {
 			_ = os.Remove(path) // if this fails, git names the file
 		}

@@ -13,13 +13,14 @@ import (
 type resealer = func(repo.Revision) (repo.Revision, error)
 
 // replayer writes what only this machine has on top of what the remote has. On
-// one entry, a purge beats a delete, which beats the greater extent.
+// one entry, a tombstone beats the greater extent. It erases nothing: the orders
+// that made this side's stubs are applied to the result.
 type replayer struct {
 	*round
 	log      *repo.Log
-	last     map[string]repo.Record // of the entries that the remote's side has touched
-	scrubbed map[string]bool        // there; a revision from here may hold the text
-	appended int
+	extents  map[string]int64 // of the entries that the remote's side has touched
+	scrubbed map[string]bool  // there; a revision from here may hold the text
+	unsent   map[stub]bool    // revisions of this side that a scrub has written again
 
 	from   *team.Roster // what our side was written under
 	author *team.Member
@@ -27,39 +28,32 @@ type replayer struct {
 	reseal func() (resealer, error)
 }
 
-// replay returns the new tip, and the sequence number at which its erasures end.
-func (r *round) replay(ctx context.Context, f *fork) (tip repo.Hash, floor int, err error) {
-	p, err := r.newReplayer(f)
-	if err != nil {
-		return tip, 0, err
-	}
-	if err := p.erase(ctx, f); err != nil {
-		return tip, 0, err
-	}
-	floor = f.remote.Seq + p.appended
-	for written, err := range r.repo.Revisions(ctx, f.ours.base, f.ours.tip()) {
-		var ours bool
-		if err == nil {
-			ours, err = p.vouches(written.Commit)
-		}
-		if ours && !written.Stub {
-			err = p.apply(written.Revision)
-		}
-		if err != nil {
-			return tip, 0, fmt.Errorf("cannot put this machine's entries after the remote's: %w", err)
-		}
-	}
-	tip, err = p.log.Flush()
-	return tip, floor, err
+type stub struct {
+	id     string
+	extent int64
 }
 
-func (r *round) newReplayer(f *fork) (*replayer, error) {
-	p := &replayer{round: r, last: map[string]repo.Record{}, scrubbed: map[string]bool{}, from: r.rosters.Current}
+func (r *round) replay(ctx context.Context, f *fork) (repo.Hash, error) {
+	p, err := r.newReplayer(f)
+	if err == nil {
+		err = p.repeatPurges(f.ours)
+	}
+	if err == nil {
+		err = p.repeatRevisions(ctx, f.ours)
+	}
+	if err != nil {
+		return repo.Hash{}, fmt.Errorf("cannot put this machine's entries after the remote's: %w", err)
+	}
+	return p.log.Flush()
+}
+
+func (r *round) newReplayer(f *fork) (p *replayer, err error) {
+	p = &replayer{round: r, extents: map[string]int64{}, scrubbed: map[string]bool{}, unsent: map[stub]bool{}, from: r.rosters.Current}
 	if p.author = p.from.Member(r.writer.Member); r.adopting {
 		p.from, p.author = r.before, &r.before.Members[0]
 	}
-	for _, s := range f.theirs.steps {
-		p.last[s.ID], p.scrubbed[s.ID] = s.Record, p.scrubbed[s.ID] || s.Op == repo.OpScrub
+	for _, s := range f.theirs.Headers {
+		p.extents[s.ID], p.scrubbed[s.ID] = s.Extent, p.scrubbed[s.ID] || s.Op == repo.OpScrub
 	}
 	for _, listed := range p.author.Keys {
 		key, err := p.from.PublicKey(listed.Fingerprint)
@@ -70,7 +64,8 @@ func (r *round) newReplayer(f *fork) (*replayer, error) {
 	}
 	// Only then is a key unlocked.
 	p.reseal = sync.OnceValues(func() (resealer, error) { return r.Machine.Reseal(p.from, r.rosters.Current) })
-	return p, nil
+	p.log, err = r.repo.Log(r.writer, f.theirs.Tip())
+	return p, err
 }
 
 // vouches reports whether a commit may be signed again. What another machine
@@ -84,92 +79,62 @@ func (p *replayer) vouches(commit *repo.Commit) (bool, error) {
 		return false, fmt.Errorf("commit %.12s: %w: see `git diary audit --verify`", commit.Hash, err)
 	}
 	record, err := commit.Record()
-	return p.Machine.Holds(key.Fingerprint()) || p.author.Accepts(key.Fingerprint(), record.Seq), err
+	signer, author := key.Fingerprint(), p.author
+	// A merge may have moved the key's pin off this side of the log.
+	if before := p.before.Member(author.ID); before != nil && before.Key(signer) != nil && before.Key(signer).Removed != nil {
+		author = before
+	}
+	return p.Machine.Holds(signer) || author.Accepts(signer, record.Seq), err
 }
 
-// erase starts the log, and repeats our purges and scrubs on the remote's history.
-func (p *replayer) erase(ctx context.Context, f *fork) (err error) {
-	erasing, purged := map[string]bool{}, map[string]bool{}
-	var purges []repo.Revision
-	for _, s := range f.ours.steps {
-		if s.Stub || !s.Op.Erases() || p.last[s.ID].Op == repo.OpPurge {
+// repeatPurges comes first, so that no purge waits behind an entry that is held back.
+func (p *replayer) repeatPurges(ours repo.Stretch) error {
+	for _, s := range ours.Headers {
+		if s.Stub || s.Op != repo.OpPurge {
 			continue
 		}
-		commit, err := p.repo.Commit(s.commit)
+		commit, err := p.repo.Commit(s.Commit)
 		if err != nil {
 			return err
 		}
-		if ours, err := p.vouches(commit); err != nil {
-			return err
-		} else if !ours {
-			continue
+		vouched, err := p.vouches(commit)
+		if vouched && err == nil {
+			err = p.log.Repeat(repo.Revision{Op: s.Op, Name: repo.Name{Time: s.Began, ID: s.ID}, Recorded: s.Recorded})
 		}
-		if erasing[s.ID] = true; s.Op == repo.OpPurge {
-			purged[s.ID] = true
-			purges = append(purges, repo.Revision{Op: repo.OpPurge, Name: repo.Name{Time: s.began, ID: s.ID}, Recorded: s.recorded})
-		}
-	}
-	if len(erasing) == 0 {
-		p.log, err = p.repo.Log(p.writer, f.theirs.tip())
-		return err
-	}
-	if p.log, err = p.repo.Erase(ctx, p.writer, f.theirs.tip(), erasing); err != nil {
-		return err
-	}
-	for _, purge := range purges {
-		if err := p.append(purge); err != nil {
-			return err
-		}
-	}
-	if len(erasing) == len(purged) {
-		return nil
-	}
-	return p.scrub(ctx, f.theirs.tip(), func(id string) bool { return erasing[id] && !purged[id] })
-}
-
-// scrub writes the remote's revisions of some entries again, with this machine's scrubbed texts masked.
-func (p *replayer) scrub(ctx context.Context, tip repo.Hash, wanted func(id string) bool) error {
-	mask, err := p.Machine.Reseal(p.rosters.Current, p.rosters.Current)
-	if err != nil {
-		return err
-	}
-	for written, err := range p.repo.Revisions(ctx, repo.Hash{}, tip) {
 		if err != nil {
-			return err
-		}
-		revision := written.Revision
-		if written.Stub || !wanted(revision.Name.ID) {
-			continue
-		}
-		if !revision.Op.Removes() {
-			if revision, err = mask(revision); err != nil {
-				return err
-			}
-			revision.Op = repo.OpScrub
-		}
-		if err := p.append(revision); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *replayer) apply(revision repo.Revision) error {
-	id := revision.Name.ID
-	file, exists, err := p.log.Find(revision.Name.Time, id)
-	if err != nil || file.Form == repo.Tombstone {
+func (p *replayer) repeatRevisions(ctx context.Context, ours repo.Stretch) error {
+	for written, err := range p.repo.Revisions(ctx, ours.Base, ours.Tip()) {
+		if err != nil {
+			return err
+		}
+		vouched, err := p.vouches(written.Commit)
+		if vouched && written.Stub {
+			p.unsent[stub{written.Name.ID, written.Extent}] = true
+		} else if vouched && err == nil {
+			err = p.repeat(written.Revision)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *replayer) repeat(revision repo.Revision) error {
+	if revision.Op.Removes() {
+		return p.log.Repeat(revision)
+	}
+	_, exists, err := p.log.Find(revision.Name.Time, revision.Name.ID)
+	if err != nil || exists && p.isOutdone(revision) {
 		return err
 	}
-	if revision.Op.Removes() {
-		if revision.Op, revision.Subject = repo.OpDelete, ""; !exists {
-			revision.Op = repo.OpPurge // only that leaves a tombstone where there is no entry
-		}
-		return p.append(revision)
-	}
-	if last, contested := p.last[id]; exists && (p.scrubbed[id] || contested && revision.Extent <= last.Extent) {
-		return nil
-	}
-	if p.adopting || p.state.OldKey {
+	if p.adopting {
 		reseal, err := p.reseal()
 		if err == nil {
 			revision, err = reseal(revision)
@@ -178,19 +143,15 @@ func (p *replayer) apply(revision repo.Revision) error {
 			return err
 		}
 	}
-	if revision.Op != repo.OpScrub {
-		if revision.Op = repo.OpAdd; exists {
-			revision.Op = repo.OpAmend
-		}
-	}
-	if revision.Name.Form != repo.Plain {
-		revision.Subject = "" // it names the operation
-	}
-	return p.append(revision)
+	revision.Op = repo.OpAmend
+	return p.log.Repeat(revision)
 }
 
-func (p *replayer) append(revision repo.Revision) error {
-	p.appended++
-	p.last[revision.Name.ID] = repo.Record{Op: revision.Op, Extent: revision.Extent}
-	return p.log.Append(revision)
+// isOutdone reports whether a revision has nothing for an entry that is there already.
+func (p *replayer) isOutdone(revision repo.Revision) bool {
+	id := revision.Name.ID
+	extent, contested := p.extents[id]
+	onlyMasked := revision.Op == repo.OpScrub && !p.unsent[stub{id, revision.Extent}]
+	mayLeak := p.scrubbed[id] && !p.Machine.Orders.CanMask(id)
+	return onlyMasked || mayLeak || contested && revision.Extent <= extent
 }

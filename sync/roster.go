@@ -43,7 +43,7 @@ func (r *round) takeRoster(ctx context.Context) error {
 	first := r.state.Roster == ""
 	switch {
 	case theirs == mine:
-		return nil
+		return r.settleOfferedForks(ctx)
 	case theirs.IsZero() && (first || r.Repair):
 		r.founding = true
 		r.push(repo.RosterRef, mine)
@@ -62,22 +62,15 @@ func (r *round) takeRoster(ctx context.Context) error {
 			return r.considerJoining(ctx, other)
 		}
 	}
-	return r.followRoster(ctx, mine, theirs)
+	if err := r.followRoster(ctx, mine, theirs); err != nil {
+		return err
+	}
+	return r.settleOfferedForks(ctx)
 }
 
 func (r *round) followRoster(ctx context.Context, mine, theirs repo.Hash) error {
 	if !r.repo.Reaches(ctx, theirs, mine) {
-		// Keys may have been changed here while the diary had no remote.
-		ahead := r.state.Roster == "" && r.repo.Reaches(ctx, mine, theirs)
-		if other, err := team.Load(r.repo, theirs); err == nil && other.Diary != r.before.Diary {
-			return fmt.Errorf("%s now holds another diary. If it was replaced on purpose, join that one: "+
-				"run `git diary remote --off`, and set the remote again", Display(r.URL))
-		}
-		if !ahead && !r.Repair {
-			return fmt.Errorf("the roster on %s was cut short or rewritten, so nothing was synced; %s", Display(r.URL), repairHint)
-		}
-		r.push(repo.RosterRef, mine)
-		return nil
+		return r.overtakeRoster(ctx, mine, theirs)
 	}
 	rosters, problems, err := audit.VerifyRoster(ctx, r.repo, mine, theirs)
 	if err != nil {
@@ -89,8 +82,29 @@ func (r *round) followRoster(ctx context.Context, mine, theirs repo.Hash) error 
 	} else if len(problems) > 0 {
 		r.problems = append(r.problems, fmt.Errorf("the end of the roster is refused (%w); %s", problems[0], repairHint))
 	}
-	r.state.OldKey = r.state.OldKey || len(rosters.Current.DiaryKeys) != len(r.before.DiaryKeys)
 	return r.move(repo.RosterRef, rosters.Current.Commit)
+}
+
+// overtakeRoster deals with a roster on the remote that lacks changes which this clone has.
+func (r *round) overtakeRoster(ctx context.Context, mine, theirs repo.Hash) error {
+	if other, err := team.Load(r.repo, theirs); err == nil && other.Diary != r.before.Diary {
+		return fmt.Errorf("%s now holds another diary. If it was replaced on purpose, join that one: "+
+			"run `git diary remote --off`, and set the remote again", Display(r.URL))
+	}
+	other, err := r.otherSide(ctx, theirs)
+	if err != nil {
+		return err
+	}
+	if other != nil {
+		return r.settleFork(ctx, other)
+	}
+	// Keys may have been changed here while the diary had no remote.
+	ahead := r.state.Roster == "" && r.repo.Reaches(ctx, mine, theirs)
+	if !ahead && !r.Repair {
+		return fmt.Errorf("the roster on %s was cut short or rewritten, so nothing was synced; %s", Display(r.URL), repairHint)
+	}
+	r.push(repo.RosterRef, mine)
+	return nil
 }
 
 func (r *round) pushesRoster() bool {
@@ -104,7 +118,8 @@ func (r *round) lowestNewPin(id string) (lowest repo.Position, found bool) {
 		return lowest, false
 	}
 	consider := func(pin, was *repo.Position) {
-		if pin != nil && was == nil && (!found || pin.Seq < lowest.Seq) {
+		isNew := pin != nil && (was == nil || *was != *pin)
+		if isNew && (!found || pin.Seq < lowest.Seq) {
 			lowest, found = *pin, true
 		}
 	}
@@ -121,9 +136,6 @@ func (r *round) changeRoster() (*team.Roster, error) {
 		return nil, nil
 	}
 	roster := r.rosters.Current
-	if r.there[repo.RosterRef] != roster.Commit && !r.pushesRoster() {
-		return nil, errors.New("the roster cannot be changed before it is repaired")
-	}
 	pins := map[string]repo.Position{}
 	for _, member := range roster.Members {
 		tip, ok := r.published[member.ID]
@@ -139,11 +151,14 @@ func (r *round) changeRoster() (*team.Roster, error) {
 		}
 	}
 	next, err := r.Change(roster, pins)
-	if next != nil && err == nil {
-		r.pushes = slices.DeleteFunc(r.pushes, func(push repo.RefUpdate) bool { return push.Name == repo.RosterRef })
-		r.push(repo.RosterRef, next.Commit)
+	if next == nil || err != nil {
+		return nil, err
 	}
-	return next, err
+	if r.there[repo.RosterRef] != roster.Commit && !r.pushesRoster() {
+		return nil, errors.New("the roster cannot be changed before it is repaired")
+	}
+	r.push(repo.RosterRef, next.Commit)
+	return next, nil
 }
 
 func firstOf(problems []audit.Problem) error {

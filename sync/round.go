@@ -1,7 +1,9 @@
 package sync
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -28,23 +30,34 @@ type round struct {
 	sending  int
 	received map[string]int
 
+	ownTip  repo.Hash // the member's log, with what both sides have
+	edition Edition   // of the orders that it was held against
+	halted  bool      // no entry may be published
+
 	published map[string]repo.Hash // each accepted log, as the remote has it after the push
 	refused   map[string]bool
 	problems  []error
 }
+
+// ErrRetired is the result of syncing a plain diary that was encrypted on another machine.
+var ErrRetired = errors.New("it was encrypted on another machine, so nothing more is sent in the clear: " +
+	"run `git diary encrypt` here, and set the new remote with `git diary remote URL`")
 
 func (r *round) play(ctx context.Context) error {
 	if err := r.fetch(ctx); err != nil {
 		return err
 	}
 	if err := r.takeRoster(ctx); err != nil {
+		r.state.doubt()
 		return err
 	}
+	r.result.Plain = !r.rosters.Current.Encrypted
 	var closed error
 	if r.writer, closed = r.Machine.Writer(r.rosters.Current); closed != nil {
 		return r.knock(ctx)
 	}
 	r.result.Waiting = nil
+	r.takeOrders(ctx)
 	if err := r.takeOthers(ctx); err != nil {
 		return err
 	}
@@ -52,16 +65,21 @@ func (r *round) play(ctx context.Context) error {
 		return err
 	}
 	if r.DryRun {
+		err := r.planPush(ctx, r.ownTip)
 		r.result.Sent, r.result.Founded = r.sending, r.founding
-		return nil
+		return err
 	}
 	if !r.pushesRoster() {
 		r.state.Roster, r.state.Asked = r.rosters.Current.Commit.String(), ""
 	}
-	if r.FetchOnly {
-		return nil
+	tip, err := r.reconcile(ctx)
+	if err != nil || r.FetchOnly {
+		return err
 	}
-	if err := r.publish(ctx); err != nil {
+	if r.rosters.Current.Retired {
+		return ErrRetired
+	}
+	if err := r.publish(ctx, tip); err != nil || r.halted {
 		return err
 	}
 	if err := r.publishView(ctx); err != nil {
@@ -80,6 +98,7 @@ func (r *round) note(format string, args ...any) {
 func (r *round) move(branch string, commit repo.Hash) error {
 	updates, err := r.repo.Accept(branch, commit)
 	for _, update := range updates {
+		r.moves = slices.DeleteFunc(r.moves, func(planned repo.RefUpdate) bool { return planned.Name == update.Name })
 		if update.Old != update.New {
 			r.moves = append(r.moves, update)
 		}
@@ -89,6 +108,7 @@ func (r *round) move(branch string, commit repo.Hash) error {
 
 // push plans to set a branch of the remote, provided that it is still as it was fetched.
 func (r *round) push(branch string, commit repo.Hash) {
+	r.pushes = slices.DeleteFunc(r.pushes, func(planned repo.RefUpdate) bool { return planned.Name == branch })
 	if r.there[branch] != commit {
 		r.pushes = append(r.pushes, repo.RefUpdate{Name: branch, Old: r.there[branch], New: commit})
 	}
@@ -101,16 +121,16 @@ func (r *round) takeOwnAndAccept(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if err := r.takeOwn(ctx); err != nil && (r.adopting || r.founding || ctx.Err() != nil) {
-		return err
-	} else if err != nil {
+	if err := r.takeOwn(ctx); err != nil {
+		if r.adopting || r.founding || ctx.Err() != nil {
+			return err
+		}
 		r.refused[r.writer.Member], r.problems = true, append(r.problems, err)
 	}
-	if err := r.accept(ctx); err != nil {
-		return err
+	if r.refused[r.writer.Member] {
+		r.state.doubt()
 	}
-	r.state.OldKey = r.state.OldKey && r.refused[r.writer.Member]
-	return nil
+	return r.accept(ctx)
 }
 
 // accept makes the planned moves. The caller holds the write lock.
@@ -137,9 +157,22 @@ func (r *round) accept(ctx context.Context) (err error) {
 	return r.repo.UpdateRefs(ctx, r.moves...)
 }
 
-// publish pushes the roster and the logs, all or none.
-func (r *round) publish(ctx context.Context) error {
+// publish pushes the roster, the orders and the logs, all or none.
+func (r *round) publish(ctx context.Context, tip repo.Hash) error {
+	if !r.halted {
+		if err := r.planPush(ctx, tip); err != nil {
+			return err
+		}
+	}
 	next, err := r.changeRoster()
+	if err != nil {
+		return err
+	}
+	if r.halted || next != nil && next.Retired {
+		return r.publishAlone(ctx, next)
+	}
+	roster := cmp.Or(next, r.rosters.Current)
+	orders, err := r.giveOrders(ctx, roster)
 	if err != nil {
 		return err
 	}
@@ -157,14 +190,17 @@ func (r *round) publish(ctx context.Context) error {
 		}
 	}
 	for _, push := range r.pushes {
-		r.there[push.Name] = push.New
+		r.there[push.Name], r.result.Orders = push.New, r.result.Orders || push.Name == r.orderBranch()
 	}
 	r.result.Sent, r.result.Founded = r.result.Sent+r.sending, r.result.Founded || r.founding
 	r.state.Roster, r.state.Synced, r.state.Asked = r.rosters.Current.Commit.String(), time.Now(), ""
+	r.state.Orders, r.state.Given, r.state.GivenTo = orders.String(), r.edition.All, roster.Commit.String()
 	if tip, ok := r.published[r.writer.Member]; ok {
-		if r.state.Published, err = r.repo.PositionOf(tip); err != nil {
+		position, err := r.repo.PositionOf(tip)
+		if err != nil {
 			return err
 		}
+		r.state.publish(position)
 	}
 	if next != nil {
 		// The next round accepts it as it would anyone's.
@@ -172,4 +208,17 @@ func (r *round) publish(ctx context.Context) error {
 		return errAgain
 	}
 	return nil
+}
+
+// publishAlone pushes a change to the roster, if there is one, and no entry.
+func (r *round) publishAlone(ctx context.Context, next *team.Roster) error {
+	// A roster that is ahead of the remote's may pin commits that are not there.
+	if next == nil || r.there[repo.RosterRef] != r.rosters.Current.Commit {
+		return nil
+	}
+	if err := r.remote.push(ctx, repo.RefUpdate{Name: repo.RosterRef, Old: r.there[repo.RosterRef], New: next.Commit}); err != nil {
+		return err
+	}
+	r.result.Changed = true
+	return errAgain
 }

@@ -20,14 +20,19 @@ type state struct {
 	Remote    string        `json:"remote"`           // a digest of the URL, which may hold a password
 	Roster    string        `json:"roster,omitempty"` // the last one known to be there; "" before the first sync
 	Published repo.Position `json:"published"`        // of the user's log
+	Exposed   repo.Position `json:"exposed,omitzero"` // the furthest that any remote has had of it
 	Synced    time.Time     `json:"synced,omitzero"`
 
 	Asked    string `json:"asked,omitempty"`    // the diary that this machine has asked to join
+	Stranger bool   `json:"stranger,omitempty"` // it asked for a member who was not in it, and so has nothing there
 	Founding string `json:"founding,omitempty"` // the view that was pushed ahead of the roster
 
-	OldKey  bool     `json:"old_key,omitempty"` // unpublished entries may be encrypted to a former diary key
-	Erasing []string `json:"erasing,omitempty"` // entries that the remote may still hold
-	Holders []string `json:"holders,omitempty"` // the refs that held them, when last looked at
+	Orders  string `json:"orders,omitempty"`   // the commit of the user's orders there,
+	Given   string `json:"given,omitempty"`    // the [Edition.All] that it holds,
+	GivenTo string `json:"given_to,omitempty"` // and the roster for whose keys
+
+	Settled string   `json:"settled,omitempty"` // the [Edition.Erasures] whose text was seen to be gone from the remote
+	Holders []string `json:"holders,omitempty"` // the refs that held some, when last looked at
 	Sweep   bool     `json:"sweep,omitempty"`   // erased content may be among the objects here
 
 	path  string
@@ -42,11 +47,29 @@ func loadState(r *repo.Repo, url string) (*state, error) {
 		return nil, err
 	}
 	damaged := data != nil && json.Unmarshal(data, s) != nil
+	s.publish(s.Published)
 	if remote := repo.Digest([]byte(url)); damaged || s.Remote != remote {
-		s = &state{Remote: remote, OldKey: s.OldKey || damaged, Sweep: s.Sweep || damaged, path: s.path}
+		s = &state{Remote: remote, Exposed: s.Exposed, Sweep: s.Sweep || damaged, path: s.path}
 	}
 	s.saved = data
 	return s, nil
+}
+
+// unsettled is no edition of the orders.
+const unsettled = "?"
+
+// doubt is for a remote that may have been restored from before an erasure.
+func (s *state) doubt() {
+	if s.Settled != "" {
+		s.Settled = unsettled
+	}
+}
+
+// publish notes where the user's log ends on the remote.
+func (s *state) publish(position repo.Position) {
+	if s.Published = position; position.Seq >= s.Exposed.Seq {
+		s.Exposed = position
+	}
 }
 
 func (s *state) save() error {

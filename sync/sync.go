@@ -1,6 +1,6 @@
 // Package sync exchanges one diary with its remote: it fetches into quarantine,
-// verifies, accepts, replays what two machines of one member wrote apart, and
-// pushes. It also builds the main branch, a view for browsing on a git host.
+// verifies, accepts, replays what two machines of one member wrote apart, holds
+// the result against that member's orders, and pushes. It also builds the main branch, a view for browsing on a git host.
 package sync
 
 import (
@@ -30,6 +30,10 @@ type Machine struct {
 	Adopt func(roster *team.Roster, member string) error
 	// Forget destroys every copy that was made for reading, since something was erased.
 	Forget func() error
+	// Secrets opens what a roster holds encrypted, for a merge.
+	Secrets func(*team.Roster) (team.Secrets, error)
+
+	Orders Orders
 }
 
 // Options say where and how to sync.
@@ -44,7 +48,7 @@ type Options struct {
 	Hold       time.Duration // entries younger than this stay here
 	DryRun     bool
 	FetchOnly  bool // accept what is there, and push nothing
-	Repair     bool // push what was verified here over what is refused there
+	Repair     bool // merge a forked roster, and push what was verified here over what is refused there
 	Unattended bool // nothing may prompt
 
 	// Change returns the next roster, or nil if there is nothing to change. It
@@ -60,7 +64,9 @@ type Result struct {
 	Waiting  *Waiting       `json:"waiting,omitempty"`
 	Received map[string]int `json:"received"` // commits, by member
 	Sent     int            `json:"sent"`
+	Orders   bool           `json:"orders,omitempty"` // the member's orders were sent
 	Held     int            `json:"held,omitempty"`
+	Plain    bool           `json:"-"` // the diary on the remote is not encrypted
 	Touched  bool           `json:"-"` // something of this diary may be on the remote
 	Changed  bool           `json:"-"` // the roster that Change returned is on the remote
 	Notes    []string       `json:"notes,omitempty"`
@@ -110,7 +116,8 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (Result, error) {
 	err = s.rounds(ctx)
 	s.result.Touched = s.state.Roster != "" || s.state.Founding != "" || s.state.Asked != ""
 	// What was erased goes even if the deadline has passed.
-	return s.result, errors.Join(err, s.sweep(context.WithoutCancel(ctx)))
+	err = errors.Join(err, s.sweep(context.WithoutCancel(ctx)))
+	return s.result, err
 }
 
 func (s *run) rounds(ctx context.Context) (err error) {

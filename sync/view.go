@@ -98,27 +98,27 @@ func buildView(ctx context.Context, r *repo.Repo, batch *repo.Batch, roster *tea
 
 // addLog brings one member's folder and calendar lines from what was shown up to tip.
 func (c *calendar) addLog(ctx context.Context, member string, was shown, folder, tip repo.Hash) (shown, error) {
-	fresh, err := stretchAfter(ctx, c.repo, tip, was.Seq)
+	fresh, err := c.repo.StretchAfter(ctx, tip, was.Seq)
 	if err != nil {
 		return was, err
 	}
-	position, badPosition := c.repo.PositionOf(fresh.base)
-	before, badTree := c.repo.TreeOf(fresh.base)
+	position, badPosition := c.repo.PositionOf(fresh.Base)
+	before, badTree := c.repo.TreeOf(fresh.Base)
 	if err := errors.Join(badPosition, badTree); err != nil {
 		return was, err
 	}
 	if position != was.Position || before != folder {
 		return was, errStaleView
 	}
-	if len(fresh.steps) == 0 {
+	if len(fresh.Headers) == 0 {
 		return was, nil
 	}
 	after, err := c.repo.TreeOf(tip)
 	if err != nil {
 		return was, err
 	}
-	last := map[string]step{}
-	for _, s := range fresh.steps {
+	last := map[string]repo.Header{}
+	for _, s := range fresh.Headers {
 		if last[s.ID], was.Position = s, s.Position; s.Op.Erases() {
 			was.erased = s.Seq
 		}

@@ -91,10 +91,13 @@ func (r *Roster) CheckChange(before *Roster, fingerprint string, paths []string)
 	if !slices.Equal(before.DiaryKeys, r.DiaryKeys) {
 		return notAdmin("the diary key")
 	}
+	if r.Format != before.Format || r.Retired != before.Retired {
+		return notAdmin("the diary's format, which this needs")
+	}
 	for _, path := range paths {
 		folder, _, _ := strings.Cut(strings.TrimPrefix(path, keysDir), "/")
 		isOwn := strings.HasPrefix(path, keysDir) && own.Key(folder) != nil
-		isRules := path == plainRulesFile || path == keyFile(folder, sealedRulesFile)
+		isRules := path == plainRulesFile || path == keyFile(folder, sealedRulesFile) || path == keyFile(folder, scrubsFile)
 		switch {
 		case path == rosterFile || isOwn || isRules && editor.Role == RoleLead:
 		case isRules:
@@ -108,13 +111,21 @@ func (r *Roster) CheckChange(before *Roster, fingerprint string, paths []string)
 
 // checkContinues holds a change to what not even an admin may undo.
 func (r *Roster) checkContinues(before *Roster) error {
-	if r.Diary != before.Diary || r.Settings != before.Settings {
-		return errors.New("the diary's id and settings are fixed by its first commit")
-	}
 	if len(r.DiaryKeys) < len(before.DiaryKeys) || !slices.Equal(r.DiaryKeys[:len(before.DiaryKeys)], before.DiaryKeys) {
 		return errors.New("a diary key cannot be withdrawn")
 	}
-	keeps := func(old, now *repo.Position) bool { return old == nil || now != nil && *old == *now }
+	return r.checkKeeps(before, func(old, now repo.Position) bool { return old == now })
+}
+
+// checkKeeps holds that no member, key or removal was withdrawn. fits says whether a pin may stand for an earlier one.
+func (r *Roster) checkKeeps(before *Roster, fits func(old, now repo.Position) bool) error {
+	if r.Diary != before.Diary || r.Settings != before.Settings {
+		return errors.New("the diary's id and settings are fixed by its first commit")
+	}
+	if r.Format < before.Format || before.Retired && !r.Retired {
+		return errors.New("the diary's format cannot fall, and a retired diary stays so")
+	}
+	keeps := func(old, now *repo.Position) bool { return old == nil || now != nil && fits(*old, *now) }
 	for _, old := range before.Members {
 		now := r.Member(old.ID)
 		if now == nil || !keeps(old.Removed, now.Removed) || old.Dropped && !now.Dropped {

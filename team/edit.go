@@ -33,11 +33,13 @@ type Edit struct {
 	added    map[string]*crypt.Key
 	diaryKey *crypt.Key // a new one
 	rules    *Rules     // new ones
+	scrubs   []string   // all, if there are new ones
+	merged   *Roster    // the other side of a fork
 }
 
 // Found writes the first commit of a new diary's roster, with one admin. It moves no ref.
 func Found(r *repo.Repo, settings Settings, founder Member, keys []Credential, author repo.Author) (*Roster, error) {
-	edit := &Edit{Roster: Roster{Settings: settings, repo: r}, added: map[string]*crypt.Key{}}
+	edit := &Edit{Roster: Roster{Settings: settings, Format: 1, repo: r}, added: map[string]*crypt.Key{}}
 	edit.editor = Editor{Author: author, DiaryKeys: func() ([]*crypt.Key, error) { return nil, nil }}
 	founder.Role = RoleAdmin
 	if err := errors.Join(edit.AddMember(founder, keys...), edit.RotateDiaryKey()); err != nil {
@@ -126,6 +128,16 @@ func (e *Edit) SetRules(rules Rules) {
 	e.rules = &rules
 }
 
+// SetScrubs replaces the scrubs that every member applies to their log.
+func (e *Edit) SetScrubs(scrubs []string) {
+	e.scrubs, e.Format = scrubs, Format // an earlier release would go on publishing the text
+}
+
+// Retire ends a plain diary whose entries go on in an encrypted one.
+func (e *Edit) Retire() {
+	e.Retired, e.Format = true, Format // an earlier release would go on publishing plain text
+}
+
 // RotateDiaryKey starts a new diary key, which removed keys never get. It does
 // nothing in a plain diary.
 func (e *Edit) RotateDiaryKey() (err error) {
@@ -154,12 +166,15 @@ func (e *Edit) Commit(subject string) (*Roster, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := document{Format: Format, Settings: e.Settings, Members: e.Members, DiaryKeys: e.DiaryKeys}
+	doc := document{Format: e.Format, Settings: e.Settings, Members: e.Members, DiaryKeys: e.DiaryKeys, Retired: e.Retired}
 	commit := repo.Commit{Message: subject + "\n"}
 	if e.before == nil {
 		doc.Nonce = rand.Text()
 	} else {
 		doc.Diary, commit.Parents = e.Diary.String(), []repo.Hash{e.before.Commit}
+	}
+	if e.merged != nil {
+		commit.Parents = append(commit.Parents, e.merged.Commit)
 	}
 	if files[rosterFile], err = indented(doc); err != nil {
 		return nil, err
@@ -178,7 +193,7 @@ func (e *Edit) Commit(subject string) (*Roster, error) {
 		}
 		paths = append(paths, path)
 	}
-	if e.before != nil && e.Signed {
+	if e.before != nil && e.Signed && e.merged == nil {
 		if err := e.CheckChange(e.before, e.editor.Key.Fingerprint(), paths); err != nil {
 			return nil, err
 		}

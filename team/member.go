@@ -21,6 +21,10 @@ const (
 	RoleAdmin  Role = "admin"  // members, roles, anyone's keys and the diary key
 )
 
+func (r Role) rank() int {
+	return slices.Index([]Role{RoleMember, RoleLead, RoleAdmin}, r)
+}
+
 // ParseRole reads the name of a role.
 func ParseRole(name string) (Role, error) {
 	if role := Role(name); role == RoleMember || role == RoleLead || role == RoleAdmin {

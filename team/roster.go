@@ -13,8 +13,9 @@ import (
 	"github.com/git-diary/git-diary/repo"
 )
 
-// Format is the version of the diary format that this release writes.
-const Format = 1
+// Format is the newest version of the diary format that this release knows. A
+// diary starts at format 1, and rises only with an event that needs it.
+const Format = 2
 
 // ErrNewerFormat is a diary that this release must not touch.
 var ErrNewerFormat = errors.New("the diary has a newer format than this version knows: upgrade git-diary")
@@ -30,6 +31,7 @@ const (
 	publicKeyFile   = "public.asc"
 	wrappedKeysFile = "diary-keys.gpg"
 	sealedRulesFile = "rules.gpg"
+	scrubsFile      = "scrubs.gpg"
 )
 
 func keyFile(fingerprint, name string) string { return keysDir + fingerprint + "/" + name }
@@ -47,8 +49,10 @@ type Roster struct {
 	Commit repo.Hash
 	Diary  repo.Hash // the first commit, which is the diary's id
 	Settings
+	Format    int
 	Members   []Member
 	DiaryKeys []string // fingerprints, oldest first; entries are encrypted to the last
+	Retired   bool     // an encrypted diary has taken its place, so it gets no more entries
 
 	repo *repo.Repo
 	tree repo.Hash
@@ -62,6 +66,7 @@ type document struct {
 	Settings
 	Members   []Member `json:"members"`
 	DiaryKeys []string `json:"diary_keys,omitempty"`
+	Retired   bool     `json:"retired,omitempty"`
 }
 
 // Load reads the roster at a commit. It checks the form, not who wrote it.
@@ -78,13 +83,14 @@ func Load(r *repo.Repo, commit repo.Hash) (*Roster, error) {
 	var doc document
 	if err := json.Unmarshal(data, &doc); doc.Format > Format {
 		return nil, ErrNewerFormat
-	} else if err != nil || doc.Format != Format {
+	} else if err != nil || doc.Format < 1 {
 		return nil, fmt.Errorf("%s at %s is not a roster", rosterFile, commit)
 	}
 	if len(parsed.Parents) > 0 {
 		roster.Diary = repo.ParseHash(doc.Diary)
 	}
 	roster.Settings, roster.Members, roster.DiaryKeys = doc.Settings, doc.Members, doc.DiaryKeys
+	roster.Format, roster.Retired = doc.Format, doc.Retired
 	return roster, roster.checkForm()
 }
 

@@ -3,6 +3,7 @@ package team
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/git-diary/git-diary/crypt"
 )
@@ -38,4 +39,29 @@ func (r *Roster) Rules(key *crypt.Key) (rules Rules, err error) {
 		return Rules{}, fmt.Errorf("read the team's rules: %w", err)
 	}
 	return rules, nil
+}
+
+// Scrubs returns what every member masks in their own log, history included, a
+// line each. A line could confirm a guess at its text, so even a plain diary
+// holds them encrypted, in a copy for each key.
+func (r *Roster) Scrubs(key *crypt.Key) ([]string, error) {
+	data, err := r.file(keyFile(key.Fingerprint(), scrubsFile))
+	if data != nil {
+		data, err = crypt.Decrypt(data, key)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the team's scrubs: %w", err)
+	}
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' }), nil
+}
+
+// CheckScrubber says why a member may not add a scrub for the whole team.
+func (r *Roster) CheckScrubber(id string) error {
+	switch role := r.Member(id).Role; {
+	case role == RoleMember:
+		return fmt.Errorf("%s is neither a lead nor an admin, and may not change other members' entries: ask one who is", id)
+	case role == RoleLead && r.Format < Format:
+		return fmt.Errorf("%s is not an admin, and a team's first scrub raises its format, which only an admin may", id)
+	}
+	return nil
 }

@@ -211,7 +211,7 @@ func (s *scene) load(t *testing.T, document string) (*team.Roster, error) {
 func TestANewerFormatIsRefusedWhateverItsShape(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	for _, document := range []string{strings.Replace(s.document(), `"format": 1`, `"format": 2`, 1), `{"members": {}, "format": 7}`} {
+	for _, document := range []string{strings.Replace(s.document(), `"format": 1`, `"format": 3`, 1), `{"members": {}, "format": 7}`} {
 		_, err := s.load(t, document)
 		require.ErrorIs(t, err, team.ErrNewerFormat)
 	}

@@ -9,7 +9,9 @@ import (
 
 // files returns what the edit changes besides roster.json. nil removes a file.
 func (e *Edit) files() (files map[string][]byte, err error) {
-	files = map[string][]byte{}
+	if files, err = e.mergedFiles(); err != nil {
+		return nil, err
+	}
 	for fingerprint, key := range e.added {
 		if files[keyFile(fingerprint, publicKeyFile)], err = key.Public(); err != nil {
 			return nil, err
@@ -20,38 +22,54 @@ func (e *Edit) files() (files map[string][]byte, err error) {
 			return nil, err
 		}
 	}
-	if e.Encrypted {
-		return files, e.wrap(files)
+	if e.rules != nil && !e.Encrypted {
+		if files[plainRulesFile], err = e.rulesText(); err != nil {
+			return nil, err
+		}
 	}
-	if e.rules != nil {
-		files[plainRulesFile], err = e.rulesText()
-	}
-	return files, err
+	return files, e.wrap(files)
 }
 
-// wrap encrypts the diary keys and the rules to each key that lacks them. A key
-// that cannot take them fails the edit, so nobody is left out silently.
+// sealedFile is something of which each key has an encrypted copy.
+type sealedFile struct {
+	name    string
+	changed bool
+	content func() ([]byte, error)
+}
+
+func (e *Edit) sealedFiles() (sealed []sealedFile) {
+	if e.Encrypted {
+		sealed = []sealedFile{
+			{wrappedKeysFile, e.diaryKey != nil, sync.OnceValues(e.secretDiaryKeys)},
+			{sealedRulesFile, e.rules != nil, sync.OnceValues(e.rulesText)},
+		}
+	}
+	if e.Team && e.Format > 1 {
+		sealed = append(sealed, sealedFile{scrubsFile, e.scrubs != nil, sync.OnceValues(e.scrubsText)})
+	}
+	return sealed
+}
+
+// wrap encrypts the diary keys, rules and scrubs to each key that lacks them. A
+// key that cannot take them fails the edit, so nobody is left out silently.
 func (e *Edit) wrap(files map[string][]byte) error {
-	secrets, rules := sync.OnceValues(e.secretDiaryKeys), sync.OnceValues(e.rulesText)
-	for _, member := range e.Members {
-		for _, key := range member.Keys {
-			valid, isNew := e.Owner(key.Fingerprint) != nil, e.added[key.Fingerprint] != nil
-			contents := map[string]func() ([]byte, error){}
-			if !valid && e.before.Owner(key.Fingerprint) != nil {
-				files[keyFile(key.Fingerprint, sealedRulesFile)] = nil
-			}
-			if valid && key.Reads && (isNew || e.diaryKey != nil) {
-				contents[wrappedKeysFile] = secrets
-			}
-			if valid && (isNew || e.rules != nil) {
-				contents[sealedRulesFile] = rules
-			}
-			for name, content := range contents {
-				data, err := content()
+	for _, sealed := range e.sealedFiles() {
+		forReaders := sealed.name == wrappedKeysFile
+		for _, member := range e.Members {
+			for _, key := range member.Keys {
+				path, valid := keyFile(key.Fingerprint, sealed.name), e.Owner(key.Fingerprint) != nil
+				if !valid && !forReaders && e.before.Owner(key.Fingerprint) != nil {
+					files[path] = nil
+				}
+				due := sealed.changed || e.added[key.Fingerprint] != nil
+				if !valid || !due || forReaders && !key.Reads {
+					continue
+				}
+				data, err := sealed.content()
 				if err != nil {
 					return err
 				}
-				if files[keyFile(key.Fingerprint, name)], err = e.seal(data, key.Fingerprint); err != nil {
+				if files[path], err = e.seal(data, key.Fingerprint); err != nil {
 					return fmt.Errorf("%s would be locked out: %w; renew or remove that key first", member.ID, err)
 				}
 			}
@@ -66,6 +84,9 @@ func (e *Edit) seal(data []byte, fingerprint string) (sealed []byte, err error) 
 		if key, err = e.PublicKey(fingerprint); err != nil {
 			return nil, err
 		}
+	}
+	if data == nil && !e.Encrypted {
+		return nil, nil
 	}
 	if err := key.CheckRecipient(); err != nil || data == nil {
 		return nil, err
@@ -107,4 +128,16 @@ func (e *Edit) rulesText() (text []byte, err error) {
 		return nil, err
 	}
 	return indented(rules)
+}
+
+// scrubsText returns the scrubs as of the edit, or nil if there are none.
+func (e *Edit) scrubsText() (text []byte, err error) {
+	scrubs := e.scrubs
+	if scrubs == nil {
+		scrubs, err = e.before.Scrubs(e.editor.Key)
+	}
+	for _, scrub := range scrubs {
+		text = fmt.Appendln(text, scrub)
+	}
+	return text, err
 }

@@ -114,7 +114,7 @@ func TestAuditLeavesANewerFormatUntouched(t *testing.T) {
 	git, key := m.In(m.Diary("path")).WithGnuPG(), m.Diary("config", "user.key")
 	git.Run("gpg", "--batch", "--import", m.Path(".local/share/git-diary/keys/"+key+".asc"))
 	old := git.Git("rev-parse", "roster:roster.json")
-	newer := git.Stdin(strings.Replace(git.Git("show", old), `"format": 1`, `"format": 2`, 1)).Git("hash-object", "-w", "--stdin")
+	newer := git.Stdin(strings.Replace(git.Git("show", old), `"format": 1`, `"format": 3`, 1)).Git("hash-object", "-w", "--stdin")
 	tree := git.Stdin(strings.Replace(git.Git("ls-tree", "roster"), old, newer, 1)).Git("mktree")
 	git.Git("update-ref", "refs/heads/roster", git.Git("commit-tree", "-S"+key, "-p", "roster", "-m", "Upgrade", tree))
 	state := func() string {

@@ -49,10 +49,24 @@ func runConfig(ctx context.Context, c *call) error {
 		c.say("%s", paths.File)
 		return err
 	}
-	cfg, err := c.config()
-	switch {
-	case err != nil:
+	shelf, err := c.shelf()
+	if err != nil {
 		return err
+	}
+	// The file first gets back any rule that it has lost. What it lacks afterwards was removed on purpose.
+	before := shelf.Orders(ctx).Edition()
+	if err := shelf.Config.Reload(); err != nil {
+		return err
+	}
+	if err := c.useSettings(ctx, shelf.Config); err != nil || shelf.Reread(ctx).Edition() == before {
+		return err
+	}
+	defer c.wrote(ctx, shelf)
+	return shelf.Reconcile(ctx, false)
+}
+
+func (c *call) useSettings(ctx context.Context, cfg *config.Config) error {
+	switch {
 	case c.IsSet("set"):
 		return c.setPairs(ctx, cfg)
 	case c.Bool("add") && (c.NArg() < 2 || c.Bool("unset")), c.Bool("unset") && c.NArg() == 0:

@@ -43,7 +43,10 @@ func runEncrypt(ctx context.Context, c *call) error {
 	}
 	// Only a remote makes this cost anything but a backup of the key.
 	if info.Remote != "" {
-		c.note("Diary %s has a remote, which it will leave. Sync first if another machine has written to it.", d.Name)
+		c.note("Diary %s has a remote, which it will leave. Your other machines then send nothing more to that.", d.Name)
+	}
+	if err := c.nameStrays(ctx, c.opened, []diary.Removal{{Diary: d.Name}}); err != nil {
+		return err
 	}
 	if info.Remote != "" || c.interactive() {
 		if err := c.confirm("Encrypt diary " + d.Name + "? Without its key, nobody can read it again."); err != nil {
@@ -52,6 +55,15 @@ func runEncrypt(ctx context.Context, c *call) error {
 	}
 	if err := d.Encrypt(ctx); err != nil {
 		return err
+	}
+	if d.Name == diary.Personal && c.opened.Exists(diary.Withheld) {
+		withheld, err := c.opened.Diary(ctx, diary.Withheld)
+		if err == nil {
+			err = withheld.Encrypt(ctx)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	after, err := d.Roster()
 	if err != nil {

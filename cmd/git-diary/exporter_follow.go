@@ -22,9 +22,6 @@ func init() {
 			enabled: func(_ context.Context, shelf *diary.Shelf) bool { return shelf.Config.Bool(which.Enabled) },
 			run:     func(ctx context.Context, c *call, shelf *diary.Shelf) error { return c.drainOutbox(ctx, shelf, which) },
 		})
-		afterErase = append(afterErase, func(ctx context.Context, c *call, shelf *diary.Shelf, what erased) error {
-			return c.recallCopies(ctx, shelf, which, what)
-		})
 	}
 	statusNotes = append(statusNotes, func(ctx context.Context, _ *call, shelf *diary.Shelf) (notes []string) {
 		for _, which := range config.Exporters() {
@@ -89,8 +86,20 @@ func checkExporters(ctx context.Context, c *call, shelf *diary.Shelf) (findings 
 	return findings
 }
 
+// exported is what an exporter has been given, whether or not it is still switched on.
+func exported(which config.Exporter) keptCopy {
+	return keptCopy{
+		inUse: func(_ context.Context, shelf *diary.Shelf) bool {
+			return shelf.Config.Bool(which.Enabled) || export.HasLedger(shelf.Config.Paths, which.Name)
+		},
+		drop: func(ctx context.Context, c *call, shelf *diary.Shelf, ids []string) error {
+			return c.recallCopies(ctx, shelf, which, ids)
+		},
+	}
+}
+
 // recallCopies takes erased entries off an exporter's pages, and names the copies that remain.
-func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which config.Exporter, what erased) error {
+func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which config.Exporter, erased []string) error {
 	paths := shelf.Config.Paths
 	unlock, err := background.Lock(ctx, paths, exportWork(which)) // a delivery may be under way
 	if err != nil {
@@ -101,7 +110,7 @@ func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which confi
 	if err != nil {
 		return err
 	}
-	ids := slices.DeleteFunc(what.ids(), func(id string) bool { return !ledger.Saw(id) })
+	ids := slices.DeleteFunc(slices.Clone(erased), func(id string) bool { return !ledger.Saw(id) })
 	if len(ids) == 0 {
 		return nil
 	}
@@ -112,7 +121,7 @@ func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which confi
 		return "copies of " + plural(len(ids), "entry", "entries")
 	}
 	if !export.KeepsPages(which) {
-		c.note("%s still has %s: remove that there.", which.Title, copies(ids))
+		c.tell("%s still has %s: remove that there.", which.Title, copies(ids))
 		return nil
 	}
 	if err = shelf.Post(which.Name, ids...); err == nil {
@@ -124,9 +133,9 @@ func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which confi
 		return fmt.Errorf("%s still has %s, until `git diary export %s --waiting` succeeds: %w", which.Title, copies(ids), which.Name, err)
 	}
 	if edited := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !ledger.Edited(id) }); len(edited) > 0 {
-		c.note("%s still has %s, which you have edited: remove that there.", which.Title, copies(edited))
+		c.tell("%s still has %s, which you have edited: remove that there.", which.Title, copies(edited))
 	} else if which.Name == config.GitHub.Name {
-		c.note("The pages in GitHub are up to date, but that repository's history still has %s.", copies(ids))
+		c.tell("The pages in GitHub are up to date, but that repository's history still has %s.", copies(ids))
 	} else {
 		c.note("The notes in %s are up to date.", which.Title)
 	}

@@ -52,6 +52,10 @@ func runImport(ctx context.Context, c *call) error {
 	if err != nil {
 		return usageError{err}
 	}
+	if diary.SwitchedOff() {
+		c.note("%v.", diary.ErrSwitchedOff)
+		return nil
+	}
 	shelf, err := c.shelf()
 	if err == nil && (!options.DryRun || shelf.Exists(diary.Personal)) {
 		_, err = c.current(ctx)
@@ -72,6 +76,7 @@ func runImport(ctx context.Context, c *call) error {
 		if err := c.importSettings(ctx, finds, &all); err != nil {
 			return err
 		}
+		shelf.Reread(ctx)
 	}
 	if err := c.importSources(ctx, finds, options, &all); err != nil {
 		return err

@@ -51,7 +51,11 @@ func init() {
 		Action: action(runJournal),
 	})
 	checks = append(checks, checkJournal)
-	followUps = append(followUps, followUp{
+	followUps = append(followUps, journalFolderFollowUp())
+}
+
+func journalFolderFollowUp() followUp {
+	return followUp{
 		name:    journalFolder,
 		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return shelf.Config.Get(config.JournalDir) != "" },
 		run: func(ctx context.Context, _ *call, shelf *diary.Shelf) error {
@@ -62,7 +66,7 @@ func init() {
 			defer x.Close()
 			return journal.Mirror(ctx, x, shelf.Config.Expand(shelf.Config.Get(config.JournalDir)))
 		},
-	})
+	}
 }
 
 // modelFlags returns a command's own flags, followed by those that [call.chooseModel] reads.

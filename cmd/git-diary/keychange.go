@@ -72,8 +72,11 @@ func (c *call) answerRequests(ctx context.Context, diaries []*diary.Diary, finge
 		i := slices.IndexFunc(requests, func(r team.Request) bool { return r.Fingerprint() == fingerprint })
 		switch owner := roster.Owner(fingerprint); {
 		case owner != nil && owner.ID == info.Member && !c.opened.Holds(fingerprint):
+			if err := c.opened.ConfirmKey(ctx, fingerprint); err != nil {
+				return answered, err
+			}
 			answered = true
-			c.say("Diary %s has that key already.", d.Name)
+			c.say("Diary %s has that key already. With the next `git diary sync`, it gets your rules and erasures.", d.Name)
 		case i < 0:
 		case requests[i].Member.ID != info.Member:
 			return answered, fmt.Errorf("that key asks to join diary %s as %s, not as you: use `git diary team add-member`", d.Name, requests[i].Member.ID)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -26,25 +25,15 @@ func init() {
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "off", Usage: "stop, and leave the files"}, dryRunFlag()},
 		Action: action(runMirror),
 	})
-	followErasuresToo(followUp{
+	followUps = append(followUps, mirrorFollowUp())
+}
+
+func mirrorFollowUp() followUp {
+	return followUp{
 		name:    mirrorWork,
 		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return mirrorDir(shelf.Config) != "" },
 		run:     followMirror,
-	})
-}
-
-// followErasuresToo adds a follow-up that keeps plain copies. An erasure does not end before it has run.
-func followErasuresToo(f followUp) {
-	followUps = append(followUps, f)
-	afterErase = append(afterErase, func(ctx context.Context, c *call, shelf *diary.Shelf, _ erased) error {
-		if !f.enabled(ctx, shelf) {
-			return nil
-		}
-		if err := background.Run(ctx, shelf.Config.Paths, f.name, func() error { return f.run(ctx, c, shelf) }); err != nil {
-			return fmt.Errorf("the %s may still hold what was erased: %w", f.name, err)
-		}
-		return nil
-	})
+	}
 }
 
 func mirrorDir(cfg *config.Config) string {

@@ -93,6 +93,16 @@ func (c *call) connect(ctx context.Context, shelf *diary.Shelf, plan diary.Plan,
 			err = c.introduce(shelf, d, fresh)
 		}
 		c.reportSync(d, result, false, true)
+		if result.Plain {
+			c.note("Diary %s is not encrypted: whoever can read %s can read every entry.%s", d.Name, sync.Display(remote.URL), encryptAdvice(plan))
+		}
 	}
 	return result, err
+}
+
+func encryptAdvice(plan diary.Plan) string {
+	if plan.Team {
+		return " A team is encrypted when it is founded, with --encrypt."
+	}
+	return " `git diary encrypt` changes that."
 }

@@ -56,8 +56,10 @@ func runRoute(ctx context.Context, c *call) error {
 	case err != nil:
 		return err
 	case !c.IsSet("diary"):
-		return c.listRoutes()
-	case d.Name == diary.Personal:
+		return c.listRoutes(ctx)
+	case d.Name == diary.Withheld:
+		return usagef("to keep a project on this machine, route it to a diary without a remote: `git diary init --diary NAME` makes one")
+	case d.Name == diary.Personal && !c.Bool("past"):
 		return runUnshare(ctx, c)
 	}
 	return c.route(ctx, d)
@@ -74,9 +76,9 @@ func runShare(ctx context.Context, c *call) error {
 	return c.route(ctx, d)
 }
 
-func (c *call) listRoutes() error {
-	routes, err := c.opened.Routes()
-	if len(routes) == 0 && err == nil {
+func (c *call) listRoutes(ctx context.Context) (err error) {
+	routes := c.opened.Routes(ctx)
+	if len(routes) == 0 {
 		c.note("Everything goes to your personal diary.")
 	}
 	for _, route := range routes {
@@ -89,17 +91,16 @@ func (c *call) listRoutes() error {
 	return err
 }
 
-// routed returns the project that the argument names, and the user's routes.
-func (c *call) routed(ctx context.Context, mustExist bool) (coderepo.Project, []diary.Route, error) {
+// routed returns the project that the argument names.
+func (c *call) routed(ctx context.Context, mustExist bool) (coderepo.Project, error) {
 	dir, err := filepath.Abs(c.loaded.Expand(c.Args().First()))
 	if info, missing := os.Stat(dir); mustExist && (missing != nil || !info.IsDir()) {
 		err = fmt.Errorf("%s is not a folder", dir)
 	}
 	if err != nil {
-		return coderepo.Project{}, nil, err
+		return coderepo.Project{}, err
 	}
-	routes, err := c.opened.Routes()
-	return coderepo.NewFinder(c.loaded.Home).Project(ctx, dir), routes, err
+	return coderepo.NewFinder(c.loaded.Home).Project(ctx, dir), nil
 }
 
 func (c *call) route(ctx context.Context, d *diary.Diary) error {
@@ -107,12 +108,12 @@ func (c *call) route(ctx context.Context, d *diary.Diary) error {
 	if !slices.Contains([]string{"", "full", "summary"}, level) {
 		return usagef("--level cannot be %q: use full or summary", level)
 	}
-	project, routes, err := c.routed(ctx, true)
+	project, err := c.routed(ctx, true)
 	if err != nil {
 		return err
 	}
 	route := diary.Route{Path: diary.RoutePath(project), Diary: d.Name, Summary: level == "summary", Since: time.Now()}
-	if old := diary.RouteOf(routes, project); old != nil && old.Diary == d.Name {
+	if old := shelf.RouteOf(ctx, project); old.Diary == d.Name {
 		// Repeating the command must not give away more than before.
 		route.Since, route.Summary = old.Since, route.Summary || level == "" && old.Summary
 	}
@@ -121,7 +122,7 @@ func (c *call) route(ctx context.Context, d *diary.Diary) error {
 	}
 	var past diary.Past
 	if c.Bool("past") {
-		if past, err = shelf.Past(ctx, route, project); err != nil {
+		if past, err = shelf.Past(ctx, route); err != nil {
 			return err
 		}
 		if err := c.previewPast(past); err != nil {
@@ -190,8 +191,8 @@ func (c *call) previewRoute(ctx context.Context, d *diary.Diary, project coderep
 func (c *call) previewPast(past diary.Past) error {
 	c.say("%s would be copied there too.", plural(len(past.Drafts), "old entry", "old entries"))
 	list := view.NewList(c.stdout, c.display(c.loaded))
-	for _, draft := range past.Drafts {
-		if err := list.Add(view.Item{Entry: draft.Shown()}); err != nil {
+	for _, e := range past.Shown {
+		if err := list.Add(view.Item{Entry: e}); err != nil {
 			return err
 		}
 	}
@@ -209,12 +210,12 @@ func runUnshare(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	project, routes, err := c.routed(ctx, false)
+	project, err := c.routed(ctx, false)
 	if err != nil {
 		return err
 	}
-	old, path := diary.RouteOf(routes, project), diary.RoutePath(project)
-	if old == nil || old.Diary == diary.Personal {
+	old, path := shelf.RouteOf(ctx, project), diary.RoutePath(project)
+	if old.Diary == diary.Personal {
 		c.say("%s goes to your personal diary already.", c.loaded.Shorten(project.Root))
 		return nil
 	}
@@ -223,15 +224,15 @@ func runUnshare(ctx context.Context, c *call) error {
 		c.say("%s would no longer go to diary %s.", c.loaded.Shorten(project.Root), was)
 		return nil
 	}
+	err = shelf.SetRoute(ctx, diary.Route{Path: path})
 	// A folder above it may still have a route.
-	if diary.RouteOf(slices.DeleteFunc(routes, func(r diary.Route) bool { return r.Path == path }), project) != nil {
+	if err == nil && shelf.RouteOf(ctx, project).Diary != diary.Personal {
 		err = shelf.SetRoute(ctx, diary.Route{Path: path, Diary: diary.Personal, Since: time.Now()})
-	} else {
-		err = shelf.RemoveRoute(ctx, path)
 	}
 	if err == nil {
 		c.say("%s now goes to your personal diary.", c.loaded.Shorten(project.Root))
-		c.note("Diary %s keeps what it has. `git diary delete --purge` takes an entry back, from every diary.", was)
+		c.note("Diary %s keeps what was synced, and gets nothing more. `git diary delete --purge` takes an entry back, from every diary.", was)
+		c.wrote(ctx, shelf)
 	}
 	return err
 }

@@ -29,6 +29,8 @@ type session struct {
 
 	advised bool // about the key, which several new diaries share
 
+	unerased error // why the diaries here may still break an order
+
 	loaded  *config.Config
 	opened  *diary.Shelf
 	closers []func()
@@ -88,7 +90,7 @@ func (s *session) shelf() (*diary.Shelf, error) {
 	return s.opened, nil
 }
 
-// current returns the user's diaries once the turns that wait in the spool are in them.
+// current returns the user's diaries once the turns that wait in the spool are in them, and what was ruled out is not.
 func (s *session) current(ctx context.Context) (*diary.Shelf, error) {
 	shelf, err := s.shelf()
 	if err != nil {
@@ -98,10 +100,13 @@ func (s *session) current(ctx context.Context) (*diary.Shelf, error) {
 		return nil, diary.ErrNoDiary
 	}
 	// A query must not hang behind a worker that is busy with a huge transcript.
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	brief, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	if err := s.drain(ctx, shelf); err != nil {
+	if err := s.drain(brief, shelf); err != nil {
 		s.warn("some turns are not recorded yet: %v", err)
+	}
+	if s.unerased = s.finishErasures(ctx, shelf); s.unerased != nil {
+		s.warn("something that you have erased is not yet gone: %v", s.unerased)
 	}
 	return shelf, nil
 }
@@ -148,6 +153,14 @@ func (s *session) askSecret(what string) ([]byte, error) {
 // note tells the user something that is not the command's data.
 func (s *session) note(format string, args ...any) {
 	fmt.Fprintln(s.stderr, term.Clean(fmt.Sprintf(format, args...)))
+}
+
+// tell is [session.note] for what the user must learn even if nobody is watching: status then shows it.
+func (s *session) tell(format string, args ...any) {
+	s.note(format, args...)
+	if s.unattended {
+		background.Tell(s.loaded.Paths, fmt.Sprintf(format, args...))
+	}
 }
 
 func (s *session) warn(format string, args ...any) {

@@ -42,7 +42,8 @@ type diaryStatus struct {
 	Encrypted bool   `json:"encrypted"`
 	Team      bool   `json:"team"`
 	diary.Tally
-	Remote string `json:"remote,omitempty"`
+	YetToScrub []string `json:"yet_to_scrub,omitempty"` // members
+	Remote     string   `json:"remote,omitempty"`
 	*sync.Standing
 }
 
@@ -73,9 +74,8 @@ func runStatus(ctx context.Context, c *call) error {
 		}
 		s.Diaries = append(s.Diaries, state)
 	}
-	if s.Routes, err = shelf.Routes(); err != nil {
-		return err
-	}
+	s.Routes = shelf.Routes(ctx)
+	s.Notes = append(c.notesOnOrders(ctx, shelf, diaries), background.Notices(paths)...)
 	installer, err := c.installer()
 	if err != nil {
 		return err
@@ -98,6 +98,31 @@ func runStatus(ctx context.Context, c *call) error {
 	return nil
 }
 
+// notesOnOrders says what is not yet gone, and what stays on this machine.
+func (c *call) notesOnOrders(ctx context.Context, shelf *diary.Shelf, diaries []*diary.Diary) (notes []string) {
+	add := func(holds bool, format string, args ...any) {
+		if holds {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	unread := shelf.Orders(ctx).Unread
+	add(unread != nil, "Nothing is sent, since not all of your rules and erasures can be read: %v", unread)
+	add(c.unerased != nil, "Something that you have erased is not yet gone from this machine: %v", c.unerased)
+	erased := len(shelf.Erased().IDs)
+	add(erased > 0, "%s not yet gone from every mirror and exporter.", plural(erased, "erased entry is", "erased entries are"))
+	for _, d := range diaries {
+		roster, err := d.Roster()
+		add(err == nil && roster.Retired, "Diary %s is not synced: %v.", d.Name, sync.ErrRetired)
+		note := describeYetToScrub(d)
+		add(note != "", "A purge is incomplete: %s.", note)
+	}
+	withheld, _ := shelf.OnlyWithheld(ctx) // a diary that cannot be read has its own message
+	add(withheld > 0, "%s on this machine, in diary withheld: the project's diary is not here, or its route or a skip rule changed before a sync. "+
+		"Connect that diary with `git diary init --diary NAME --repo URL`, or run `git diary route --diary NAME --past` in the project.",
+		plural(withheld, "entry stays", "entries stay"))
+	return notes
+}
+
 func statusOf(ctx context.Context, d *diary.Diary) (diaryStatus, error) {
 	info, err := d.Info()
 	if err != nil {
@@ -113,7 +138,7 @@ func statusOf(ctx context.Context, d *diary.Diary) (diaryStatus, error) {
 	if state.Standing, err = d.Standing(ctx); err != nil {
 		return state, err
 	}
-	state.Remote = sync.Display(info.Remote)
+	state.Remote, state.YetToScrub = sync.Display(info.Remote), d.YetToScrub()
 	state.Tally, err = d.Tally()
 	return state, err
 }
@@ -191,8 +216,13 @@ func describeStanding(s *sync.Standing) string {
 	if s.Unsent > 0 {
 		text += "; " + plural(s.Unsent, "commit", "commits") + " not sent"
 	}
-	if s.Erasing {
-		text += "; a purge is incomplete: " + cmp.Or(strings.Join(s.Holders, ", "), "the remote") + " still holds the text"
+	switch {
+	case s.Erasing && len(s.Holders) > 0:
+		text += "; a purge is incomplete: " + strings.Join(s.Holders, ", ") + " still holds the text"
+	case s.Erasing:
+		text += "; a purge is incomplete: the text is not yet known to be gone from the remote"
+	case s.Orders:
+		text += "; your rules and erasures are not sent"
 	}
 	return text
 }

@@ -34,7 +34,7 @@ func init() {
 			"sync.auto syncs after each recording, and sync.hold keeps young entries back.",
 		Flags: []cli.Flag{
 			diaryFlag(""), dryRunFlag(), jsonFlag(),
-			&cli.BoolFlag{Name: "repair", Usage: "push this clone's verified copy over what is refused on the remote"},
+			&cli.BoolFlag{Name: "repair", Usage: "merge a forked roster, and push this clone's verified copy over what is refused on the remote"},
 			&cli.BoolFlag{Name: "schedule", Usage: "have the system sync regularly"},
 			&cli.DurationFlag{Name: "every", Value: 15 * time.Minute, Usage: "with --schedule, the `TIME` between two syncs"},
 			&cli.BoolFlag{Name: "unschedule", Usage: "end the regular sync"},
@@ -45,7 +45,6 @@ func init() {
 	followUps = append(followUps, followUp{name: syncJob, run: syncInBackground, enabled: func(_ context.Context, shelf *diary.Shelf) bool {
 		return shelf.Config.Bool(config.SyncAuto)
 	}})
-	afterErase = append(afterErase, syncErasure)
 }
 
 func runSync(ctx context.Context, c *call) error {
@@ -73,12 +72,34 @@ func runSync(ctx context.Context, c *call) error {
 		return c.schedule(ctx, job, "every "+lang.English.Duration(job.Every))
 	}
 	options := diary.SyncOptions{DryRun: c.Bool("dry-run"), Repair: c.Bool("repair")}
+	var synced []*diary.Diary
 	for _, d := range diaries {
 		failure := c.sync(ctx, d, options)
-		err = errors.Join(err, failure)
+		if err = errors.Join(err, failure); failure == nil {
+			synced = append(synced, d)
+		}
 	}
-	if !options.DryRun && (err != nil || !c.IsSet("diary")) {
+	if options.DryRun {
+		return err
+	}
+	if len(diaries) > 1 {
+		err = errors.Join(err, handOnOrders(ctx, synced))
+	}
+	if err != nil || !c.IsSet("diary") {
 		background.Note(c.loaded.Paths, syncJob, err)
+	}
+	return errors.Join(err, c.reconcileCopies(ctx, c.opened))
+}
+
+// handOnOrders syncs again where a later diary's remote has brought new orders.
+func handOnOrders(ctx context.Context, diaries []*diary.Diary) (err error) {
+	for _, d := range diaries {
+		if standing, _ := d.Standing(ctx); standing == nil || standing.Waiting || !standing.Orders && !standing.Erasing {
+			continue
+		}
+		if _, failure := d.Sync(ctx, diary.SyncOptions{}); failure != nil {
+			err = errors.Join(err, fmt.Errorf("diary %s: %w", d.Name, failure))
+		}
 	}
 	return err
 }
@@ -142,6 +163,7 @@ func (c *call) reportSync(d *diary.Diary, result sync.Result, dryRun, complete b
 	add(len(sources) > 0, "received %s", "receive %s", strings.Join(sources, ", "))
 	add(result.Sent > 0, "sent %s", "send %s", plural(result.Sent, "commit", "commits"))
 	add(result.Held > 0, "held back %d (sync.hold)", "hold back %d (sync.hold)", result.Held)
+	add(len(parts) == 0 && result.Orders, "sent your rules and erasures", "")
 	if len(parts) == 0 && complete {
 		parts = []string{"up to date"}
 	}
@@ -149,7 +171,10 @@ func (c *call) reportSync(d *diary.Diary, result sync.Result, dryRun, complete b
 		c.say("%s: %s.", d.Name, strings.Join(parts, "; "))
 	}
 	for _, note := range result.Notes {
-		c.note("%s: %s", d.Name, note)
+		c.tell("%s: %s", d.Name, note)
+	}
+	if note := describeYetToScrub(d); note != "" {
+		c.note("%s: %s.", d.Name, note)
 	}
 	if complete {
 		c.announceRequests(d)
@@ -183,34 +208,28 @@ func (c *call) announceRequests(d *diary.Diary) {
 	}
 }
 
-func syncInBackground(ctx context.Context, _ *call, shelf *diary.Shelf) error {
+// syncInBackground syncs all diaries or none, since any remote may hold an order against what another is to get.
+func syncInBackground(ctx context.Context, c *call, shelf *diary.Shelf) error {
 	diaries, err := shelf.Diaries(ctx)
-	for _, d := range withRemote(diaries) {
-		standing, failure := d.Standing(ctx)
-		if failure == nil && (standing.Unsent > 0 || standing.Erasing || time.Since(standing.Synced).Abs() > autoFetch) {
-			_, failure = d.Sync(ctx, diary.SyncOptions{})
+	diaries = withRemote(diaries)
+	isDue := func(d *diary.Diary) bool {
+		standing, err := d.Standing(ctx)
+		return err != nil || standing.Unsent > 0 || standing.Orders || standing.Erasing || time.Since(standing.Synced).Abs() > autoFetch
+	}
+	if !slices.ContainsFunc(diaries, isDue) {
+		return err
+	}
+	var synced []*diary.Diary
+	for _, d := range diaries {
+		result, failure := d.Sync(ctx, diary.SyncOptions{})
+		for _, note := range result.Notes {
+			c.tell("%s: %s", d.Name, note)
 		}
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("diary %s: %w", d.Name, failure))
+		} else {
+			synced = append(synced, d)
 		}
 	}
-	return err
-}
-
-// syncErasure carries a purge or scrub to the remotes at once.
-func syncErasure(ctx context.Context, c *call, shelf *diary.Shelf, what erased) error {
-	diaries, err := shelf.Diaries(ctx)
-	for _, d := range diaries {
-		if standing, _ := d.Standing(ctx); !what.purged || standing == nil || !standing.Erasing {
-			continue
-		}
-		failure := c.sync(ctx, d, diary.SyncOptions{})
-		if standing, _ := d.Standing(ctx); standing != nil && standing.Erasing && len(standing.Holders) == 0 {
-			failure = errors.Join(failure, fmt.Errorf("the purge is incomplete: the remote of diary %s holds the text until `git diary sync` succeeds", d.Name))
-		} else if failure == nil {
-			c.say("It is gone from the remote of diary %s. Other clones drop it when they sync.", d.Name)
-		}
-		err = errors.Join(err, failure)
-	}
-	return err
+	return errors.Join(err, handOnOrders(ctx, synced))
 }

@@ -215,7 +215,7 @@ func runRules(ctx context.Context, c *call) error {
 		}
 	}
 	if changes {
-		c.note("Each member's entries follow these rules from their next sync on. Earlier entries stay as they are.")
+		c.note("Each member's entries follow these rules from their next sync on. What was synced before stays; `git diary team scrub` masks a text in that.")
 	}
 	return nil
 }

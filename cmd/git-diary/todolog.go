@@ -19,11 +19,15 @@ import (
 const todoLogWork = "todo-log"
 
 func init() {
-	followErasuresToo(followUp{
+	followUps = append(followUps, todoLogFollowUp())
+}
+
+func todoLogFollowUp() followUp {
+	return followUp{
 		name:    todoLogWork,
 		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return len(keptTodoLogs(shelf.Config)) > 0 },
 		run:     followTodoLogs,
-	})
+	}
 }
 
 func keptTodoLogs(cfg *config.Config) (logs []tasks.TodoLog) {

@@ -73,10 +73,12 @@ func runWorker(ctx context.Context, c *call) error {
 	if tally.Lingering {
 		return errors.Join(err, c.wake(capture.BaselineVariable+"="))
 	}
+	// No exporter may send what a killed command had yet to erase.
+	err = errors.Join(err, shelf.Reconcile(ctx, false))
 	for _, f := range followUps {
 		if f.enabled(ctx, shelf) {
 			err = errors.Join(err, background.Run(ctx, paths, f.name, func() error { return f.run(ctx, c, shelf) }))
 		}
 	}
-	return err
+	return errors.Join(err, c.reconcileCopies(ctx, shelf))
 }

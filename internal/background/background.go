@@ -4,6 +4,7 @@ package background
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -94,4 +95,26 @@ func Failures(paths config.Paths) []Failure {
 		}
 	}
 	return failures
+}
+
+func noticesDir(paths config.Paths) string {
+	return filepath.Join(paths.State, "notices")
+}
+
+// Tell keeps something that happened while nobody watched, for [Notices]. It must not quote an entry.
+func Tell(paths config.Paths, text string) {
+	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
+	_ = safefile.WriteUnsynced(filepath.Join(noticesDir(paths), name), []byte(text), 0o600) // status finds a full disk by itself
+}
+
+// Notices returns what was told, once.
+func Notices(paths config.Paths) (texts []string) {
+	files, _ := os.ReadDir(noticesDir(paths)) // no folder, no notices
+	for _, file := range files {
+		path := filepath.Join(noticesDir(paths), file.Name())
+		if text, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
+			texts, _ = append(texts, string(text)), os.Remove(path)
+		}
+	}
+	return texts
 }

@@ -5,7 +5,6 @@ package capture
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/orders"
 )
 
 // Recorder records transcripts into a user's diaries.
@@ -158,16 +158,14 @@ func draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live 
 	return diary.Draft{Entry: e, Work: work, Extent: turn.Extent()}
 }
 
-// skippedFile lists the ids of turns that must never be recorded, in any copy of their transcript.
-func skippedFile(paths config.Paths) string {
-	return filepath.Join(paths.Data, "skipped")
+// isSkipped reports whether a turn must never be recorded, in any copy of its transcript.
+func isSkipped(book *orders.Book, turn *agent.Turn) bool {
+	order := book.On(turn.ID())
+	return order != nil && order.Kind == orders.Skip
 }
 
-func readSkipped(paths config.Paths) (map[string]bool, error) {
-	text, err := readOptional(skippedFile(paths))
-	ids := map[string]bool{}
-	for id := range strings.FieldsSeq(text) {
-		ids[id] = true
-	}
-	return ids, err
+// skipOrder also keeps out another tool's copy of the turn.
+func skipOrder(turn *agent.Turn) *orders.Order {
+	order := orders.About(orders.Skip, &entry.Entry{ID: turn.ID(), Kind: entry.KindTurn, Time: turn.Start, End: turn.End, Session: turn.Session})
+	return &order
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/coderepo"
 	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/orders"
 )
 
 // A pass writes its drafts once it holds this many, or this much text.
@@ -40,7 +40,7 @@ type source struct {
 // sighting is a turn that was read. Its draft is filled in only if it is to be written.
 type sighting struct {
 	source *source
-	id     string
+	skip   *orders.Order // to give if it is skipped; nil if that has been done
 	status diary.Status
 	draft  diary.Draft
 	size   int
@@ -56,11 +56,11 @@ type pass struct {
 	live     bool // these turns have just happened, so a rule that skips one does so for good
 	progress func(done int64)
 
-	finder  *coderepo.Finder
-	skipped map[string]bool
-	ledger  func() (*diary.Ledger, error)
-	mu      sync.Mutex // for the ledger
-	tally   Tally
+	finder *coderepo.Finder
+	book   *orders.Book
+	ledger func() (*diary.Ledger, error)
+	mu     sync.Mutex // for the ledger
+	tally  Tally
 }
 
 // run returns an error if nothing more can be written. A source keeps its own failure to be read.
@@ -73,9 +73,7 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 	}
 	// The next run must see what this one wrote.
 	defer func() { p.ledger = nil }()
-	if p.skipped, err = readSkipped(p.paths); err != nil {
-		return err
-	}
+	p.book = p.shelf.Orders(ctx)
 	p.finder = coderepo.NewFinder(p.paths.Home)
 	ctx, cancel := context.WithCancel(ctx)
 	var readers sync.WaitGroup
@@ -198,9 +196,11 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	if err != nil {
 		return err
 	}
-	seen := sighting{source: s, id: turn.ID(), status: diary.Skipped}
+	seen := sighting{source: s, status: diary.Skipped}
 	switch {
-	case p.skipped[seen.id] || marks.skipped(turn):
+	case isSkipped(p.book, turn):
+	case marks.skipped(turn):
+		seen.skip = skipOrder(turn)
 	case turn.Start.Before(p.since), next == nil && s.job != nil && s.job.holds(turn, marks):
 		s.partial = true
 		return nil
@@ -215,6 +215,9 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
 		}
 		seen.draft, seen.size = draft(ctx, p.finder, turn, live), sizeOf(turn)
+		if p.live {
+			seen.skip = skipOrder(turn)
+		}
 	}
 	select {
 	case s.turns <- seen:
@@ -259,14 +262,15 @@ func sizeOf(turn *agent.Turn) (size int) {
 func (p *pass) write(ctx context.Context, b batch) (err error) {
 	defer background.Recover(&err)
 	var fresh []sighting
-	var skipped []string
+	var skipped []orders.Order
 	for _, seen := range b.sightings {
 		if seen.draft.Entry != nil {
 			fresh = append(fresh, seen)
 			continue
 		}
-		if p.tally.count(diary.Outcome{Status: seen.status}); seen.status == diary.Skipped && !p.skipped[seen.id] {
-			skipped = append(skipped, seen.id)
+		p.tally.count(diary.Outcome{Status: seen.status})
+		if seen.skip != nil {
+			skipped = append(skipped, *seen.skip)
 		}
 	}
 	slices.SortStableFunc(fresh, func(a, b sighting) int { return a.draft.Entry.Time.Compare(b.draft.Entry.Time) })
@@ -278,7 +282,7 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 		p.tally.count(outcome)
 		switch s := fresh[i].source; {
 		case outcome.Status == diary.Skipped && p.live:
-			skipped = append(skipped, fresh[i].id)
+			skipped = append(skipped, *fresh[i].skip)
 		case outcome.Status == diary.Skipped:
 			s.ruledOut = true
 		case outcome.Written() && !s.written:
@@ -286,12 +290,12 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 			p.tally.Sessions++
 		}
 	}
-	return p.settle(b.finished, skipped)
+	return p.settle(ctx, b.finished, skipped)
 }
 
-func (p *pass) settle(finished []*source, skipped []string) error {
+func (p *pass) settle(ctx context.Context, finished []*source, skipped []orders.Order) error {
 	if len(skipped) > 0 && !p.dryRun {
-		if err := appendLine(skippedFile(p.paths), strings.Join(skipped, "\n")+"\n", true); err != nil {
+		if err := p.shelf.Give(ctx, skipped...); err != nil {
 			return fmt.Errorf("note the skipped turns: %w", err)
 		}
 	}

@@ -82,13 +82,13 @@ func (r *Recorder) Try(ctx context.Context, path string, use func(*entry.Entry) 
 }
 
 func (r *Recorder) preview(ctx context.Context, finder *coderepo.Finder, t transcript, use func(*agent.Turn, *entry.Entry) error) (int, error) {
-	marks, badMarks := readMarks(r.paths, t.key())
-	skipped, badSkipped := readSkipped(r.paths)
-	if err := errors.Join(badMarks, badSkipped); err != nil {
+	marks, err := readMarks(r.paths, t.key())
+	if err != nil {
 		return 0, err
 	}
+	book := r.shelf.Orders(ctx)
 	progress, err := t.reader.Read(t.path, nil, func(turn *agent.Turn) error {
-		if skipped[turn.ID()] || marks.skipped(turn) {
+		if isSkipped(book, turn) || marks.skipped(turn) {
 			return use(turn, nil)
 		}
 		entries, err := r.shelf.Preview(draft(ctx, finder, turn, nil))

@@ -58,7 +58,6 @@ type comparer struct {
 	Comparison
 	ledger   *diary.Ledger
 	finder   *coderepo.Finder
-	skipped  map[string]bool
 	recorded map[string]*recorded
 	missed   map[string]bool
 }
@@ -73,9 +72,6 @@ func (r *Recorder) Sources(ctx context.Context, progress func(done, total int64)
 		return nil, err
 	}
 	if c.ledger, err = r.shelf.Ledger(ctx); err != nil {
-		return nil, err
-	}
-	if c.skipped, err = readSkipped(r.paths); err != nil {
 		return nil, err
 	}
 	if err := c.readDiaries(ctx); err != nil {
@@ -133,7 +129,7 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 			return err
 		case known != nil:
 			return c.compare(ctx, t, turn, known, status == diary.Amended)
-		case status != diary.Added || running(turn) || c.missed[id] || c.skipped[id] || marks.skipped(turn):
+		case status != diary.Added || running(turn) || c.missed[id] || marks.skipped(turn):
 			return nil
 		}
 		kept, err := c.shelf.Preview(draft(ctx, c.finder, turn, nil))

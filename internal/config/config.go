@@ -26,6 +26,7 @@ import (
 type Config struct {
 	Paths
 	pairs []Pair
+	stamp string
 }
 
 // Pair is a line of the file.
@@ -37,7 +38,7 @@ type Pair struct {
 // Load reads the config file, which need not exist.
 func Load(paths Paths) (*Config, error) {
 	c := &Config{Paths: paths}
-	return c, c.reload()
+	return c, c.Reload()
 }
 
 func (c *Config) read() ([]byte, error) {
@@ -49,7 +50,8 @@ func (c *Config) read() ([]byte, error) {
 	return data, err
 }
 
-func (c *Config) reload() error {
+// Reload reads the file again.
+func (c *Config) Reload() error {
 	data, err := c.read()
 	if err != nil {
 		return err
@@ -57,6 +59,7 @@ func (c *Config) reload() error {
 	if c.pairs, err = parse(string(data)); err != nil {
 		return fmt.Errorf("%s:%w", c.File, err)
 	}
+	c.stamp = stampIn(string(data))
 	return nil
 }
 
@@ -176,7 +179,7 @@ func (c *Config) Assume(setting Setting, value string) {
 
 // Save sets some keys, or adds to those that take several values.
 func (c *Config) Save(ctx context.Context, values ...Value) error {
-	if err := c.reload(); err != nil { // what was assumed must not pass for saved
+	if err := c.Reload(); err != nil { // what was assumed must not pass for saved
 		return err
 	}
 	for _, v := range values {
@@ -205,6 +208,22 @@ func (c *Config) Unset(ctx context.Context, setting Setting, values ...string) (
 // edit lets git change a copy, which keeps comments and order, and then puts
 // that in place: git itself would not wait for the disk.
 func (c *Config) edit(ctx context.Context, args ...string) error {
+	return c.rewrite(ctx, func(data []byte) ([]byte, error) {
+		draft := filepath.Join(c.State, "config.draft")
+		defer os.Remove(draft)
+		if err := errors.Join(os.WriteFile(draft, data, 0o600), os.RemoveAll(draft+".lock")); err != nil {
+			return nil, err
+		}
+		const notSet = 5
+		_, err := git.Client{Dir: c.State}.Output(ctx, append([]string{"config", "--file", draft}, args...)...)
+		if err != nil && !git.Exited(err, notSet) {
+			return nil, err
+		}
+		return os.ReadFile(draft)
+	})
+}
+
+func (c *Config) rewrite(ctx context.Context, change func([]byte) ([]byte, error)) error {
 	if err := os.MkdirAll(c.State, 0o700); err != nil {
 		return err
 	}
@@ -214,21 +233,11 @@ func (c *Config) edit(ctx context.Context, args ...string) error {
 	}
 	defer func() { _ = lock.Unlock() }()
 
-	draft := filepath.Join(c.State, "config.draft")
-	defer os.Remove(draft)
 	data, err := c.read()
+	if err == nil {
+		data, err = change(data)
+	}
 	if err != nil {
-		return err
-	}
-	if err := errors.Join(os.WriteFile(draft, data, 0o600), os.RemoveAll(draft+".lock")); err != nil {
-		return err
-	}
-	const notSet = 5
-	_, err = git.Client{Dir: c.State}.Output(ctx, append([]string{"config", "--file", draft}, args...)...)
-	if err != nil && !git.Exited(err, notSet) {
-		return err
-	}
-	if data, err = os.ReadFile(draft); err != nil {
 		return err
 	}
 	if _, err := parse(string(data)); err != nil {
@@ -241,5 +250,5 @@ func (c *Config) edit(ctx context.Context, args ...string) error {
 	if err := safefile.Write(file, data, 0o600); err != nil {
 		return err
 	}
-	return c.reload()
+	return c.Reload()
 }

@@ -62,6 +62,9 @@ func (s *Shelf) found(ctx context.Context, path string, plan Plan) error {
 	if err := s.describe(ctx, r, roster.Members[0].ID, plan.Settings); err != nil {
 		return err
 	}
+	if err := (progress{Logs: map[string]seen{}}).save(filepath.Join(path, progressFile)); err != nil {
+		return err
+	}
 	return r.Advance(ctx, repo.RosterRef, repo.Hash{}, roster.Commit)
 }
 
@@ -97,6 +100,9 @@ func (s *Shelf) describe(ctx context.Context, r *repo.Repo, member string, setti
 // credentials returns this machine's signing key, made now if there is none,
 // and after it the key that reads, if that is another.
 func (s *Shelf) credentials(ctx context.Context) ([]team.Credential, error) {
+	if s.Config.Get(config.UserKey) == "" {
+		s.restoreKeySetting(ctx, s.Config)
+	}
 	if s.Config.Get(config.UserKey) == "" {
 		key, err := s.generateKey()
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/git-diary/git-diary/crypt"
@@ -18,6 +19,7 @@ const (
 	teamSetting      = "diary.team"      // also while it waits to be let in
 	encryptedSetting = "diary.encrypted" // set before the roster is
 	remoteSetting    = "remote.origin.url"
+	formerlySetting  = "diary.formerly" // its ids before it joined another diary or was encrypted
 )
 
 // Diary is one of the user's diaries.
@@ -39,6 +41,8 @@ type Info struct {
 	Team      bool
 	Encrypted bool
 	Remote    string
+
+	formerIDs []string
 }
 
 func (s *Shelf) open(name, path string) (*Diary, error) {
@@ -53,11 +57,18 @@ func (d *Diary) Repo() *repo.Repo {
 
 // Info returns the diary's local settings.
 func (d *Diary) Info() (Info, error) {
-	values, err := d.repo.Settings(memberSetting, teamSetting, encryptedSetting, remoteSetting)
+	values, err := d.repo.Settings(memberSetting, teamSetting, encryptedSetting, remoteSetting, formerlySetting)
 	if err != nil {
 		return Info{}, err
 	}
-	return Info{Member: values[0], Team: values[1] == "true", Encrypted: values[2] == "true", Remote: values[3]}, nil
+	return Info{
+		Member: values[0], Team: values[1] == "true", Encrypted: values[2] == "true", Remote: values[3], formerIDs: strings.Fields(values[4]),
+	}, nil
+}
+
+// formerly returns the [formerlySetting] for a diary that is about to get another id.
+func (o *ownLog) formerly() string {
+	return strings.Join(append(o.formerIDs, o.roster.Diary.String()), " ")
 }
 
 // Roster returns the roster as it is now.

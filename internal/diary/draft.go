@@ -18,9 +18,11 @@ type Draft struct {
 	Entry *entry.Entry
 
 	// Work says where it happened. Skip rules and routes go by it; without it,
-	// the entry's own Project, Origin and Cwd are held against the skip rules,
-	// and it goes to the personal diary.
+	// they go by the entry's own Project, Origin and Cwd, and no team gets it.
 	Work coderepo.Work
+
+	// Sources are the entries that it is made from. It is kept where they are, and erased with them.
+	Sources []Source
 
 	// An entry that is there already (the same ID, begun on the same day) is
 	// replaced if Extent is greater than its own, or if Revise is set.
@@ -30,13 +32,18 @@ type Draft struct {
 	// Quiet keeps an entry out of the exporters' outboxes, as befits old work.
 	Quiet bool
 
-	into  *Route    // set to copy an old entry along a route
-	began time.Time // the start, with the fraction of its second
+	into   string    // a diary of the user's own
+	began  time.Time // the start, with the fraction of its second
+	stored bool      // it was read from a diary
+	past   bool      // the user has asked for it to follow today's routes
 }
 
-// Into returns the draft bound for one diary, whatever the routes say.
+// Source is an entry that another is made from.
+type Source struct{ ID, Diary string }
+
+// Into returns the draft bound for a diary of the user's own.
 func (d Draft) Into(diary string) Draft {
-	d.into = &Route{Diary: diary}
+	d.into = diary
 	return d
 }
 
@@ -101,7 +108,9 @@ func (d Draft) complete() Draft {
 	if e.Time.Unix() < 0 || e.Time.Year() > 9000 {
 		e.Time = time.Unix(0, 0).UTC() // git has no such dates
 	}
-	d.began = e.Time
+	if d.began.IsZero() {
+		d.began = e.Time
+	}
 	e.Time, e.End = e.Time.Truncate(time.Second), e.End.Truncate(time.Second)
 	d.Entry = &e
 	return d

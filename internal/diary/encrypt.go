@@ -23,26 +23,50 @@ func (d *Diary) CanEncrypt() error {
 // Encrypt rebuilds a plain diary as an encrypted one with the same history. That
 // is a new diary: it has another id, only this machine's keys and no remote.
 func (d *Diary) Encrypt(ctx context.Context) error {
-	return d.rewrite(ctx, func(own *ownLog) ([]repo.RefUpdate, error) {
-		if err := d.CanEncrypt(); err != nil || own.roster.Encrypted {
-			return nil, err
+	if err := d.CanEncrypt(); err != nil {
+		return err
+	}
+	if err := d.retire(ctx); err != nil {
+		return fmt.Errorf("nothing was encrypted, since your other machines must first be told to send no more plain text: %w; "+
+			"if that remote is gone, run `git diary remote --off`", err)
+	}
+	return d.exclusively(ctx, func(own *ownLog) error {
+		if own.roster.Encrypted {
+			return nil
 		}
 		if err := own.checkSound(ctx); err != nil {
-			return nil, err
+			return err
 		}
 		roster, err := d.shelf.firstRoster(ctx, d.repo, own.writer.Member, team.Settings{Signed: own.roster.Signed, Encrypted: true})
 		if err != nil {
-			return nil, err
+			return err
 		}
 		tip, err := own.copyUnder(ctx, roster)
-		if err != nil {
-			return nil, err
-		}
 		rosterMoves, badRoster := d.repo.Accept(repo.RosterRef, roster.Commit)
 		logMoves, badLog := d.repo.Accept(own.branch(), tip)
-		own.settings = map[string]string{remoteSetting: "", encryptedSetting: strconv.FormatBool(true)}
-		return append(rosterMoves, logMoves...), errors.Join(badRoster, badLog)
+		if err = errors.Join(err, badRoster, badLog); err != nil {
+			return err
+		}
+		settings := map[string]string{remoteSetting: "", encryptedSetting: strconv.FormatBool(true), formerlySetting: own.formerly()}
+		return d.destroy(ctx, settings, append(rosterMoves, logMoves...))
 	})
+}
+
+// retire marks the diary on its remote as ended, and takes in what other machines have sent there.
+func (d *Diary) retire(ctx context.Context) error {
+	standing, badStanding := d.Standing(ctx)
+	roster, badRoster := d.Roster()
+	if err := errors.Join(badStanding, badRoster); err != nil || standing == nil || standing.Synced.IsZero() || roster.Retired {
+		return err
+	}
+	err := d.change(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
+		edit.Retire()
+		return "Retire the diary, which goes on encrypted", nil
+	})
+	if roster, _ := d.Roster(); roster != nil && roster.Retired {
+		return nil
+	}
+	return err
 }
 
 // copyUnder writes the log again from its start, for another roster.
@@ -59,7 +83,7 @@ func (o *ownLog) copyUnder(ctx context.Context, roster *team.Roster) (repo.Hash,
 			revision, err = reseal(revision)
 		}
 		if err == nil && !written.Stub {
-			err = log.Append(revision)
+			err = log.Repeat(revision)
 		}
 		if err != nil {
 			return repo.Hash{}, err

@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/audit"
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/repo"
 )
 
@@ -19,6 +20,8 @@ type Removal struct {
 	Diary, ID string
 	Began     time.Time
 	Deleted   bool
+
+	blob repo.Hash
 }
 
 // Locate finds the user's entries whose id starts with one of the prefixes, in
@@ -41,7 +44,9 @@ func (s *Shelf) Locate(ctx context.Context, prefixes ...string) ([]Removal, erro
 		for _, file := range files {
 			for length := range lengths {
 				if length <= len(file.ID) && wanted[file.ID[:length]] {
-					found = append(found, Removal{Diary: log.Name, ID: file.ID, Began: file.Time, Deleted: file.Form == repo.Tombstone})
+					found = append(found, Removal{
+						Diary: log.Name, ID: file.ID, Began: file.Time, Deleted: file.Form == repo.Tombstone, blob: file.Blob,
+					})
 					break
 				}
 			}
@@ -77,185 +82,99 @@ func (s *Shelf) Resolve(ctx context.Context, prefixes ...string) ([]Removal, err
 	return found, nil
 }
 
-// OfSession returns the ids of the user's entries, deleted ones included, in
-// the one session whose id is prefix or else starts with it.
-func (s *Shelf) OfSession(ctx context.Context, prefix string) ([]string, error) {
+// OfSession returns the one session whose id is prefix or else starts with it,
+// and the ids of the user's entries in it, deleted ones included.
+func (s *Shelf) OfSession(ctx context.Context, prefix string) (session string, ids []string, err error) {
 	ledger, err := s.Ledger(ctx)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	sessions := map[string][]string{}
 	for _, log := range ledger.logs {
-		err := log.eachRevision(ctx, func(e *entry.Entry) {
-			if strings.HasPrefix(e.Session, prefix) {
-				sessions[e.Session] = append(sessions[e.Session], e.ID)
-			}
-		})
+		if log.tip.IsZero() {
+			continue
+		}
+		open, err := log.opener(log.roster)
+		if err == nil {
+			err = log.eachWritten(ctx, open, repo.Hash{}, log.tip, func(_ repo.Written, e *entry.Entry) {
+				if strings.HasPrefix(e.Session, prefix) {
+					sessions[e.Session] = append(sessions[e.Session], e.ID)
+				}
+			})
+		}
 		if err != nil {
-			return nil, err
+			return "", nil, fmt.Errorf("diary %s: %w", log.Name, err)
 		}
 	}
 	switch names := slices.Sorted(maps.Keys(sessions)); {
 	case len(names) == 0:
-		return nil, fmt.Errorf("you have no entry of session %q: `git diary show ID` names an entry's session", prefix)
+		return "", nil, fmt.Errorf("you have no entry of session %q: `git diary show ID` names an entry's session", prefix)
 	case len(names) > 1 && names[0] != prefix:
-		return nil, fmt.Errorf("%q is the start of several sessions, so nothing was changed: choose from %s", prefix, strings.Join(names, ", "))
+		return "", nil, fmt.Errorf("%q is the start of several sessions, so nothing was changed: choose from %s", prefix, strings.Join(names, ", "))
 	default:
-		return sessions[names[0]], nil
+		return names[0], sessions[names[0]], nil
 	}
 }
 
-// Delete replaces the user's entries with tombstones in every diary. Their
-// history stays. It returns what it deleted.
-func (s *Shelf) Delete(ctx context.Context, ids ...string) ([]Removal, error) {
-	targets, err := s.Locate(ctx, ids...)
-	if err != nil {
-		return nil, err
-	}
-	logs, unlock, err := s.lockAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	var deleted []Removal
-	for _, log := range logs {
-		for _, target := range targets {
-			file, found, err := log.log.Find(target.Began, target.ID)
-			if target.Diary == log.Name && found && file.Form != repo.Tombstone {
-				if err = log.closed; err == nil {
-					err = log.log.Append(repo.Revision{Op: repo.OpDelete, Name: file.Name})
-				}
-				deleted = append(deleted, target)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		if err := log.commit(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return deleted, nil
-}
-
-// Purge erases the user's entries from the history of every diary here, and
-// returns them. A remote keeps them until the next sync.
-func (s *Shelf) Purge(ctx context.Context, ids ...string) ([]Removal, error) {
-	targets, err := s.Locate(ctx, ids...)
-	if err != nil {
-		return nil, err
-	}
-	byDiary := map[string][]Removal{}
+// OrdersFor returns an order of a kind for each of some entries. One that cannot be read is known by its id alone.
+func (s *Shelf) OrdersFor(ctx context.Context, kind orders.Kind, targets []Removal) (list []orders.Order) {
+	done := map[string]bool{}
 	for _, target := range targets {
-		byDiary[target.Diary] = append(byDiary[target.Diary], target)
-	}
-	var purged []Removal
-	for _, name := range slices.Sorted(maps.Keys(byDiary)) {
-		d, failure := s.Diary(ctx, name)
-		if failure == nil {
-			failure = d.rewrite(ctx, func(own *ownLog) ([]repo.RefUpdate, error) { return own.purge(ctx, byDiary[name]) })
+		if done[target.ID] {
+			continue
 		}
-		if err = errors.Join(err, failure); failure == nil {
-			purged = append(purged, byDiary[name]...)
+		done[target.ID] = true
+		e := &entry.Entry{ID: target.ID, Time: target.Began}
+		if d, err := s.Diary(ctx, target.Diary); err == nil {
+			e = cmp.Or(d.lastText(ctx, target), e)
 		}
+		list = append(list, orders.About(kind, e))
 	}
-	return purged, err
+	return list
 }
 
-func (o *ownLog) purge(ctx context.Context, targets []Removal) ([]repo.RefUpdate, error) {
-	ids := map[string]bool{}
-	var purges []repo.Revision
-	for _, target := range targets {
-		last, err := o.lastRecord(ctx, o.tip, target.ID)
-		if err != nil {
-			return nil, err
-		}
-		if last.Op != repo.OpPurge {
-			ids[target.ID] = true
-			purges = append(purges, repo.Revision{Op: repo.OpPurge, Name: repo.Name{Time: target.Began, ID: target.ID}})
-		}
+// lastText returns what an entry last said, even if it was deleted since; nil if that cannot be read.
+func (d *Diary) lastText(ctx context.Context, target Removal) (e *entry.Entry) {
+	if !target.Deleted {
+		e, _ = d.shelf.Read(ctx, d.Name, target.ID, target.blob.String())
+		return e
 	}
-	return o.erase(ctx, ids, purges)
-}
-
-// erase returns the moves to a log in which the entries' commits are stubs, and the revisions follow.
-func (o *ownLog) erase(ctx context.Context, ids map[string]bool, revisions []repo.Revision) ([]repo.RefUpdate, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	if err := o.checkSound(ctx, slices.Collect(maps.Keys(ids))...); err != nil {
-		return nil, err
-	}
-	log, err := o.repo.Erase(ctx, o.writer, o.tip, ids)
-	if err != nil {
-		return nil, err
-	}
+	info, _ := d.Info()
+	tip, _ := d.repo.Ref(repo.LogRefs + info.Member)
+	revisions, _ := d.shelf.History(ctx, Log{Diary: d.Name, Tip: tip.String()}, target.ID)
 	for _, revision := range revisions {
-		if err := log.Append(revision); err != nil {
-			return nil, err
-		}
+		e = cmp.Or(revision.Entry, e)
 	}
-	tip, err := log.Flush()
-	if err != nil {
-		return nil, err
-	}
-	return o.repo.Accept(o.branch(), tip)
+	return e
 }
 
-// checkSound comes before a log is signed again, which would vouch for a forgery or hide a cut.
-func (o *ownLog) checkSound(ctx context.Context, erasing ...string) error {
-	if o.closed != nil {
-		return o.closed
+// Erase deletes or purges the user's entries in every diary here.
+func (s *Shelf) Erase(ctx context.Context, kind orders.Kind, ids ...string) error {
+	targets, err := s.Locate(ctx, ids...)
+	if err == nil {
+		err = s.Give(ctx, s.OrdersFor(ctx, kind, targets)...)
 	}
-	problems, err := audit.VerifyOwn(ctx, o.repo, o.writer.Member, erasing...)
-	if len(problems) > 0 {
-		return fmt.Errorf("your log in diary %s does not verify, so it is not signed again (%w): see `git diary audit --verify`",
-			o.Name, problems[0])
-	}
-	return err
-}
-
-// rewrite makes the moves that plan returns, and destroys all else that may hold the old content.
-func (d *Diary) rewrite(ctx context.Context, plan func(*ownLog) ([]repo.RefUpdate, error)) error {
-	return d.exclusively(ctx, func(own *ownLog) error {
-		moves, err := plan(own)
-		if err != nil || len(moves) == 0 {
-			return err
-		}
-		refs, err := d.repo.Refs("")
-		if err != nil {
-			return err
-		}
-		for name, commit := range refs {
-			branch := strings.Replace(name, repo.MarkRef(""), "refs/heads/", 1)
-			moved := slices.ContainsFunc(moves, func(move repo.RefUpdate) bool { return move.Name == name })
-			if !moved && branch != repo.RosterRef && !strings.HasPrefix(branch, repo.LogRefs) {
-				moves = append(moves, repo.RefUpdate{Name: name, Old: commit})
-			}
-		}
-		// Before, in case we are killed; after, in case a query has filled it meanwhile.
-		if err := d.shelf.dropCache(); err != nil {
-			return err
-		}
-		return errors.Join(d.repo.RewriteWith(ctx, own.settings, moves...), d.shelf.dropCache())
-	})
-}
-
-// exclusively holds both of the diary's locks.
-func (d *Diary) exclusively(ctx context.Context, work func(*ownLog) error) error {
-	endUpkeep, err := d.repo.LockUpkeep(ctx)
 	if err != nil {
 		return err
 	}
-	defer endUpkeep()
-	unlock, err := d.repo.Lock(ctx)
-	if err != nil {
-		return err
+	return s.Reconcile(ctx, true)
+}
+
+// Strays names the user's own refs and worktrees in the diaries of some entries. Erasing those removes them.
+func (s *Shelf) Strays(ctx context.Context, entries []Removal) (names []string, err error) {
+	diaries, err := s.Diaries(ctx)
+	for _, d := range diaries {
+		if !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
+			continue
+		}
+		refs, worktrees, failure := d.repo.Strays()
+		for _, name := range slices.Sorted(maps.Keys(refs)) {
+			names = append(names, fmt.Sprintf("%s in diary %s", name, d.Name))
+		}
+		for _, folder := range worktrees {
+			names = append(names, fmt.Sprintf("the worktree %s, whose files stay there and may hold the text", folder))
+		}
+		err = errors.Join(err, failure)
 	}
-	defer unlock()
-	own, err := d.ownLog()
-	if err != nil {
-		return err
-	}
-	return work(own)
+	return names, err
 }

@@ -79,6 +79,14 @@ func (k *keyring) get(fingerprint string) (*crypt.Key, error) {
 	return k.loaded[fingerprint], nil
 }
 
+// has reports whether a key's file is here, without reading it.
+func (k *keyring) has(fingerprint string) bool {
+	return slices.ContainsFunc([]string{secretSuffix, gnuPGSuffix}, func(suffix string) bool {
+		_, err := os.Stat(filepath.Join(k.dir, filepath.Base(fingerprint)+suffix))
+		return err == nil
+	})
+}
+
 func (k *keyring) all() ([]*crypt.Key, error) {
 	files, _ := os.ReadDir(k.dir) // no folder, no keys
 	var keys []*crypt.Key

@@ -80,7 +80,7 @@ func (s *Shelf) FindKey(fingerprint string) (*crypt.Key, error) {
 
 // OwnKeys returns the key that signs on this machine and, if it is another, the one that reads.
 func (s *Shelf) OwnKeys(ctx context.Context) ([]*crypt.Key, error) {
-	if s.Config.Get(config.UserKey) == "" {
+	if s.Config.Get(config.UserKey) == "" && !s.Exists(Personal) {
 		return nil, ErrNoDiary
 	}
 	credentials, err := s.credentials(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/repo"
 )
 
@@ -11,6 +12,7 @@ import (
 // made. It needs no key and no lock, and is not safe for concurrent use.
 type Ledger struct {
 	logs []*ownLog
+	book *orders.Book
 }
 
 // Ledger returns a ledger of the user's logs.
@@ -20,11 +22,14 @@ func (s *Shelf) Ledger(ctx context.Context) (*Ledger, error) {
 		return nil, err
 	}
 	logs, err := ownLogs(diaries)
-	return &Ledger{logs: logs}, err
+	return &Ledger{logs: logs, book: s.Orders(ctx)}, err
 }
 
 // Status returns what recording an entry of that extent would do, privacy rules aside.
 func (l *Ledger) Status(ctx context.Context, start time.Time, id string, extent int64) (Status, error) {
+	if order := l.book.On(id); order != nil {
+		return statusUnder(order), nil
+	}
 	status := Added
 	for i, log := range l.logs {
 		held, err := log.holding(ctx, start, id)

@@ -193,7 +193,8 @@ func (d *Diary) Rules() (team.Rules, error) {
 	if err != nil {
 		return team.Rules{}, err
 	}
-	return teamRules(own.roster, own.writer)
+	rules, _, err := teamOrders(own.roster, own.writer)
+	return rules, err
 }
 
 // ChangeRules edits the team's privacy rules as they are on the remote.

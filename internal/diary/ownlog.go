@@ -21,8 +21,6 @@ type ownLog struct {
 
 	tip repo.Hash
 	log *repo.Log
-
-	settings map[string]string // of the repository, to change along with a rewrite
 }
 
 // ownLog opens the user's log as it is now. To write, hold the diary's lock.
@@ -39,7 +37,7 @@ func (d *Diary) ownLog() (*ownLog, error) {
 	if own.writer, own.closed = d.writer(own.roster); own.closed != nil {
 		own.writer.Member = info.Member
 	}
-	if own.sealer, err = newSealer(own.roster); err != nil {
+	if own.sealer, err = d.newSealer(own.roster); err != nil {
 		return nil, err
 	}
 	if own.tip, err = d.repo.Ref(own.branch()); err != nil {
@@ -70,7 +68,7 @@ func (o *ownLog) commit(ctx context.Context) error {
 type holding struct {
 	*ownLog
 	file repo.File
-	last repo.Record
+	last lastCommit
 }
 
 // holding returns nil if the log has neither the entry nor its tombstone.
@@ -89,16 +87,23 @@ func (o *ownLog) holding(ctx context.Context, start time.Time, id string) (*hold
 // logIndex remembers each entry's last record in the newest part of a log.
 type logIndex struct {
 	tip, next repo.Hash // it covers the commits after next, up to tip
-	last      map[string]repo.Record
+	last      map[string]lastCommit
+}
+
+type lastCommit struct {
+	Seq    int
+	Op     repo.Op
+	Extent int64
+	began  time.Time // with the fraction of its second
 }
 
 // lastRecord reads the log backwards only as far as it must, and each commit once.
-func (d *Diary) lastRecord(ctx context.Context, tip repo.Hash, id string) (repo.Record, error) {
+func (d *Diary) lastRecord(ctx context.Context, tip repo.Hash, id string) (lastCommit, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	index := &d.index
 	if index.tip != tip && !index.catchUp(ctx, d.repo, tip) {
-		*index = logIndex{tip: tip, next: tip, last: map[string]repo.Record{}}
+		*index = logIndex{tip: tip, next: tip, last: map[string]lastCommit{}}
 	}
 	if record, known := index.last[id]; known {
 		return record, nil
@@ -106,7 +111,7 @@ func (d *Diary) lastRecord(ctx context.Context, tip repo.Hash, id string) (repo.
 	enough := 2 * len(index.last) // going further than asked keeps many questions linear
 	for commit, err := range d.repo.Newest(ctx, index.next) {
 		if err != nil {
-			return repo.Record{}, err
+			return lastCommit{}, err
 		}
 		index.note(commit)
 		index.next = commit.Parent()
@@ -123,7 +128,8 @@ func (d *Diary) lastRecord(ctx context.Context, tip repo.Hash, id string) (repo.
 
 func (x *logIndex) note(commit *repo.Commit) {
 	if record, err := commit.Record(); err == nil && record.Seq > x.last[record.ID].Seq {
-		x.last[record.ID] = repo.Record{Position: repo.Position{Seq: record.Seq}, Op: record.Op, Extent: record.Extent}
+		began, _ := commit.Moments()
+		x.last[record.ID] = lastCommit{Seq: record.Seq, Op: record.Op, Extent: record.Extent, began: began}
 	}
 }
 
@@ -177,4 +183,23 @@ func ownLogs(diaries []*Diary) (logs []*ownLog, err error) {
 		logs, err = append(logs, own), errors.Join(err, failure)
 	}
 	return logs, err
+}
+
+// exclusively holds both of the diary's locks.
+func (d *Diary) exclusively(ctx context.Context, work func(*ownLog) error) error {
+	endUpkeep, err := d.repo.LockUpkeep(ctx)
+	if err != nil {
+		return err
+	}
+	defer endUpkeep()
+	unlock, err := d.repo.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	own, err := d.ownLog()
+	if err != nil {
+		return err
+	}
+	return work(own)
 }

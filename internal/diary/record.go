@@ -2,7 +2,9 @@ package diary
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,7 +14,9 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/background"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/repo"
+	"github.com/git-diary/git-diary/team"
 )
 
 // recordChunk is how many drafts are written under one hold of the locks.
@@ -41,15 +45,6 @@ func (s *Shelf) Record(ctx context.Context, drafts ...Draft) ([]Outcome, error) 
 	return outcomes, nil
 }
 
-// recording is one hold of the locks.
-type recording struct {
-	shelf   *Shelf
-	logs    []*ownLog // the personal one first
-	routes  []Route
-	scrubs  scrubs
-	filters map[*ownLog]*filter
-}
-
 // delivery is one draft on its way into one log.
 type delivery struct {
 	draft   Draft
@@ -62,29 +57,51 @@ type delivery struct {
 	revision repo.Revision
 }
 
-func (s *Shelf) recordChunk(ctx context.Context, drafts []Draft) ([]Outcome, error) {
-	logs, unlock, err := s.lockAll(ctx)
-	if err != nil {
-		return nil, err
+func (s *Shelf) recordChunk(ctx context.Context, drafts []Draft) (outcomes []Outcome, err error) {
+	err = s.underLocks(ctx, func(p *policy) error {
+		outcomes, err = p.record(ctx, drafts)
+		return err
+	})
+	return outcomes, err
+}
+
+// errNoWithheld asks for the withheld diary to be made, which cannot be done under the locks.
+var errNoWithheld = errors.New("the diary for withheld entries is missing")
+
+// underLocks does work while nobody else writes to any diary.
+func (s *Shelf) underLocks(ctx context.Context, work func(*policy) error) error {
+	attempt := func() error {
+		logs, unlock, err := s.lockAll(ctx)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		return work(s.policy(s.Orders(ctx), logs))
 	}
-	defer unlock()
-	r := &recording{shelf: s, logs: logs, filters: map[*ownLog]*filter{}}
-	if r.routes, err = s.Routes(); err != nil {
-		return nil, err
+	if err := attempt(); !errors.Is(err, errNoWithheld) {
+		return err
 	}
-	if r.scrubs, err = s.scrubs(); err != nil {
-		return nil, err
+	encrypted, err := s.Encrypted(ctx)
+	if err == nil {
+		_, err = s.Create(ctx, Plan{Name: Withheld, Settings: team.Settings{Signed: true, Encrypted: encrypted}})
 	}
+	if err != nil && !s.Exists(Withheld) {
+		return err
+	}
+	return attempt()
+}
+
+func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(drafts))
 	var deliveries []*delivery
 	for i, draft := range drafts {
-		planned, err := r.plan(ctx, draft, &outcomes[i])
+		planned, err := p.plan(ctx, draft, &outcomes[i])
 		if err != nil {
 			return nil, err
 		}
 		deliveries = append(deliveries, planned...)
 	}
-	if err := r.prepare(deliveries); err != nil {
+	if err := p.prepare(deliveries); err != nil {
 		return nil, err
 	}
 	for _, d := range deliveries {
@@ -93,9 +110,9 @@ func (s *Shelf) recordChunk(ctx context.Context, drafts []Draft) ([]Outcome, err
 		}
 	}
 	// An exporter's trouble must not cost the entry.
-	background.Note(s.Config.Paths, "outbox", s.announce(deliveries))
+	background.Note(p.shelf.Config.Paths, "outbox", p.shelf.announce(deliveries))
 	// The personal diary is last: an entry found only there is never sent on.
-	for _, log := range slices.Backward(logs) {
+	for _, log := range slices.Backward(p.logs) {
 		if err := log.commit(ctx); err != nil {
 			return nil, fmt.Errorf("write to diary %s: %w", log.Name, err)
 		}
@@ -103,26 +120,48 @@ func (s *Shelf) recordChunk(ctx context.Context, drafts []Draft) ([]Outcome, err
 	return outcomes, nil
 }
 
-// plan decides which logs get a draft.
-func (r *recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*delivery, error) {
-	outcome.Status = Unchanged
-	held := map[*ownLog]*holding{}
-	for _, log := range r.logs {
-		h, err := log.holding(ctx, draft.Entry.Time, draft.Entry.ID)
-		if err != nil {
-			return nil, err
-		}
-		if h != nil && h.file.Form == repo.Tombstone {
-			outcome.Status = Deleted
-			return nil, nil
+// holdings returns what each log has of an entry, and whether any has its tombstone.
+func (p *policy) holdings(ctx context.Context, e *entry.Entry) (held map[*ownLog]*holding, deleted bool, err error) {
+	held = map[*ownLog]*holding{}
+	for _, log := range p.logs {
+		h, err := log.holding(ctx, e.Time, e.ID)
+		if err != nil || h != nil && h.file.Form == repo.Tombstone {
+			return nil, err == nil, err
 		}
 		if h != nil {
 			held[log] = h
 		}
 	}
+	return held, false, nil
+}
+
+// plan returns the deliveries that a draft needs. Whatever a team may not have, or not whole, is kept at home.
+func (p *policy) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*delivery, error) {
+	outcome.Status = Deleted
+	held, deleted, err := p.holdings(ctx, draft.Entry)
+	if deleted || err != nil {
+		return nil, err
+	}
+	p.noteSources(draft)
+	ruling := p.decide(ctx, draft, held)
+	if outcome.Status = statusUnder(ruling.against); ruling.against != nil {
+		return nil, nil
+	}
+	var candidates []*delivery
+	if ruling.team != nil {
+		candidates = append(candidates, &delivery{to: ruling.team, summary: ruling.summary})
+	}
+	home, shared := p.log(ruling.home), ruling.team != nil && !ruling.summary
+	if held[home] != nil || !shared && !p.isWholeElsewhere(draft, held) {
+		if home == nil {
+			return nil, errNoWithheld
+		}
+		candidates = append(candidates, &delivery{to: home})
+	}
 	var deliveries []*delivery
-	for _, d := range r.destinations(draft, held) {
-		if d.draft, d.held, d.outcome = draft, held[d.to], outcome; d.held != nil && !r.replaces(draft, d.held) {
+	for _, d := range candidates {
+		d.draft, d.held, d.outcome = draft, held[d.to], outcome
+		if d.held != nil && !p.replaces(draft, d.held) && !d.raisesLevel() {
 			continue
 		}
 		if d.to.closed != nil {
@@ -133,53 +172,54 @@ func (r *recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]
 	return deliveries, nil
 }
 
-func (r *recording) replaces(draft Draft, held *holding) bool {
-	// Only the machine that scrubbed an entry knows which text to keep out of it.
-	if held.last.Op == repo.OpScrub && !r.scrubs.ids[held.file.ID] {
+func statusUnder(order *orders.Order) Status {
+	switch {
+	case order == nil:
+		return Unchanged
+	case order.Kind == orders.Skip:
+		return Skipped
+	}
+	return Deleted
+}
+
+// noteSources lets an entry that is made now outlive the turns that were erased before.
+func (p *policy) noteSources(draft Draft) {
+	e := draft.Entry
+	if !orders.IsDerived(e) || !draft.Revise || draft.Quiet {
+		return
+	}
+	if without := p.book.Without(e); without != nil {
+		fields := map[string]any{}
+		maps.Copy(fields, e.Fields)
+		e.Fields, fields[orders.WithoutField] = fields, without
+	}
+}
+
+func (p *policy) replaces(draft Draft, held *holding) bool {
+	// A release that kept its scrubs to itself may have masked a text that is not known here.
+	if held.last.Op == repo.OpScrub && !p.book.CanMask(held.file.ID) {
 		return false
 	}
 	return draft.Revise || draft.Extent > held.last.Extent
 }
 
-// destinations keeps an entry where it lives, and sends a new one along its
-// route. Whatever a team may not have, or not whole, is kept in the personal diary.
-func (r *recording) destinations(draft Draft, held map[*ownLog]*holding) []*delivery {
-	route := draft.into
-	if route == nil && len(held) == 0 {
-		route = RouteOf(r.routes, draft.Work.Project)
-		if route != nil && draft.Entry.Time.Before(route.Since.Truncate(time.Second)) {
-			route = nil
-		}
-	}
-	var deliveries []*delivery
-	whole := draft.into != nil
-	for _, log := range r.logs[1:] {
-		if log.closed != nil || held[log] == nil && (route == nil || route.Diary != log.Name) {
-			continue
-		}
-		allowed, summary := true, false
-		if draft.into != nil {
-			allowed, summary = route.Diary == log.Name, route.Summary
-		} else if log.Team {
-			allowed, summary = shareable(r.routes, draft, log.Name)
-		}
-		if allowed {
-			deliveries, whole = append(deliveries, &delivery{to: log, summary: summary}), whole || !summary
-		}
-	}
-	if personal := r.logs[0]; draft.into == nil && (held[personal] != nil || !whole && !r.complete(draft, held)) {
-		deliveries = append(deliveries, &delivery{to: personal})
-	}
-	return deliveries
+// raisesLevel reports whether what went as a summary is now to go whole.
+func (d *delivery) raisesLevel() bool {
+	return d.draft.past && !d.summary && d.draft.Extent >= d.held.last.Extent && d.held.isSummary()
 }
 
-// complete reports whether a team has the whole of a draft from before its project was unshared.
-func (r *recording) complete(draft Draft, held map[*ownLog]*holding) bool {
+func (h *holding) isSummary() bool {
+	stored := h.quietly()
+	return stored != nil && stored.Fields[LevelField] != nil
+}
+
+// isWholeElsewhere reports whether a diary has all of a draft from before its route changed.
+func (p *policy) isWholeElsewhere(draft Draft, held map[*ownLog]*holding) bool {
+	if draft.stored || draft.into != "" {
+		return false // a copy is asked for
+	}
 	for _, h := range held {
-		if r.replaces(draft, h) {
-			continue
-		}
-		if stored := h.quietly(); stored != nil && stored.Fields[LevelField] == nil {
+		if !p.replaces(draft, h) && (!h.Team || h.quietly() != nil && !h.isSummary()) {
 			return true
 		}
 	}
@@ -187,16 +227,9 @@ func (r *recording) complete(draft Draft, held map[*ownLog]*holding) bool {
 }
 
 // prepare masks, renders and encrypts on all processors.
-func (r *recording) prepare(deliveries []*delivery) error {
+func (p *policy) prepare(deliveries []*delivery) error {
 	for _, d := range deliveries {
-		if r.filters[d.to] != nil {
-			continue
-		}
-		shared, err := teamRules(d.to.roster, d.to.writer)
-		if err == nil {
-			r.filters[d.to], err = r.shelf.filter(shared)
-		}
-		if err != nil {
+		if _, err := p.filter(d.to); err != nil {
 			return fmt.Errorf("nothing was written: %w", err)
 		}
 	}
@@ -207,7 +240,7 @@ func (r *recording) prepare(deliveries []*delivery) error {
 			if d.held != nil && !d.draft.Revise {
 				d.draft.Entry = keepObserved(d.draft.Entry, d.held.quietly())
 			}
-			if d.stored = r.filters[d.to].apply(d.draft); d.stored == nil {
+			if d.stored = p.filters[d.to].apply(d.draft); d.stored == nil {
 				return nil
 			}
 			if d.summary {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/sync"
 	"github.com/git-diary/git-diary/team"
@@ -33,6 +36,9 @@ func (d *Diary) SetRemote(ctx context.Context, remote Remote) error {
 	if err != nil {
 		return err
 	}
+	if url != "" && d.Name == Withheld {
+		return errors.New("diary withheld keeps what may go to no remote: `git diary route --diary NAME --past` copies a project out of it")
+	}
 	// Two diaries with one remote would each take the other's entries.
 	diaries, err := d.shelf.Diaries(ctx)
 	for _, other := range diaries {
@@ -48,7 +54,8 @@ func (d *Diary) SetRemote(ctx context.Context, remote Remote) error {
 		return err
 	}
 	defer unlock()
-	if url == "" {
+	// After encrypt, the same address is another remote.
+	if info, _ := d.Info(); url == "" || info.Remote == "" {
 		err = sync.Disconnect(d.repo)
 	}
 	return errors.Join(err, d.repo.SetSetting(ctx, joinAsSetting, remote.JoinAs), d.repo.SetSetting(ctx, trustSetting, remote.Trust),
@@ -73,6 +80,7 @@ func (s *Shelf) resolveURL(url string) (string, error) {
 // SyncOptions change what a sync does.
 type SyncOptions struct {
 	DryRun, FetchOnly, Repair bool
+	OnlyErasures              bool // send the orders and what they erase, and no new entry
 }
 
 // ErrNoRemote is the result of syncing a diary that has nowhere to go.
@@ -80,7 +88,11 @@ var ErrNoRemote = errors.New("it has no remote: set one with `git diary remote U
 
 // Sync exchanges the diary with its remote. The result counts also after an error.
 func (d *Diary) Sync(ctx context.Context, options SyncOptions) (sync.Result, error) {
-	return d.sync(ctx, sync.Options{DryRun: options.DryRun, FetchOnly: options.FetchOnly, Repair: options.Repair})
+	var hold time.Duration
+	if options.OnlyErasures {
+		hold = math.MaxInt64
+	}
+	return d.sync(ctx, sync.Options{DryRun: options.DryRun, FetchOnly: options.FetchOnly, Repair: options.Repair, Hold: hold})
 }
 
 func (d *Diary) sync(ctx context.Context, options sync.Options) (result sync.Result, err error) {
@@ -94,28 +106,96 @@ func (d *Diary) sync(ctx context.Context, options sync.Options) (result sync.Res
 		return result, errors.Join(err, badHold)
 	}
 	options.URL, options.JoinAs, options.Trust = values[0], values[1], values[2]
-	options.Hold, options.Unattended = cfg.Duration(config.SyncHold), d.shelf.options.Unattended || d.shelf.options.Passphrase == nil
+	options.Hold = max(options.Hold, cfg.Duration(config.SyncHold))
+	options.Unattended = d.shelf.options.Unattended || d.shelf.options.Passphrase == nil
 	if limit := cfg.Duration(config.SyncTimeout); options.Unattended && limit > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("no end after %s, the limit of sync.timeout", limit))
 		defer cancel()
 	}
-	options.Machine = d.machine(ctx)
-	return sync.Run(ctx, d.repo, options)
+	return d.run(ctx, options)
 }
 
-func (d *Diary) machine(ctx context.Context) sync.Machine {
+// run syncs between two looks at the orders: the first for what was killed, the second for the other diaries.
+func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, error) {
+	options.Machine = d.machine(ctx, options.Repair)
+	if options.DryRun {
+		return sync.Run(ctx, d.repo, options)
+	}
+	if options.Repair {
+		if err := orders.DropDamaged(ctx, d.shelf.ordersFile()); err != nil {
+			return sync.Result{}, err
+		}
+	}
+	_ = d.shelf.Reconcile(ctx, false) // if this diary's part fails, it fails the sync
+	if d.shelf.Orders(ctx).Size() > 0 {
+		if err := os.WriteFile(d.file(fetchingFile), nil, 0o600); err != nil {
+			return sync.Result{}, err
+		}
+	}
+	if options.Change == nil {
+		options.Change = func(roster *team.Roster, pins map[string]repo.Position) (*team.Roster, error) {
+			if roster.Team {
+				return d.edited(roster, pins, d.handOnScrubs(ctx))
+			}
+			return d.edited(roster, pins, d.listOwnKey(ctx))
+		}
+	}
+	result, err := sync.Run(ctx, d.repo, options)
+	if result.Joined || result.Founded {
+		err = errors.Join(err, d.shelf.Release(ctx))
+	}
+	if failure := d.shelf.Reconcile(ctx, false); err == nil {
+		err = failure
+	}
+	return result, err
+}
+
+// listOwnKey lets a further machine read the orders of an unsigned diary, which admits nobody.
+func (d *Diary) listOwnKey(ctx context.Context) rosterEdit {
+	return func(edit *team.Edit, me *team.Member, _ map[string]repo.Position) (string, error) {
+		if edit.Signed || edit.Encrypted || me.Key(d.shelf.ownFingerprint()) != nil {
+			return "", nil
+		}
+		keys, err := d.shelf.credentials(ctx)
+		return "List a key of " + me.ID, errors.Join(err, edit.AddKeys(me.ID, keys...))
+	}
+}
+
+func (d *Diary) machine(ctx context.Context, repair bool) sync.Machine {
 	return sync.Machine{
-		Writer: d.writer, Holds: d.shelf.Holds, Reseal: d.resealer, Forget: d.shelf.dropCache,
-		Vouch: func(roster *team.Roster) (*team.Roster, error) { return d.vouch(ctx, roster) },
+		Writer: d.writer, Holds: d.shelf.Holds, Reseal: d.resealer, Forget: d.shelf.dropCache, Secrets: d.secrets,
+		Orders: &courier{Diary: d, repair: repair},
+		Vouch:  func(roster *team.Roster) (*team.Roster, error) { return d.vouch(ctx, roster) },
 		Request: func(member string) (team.Request, error) {
 			keys, err := d.shelf.credentials(ctx)
 			return team.Request{Member: d.shelf.member(member), Keys: keys}, err
 		},
 		Adopt: func(roster *team.Roster, member string) error {
-			return d.shelf.describe(ctx, d.repo, member, roster.Settings)
+			own, err := d.ownLog()
+			if err != nil {
+				return err
+			}
+			return errors.Join(d.repo.SetSetting(ctx, formerlySetting, own.formerly()), d.shelf.describe(ctx, d.repo, member, roster.Settings))
 		},
 	}
+}
+
+func (d *Diary) secrets(roster *team.Roster) (secrets team.Secrets, err error) {
+	writer, closed := d.writer(roster)
+	hasSealedFiles := roster.Team && (roster.Encrypted || roster.Format > 1)
+	switch {
+	case closed != nil && hasSealedFiles:
+		return secrets, closed
+	case closed != nil && roster.Team:
+		secrets.Rules, err = roster.Rules(nil)
+	default:
+		secrets.Rules, secrets.Scrubs, err = teamOrders(roster, writer)
+	}
+	if err == nil && roster.Encrypted {
+		secrets.DiaryKeys, err = d.diaryKeys(roster)
+	}
+	return secrets, err
 }
 
 // Standing returns how the diary stands with its remote, or nil if it has none.
@@ -124,8 +204,22 @@ func (d *Diary) Standing(ctx context.Context) (*sync.Standing, error) {
 	if err != nil || info.Remote == "" {
 		return nil, err
 	}
-	standing, err := sync.Stand(ctx, d.repo, info.Remote, info.Member)
+	standing, err := sync.Stand(ctx, d.repo, info.Remote, info.Member, d.edition(d.shelf.Orders(ctx)))
+	if d.HasLeft() { // no order reaches that remote any more
+		standing.Orders, standing.Erasing = false, standing.Rewritten
+	}
 	return &standing, err
+}
+
+// HasLeft reports whether the user was removed from the diary's team.
+func (d *Diary) HasLeft() bool {
+	info, _ := d.Info()
+	roster, err := d.Roster()
+	return err == nil && roster.Member(info.Member) != nil && roster.Member(info.Member).Removed != nil
+}
+
+func (d *Diary) edition(book *orders.Book) sync.Edition {
+	return sync.Edition{All: book.Edition(), Erasures: book.Digest(orders.Purge, orders.Scrub) + d.progress().TeamScrubs}
 }
 
 // Discard removes a diary in which nothing was ever recorded, so that a set-up that failed can be tried otherwise.

@@ -5,14 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/orders"
+	"github.com/git-diary/git-diary/repo"
 )
 
 // Route sends a project to a diary.
@@ -25,121 +28,139 @@ type Route struct {
 	Since   time.Time `json:"since"`
 }
 
+func (r Route) String() string {
+	return fmt.Sprintf("%q %s %t %s", r.Path, r.Diary, r.Summary, r.Since.UTC().Format(time.RFC3339Nano))
+}
+
 // RoutePath returns the [Route.Path] for a project.
 func RoutePath(project coderepo.Project) string {
 	return cmp.Or(project.CommonDir, project.Root)
 }
 
-// Routes returns the user's routes.
-func (s *Shelf) Routes() ([]Route, error) {
-	var routes []Route
-	for _, path := range s.Config.Subsections(config.RouteDiary) {
-		level, err := s.Config.Strict(config.RouteLevel.Of(path))
+// Routes returns the routes that were given on this machine.
+func (s *Shelf) Routes(ctx context.Context) []Route {
+	return slices.SortedFunc(maps.Values(s.settingsOf(s.Orders(ctx)).routes), func(a, b Route) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// SetRoute starts or changes a route. One without a diary ends it; what it has delivered stays.
+func (s *Shelf) SetRoute(ctx context.Context, route Route) error {
+	err := s.Give(ctx, s.routeOrder(ctx, route, s.ownRoutes(s.Orders(ctx))[route.Path]))
+	s.Reread(ctx)
+	return errors.Join(err, s.Reconcile(ctx, false))
+}
+
+// RouteOf returns where a project's turns go from now on, by the orders of all the user's machines.
+func (s *Shelf) RouteOf(ctx context.Context, project coderepo.Project) Route {
+	routes := s.router(s.Orders(ctx))
+	order := routes.find(project, time.Time{}, false)
+	if order == nil || order.Ended {
+		return Route{Diary: Personal}
+	}
+	return Route{Path: s.Config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+}
+
+// routeOrder replaces last, which may be nil.
+func (s *Shelf) routeOrder(ctx context.Context, route Route, last *orders.Order) orders.Order {
+	order := orders.Order{Kind: orders.Route, At: orders.After(last), Ended: route.Diary == "", Way: &orders.Way{
+		Machine: s.machine(), Place: s.Config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
+		Since: route.Since.UTC(), From: time.Now().UTC(),
+	}}
+	if last != nil {
+		order.Origin = last.Origin // the repository may be gone
+	}
+	top := strings.TrimSuffix(route.Path, string(filepath.Separator)+".git")
+	for _, dir := range []string{top, filepath.Dir(route.Path)} {
+		if project := coderepo.NewFinder(s.Config.Home).Project(ctx, dir); project.CommonDir == route.Path {
+			order.Origin = project.Origin
+			break
+		}
+	}
+	if d, err := s.Diary(ctx, route.Diary); err == nil && d.Name != Personal {
+		info, _ := d.Info() // a diary that cannot be read is known by its name
+		if roster, err := d.Roster(); err == nil {
+			order.DiaryID, order.Remote, order.Team = roster.Diary.String(), remoteDigest(info.Remote), info.Team
+		}
+	}
+	return order
+}
+
+func remoteDigest(url string) string {
+	if url == "" {
+		return ""
+	}
+	return repo.Digest([]byte(url))[:16]
+}
+
+// machine names this installation by its key and its home, so that a reinstall with the key's backup is the same one.
+func (s *Shelf) machine() string {
+	return s.ownFingerprint() + "@" + entry.DeriveID("home", s.Config.Home)
+}
+
+func (s *Shelf) ownFingerprint() string {
+	if fingerprint := s.Config.Get(config.UserKey); fingerprint != "" {
+		return fingerprint
+	}
+	if held, _ := s.keys.all(); len(held) > 0 {
+		return held[0].Fingerprint()
+	}
+	return ""
+}
+
+func (s *Shelf) isThisMachine(machine string) bool {
+	fingerprint, home, _ := strings.Cut(machine, "@")
+	return home == entry.DeriveID("home", s.Config.Home) && (fingerprint == "" || s.keys.has(fingerprint))
+}
+
+// ownRoutes returns this machine's last order for each path.
+func (s *Shelf) ownRoutes(book *orders.Book) map[string]*orders.Order {
+	own := map[string]*orders.Order{}
+	for _, order := range s.router(book).at(time.Time{}, true) {
+		own[s.Config.Expand(order.Place)] = order
+	}
+	return own
+}
+
+func routesIn(cfg *config.Config) (map[string]Route, error) {
+	routes := map[string]Route{}
+	for _, path := range cfg.Subsections(config.RouteDiary) {
+		level, err := cfg.Strict(config.RouteLevel.Of(path))
 		if err != nil {
 			return nil, err
 		}
-		route := Route{Path: path, Diary: s.Config.Get(config.RouteDiary.Of(path)), Summary: level == "summary"}
-		if since := s.Config.Get(config.RouteSince.Of(path)); since != "" {
+		route := Route{Path: cfg.Expand(cfg.Shorten(path)), Diary: cmp.Or(cfg.Get(config.RouteDiary.Of(path)), Personal), Summary: level == "summary"}
+		if since := cfg.Get(config.RouteSince.Of(path)); since != "" {
 			if route.Since, err = time.Parse(time.RFC3339Nano, since); err != nil {
 				return nil, fmt.Errorf("the start of the route for %s is not a time: %w", path, err)
 			}
 		}
-		routes = append(routes, route)
+		routes[route.Path] = route
 	}
 	return routes, nil
 }
 
-// SetRoute starts or changes a route.
-func (s *Shelf) SetRoute(ctx context.Context, route Route) error {
+func showRoute(ctx context.Context, cfg *config.Config, route Route) error {
 	level := "full"
 	if route.Summary {
 		level = "summary"
 	}
 	// The diary comes last, since it is what makes the route count.
 	if err := errors.Join(
-		s.Config.Set(ctx, config.RouteLevel.Of(route.Path), level),
-		s.Config.Set(ctx, config.RouteSince.Of(route.Path), route.Since.Format(time.RFC3339Nano)),
+		cfg.Set(ctx, config.RouteLevel.Of(route.Path), level),
+		cfg.Set(ctx, config.RouteSince.Of(route.Path), route.Since.Format(time.RFC3339Nano)),
 	); err != nil {
 		return err
 	}
-	return s.Config.Set(ctx, config.RouteDiary.Of(route.Path), route.Diary)
+	return cfg.Set(ctx, config.RouteDiary.Of(route.Path), route.Diary)
 }
 
-// RemoveRoute ends a route. What it has delivered stays.
-func (s *Shelf) RemoveRoute(ctx context.Context, path string) error {
-	for _, setting := range []config.Setting{config.RouteDiary, config.RouteLevel, config.RouteSince} {
-		if err := s.Config.Unset(ctx, setting.Of(path)); err != nil {
-			return err
+func hideRoute(ctx context.Context, cfg *config.Config, path string) (err error) {
+	for _, written := range cfg.Subsections(config.RouteDiary) {
+		if cfg.Expand(cfg.Shorten(written)) != path {
+			continue
+		}
+		for _, setting := range []config.Setting{config.RouteDiary, config.RouteLevel, config.RouteSince} {
+			err = errors.Join(err, cfg.Unset(ctx, setting.Of(written)))
 		}
 	}
-	return nil
-}
-
-// RouteOf returns the most particular of the routes that cover a project, or nil.
-func RouteOf(routes []Route, project coderepo.Project) *Route {
-	var best *Route
-	for i, route := range routes {
-		if route.Path == project.CommonDir {
-			return &routes[i]
-		}
-		// A worktree goes where its repository does, wherever it lies.
-		if within(route.Path, RoutePath(project)) && (best == nil || len(route.Path) > len(best.Path)) {
-			best = &routes[i]
-		}
-	}
-	return best
-}
-
-func within(dir, path string) bool {
-	rest, err := filepath.Rel(dir, path)
-	return err == nil && dir != "" && filepath.IsLocal(rest)
-}
-
-func (d Draft) projects() []coderepo.Project {
-	if d.Work.Project.Root == "" {
-		return d.Work.Others
-	}
-	return append([]coderepo.Project{d.Work.Project}, d.Work.Others...)
-}
-
-// shareable reports whether all that a draft touched is routed to a team's
-// diary, and whether any of those routes allows only a summary.
-func shareable(routes []Route, draft Draft, diary string) (ok, summary bool) {
-	projects := draft.projects()
-	for _, dir := range draft.Work.Dirs {
-		if !slices.ContainsFunc(projects, func(p coderepo.Project) bool { return p.CommonDir != "" && within(p.Root, dir) }) {
-			projects = append(projects, coderepo.Project{Root: dir})
-		}
-	}
-	for _, project := range projects {
-		route := RouteOf(routes, project)
-		if route == nil || route.Diary != diary {
-			return false, false
-		}
-		summary = summary || route.Summary
-	}
-	return len(projects) > 0 && !draft.Entry.Kind.Personal(), summary
-}
-
-// LevelField is "summary" in the Fields of an entry whose words were withheld.
-const LevelField = "level"
-
-// summarize keeps what a summary may show. Even the title is made anew, since
-// an entry's own is the start of its prompt.
-func summarize(e *entry.Entry) *entry.Entry {
-	summary := &entry.Entry{
-		ID: e.ID, Kind: e.Kind, Time: e.Time, End: e.End, Idle: e.Idle,
-		Agent: e.Agent, Session: e.Session, Project: e.Project, Origin: e.Origin, Branch: e.Branch,
-		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens,
-		Title: "Work without file changes", Fields: map[string]any{LevelField: "summary"},
-	}
-	switch {
-	case len(e.Commits) > 0:
-		summary.Title = e.Commits[len(e.Commits)-1].Subject
-	case len(e.Files) == 1:
-		summary.Title = "Change " + path.Base(e.Files[0].Path)
-	case len(e.Files) > 1:
-		summary.Title = fmt.Sprintf("Change %s and %d more", path.Base(e.Files[0].Path), len(e.Files)-1)
-	}
-	return summary
+	return err
 }

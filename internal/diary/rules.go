@@ -1,43 +1,58 @@
 package diary
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/describe"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
 
 // Redactor returns the user's privacy rules, for text that leaves by another
 // way than a diary. A rule that does not compile is an error.
 func (s *Shelf) Redactor() (*redact.Redactor, error) {
-	return s.redactor(team.Rules{})
+	f, err := s.filter(s.Orders(context.Background()), team.Rules{})
+	if err != nil {
+		return nil, err
+	}
+	return f.Redactor, nil
 }
 
-func (s *Shelf) redactor(shared team.Rules) (*redact.Redactor, error) {
-	if err := s.Config.CheckRules(); err != nil {
-		return nil, err
+// rulesIn returns the rules that some orders set.
+func (s *Shelf) rulesIn(list []*orders.Order) redact.Rules {
+	rules := redact.Rules{Home: s.Config.Home}
+	for _, order := range list {
+		if !order.Ended {
+			addRule(&rules, order.Setting, order.Value)
+		}
 	}
-	mode, err := s.Config.Strict(config.RedactMode)
-	if err != nil {
-		return nil, err
+	return rules
+}
+
+func addRule(rules *redact.Rules, key, value string) {
+	add := func(list *[]string) {
+		if !slices.Contains(*list, value) {
+			*list = append(*list, value)
+		}
 	}
-	scrubs, err := s.scrubs()
-	if err != nil {
-		return nil, err
+	switch key {
+	case config.RedactPattern.Key:
+		add(&rules.Patterns)
+	case config.RedactPath.Key:
+		add(&rules.Paths)
+	case config.RedactWord.Key:
+		add(&rules.Words)
+	case config.SkipProject.Key:
+		add(&rules.SkipProjects)
+	case config.RedactMode.Key:
+		rules.SkipOnWord = rules.SkipOnWord || value == "skip"
 	}
-	return redact.New(redact.Rules{
-		Patterns:     slices.Concat(s.Config.All(config.RedactPattern), shared.Patterns),
-		Paths:        slices.Concat(s.Config.All(config.RedactPath), shared.Paths),
-		Words:        slices.Concat(s.Config.All(config.RedactWord), shared.Words),
-		SkipOnWord:   mode == "skip",
-		SkipProjects: s.Config.All(config.SkipProject),
-		Scrubbed:     scrubs.fingerprints,
-		Home:         s.Config.Home,
-	})
 }
 
 // filter turns drafts into what may be stored under one set of rules.
@@ -45,20 +60,71 @@ type filter struct {
 	*redact.Redactor
 	paths      config.Paths
 	categories map[string][]string
+	scrubs     *scrubs
+	custom     bool // it has rules besides those for secrets
 }
 
-func (s *Shelf) filter(shared team.Rules) (*filter, error) {
-	redactor, err := s.redactor(shared)
-	categories := map[string][]string{}
-	for _, name := range s.Config.Subsections(config.CategoryWord) {
-		categories[name] = s.Config.All(config.CategoryWord.Of(name))
+func (s *Shelf) filter(book *orders.Book, shared team.Rules) (*filter, error) {
+	// A route with a fault must stop the write too.
+	file, err := settingsIn(s.Config)
+	if err != nil {
+		return nil, err
 	}
-	return &filter{Redactor: redactor, paths: s.Config.Paths, categories: categories}, err
+	rules := s.rulesIn(book.Rules())
+	ended := map[config.Pair]bool{}
+	for _, order := range book.Rules() {
+		ended[config.Pair{Key: order.Setting, Value: order.Value}] = order.Ended
+	}
+	for pair := range file.rules { // before there is a diary, and in a dry run, they are no orders yet
+		if !ended[pair] {
+			addRule(&rules, pair.Key, pair.Value)
+		}
+	}
+	f := &filter{paths: s.Config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
+	f.custom = len(rules.Patterns)+len(rules.Paths)+len(rules.Words)+len(rules.SkipProjects) > 0 || !shared.Empty()
+	rules.Patterns, rules.Paths = append(rules.Patterns, shared.Patterns...), append(rules.Paths, shared.Paths...)
+	rules.Words, rules.Scrubbed = append(rules.Words, shared.Words...), f.scrubs.texts
+	for _, name := range s.Config.Subsections(config.CategoryWord) {
+		f.categories[name] = s.Config.All(config.CategoryWord.Of(name))
+	}
+	f.Redactor, err = redact.New(rules)
+	return f, err
+}
+
+// filter returns the rules for one log: the user's, and its team's.
+func (p *policy) filter(log *ownLog) (*filter, error) {
+	if p.filters[log] != nil {
+		return p.filters[log], nil
+	}
+	shared, scrubs, err := teamOrders(log.roster, log.writer)
+	if err != nil {
+		return nil, err
+	}
+	book := p.book
+	if scrubs != nil {
+		book = book.With(scrubs...)
+	}
+	f, err := p.shelf.filter(book, shared)
+	if err == nil {
+		p.filters[log] = f
+	}
+	return f, err
+}
+
+// teamOrders returns what a team asks of every member.
+func teamOrders(roster *team.Roster, writer repo.Writer) (rules team.Rules, scrubs []string, err error) {
+	if !roster.Team || writer.Key == nil {
+		return rules, nil, nil
+	}
+	if rules, err = roster.Rules(writer.Key); err == nil && roster.Format > 1 {
+		scrubs, err = roster.Scrubs(writer.Key)
+	}
+	return rules, scrubs, err
 }
 
 // Preview returns drafts as the user's rules would store them; nil for one that they skip.
 func (s *Shelf) Preview(drafts ...Draft) ([]*entry.Entry, error) {
-	f, err := s.filter(team.Rules{})
+	f, err := s.filter(s.Orders(context.Background()), team.Rules{})
 	if err != nil {
 		return nil, err
 	}
@@ -86,6 +152,11 @@ func (f *filter) skips(draft Draft) bool {
 	return false
 }
 
+// rulesOut reports whether the rules skip a draft, for its project or for a word in it.
+func (f *filter) rulesOut(draft Draft) bool {
+	return f.skips(draft) || f.SkipsEntry(draft.Entry)
+}
+
 // apply masks first and cuts last, so that no cut leaves half a secret. It
 // returns nil for a draft that the rules skip.
 func (f *filter) apply(draft Draft) *entry.Entry {
@@ -98,6 +169,7 @@ func (f *filter) apply(draft Draft) *entry.Entry {
 			e.Files[i].LineHashes = f.hashLines(lines)
 		}
 	}
+	f.scrubs.dropLines(e)
 	if !f.Entry(e) {
 		return nil
 	}

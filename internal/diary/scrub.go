@@ -5,15 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
+	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/describe"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/repo"
-	"github.com/git-diary/git-diary/team"
 )
 
 // The lengths of a text to scrub, in bytes. The least keeps a slip of the hand
@@ -41,176 +44,164 @@ func spellings(secret string) ([]string, error) {
 	return slices.Compact(all), nil
 }
 
-func holds(e *entry.Entry, texts []string) (found bool) {
-	redact.Strings(e, func(text string) string {
-		found = found || slices.ContainsFunc(texts, func(secret string) bool { return strings.Contains(text, secret) })
-		return text
-	})
-	return found
+// Traces is what transcripts show of a text.
+type Traces struct {
+	Lines []string        // of code that hold it
+	Turns map[string]bool // the ids of all turns that were looked through
 }
 
-// Leaks returns the user's entries that hold a text, now or in their history.
-func (s *Shelf) Leaks(ctx context.Context, secret string) ([]Removal, error) {
+// Scrub is a text that is about to be masked.
+type Scrub struct {
+	Order     orders.Order // for [Shelf.Give]
+	Entries   []Removal    // the user's that hold it, now or in their history
+	Teammates []Holder
+}
+
+// Holder is a teammate whose entries hold a text.
+type Holder struct {
+	Diary, Member string
+	Entries       int
+}
+
+// PlanScrub finds a text in every diary, and changes nothing. trace looks for its spellings in transcripts.
+func (s *Shelf) PlanScrub(ctx context.Context, secret string, trace func(texts []string) (Traces, error)) (*Scrub, error) {
 	texts, err := spellings(secret)
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := s.Ledger(ctx)
-	if err != nil {
+	traces, badTraces := trace(texts)
+	ledger, badLedger := s.Ledger(ctx)
+	if err := errors.Join(badTraces, badLedger); err != nil {
 		return nil, err
 	}
-	var leaks []Removal
+	plan := &Scrub{Order: orders.Order{Kind: orders.Scrub, At: time.Now()}}
+	earlier := scrubsIn(ledger.book).texts
+	for _, text := range texts {
+		plan.Order.Texts = append(plan.Order.Texts, redact.NewFingerprint(text, slices.Concat(earlier, plan.Order.Texts)...))
+	}
+	search := &textSearch{
+		policy: s.policy(ledger.book, ledger.logs), scrubs: scrubsOf(&plan.Order), texts: texts, files: map[string]bool{},
+	}
+	search.addLines(append(traces.Lines, tellingLines(secret)...))
 	for _, log := range ledger.logs {
-		found, err := log.leaks(ctx, texts)
-		if err != nil {
-			return nil, err
+		if err := search.diary(ctx, log, plan); err != nil {
+			return nil, fmt.Errorf("diary %s: %w", log.Name, err)
 		}
-		leaks = append(leaks, found...)
 	}
-	return leaks, nil
+	for _, held := range plan.Entries {
+		if traces.Turns[held.ID] && !slices.Contains(plan.Order.Checked, held.ID) {
+			plan.Order.Checked = append(plan.Order.Checked, held.ID)
+		}
+	}
+	plan.Order.Lines = slices.Sorted(maps.Keys(search.scrubs.lines))
+	return plan, nil
 }
 
-func (o *ownLog) leaks(ctx context.Context, texts []string) (leaks []Removal, err error) {
-	seen := map[string]bool{}
-	err = o.eachRevision(ctx, func(e *entry.Entry) {
-		if !seen[e.ID] && holds(e, texts) {
-			seen[e.ID], leaks = true, append(leaks, Removal{Diary: o.Name, ID: e.ID, Began: e.Time})
-		}
-	})
-	return leaks, err
+// tellingLines leaves out the short lines of a long text, which any code may have.
+func tellingLines(text string) []string {
+	const telling = 16
+	lines := strings.Split(text, "\n")
+	return slices.DeleteFunc(lines, func(line string) bool { return len(lines) > 1 && len(strings.TrimSpace(line)) < telling })
 }
 
-// eachRevision calls use with all that the log has ever said and not erased.
-// One that cannot be read is an error, since it may be the very one that is sought.
-func (o *ownLog) eachRevision(ctx context.Context, use func(*entry.Entry)) error {
-	if o.tip.IsZero() {
-		return nil
-	}
-	open, err := o.opener(o.roster)
-	if err != nil {
+// textSearch looks for a text in entries, and for the lines that hold it in the files that they wrote.
+type textSearch struct {
+	*policy
+	scrubs *scrubs
+	texts  []string
+	files  map[string]bool // read before
+}
+
+func (t *textSearch) diary(ctx context.Context, log *ownLog, plan *Scrub) error {
+	tips, err := log.repo.Refs(repo.LogRefs)
+	if err != nil || len(tips) == 0 {
 		return err
 	}
-	for written, err := range o.repo.Revisions(ctx, repo.Hash{}, o.tip) {
+	open, err := log.opener(log.roster)
+	for _, member := range slices.Sorted(maps.Keys(tips)) {
+		if err != nil {
+			return err
+		}
+		own, found := member == log.writer.Member, map[string]bool{}
+		err = log.eachWritten(ctx, open, repo.Hash{}, tips[member], func(_ repo.Written, e *entry.Entry) {
+			t.readFiles(ctx, e)
+			if found[e.ID] || !t.scrubs.holds(e) {
+				return
+			}
+			if found[e.ID] = true; own {
+				plan.Entries = append(plan.Entries, Removal{Diary: log.Name, ID: e.ID, Began: e.Time})
+			}
+		})
+		if !own && len(found) > 0 {
+			plan.Teammates = append(plan.Teammates, Holder{Diary: log.Name, Member: member, Entries: len(found)})
+		}
+		// A teammate's entry that is not for this machine's keys must not stop the user's own scrub.
+		if !own && errors.Is(err, crypt.ErrNoKey) {
+			err = nil
+		}
+	}
+	return err
+}
+
+func (t *textSearch) readFiles(ctx context.Context, e *entry.Entry) {
+	const maxFile = 4 << 20
+	for _, file := range e.Files {
+		key := e.Cwd + "\x00" + file.Path
+		if len(file.LineHashes) == 0 || t.files[key] {
+			continue
+		}
+		t.files[key] = true
+		path := t.shelf.Config.Expand(filepath.FromSlash(file.Path))
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(t.projectAt(ctx, e.Cwd, e.Origin).Root, path)
+		}
+		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Size() <= maxFile {
+			content, _ := os.ReadFile(path) // the transcript may still show it
+			t.addLines(LinesWith(strings.Split(string(content), "\n"), t.texts))
+		}
+	}
+}
+
+func (t *textSearch) addLines(lines []string) {
+	for _, line := range lines {
+		if hash := entry.LineHash(line); hash != "" {
+			t.scrubs.lines[hash] = true
+		}
+	}
+}
+
+// LinesWith returns the lines that hold one of some texts, or the start or end of one that has several lines.
+func LinesWith(lines, texts []string) (found []string) {
+	whole := strings.Join(lines, "\n")
+	for _, text := range texts {
+		for from := 0; ; {
+			at := strings.Index(whole[from:], text)
+			if at < 0 {
+				break
+			}
+			start, end := from+at, from+at+len(text)
+			after, _, _ := strings.Cut(whole[end:], "\n")
+			found = append(found, tellingLines(whole[strings.LastIndexByte(whole[:start], '\n')+1:end]+after)...)
+			from = end
+		}
+	}
+	return found
+}
+
+// eachWritten calls use with all that a stretch of a log has ever said and not erased.
+// One that cannot be read is an error, since it may be the very one that is sought.
+func (d *Diary) eachWritten(ctx context.Context, open opener, after, tip repo.Hash, use func(repo.Written, *entry.Entry)) error {
+	for written, err := range d.repo.Revisions(ctx, after, tip) {
 		var e *entry.Entry
 		if err == nil && len(written.Data) > 0 {
 			e, err = open.open(written.Name.ID, written.Data)
 		}
 		if err != nil {
-			return fmt.Errorf("diary %s: %w", o.Name, err)
+			return err
 		}
 		if e != nil {
-			use(e)
+			use(written, e)
 		}
 	}
 	return nil
-}
-
-// Scrub masks a text in the user's entries and their history, and in all that
-// is recorded on this machine from now on. It returns the entries that it has
-// masked, also beside an error. A remote keeps the text until the next sync.
-func (s *Shelf) Scrub(ctx context.Context, secret string) (scrubbed []Removal, err error) {
-	texts, err := spellings(secret)
-	if err != nil {
-		return nil, err
-	}
-	diaries, err := s.Diaries(ctx)
-	if err != nil {
-		return nil, err
-	}
-	// First, so that no hook brings the text back while the logs are rewritten.
-	if err := s.addScrubbedTexts(texts); err != nil {
-		return nil, err
-	}
-	for _, d := range diaries {
-		var leaks []Removal
-		failure := d.rewrite(ctx, func(own *ownLog) (moves []repo.RefUpdate, err error) {
-			if leaks, err = own.leaks(ctx, texts); err != nil || len(leaks) == 0 {
-				return nil, err
-			}
-			return own.scrub(ctx, leaks)
-		})
-		if err = errors.Join(err, failure); failure == nil {
-			scrubbed = append(scrubbed, leaks...)
-		}
-	}
-	return scrubbed, err
-}
-
-// scrub erases the entries, and writes their revisions again, masked.
-func (o *ownLog) scrub(ctx context.Context, leaks []Removal) ([]repo.RefUpdate, error) {
-	ids := map[string]bool{}
-	for _, leak := range leaks {
-		ids[leak.ID] = true
-	}
-	if err := o.shelf.addScrubs(slices.Sorted(maps.Keys(ids))); err != nil {
-		return nil, err
-	}
-	reseal, err := o.resealer(o.roster, o.roster)
-	if err != nil {
-		return nil, err
-	}
-	var revisions []repo.Revision
-	for written, err := range o.repo.Revisions(ctx, repo.Hash{}, o.tip) {
-		if err != nil {
-			return nil, err
-		}
-		if !ids[written.Name.ID] || written.Stub {
-			continue
-		}
-		revision := written.Revision
-		if !revision.Op.Removes() {
-			if revision, err = reseal(revision); err != nil {
-				return nil, err
-			}
-			revision.Op = repo.OpScrub
-		}
-		revisions = append(revisions, revision)
-	}
-	return o.erase(ctx, ids, revisions)
-}
-
-// resealer returns what turns a revision that was stored under one roster into
-// one for another. Scrubbed texts and the team's rules are masked on the way.
-func (d *Diary) resealer(from, to *team.Roster) (func(repo.Revision) (repo.Revision, error), error) {
-	open, badOpener := d.opener(from)
-	sealer, badSealer := newSealer(to)
-	scrubs, badScrubs := d.shelf.scrubs()
-	writer, badWriter := d.writer(to)
-	if err := errors.Join(badOpener, badSealer, badScrubs, badWriter); err != nil {
-		return nil, err
-	}
-	shared, err := teamRules(to, writer)
-	if err != nil {
-		return nil, err
-	}
-	redactor, err := redact.New(redact.Rules{
-		Patterns: shared.Patterns, Paths: shared.Paths, Words: shared.Words, Scrubbed: scrubs.fingerprints, Home: d.shelf.Config.Home,
-	})
-	return func(old repo.Revision) (repo.Revision, error) {
-		e, err := open.open(old.Name.ID, old.Data)
-		if err != nil {
-			return old, err
-		}
-		// A title that was cut from the prompt may end in the middle of the text.
-		title := e.Title
-		e.Title = ""
-		derived := describe.Title(e) == title
-		if !derived {
-			e.Title = title
-		}
-		if redactor.Entry(e); derived {
-			e.Title = describe.Title(e)
-		}
-		revision, err := sealer.seal(e)
-		revision.Op, revision.Extent, revision.Recorded = old.Op, old.Extent, old.Recorded
-		revision.Name.Time = old.Name.Time // it has the fraction of the second
-		return revision, err
-	}, err
-}
-
-func teamRules(roster *team.Roster, writer repo.Writer) (team.Rules, error) {
-	if !roster.Team {
-		return team.Rules{}, nil
-	}
-	return roster.Rules(writer.Key)
 }

@@ -2,8 +2,10 @@ package diary
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/git-diary/git-diary/crypt"
@@ -14,10 +16,12 @@ import (
 
 // sealer turns entries into the stored form of one diary.
 type sealer struct {
+	shelf    *Shelf
 	diaryKey *crypt.Key // nil in a plain diary
 }
 
-func newSealer(roster *team.Roster) (s sealer, err error) {
+func (d *Diary) newSealer(roster *team.Roster) (s sealer, err error) {
+	s.shelf = d.shelf
 	if roster.Encrypted {
 		s.diaryKey, err = roster.DiaryKey()
 	}
@@ -26,10 +30,16 @@ func newSealer(roster *team.Roster) (s sealer, err error) {
 
 // seal returns a masked entry as a revision that lacks only its operation and extent.
 func (s sealer) seal(e *entry.Entry) (repo.Revision, error) {
+	id := e.ID
 	e.Nonce = rand.Text()
 	data, err := renderWithin(e)
+	if err == nil && s.diaryKey == nil && isOpenPrivate(e) {
+		if e, err = s.shelf.envelope(e, data); err == nil {
+			data, err = entry.Render(e)
+		}
+	}
 	if err != nil {
-		return repo.Revision{}, fmt.Errorf("entry %s: %w", e.ID, err)
+		return repo.Revision{}, fmt.Errorf("entry %s: %w", id, err)
 	}
 	if s.diaryKey != nil {
 		data, err = s.diaryKey.Encrypt(data)
@@ -37,6 +47,27 @@ func (s sealer) seal(e *entry.Entry) (repo.Revision, error) {
 	}
 	name := repo.Name{Time: e.Time, ID: e.ID, Project: e.Project, Form: repo.Plain}
 	return repo.Revision{Name: name, Data: data, Subject: subject(e)}, nil
+}
+
+// sealAs returns an entry as a revision that takes the place of another.
+func (s sealer) sealAs(old repo.Revision, e *entry.Entry) (repo.Revision, error) {
+	revision, err := s.seal(e)
+	revision.Op, revision.Extent, revision.Recorded = old.Op, old.Extent, old.Recorded
+	revision.Name.Time = old.Name.Time // it has the fraction of the second
+	return revision, err
+}
+
+// resealer returns what turns a revision that was stored under one roster into one for another.
+func (d *Diary) resealer(from, to *team.Roster) (func(repo.Revision) (repo.Revision, error), error) {
+	open, badOpener := d.opener(from)
+	sealer, badSealer := d.newSealer(to)
+	return func(old repo.Revision) (repo.Revision, error) {
+		e, err := open.open(old.Name.ID, old.Data)
+		if err != nil {
+			return old, err
+		}
+		return sealer.sealAs(old, e)
+	}, errors.Join(badOpener, badSealer)
 }
 
 // subject is what git logs and calendar pages show, so it tells nothing of a personal entry.
@@ -55,10 +86,12 @@ func subject(e *entry.Entry) string {
 
 // opener turns the stored files of one diary back into entries.
 type opener struct {
-	diaryKeys []*crypt.Key // nil in a plain diary
+	diaryKeys   []*crypt.Key // nil in a plain diary
+	privateKeys func() []*crypt.Key
 }
 
 func (d *Diary) opener(roster *team.Roster) (o opener, err error) {
+	o.privateKeys = sync.OnceValue(d.shelf.privateKeys)
 	if roster.Encrypted {
 		o.diaryKeys, err = d.diaryKeys(roster)
 	}
@@ -87,6 +120,9 @@ func (o opener) open(id string, data []byte) (*entry.Entry, error) {
 	data, err := o.plaintext(data)
 	if err == nil {
 		e, err = entry.Parse(data)
+	}
+	if err == nil {
+		e = o.unwrap(e)
 	}
 	if err == nil && e.ID != id {
 		err = fmt.Errorf("its file holds entry %q", e.ID)

@@ -1,94 +1,120 @@
 package diary
 
 import (
+	"cmp"
 	"context"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/coderepo"
-	"github.com/git-diary/git-diary/repo"
+	"github.com/git-diary/git-diary/internal/orders"
 )
 
 // Past is the old work of a project, ready to be copied along a route.
 type Past struct {
-	Drafts   []Draft // for [Shelf.Record]
-	Withheld int     // entries that also touched something else, and stay personal
+	Drafts   []Draft        // for [Shelf.Record], once the route is set
+	Shown    []*entry.Entry // each as the route's diary would get it, team rules aside
+	Withheld int            // entries that also touched something else, and stay personal
 }
 
-// Past finds the entries in the personal diary that a route would have taken.
-func (s *Shelf) Past(ctx context.Context, route Route, project coderepo.Project) (Past, error) {
-	var past Past
+// Past finds the old entries that a route would take, where no other route says otherwise.
+func (s *Shelf) Past(ctx context.Context, route Route) (past Past, err error) {
 	ledger, err := s.Ledger(ctx)
 	if err != nil {
 		return past, err
 	}
-	target := ledger.logs[0]
-	if i := slices.IndexFunc(ledger.logs, func(log *ownLog) bool { return log.Name == route.Diary }); i >= 0 {
-		target = ledger.logs[i]
-	}
-	personal := ledger.logs[0]
-	covers := func(origin, place string) bool {
-		if project.CommonDir != "" {
-			return origin == project.Origin
-		}
-		return within(route.Path, s.Config.Expand(filepath.FromSlash(place)))
-	}
-	log := Log{Diary: Personal, Tip: personal.tip.String()}
-	err = s.Changes(ctx, log, "", func(change Change) error {
-		if change.Stored == nil {
-			return change.Err
-		}
-		e := change.Stored.Entry
-		if e.Kind.Personal() || !covers(e.Origin, e.Cwd) {
+	order := s.routeOrder(ctx, route, s.ownRoutes(ledger.book)[route.Path])
+	p := s.policy(ledger.book.With(order.Line()), ledger.logs)
+	target, seen := p.log(route.Diary), map[string]bool{}
+	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
+		e := draft.Entry
+		own, _ := p.projectsIn(ctx, e)
+		covered := p.routes.closest([]*orders.Order{&order}, own, true) != nil
+		if !covered || seen[e.ID] || target.Team && e.Kind.Personal() {
 			return nil
 		}
-		if target.Team && reachesOutside(e, covers) {
-			past.Withheld++
-			return nil
-		}
-		last, err := personal.lastRecord(ctx, personal.tip, e.ID)
-		if err != nil {
+		seen[e.ID], draft.past = true, true
+		held, deleted, err := p.holdings(ctx, e)
+		if deleted || err != nil {
 			return err
 		}
-		draft := Draft{Entry: e, Extent: last.Extent, Quiet: true, into: &route}
-		held, err := target.holding(ctx, e.Time, e.ID)
-		if held != nil && held.file.Form != repo.Tombstone && !route.Summary {
-			// What went as a summary before now goes whole.
-			stored := held.quietly()
-			draft.Revise = stored != nil && stored.Fields[LevelField] != nil
+		ruling := p.decide(ctx, draft, held)
+		if ruling.team != target && ruling.home != target.Name {
+			if p.target(own, time.Time{}, draft).log == target {
+				past.Withheld++
+			}
+			return nil
 		}
-		if held == nil || draft.Revise {
-			past.Drafts = append(past.Drafts, draft)
+		if held[target] != nil && (ruling.summary || !held[target].isSummary()) {
+			return nil
 		}
-		return err
+		if ruling.summary {
+			e = summarize(e)
+		}
+		past.Drafts, past.Shown = append(past.Drafts, draft), append(past.Shown, e)
+		return nil
 	})
 	return past, err
 }
 
-// reachesOutside reports whether an entry has files or commits that a route does not cover.
-func reachesOutside(e *entry.Entry, covers func(origin, place string) bool) bool {
-	for _, file := range e.Files {
-		place := file.Path
-		relative := !path.IsAbs(place) && !filepath.IsAbs(place) && !strings.HasPrefix(place, "~")
-		if relative {
-			place = path.Join(e.Cwd, place)
+// eachStored calls use with a draft of each of the user's entries in some diaries.
+func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draft) error) error {
+	for _, name := range diaries {
+		log := p.log(name)
+		if log == nil {
+			continue
 		}
-		if (!relative || file.Origin != "") && !covers(file.Origin, place) {
-			return true
+		err := p.shelf.Changes(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Change) error {
+			if change.Stored == nil {
+				return change.Err
+			}
+			last, err := log.lastRecord(ctx, log.tip, change.ID)
+			if err != nil {
+				return err
+			}
+			e := change.Stored.Entry
+			return use(Draft{Entry: e, Extent: last.Extent, Quiet: true, stored: true, began: cmp.Or(last.began, e.Time)})
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return slices.ContainsFunc(e.Commits, func(commit entry.Commit) bool {
-		return commit.Origin != "" && !slices.ContainsFunc(e.Files, func(file entry.File) bool { return file.Origin == commit.Origin })
-	})
+	return nil
 }
 
-// Shown returns a draft of [Shelf.Past] as its route's diary would get it, team rules aside.
-func (d Draft) Shown() *entry.Entry {
-	if d.into != nil && d.into.Summary {
-		return summarize(d.Entry)
+// Release copies withheld entries to the diaries that may have them by now.
+func (s *Shelf) Release(ctx context.Context) error {
+	if !s.Exists(Withheld) {
+		return nil
 	}
-	return d.Entry
+	ledger, err := s.Ledger(ctx)
+	if err != nil {
+		return err
+	}
+	var drafts []Draft
+	p := s.policy(ledger.book, ledger.logs)
+	err = p.eachStored(ctx, []string{Withheld}, func(draft Draft) error {
+		// What a rule or a source kept here has no route to follow.
+		if home := p.decide(ctx, draft, nil).home; home != Personal && home != Withheld {
+			drafts = append(drafts, draft)
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = s.Record(ctx, drafts...)
+	}
+	return err
+}
+
+// OnlyWithheld counts the entries that no diary but the withheld one has. It needs no key.
+func (s *Shelf) OnlyWithheld(ctx context.Context) (count int, err error) {
+	if !s.Exists(Withheld) {
+		return 0, nil
+	}
+	all, err := s.Locate(ctx, "")
+	elsewhere := map[string]bool{}
+	for _, one := range all {
+		elsewhere[one.ID] = elsewhere[one.ID] || one.Diary != Withheld || one.Deleted
+	}
+	return len(slices.DeleteFunc(all, func(one Removal) bool { return elsewhere[one.ID] })), err
 }

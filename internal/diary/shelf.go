@@ -15,11 +15,15 @@ import (
 
 	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/team"
 )
 
-// Personal is the name of the diary that everyone has.
-const Personal = "personal"
+// The diaries with a fixed meaning.
+const (
+	Personal = "personal" // everyone has it
+	Withheld = "withheld" // what may go to no remote; it is made when first needed
+)
 
 // ErrNoDiary is the result of using git-diary before setting it up.
 var ErrNoDiary = errors.New("there is no diary yet: run `git diary init`")
@@ -44,6 +48,9 @@ type Shelf struct {
 
 	mu      sync.Mutex
 	diaries map[string]*Diary
+
+	ordersMu sync.Mutex
+	book     *orders.Book // as last read
 }
 
 // Open returns the user's shelf. It reads nothing yet. The caller closes it.

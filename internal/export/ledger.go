@@ -33,9 +33,19 @@ type Ledger struct {
 
 type outsideCopy struct{ day, state string }
 
+func ledgerFile(paths config.Paths, exporter string) string {
+	return filepath.Join(paths.State, "exported", exporter)
+}
+
+// HasLedger reports whether an exporter was ever given anything.
+func HasLedger(paths config.Paths, exporter string) bool {
+	_, err := os.Stat(ledgerFile(paths, exporter))
+	return err == nil
+}
+
 // ReadLedger returns an exporter's ledger, which is empty at first.
 func ReadLedger(paths config.Paths, exporter string) (*Ledger, error) {
-	l := &Ledger{path: filepath.Join(paths.State, "exported", exporter), copies: map[string]outsideCopy{}, arrived: map[string]bool{}}
+	l := &Ledger{path: ledgerFile(paths, exporter), copies: map[string]outsideCopy{}, arrived: map[string]bool{}}
 	data, err := os.ReadFile(l.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil

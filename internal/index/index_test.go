@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/internal/view"
 )
 
@@ -60,7 +61,7 @@ func TestFollowsAmendsAndDeletes(t *testing.T) {
 		assert.Empty(t, s.rows(x, Filter{Files: []File{{Path: "old.go"}}}))
 		assert.Empty(t, s.rows(x, Filter{Commits: []string{"abc1234"}}))
 
-		_, err := s.shelf.Delete(t.Context(), e.ID)
+		err := s.shelf.Erase(t.Context(), orders.Delete, e.ID)
 		require.NoError(t, err)
 		assert.True(t, s.refresh(x))
 		assert.Equal(t, []string{"other"}, s.titles(x, Filter{}))
@@ -77,7 +78,7 @@ func TestPurgedTextLeavesTheCache(t *testing.T) {
 	old, err := os.ReadFile(filePath(s.shelf))
 	require.NoError(t, err)
 
-	_, err = s.shelf.Purge(t.Context(), secret.ID)
+	err = s.shelf.Erase(t.Context(), orders.Purge, secret.ID)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"kept"}, s.titles(x, Filter{}), "an index that is open, without a Refresh")
 	assert.False(t, s.cached("zebracorn"))

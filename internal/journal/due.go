@@ -106,7 +106,7 @@ func (j *Journal) wants(ctx context.Context, s *Session) (bool, error) {
 	} else if !s.Update && !errors.Is(err, index.ErrNotFound) {
 		return false, err
 	}
-	turns, err := j.turns(ctx, *s)
+	turns, _, err := j.turns(ctx, *s)
 	var substantial bool
 	s.Messages, substantial = substance(turns)
 	return substantial, err
@@ -121,16 +121,16 @@ func covers(journal *entry.Entry, s *Session) bool {
 
 // turns returns a session's turns as today's privacy rules would store them,
 // since a rule may be newer than the turn.
-func (j *Journal) turns(ctx context.Context, s Session) ([]*entry.Entry, error) {
+func (j *Journal) turns(ctx context.Context, s Session) (turns []*entry.Entry, sources []diary.Source, err error) {
 	filter := ownTurns
 	filter.Agent, filter.Session = s.Agent, s.Session
 	var drafts []diary.Draft
 	for item, err := range j.Index.Entries(ctx, filter) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		drafts = append(drafts, diary.Draft{Entry: item.Entry})
+		drafts, sources = append(drafts, diary.Draft{Entry: item.Entry}), append(sources, diary.Source{ID: item.ID, Diary: item.Diary})
 	}
-	turns, err := j.Shelf.Preview(drafts...)
-	return slices.DeleteFunc(turns, func(turn *entry.Entry) bool { return turn == nil }), err
+	turns, err = j.Shelf.Preview(drafts...)
+	return slices.DeleteFunc(turns, func(turn *entry.Entry) bool { return turn == nil }), sources, err
 }

@@ -97,7 +97,7 @@ func (j *Journal) Writer() (*llm.Client, error) {
 }
 
 func (j *Journal) write(ctx context.Context, model *llm.Client, s Session) (*entry.Entry, error) {
-	turns, err := j.turns(ctx, s)
+	turns, sources, err := j.turns(ctx, s)
 	if len(turns) == 0 {
 		return nil, cmp.Or(err, errors.New("its turns are no longer in the diary"))
 	}
@@ -118,14 +118,14 @@ func (j *Journal) write(ctx context.Context, model *llm.Client, s Session) (*ent
 		e.Time = old.Time // an entry is known by its id and its day
 	}
 	// The answer is paid for, so an interruption does not keep it from the diary.
-	outcomes, err := j.Shelf.Record(context.WithoutCancel(ctx), diary.Draft{Entry: e, Extent: e.End.Unix(), Revise: true})
+	outcomes, err := j.Shelf.Record(context.WithoutCancel(ctx), diary.Draft{Entry: e, Sources: sources, Extent: e.End.Unix(), Revise: true})
 	switch {
 	case err != nil:
 		return nil, err
 	case outcomes[0].Status == diary.Skipped:
 		return nil, errors.New("your privacy rules skip what the model wrote")
 	case !outcomes[0].Written():
-		return nil, errors.New("its entry was deleted, or scrubbed on another machine, and cannot be changed here")
+		return nil, errors.New("its entry, or a turn that it tells of, was erased")
 	}
 	return outcomes[0].Entry, nil
 }

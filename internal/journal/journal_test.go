@@ -22,6 +22,7 @@ import (
 	"github.com/git-diary/git-diary/internal/diary"
 	"github.com/git-diary/git-diary/internal/index"
 	"github.com/git-diary/git-diary/internal/llm"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/internal/sandbox"
 	"github.com/git-diary/git-diary/team"
 )
@@ -149,7 +150,7 @@ func TestASessionIsWrittenOnceAndKeptUpToDate(t *testing.T) {
 		"turns": 2.0, "model": "opus", "written_by": "local (small)", "resume": "cd ~/'my shop' && claude --resume a",
 	}, journals[0].Fields)
 
-	_, err := s.Shelf.Delete(t.Context(), idOf("a"))
+	err := s.Shelf.Erase(t.Context(), orders.Delete, idOf("a"))
 	require.NoError(t, err)
 	assert.Empty(t, s.sweep(0, 0), "a deleted entry stays out")
 }
@@ -240,7 +241,7 @@ func TestTheFolderFollowsTheDiaryAndSparesEdits(t *testing.T) {
 	assert.Len(t, s.mirror(dir), 2)
 	assert.Contains(t, read(second), "22:30 to 23:10")
 
-	_, err := s.Shelf.Purge(t.Context(), idOf("a"), idOf("b"))
+	err := s.Shelf.Erase(t.Context(), orders.Purge, idOf("a"), idOf("b"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{first}, s.mirror(dir))
 	assert.Equal(t, edited, read(first))

@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/entry"
 )
 
 // Fingerprint recognises a text without holding it. A short or predictable
@@ -19,10 +22,15 @@ type Fingerprint struct {
 
 const fingerprintFormat = "v1:%d:%04x:%x:%x"
 
-// NewFingerprint returns a fingerprint of secret, with a new salt.
-func NewFingerprint(secret string) Fingerprint {
+// NewFingerprint returns a fingerprint of secret. It has the salt of the last
+// earlier one, so that one pass finds all texts of a length; or else a new salt.
+func NewFingerprint(secret string, earlier ...Fingerprint) Fingerprint {
 	f := Fingerprint{length: len(secret)}
-	rand.Read(f.salt[:])
+	if len(earlier) > 0 {
+		f.salt = earlier[len(earlier)-1].salt
+	} else {
+		rand.Read(f.salt[:])
+	}
 	f.filter, f.digest = filterOf(rollingHash(secret, f.base())), f.sum(secret)
 	return f
 }
@@ -65,19 +73,42 @@ func (f Fingerprint) sum(s string) [sha256.Size]byte {
 	return sha256.Sum256(append(f.salt[:], s...))
 }
 
-func (f Fingerprint) find(s string) []span {
-	if f.length == 0 || f.length > len(s) {
+// sieve is the fingerprints that share a length and a salt.
+type sieve struct {
+	Fingerprint // any of them
+	filters     [1 << 16 / 64]uint64
+	digests     map[[sha256.Size]byte]bool
+}
+
+func newSieves(fingerprints []Fingerprint) (sieves []*sieve) {
+	known := map[Fingerprint]*sieve{}
+	for _, f := range fingerprints {
+		shape := Fingerprint{length: f.length, salt: f.salt}
+		if known[shape] == nil {
+			known[shape] = &sieve{Fingerprint: f, digests: map[[sha256.Size]byte]bool{}}
+			sieves = append(sieves, known[shape])
+		}
+		known[shape].filters[f.filter/64] |= 1 << (f.filter % 64)
+		known[shape].digests[f.digest] = true
+	}
+	return sieves
+}
+
+func (v *sieve) find(s string) []span {
+	if v.length == 0 || v.length > len(s) {
 		return nil
 	}
-	base, oldest := f.base(), uint64(1)
-	for range f.length {
+	base, oldest := v.base(), uint64(1)
+	for range v.length {
 		oldest *= base
 	}
 	var spans []span
 	masked := 0
-	hash := rollingHash(s[:f.length], base)
-	for start, end := 0, f.length; ; start, end = start+1, end+1 {
-		if filterOf(hash) == f.filter && start >= masked && f.sum(s[start:end]) == f.digest {
+	hash := rollingHash(s[:v.length], base)
+	for start, end := 0, v.length; ; start, end = start+1, end+1 {
+		filter := filterOf(hash)
+		passes := v.filters[filter/64]&(1<<(filter%64)) != 0
+		if passes && start >= masked && v.digests[v.sum(s[start:end])] {
 			spans, masked = append(spans, span{start, end, Mask}), end
 		}
 		if end == len(s) {
@@ -85,4 +116,31 @@ func (f Fingerprint) find(s string) []span {
 		}
 		hash = (hash - uint64(s[start])*oldest + uint64(s[end])) * base
 	}
+}
+
+// HoldsScrubbed reports whether a scrubbed text is anywhere in an entry.
+func (r *Redactor) HoldsScrubbed(e *entry.Entry) (found bool) {
+	Strings(e, func(text string) string {
+		found = found || r.findsScrubbed(text)
+		return text
+	})
+	return found
+}
+
+func (r *Redactor) findsScrubbed(text string) bool {
+	if len(r.scrubbed) == 0 {
+		return false
+	}
+	texts := []string{text}
+	if strings.ContainsAny(text, "\x1b\u009b\\^") { // only then can it hold a terminal code
+		texts = readings(text)
+	}
+	for _, text := range texts {
+		for _, sieve := range r.scrubbed {
+			if slices.ContainsFunc(sieve.find(text), func(sp span) bool { return !withinMark(text, sp) }) {
+				return true
+			}
+		}
+	}
+	return false
 }

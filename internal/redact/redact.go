@@ -5,7 +5,6 @@ package redact
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
@@ -37,7 +36,7 @@ type Redactor struct {
 	words      wordRules
 	skipOnWord bool
 	skips      skipRules
-	scrubbed   []Fingerprint
+	scrubbed   []*sieve
 }
 
 // New compiles the rules. The error for a bad one names it and its config key.
@@ -45,7 +44,7 @@ func New(rules Rules) (*Redactor, error) {
 	r := &Redactor{
 		words:      newWordRules(rules.Words),
 		skipOnWord: rules.SkipOnWord,
-		scrubbed:   slices.Clone(rules.Scrubbed),
+		scrubbed:   newSieves(rules.Scrubbed),
 	}
 	if err := rules.checkEscapes(); err != nil {
 		return nil, err
@@ -98,7 +97,7 @@ func (r *Redactor) Text(s string) (masked string, count int) {
 func (r *Redactor) Entry(e *entry.Entry) (keep bool) {
 	job := masking{Redactor: r, place: r.paths.placeOf(e)}
 	// Before anything is replaced, since a filter word may stand in a masked path.
-	keep = !r.skipOnWord || !r.words.inEntry(e)
+	keep = !r.SkipsEntry(e)
 
 	for i := range e.Files {
 		job.file(&e.Files[i])
@@ -115,6 +114,11 @@ func (r *Redactor) Entry(e *entry.Entry) (keep bool) {
 	changeNames(e, job.name)
 	e.Masked += job.count
 	return keep
+}
+
+// SkipsEntry reports whether e holds a filter word and the rules say to skip such entries.
+func (r *Redactor) SkipsEntry(e *entry.Entry) bool {
+	return r.skipOnWord && r.words.inEntry(e)
 }
 
 // masking is the state of one call of Text or Entry.
@@ -167,8 +171,8 @@ func (m *masking) find(text string, at place) (found []span) {
 				spans = append(spans, span{match[0], match[1], Mask})
 			}
 		}
-		for _, fingerprint := range m.scrubbed {
-			spans = append(spans, fingerprint.find(s)...)
+		for _, sieve := range m.scrubbed {
+			spans = append(spans, sieve.find(s)...)
 		}
 		// Those two may spell out a code. The others would take one for a part of a value.
 		if i > 0 || len(t.codes) == 0 {

@@ -16,6 +16,7 @@ import (
 	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/diary"
 	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/memory"
 )
 
@@ -162,8 +163,7 @@ func (s *Store) Update(ctx context.Context, user string, change func(*memory.Mem
 	if err := s.write(ctx, h, append(changed, h.unclaimed(user, changed)...)); err != nil || dropped == nil {
 		return err
 	}
-	_, err = s.shelf.Delete(ctx, dropped...)
-	return err
+	return s.shelf.Erase(ctx, orders.Delete, dropped...)
 }
 
 // unclaimed returns entries for the highest ids that are used up but have none.
@@ -187,7 +187,11 @@ func (s *Store) write(ctx context.Context, h holding, entries []*entry.Entry) er
 		if old := h.entries[keyOf(e)]; old != nil {
 			e.ID, e.Time, e.Source = old.ID, old.Time, old.Source
 		}
-		drafts = append(drafts, diary.Draft{Entry: e, Revise: true})
+		sources, err := s.sources(ctx, e)
+		if err != nil {
+			return err
+		}
+		drafts = append(drafts, diary.Draft{Entry: e, Sources: sources, Revise: true})
 	}
 	previews, err := s.shelf.Preview(drafts...)
 	if err != nil {
@@ -206,4 +210,20 @@ func (s *Store) write(ctx context.Context, h holding, entries []*entry.Entry) er
 		}
 	}
 	return err
+}
+
+// sources are the turns that a conversation's summary tells of. A preference is the user's own, wherever it was learnt.
+func (s *Store) sources(ctx context.Context, e *entry.Entry) (sources []diary.Source, err error) {
+	if !isConversation(e) || e.Session == "" {
+		return nil, nil
+	}
+	for turn, err := range s.index.Rows(ctx, index.Filter{Kinds: []entry.Kind{entry.KindTurn}, Session: e.Session, Own: true}) {
+		if err != nil {
+			return nil, err
+		}
+		if turn.Session == e.Session {
+			sources = append(sources, diary.Source{ID: turn.ID, Diary: turn.Diary})
+		}
+	}
+	return sources, nil
 }

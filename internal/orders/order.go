@@ -1,0 +1,152 @@
+// Package orders is what a user has ruled out. An order is a fact that is never
+// withdrawn, so the orders of two machines merge by their union.
+// docs/format.md gives the bytes.
+package orders
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/redact"
+)
+
+// Kind says what an order does.
+type Kind string
+
+// The kinds of order.
+const (
+	Purge  Kind = "purge"  // an entry, or a session so far, is in no history
+	Delete Kind = "delete" // it is a tombstone; what was published of its history stays
+	Skip   Kind = "skip"   // a turn is not recorded from now on
+	Scrub  Kind = "scrub"  // a text is masked, in the history too
+	Masked Kind = "masked" // what was scrubbed from an entry is among the orders
+	Rule   Kind = "rule"   // a value of a skip or redact setting begins or ends
+	Route  Kind = "route"  // a project goes to a diary, or no longer does
+	Key    Kind = "key"    // a key that someone else admitted is the user's own
+	Secret Kind = "secret" // a key that private reflections are encrypted to
+)
+
+// Order is one line of a [Book].
+type Order struct {
+	Kind Kind      `json:"kind"`
+	At   time.Time `json:"at"` // of two about one rule or route, the later holds
+
+	// Of an entry. Session and Title are digests, by which copies of a turn are known.
+	ID      string    `json:"id,omitempty"`
+	Began   time.Time `json:"began,omitzero"`
+	End     time.Time `json:"end,omitzero"`
+	Session string    `json:"session,omitempty"`
+	Title   string    `json:"title,omitempty"`
+
+	// Of a scrub.
+	Texts   []redact.Fingerprint `json:"texts,omitempty"`
+	Lines   []string             `json:"lines,omitempty"`   // the hashes of code lines that hold the text
+	For string `json:"for,omitempty"` // the id of a team, all of whose members are to mask it
+	Checked []string             `json:"checked,omitempty"` // entries of which all such lines are known
+
+	// Of a rule; Value also of a key or secret, and Ended of a route.
+	Setting string `json:"setting,omitempty"`
+	Value   string `json:"value,omitempty"`
+	Ended   bool   `json:"ended,omitempty"`
+
+	*Way `json:",omitempty"`
+
+	line string
+}
+
+// Way is where a [Route] leads.
+type Way struct {
+	Machine string `json:"machine"`          // on which it was given
+	Place   string `json:"place"`            // a repository's git directory, or a folder
+	Origin  string `json:"origin,omitempty"` // that repository's
+
+	Diary   string `json:"diary,omitempty"`    // its name on that machine,
+	DiaryID string `json:"diary_id,omitempty"` // its id,
+	Remote  string `json:"remote,omitempty"`   // and a digest of its URL
+	Team    bool   `json:"team,omitempty"`
+	Summary bool   `json:"summary,omitempty"`
+
+	Since time.Time `json:"since,omitzero"` // as the config file has it
+	From  time.Time `json:"from,omitzero"`  // it covers the turns that begin from then on
+}
+
+// ErrUnknownKind is an order of a later release.
+var ErrUnknownKind = errors.New("one is of a kind that this version does not know: upgrade git-diary")
+
+// Parse reads a line of a book.
+func Parse(line string) (Order, error) {
+	order := Order{line: line}
+	if err := json.Unmarshal([]byte(line), &order); err != nil {
+		return order, errors.New("one is damaged") // the cause could quote it
+	}
+	var whole bool
+	switch order.Kind {
+	case Purge, Delete, Skip, Masked:
+		whole = len(order.ID) == entry.IDLength || order.ID == "" && order.Session != ""
+	case Scrub:
+		whole = len(order.Texts) > 0
+	case Rule, Key, Secret:
+		whole = order.Value != ""
+	case Route:
+		whole = order.Way != nil && order.Place != ""
+	case "":
+	default:
+		return order, ErrUnknownKind
+	}
+	if !whole {
+		return order, fmt.Errorf("one of the kind %q is damaged", order.Kind)
+	}
+	return order, nil
+}
+
+// Line returns the order as a book holds it.
+func (o Order) Line() string {
+	if o.line != "" {
+		return o.line
+	}
+	if o.At.IsZero() {
+		o.At = time.Now()
+	}
+	o.At = o.At.UTC()
+	line, _ := json.Marshal(o) // it has only texts, and times that git can hold
+	return string(line)
+}
+
+// Lines returns orders as a book holds them.
+func Lines(list ...Order) []string {
+	lines := make([]string, len(list))
+	for i, order := range list {
+		lines[i] = order.Line()
+	}
+	return lines
+}
+
+// About returns an order for an entry. For a turn from a transcript it also
+// covers what is made from that turn, and other tools' copies of it.
+func About(kind Kind, e *entry.Entry) Order {
+	order := Order{Kind: kind, ID: e.ID, Began: e.Time.UTC()}
+	if e.Kind == entry.KindTurn && e.Source == "" && e.Session != "" {
+		order.End, order.Session, order.Title = e.End.UTC(), sessionDigest(e.Session), titleDigest(e.Title)
+	}
+	return order
+}
+
+// AboutSession returns an order for all that a session has begun so far, on any machine.
+func AboutSession(kind Kind, session string) Order {
+	return Order{Kind: kind, Session: sessionDigest(session)}
+}
+
+func sessionDigest(session string) string { return entry.DeriveID("session", session) }
+
+// titleDigest takes only the start, since tools cut a title in different places.
+func titleDigest(title string) string {
+	const telling = 20
+	if title = strings.TrimRight(title, "…."); title == "" {
+		return ""
+	}
+	return entry.DeriveID("title", title[:min(len(title), telling)])
+}
