@@ -111,10 +111,13 @@ func (r *Roster) CheckChange(before *Roster, fingerprint string, paths []string)
 
 // checkContinues holds a change to what not even an admin may undo.
 func (r *Roster) checkContinues(before *Roster) error {
+	if err := r.checkKeeps(before, func(old, now repo.Position) bool { return old == now }); err != nil {
+		return err
+	}
 	if len(r.DiaryKeys) < len(before.DiaryKeys) || !slices.Equal(r.DiaryKeys[:len(before.DiaryKeys)], before.DiaryKeys) {
 		return errors.New("a diary key cannot be withdrawn")
 	}
-	return r.checkKeeps(before, func(old, now repo.Position) bool { return old == now })
+	return nil
 }
 
 // checkKeeps holds that no member, key or removal was withdrawn. fits says whether a pin may stand for an earlier one.

@@ -133,7 +133,8 @@ func TestDeleteScrubAndEncryptSurviveAKill(t *testing.T) {
 
 				verdict, now := trustVerify(t, m), trustEntries(t, m)
 				deleteCheckSettings(t, m, verdict)
-				if command == "rev-list" { // before the decision
+				// A purge has given its order by then, so the next command has finished it.
+				if command == "rev-list" && args[0] != "delete" { // before the decision
 					assert.Equal(t, old, now)
 					return
 				}

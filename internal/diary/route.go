@@ -44,7 +44,7 @@ func (s *Shelf) Routes(ctx context.Context) []Route {
 
 // SetRoute starts or changes a route. One without a diary ends it; what it has delivered stays.
 func (s *Shelf) SetRoute(ctx context.Context, route Route) error {
-	err := s.Give(ctx, s.routeOrder(ctx, route, s.ownRoutes(s.Orders(ctx))[route.Path]))
+	err := s.Give(ctx, s.routeOrder(ctx, s.Orders(ctx), route))
 	s.Reread(ctx)
 	return errors.Join(err, s.Reconcile(ctx, false))
 }
@@ -59,12 +59,18 @@ func (s *Shelf) RouteOf(ctx context.Context, project coderepo.Project) Route {
 	return Route{Path: s.Config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
 }
 
-// routeOrder replaces last, which may be nil.
-func (s *Shelf) routeOrder(ctx context.Context, route Route, last *orders.Order) orders.Order {
+// routeOrder returns the order that sets a route, after those of a book.
+func (s *Shelf) routeOrder(ctx context.Context, book *orders.Book, route Route) orders.Order {
+	last := s.ownRoutes(book)[route.Path]
 	order := orders.Order{Kind: orders.Route, At: orders.After(last), Ended: route.Diary == "", Way: &orders.Way{
 		Machine: s.machine(), Place: s.Config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
 		Since: route.Since.UTC(), From: time.Now().UTC(),
 	}}
+	// A route that keeps the start of another only changes its level, and that from now on.
+	goesOn := slices.ContainsFunc(book.Of(orders.Route), func(o *orders.Order) bool { return o.Since.Equal(route.Since) })
+	if !goesOn && !order.Ended {
+		order.From = order.Since
+	}
 	if last != nil {
 		order.Origin = last.Origin // the repository may be gone
 	}

@@ -172,18 +172,15 @@ func (s *Shelf) routeEdits(ctx context.Context, book *orders.Book, file settings
 		if last != nil && !(differs && state.edited && (state.current || route.Since.After(last.At))) {
 			continue
 		}
-		order := s.routeOrder(ctx, route, last)
+		order := s.routeOrder(ctx, book, route)
 		if last == nil && !route.Since.IsZero() && route.Since.Before(order.At) {
 			order.At = route.Since // or it would outrank what another machine has said since
-		}
-		if last == nil || !last.Since.Equal(route.Since) {
-			order.From = route.Since
 		}
 		edits = append(edits, order)
 	}
 	for path := range standing {
 		if _, kept := file.routes[path]; !kept && state.current {
-			edits = append(edits, s.routeOrder(ctx, Route{Path: path}, known[path]))
+			edits = append(edits, s.routeOrder(ctx, book, Route{Path: path}))
 		}
 	}
 	return edits

@@ -23,7 +23,7 @@ func (s *Shelf) Past(ctx context.Context, route Route) (past Past, err error) {
 	if err != nil {
 		return past, err
 	}
-	order := s.routeOrder(ctx, route, s.ownRoutes(ledger.book)[route.Path])
+	order := s.routeOrder(ctx, ledger.book, route)
 	p := s.policy(ledger.book.With(order.Line()), ledger.logs)
 	target, seen := p.log(route.Diary), map[string]bool{}
 	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
