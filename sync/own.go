@@ -138,7 +138,7 @@ func (r *round) join(ctx context.Context, f *fork) (repo.Hash, error) {
 	// An erasure must not wait behind young entries, nor a stub go ahead of its purge.
 	reorder := f.ours.Erases() && slices.ContainsFunc(f.ours.Headers, r.young)
 	continues := len(f.theirs.Headers) == 0 && !r.adopting && (!rewritten || f.ours.Erases())
-	if continues && !reorder {
+	if continues {
 		log, err := r.rosters.VerifyLog(ctx, audit.LogCheck{Member: r.writer.Member, Tip: f.ours.Tip(), Trusted: f.ours.Base, FailFast: true})
 		if err != nil {
 			return repo.Hash{}, err
@@ -146,12 +146,25 @@ func (r *round) join(ctx context.Context, f *fork) (repo.Hash, error) {
 		if len(log.Problems) > 0 {
 			return repo.Hash{}, fmt.Errorf("your log does not verify on this machine, so it is not pushed (%w): see `git diary audit --verify`", log.Problems[0])
 		}
-		if len(log.NotAccepted) == 0 {
+		if len(log.NotAccepted) == 0 && !reorder {
 			return f.ours.Tip(), nil
 		}
+		r.keepWitnessed(f, log.Position.Seq)
 	}
 	r.rewinds, r.state.Sweep = true, r.state.Sweep || f.ours.Erases()
 	return r.replay(ctx, f)
+}
+
+// keepWitnessed leaves out of a replay what a restored remote has lost, but the roster or other clones know.
+func (r *round) keepWitnessed(f *fork, accepted int) {
+	witnesses := append(r.rosters.Current.Member(r.writer.Member).Pins(), r.state.Exposed)
+	for i, h := range slices.Backward(f.ours.Headers) {
+		if h.Seq <= accepted && slices.Contains(witnesses, h.Position) {
+			f.ours = repo.Stretch{Base: h.Commit, Headers: f.ours.Headers[i+1:]}
+			f.theirs = repo.Stretch{Base: h.Commit}
+			return
+		}
+	}
 }
 
 func (r *round) young(s repo.Header) bool {

@@ -20,6 +20,8 @@ type replayer struct {
 	log      *repo.Log
 	extents  map[string]int64 // of the entries that the remote's side has touched
 	scrubbed map[string]bool  // there; a revision from here may hold the text
+	added    map[string]bool  // on this side
+	stubbed  map[string]bool  // before this side begins
 	unsent   map[stub]bool    // revisions of this side that a scrub has written again
 
 	from   *team.Roster // what our side was written under
@@ -48,7 +50,13 @@ func (r *round) replay(ctx context.Context, f *fork) (repo.Hash, error) {
 }
 
 func (r *round) newReplayer(f *fork) (p *replayer, err error) {
-	p = &replayer{round: r, extents: map[string]int64{}, scrubbed: map[string]bool{}, unsent: map[stub]bool{}, from: r.rosters.Current}
+	p = &replayer{
+		round: r, from: r.rosters.Current, extents: map[string]int64{},
+		scrubbed: map[string]bool{}, added: map[string]bool{}, stubbed: map[string]bool{}, unsent: map[stub]bool{},
+	}
+	for _, s := range f.ours.Headers {
+		p.added[s.ID] = p.added[s.ID] || s.Op == repo.OpAdd
+	}
 	if p.author = p.from.Member(r.writer.Member); r.adopting {
 		p.from, p.author = r.before, &r.before.Members[0]
 	}
@@ -130,9 +138,18 @@ func (p *replayer) repeat(revision repo.Revision) error {
 	if revision.Op.Removes() {
 		return p.log.Repeat(revision)
 	}
-	_, exists, err := p.log.Find(revision.Name.Time, revision.Name.ID)
-	if err != nil || exists && p.isOutdone(revision) {
+	id := revision.Name.ID
+	_, exists, err := p.log.Find(revision.Name.Time, id)
+	if err != nil {
 		return err
+	}
+	// Its stubs lie in the part that is kept, so it must stay a scrub.
+	if revision.Op == repo.OpScrub && !p.added[id] && !p.adopting && (!exists || p.stubbed[id]) {
+		p.stubbed[id] = true
+		return p.log.Repeat(revision)
+	}
+	if exists && p.isOutdone(revision) {
+		return nil
 	}
 	if p.adopting {
 		reseal, err := p.reseal()

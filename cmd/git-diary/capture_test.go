@@ -24,6 +24,7 @@ type captureSession struct {
 	t        *testing.T
 	m        sandbox.Machine
 	id, path string
+	ahead    time.Duration // of its clock
 }
 
 func newCaptureSession(t *testing.T, m sandbox.Machine) captureSession {
@@ -49,7 +50,7 @@ func (s captureSession) append(text string) {
 func (s captureSession) line(kind, message string) {
 	s.t.Helper()
 	s.append(fmt.Sprintf(`{"type":%q,"uuid":%q,"sessionId":%q,"cwd":%q,"timestamp":%q,"message":{%s}}`+"\n",
-		kind, entry.NewID(), s.id, s.m.Dir, time.Now().Format(time.RFC3339Nano), message))
+		kind, entry.NewID(), s.id, s.m.Dir, time.Now().Add(s.ahead).Format(time.RFC3339Nano), message))
 }
 
 func (s captureSession) prompt(text string) { s.line("user", fmt.Sprintf(`"content":%q`, text)) }

@@ -116,7 +116,8 @@ func (d *Diary) sync(ctx context.Context, options sync.Options) (result sync.Res
 	return d.run(ctx, options)
 }
 
-// run syncs between two looks at the orders: the first for what was killed, the second for the other diaries.
+// run syncs between two looks at the orders: the first for what was killed, the second
+// for the other diaries. Where either fails, so does that diary's own sync, and status says why.
 func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, error) {
 	options.Machine = d.machine(ctx, options.Repair)
 	if options.DryRun {
@@ -127,7 +128,7 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 			return sync.Result{}, err
 		}
 	}
-	_ = d.shelf.Reconcile(ctx, false) // if this diary's part fails, it fails the sync
+	_ = d.shelf.Reconcile(ctx, false)
 	if d.shelf.Orders(ctx).Size() > 0 {
 		if err := os.WriteFile(d.file(fetchingFile), nil, 0o600); err != nil {
 			return sync.Result{}, err
@@ -145,9 +146,7 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 	if result.Joined || result.Founded {
 		err = errors.Join(err, d.shelf.Release(ctx))
 	}
-	if failure := d.shelf.Reconcile(ctx, false); err == nil {
-		err = failure
-	}
+	_ = d.shelf.Reconcile(ctx, false)
 	return result, err
 }
 
