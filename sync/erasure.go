@@ -92,6 +92,25 @@ func (r *round) holds(ctx context.Context, commit repo.Hash, erased map[string][
 	return false, err
 }
 
+// sweepIfApart is for a log that was fetched and is not accepted. Another history of it may hold what was erased here.
+func (r *round) sweepIfApart(ctx context.Context, here, there repo.Hash) {
+	if !here.IsZero() && !there.IsZero() && !r.state.Sweep {
+		r.state.Sweep = !r.repo.Reaches(ctx, there, here) && !r.repo.Reaches(ctx, here, there)
+	}
+}
+
+// distrustQuarantine is for a round that ends before it has looked at the logs.
+func (r *round) distrustQuarantine(ctx context.Context) {
+	if r.adopting || r.state.Roster == "" {
+		return // they are another diary's
+	}
+	for name, commit := range r.there {
+		if strings.HasPrefix(name, repo.LogRefs) {
+			r.sweepIfApart(ctx, r.here[name], commit)
+		}
+	}
+}
+
 // sweep destroys the objects that only the quarantine, or nothing, reaches. It also saves the state.
 func (s *run) sweep(ctx context.Context) error {
 	if s.DryRun {

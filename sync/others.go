@@ -190,10 +190,7 @@ func (r *round) verify(ctx context.Context, check audit.LogCheck) (*audit.LogRes
 
 // refuse leaves a log as it is here.
 func (r *round) refuse(ctx context.Context, member string, have repo.Hash, problem error) {
-	// An older history may hold what was purged since.
-	if theirs := r.there[repo.LogRefs+member]; !have.IsZero() && !theirs.IsZero() && !r.state.Sweep {
-		r.state.Sweep = !r.repo.Reaches(ctx, theirs, have) && !r.repo.Reaches(ctx, have, theirs)
-	}
+	r.sweepIfApart(ctx, have, r.there[repo.LogRefs+member])
 	if r.Repair {
 		r.note("Repaired the log of %s: %v.", member, problem)
 		return

@@ -49,11 +49,13 @@ func (r *round) play(ctx context.Context) error {
 	}
 	if err := r.takeRoster(ctx); err != nil {
 		r.state.doubt()
+		r.distrustQuarantine(ctx)
 		return err
 	}
 	r.result.Plain = !r.rosters.Current.Encrypted
 	var closed error
 	if r.writer, closed = r.Machine.Writer(r.rosters.Current); closed != nil {
+		r.distrustQuarantine(ctx)
 		return r.knock(ctx)
 	}
 	r.result.Waiting = nil

@@ -63,8 +63,12 @@ func (c *call) eraseRemotes(ctx context.Context, shelf *diary.Shelf, entries []d
 			}
 		}
 	}
+	var unsynced error
 	for _, d := range diaries {
 		failure := failures[d]
+		if failure != nil {
+			unsynced = errors.Join(unsynced, fmt.Errorf("diary %s: %w", d.Name, failure))
+		}
 		switch {
 		case isErasing(ctx, d):
 			failure = errors.Join(failure, notYetGone(d))
@@ -77,8 +81,8 @@ func (c *call) eraseRemotes(ctx context.Context, shelf *diary.Shelf, entries []d
 			err = errors.Join(err, fmt.Errorf("diary %s: %w", d.Name, failure))
 		}
 	}
-	if err != nil {
-		background.Note(shelf.Config.Paths, syncJob, err)
+	if len(failures) > 0 {
+		background.Note(shelf.Config.Paths, syncJob, unsynced)
 	}
 	return err
 }

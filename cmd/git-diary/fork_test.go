@@ -61,7 +61,7 @@ func TestRemovalStandsThroughAFork(t *testing.T) {
 				knows = host.join("di", ada)
 			}
 			trustNote(t, cy, "Before")
-			cy.Diary("sync")
+			syncAll(cy, bo)
 			restore := host.backUp()
 			ada.Diary("team", "remove-member", "bo", "--yes")
 			knows.Diary("sync")

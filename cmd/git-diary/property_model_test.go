@@ -102,7 +102,7 @@ func (m *model) fault(s sighting, known knowledge) string {
 		return ""
 	case m.has(known, turn.member, turn.word, "delete"):
 		return fmt.Sprintf("%s, which was deleted before it left", turn.word)
-	case s.onTeam && !(turn.entitled && s.sharedNow):
+	case s.onTeam && (!turn.entitled || !s.sharedNow):
 		return fmt.Sprintf("%s, which the team may not have in full", turn.word)
 	}
 	return ""

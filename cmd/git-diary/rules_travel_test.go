@@ -84,7 +84,9 @@ func TestConfigFileThatIsLostOrOlderTakesNoRuleAway(t *testing.T) {
 			newCaptureSession(t, ada.Project("bank")).turn("The dugong")
 			newCaptureSession(t, ada.Project("shop")).turn("The barnacle sticks. The aardvark sleeps. The cormorant dives.")
 			readsOnly(t, ada, "barnacle", "aardvark", "cormorant", "dugong")
-			assert.Contains(t, statusText(ada), "config file")
+			if fate == "lost" { // an older one looks like a file that has yet to show another machine's rules
+				assert.Contains(t, statusText(ada), "config file")
+			}
 			assert.Contains(t, ada.Read(file), "cormorant")
 			trustVerify(t, ada)
 		})

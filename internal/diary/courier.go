@@ -24,7 +24,8 @@ const (
 	maxOrderFile  = 8 << 20 // bytes of lines
 
 	readersTrailer = "Diary-Readers: "
-	bindingTrailer = "Diary-Binding: true\n"
+	// A machine that cannot read them may publish only on this word, so that damage fails safe.
+	notBinding = "Diary-Binding: false\n"
 )
 
 // bindingKinds are the orders without which a machine must not publish.
@@ -59,7 +60,7 @@ func (c *courier) Take(ctx context.Context, roster *team.Roster, commit repo.Has
 		return c.learn(ctx)
 	}
 	c.unread = true
-	if c.repair || c.there != nil && !strings.Contains(c.there.Message, bindingTrailer) {
+	if c.repair || c.there != nil && strings.Contains(c.there.Message, notBinding) {
 		return nil
 	}
 	return fmt.Errorf("nothing was sent, since what you have erased or ruled out on another machine cannot be read here: %w. "+
@@ -170,8 +171,8 @@ func (c *courier) Give(ctx context.Context, roster *team.Roster) (repo.Hash, err
 	case len(lines) == 0:
 		return there.Hash, nil
 	}
-	if binding {
-		trailer += bindingTrailer
+	if !binding {
+		trailer += notBinding
 	}
 	batch := c.repo.NewBatch()
 	tree := batch.Tree(there.Tree)

@@ -167,9 +167,10 @@ func (s *Shelf) routeEdits(ctx context.Context, book *orders.Book, file settings
 	known, standing := s.ownRoutes(book), s.settingsOf(book).routes
 	for path, route := range file.routes {
 		last := known[path]
-		differs := standing[path].String() != route.String()
+		changed := state.edited && standing[path].String() != route.String()
 		// An older copy of the file must not share a project again.
-		if last != nil && !(differs && state.edited && (state.current || route.Since.After(last.At))) {
+		isNews := last == nil || changed && (state.current || route.Since.After(last.At))
+		if !isNews {
 			continue
 		}
 		order := s.routeOrder(ctx, book, route)

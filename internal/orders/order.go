@@ -45,7 +45,7 @@ type Order struct {
 	// Of a scrub.
 	Texts   []redact.Fingerprint `json:"texts,omitempty"`
 	Lines   []string             `json:"lines,omitempty"`   // the hashes of code lines that hold the text
-	For string `json:"for,omitempty"` // the id of a team, all of whose members are to mask it
+	For     string               `json:"for,omitempty"`     // the id of a team, all of whose members are to mask it
 	Checked []string             `json:"checked,omitempty"` // entries of which all such lines are known
 
 	// Of a rule; Value also of a key or secret, and Ended of a route.
