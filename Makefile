@@ -1,11 +1,12 @@
 VERSION  ?= 0.1.0
 PREFIX   ?= $(HOME)/.local
 SEED     ?= 1
+SEEDS    ?= 200
 FUZZTIME ?= 30s
 
 export CGO_ENABLED = 0
 
-.PHONY: build install start test lint generate race torture fuzz bench gitea pictures dist
+.PHONY: build install start test lint generate race property torture fuzz bench gitea pictures dist
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' -o git-diary ./cmd/git-diary
@@ -34,6 +35,10 @@ generate:
 
 race:
 	CGO_ENABLED=1 go test -race ./memory/...
+
+property:
+	go test ./cmd/git-diary -run OrdersHold -timeout 2h -seeds $(SEEDS)
+	scripts/unreconciled.sh
 
 torture:
 	go test ./cmd/git-diary -run Torture -v -timeout 2h -kills 1000 -seed $(SEED)

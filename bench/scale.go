@@ -183,6 +183,7 @@ func (s *scene) hooks() {
 func (s *scene) sync() {
 	m, diary := s.plain, s.plain.diary("path").output
 	remote, clone, second := filepath.Join(m.home, "remote.git"), filepath.Join(m.home, "clone.git"), filepath.Join(m.home, "second.git")
+	s.giveOrders()
 	m.run("git", "init", "-q", "--bare", remote)
 	m.diary("remote", remote)
 	s.took["the first `sync`"] = m.diary("sync").took
@@ -203,8 +204,26 @@ func (s *scene) sync() {
 			m.run("git", "-C", clone, "push", "-q", second, "log/alice").took
 	})
 	if s.size != 10_000 {
-		s.add("`sync` of 10 entries, "+entries(s.size), "`git fetch` and `git push`", figure, 3)
+		s.add("`sync` of 10 entries, "+entries(s.size)+fmt.Sprint(", ", s.size/100, " orders"), "`git fetch` and `git push`", figure, 3)
 	}
+}
+
+// giveOrders gives one for every hundred entries: a scrub, a route, a tenth each of rules and purges, and else deletes.
+func (s *scene) giveOrders() {
+	m, count := s.plain, s.size/100
+	for i := range count / 10 {
+		m.diary("config", "--add", "redact.word", fmt.Sprint("codename", i))
+	}
+	m.diary("init", "--diary", "client")
+	m.diary("route", "--diary", "client", s.encrypted.home)
+	var ids []string
+	for i := range count - count/10 - 2 {
+		ids = append(ids, s.truth.Markers[1+i*100].ID)
+	}
+	m.diary(append([]string{"delete", "--yes"}, ids[count/10:]...)...)
+	m.diary(append([]string{"delete", "--yes", "--purge"}, ids[:count/10]...)...)
+	m.stdin = s.truth.Markers[s.size/2].Word
+	m.expect("1 entry", "scrub", "--yes")
 }
 
 // others are timed only to see how they grow.

@@ -42,7 +42,7 @@ func runDoctor(ctx context.Context, c *call) error {
 	if err != nil {
 		findings = append(findings, health.Finding{Level: health.Fail, What: err.Error()})
 	} else {
-		for _, check := range append([]check{checkConfig, checkDiaries, checkAgents, checkFolders, checkRecording}, checks...) {
+		for _, check := range append([]check{checkConfig, checkDiaries, checkOrders, checkAgents, checkFolders, checkRecording}, checks...) {
 			findings = append(findings, check(ctx, c, shelf)...)
 		}
 	}
@@ -133,6 +133,16 @@ func checkDiaries(ctx context.Context, _ *call, shelf *diary.Shelf) (findings []
 			Level: health.Warn, What: "The key of diary " + strings.Join(unsaved, " and ") + " has no backup, and a lost key is a lost diary",
 			Remedy: "Run `" + backupCommand + "`, and keep the file on another device.",
 		})
+	}
+	return findings
+}
+
+func checkOrders(ctx context.Context, c *call, shelf *diary.Shelf) (findings []health.Finding) {
+	if _, badRules := shelf.Redactor(); badRules != nil {
+		return nil // checkConfig has the cause
+	}
+	for _, note := range c.notesOnOrders(ctx, shelf) {
+		findings = append(findings, health.Finding{Level: health.Warn, What: note})
 	}
 	return findings
 }

@@ -42,7 +42,7 @@ func TestPurgeOfASharedTurnOutlastsAReinstall(t *testing.T) {
 
 	own.reinstall(ada, "--backfill")
 	readsOnly(t, ada, "barnacle", "aardvark")
-	team.foundWith(ada)
+	assert.Contains(t, ada.Diary("team", "join", "--repo", team.url, "--name", "ada", "--no-install"), "the team gets:\n  ~/shop")
 	ada.Diary("sync")
 	team.holdsOnly("barnacle", "aardvark")
 	assert.NotContains(t, own.reachable(), "aardvark")
@@ -215,6 +215,7 @@ func TestTagsAndWorktreesAreNamedBeforeAnErasure(t *testing.T) {
 	}
 	purge(ada, id)
 	assert.Empty(t, stock.Git("tag"))
+	assert.Contains(t, statusText(ada), "removed from diary personal: refs/tags/milestone")
 }
 
 func TestScrubDropsTheHashOfTheLine(t *testing.T) {

@@ -42,6 +42,7 @@ func TestUnreadableOrdersStopPublishingButNotRecording(t *testing.T) {
 			syncRefused(t, ada, "sync")
 			host.holdsOnly("barnacle", "cormorant")
 			assert.Regexp(t, "[Nn]othing (is|was) sent", statusText(ada))
+			assert.Regexp(t, "[Nn]othing (is|was) sent", ada.TryDiary("doctor").Stdout)
 
 			ada.Diary("sync", "--repair")
 			ada.Diary("sync")

@@ -114,7 +114,7 @@ func TestArchiveThisFormat(t *testing.T) {
 	}
 }
 
-// releasedTeam has a member who stays and one who was removed.
+// releasedTeam has a member who stays, one who was removed on one side of a merged fork, and a scrub for all.
 func releasedTeam(t *testing.T, alice sandbox.Machine) {
 	host := syncHost{t: t, url: alice.Path("remote.git")}
 	alice.Git("init", "-q", "--bare", "--template=", host.url)
@@ -122,10 +122,15 @@ func releasedTeam(t *testing.T, alice sandbox.Machine) {
 	shop := alice.Project("shop")
 	shop.Diary("team", "share", "--yes", "--level", "summary")
 	shop.Diary("write", "-m", "Shared as a summary")
-	for _, name := range []string{"bob", "carol"} {
-		member := host.join(name, alice)
-		member.Diary("write", "-m", "By "+name)
-		syncAll(member, alice)
-	}
+	bob, carol := host.joinAsAdmin("bob", alice), host.join("carol", alice)
+	bob.Diary("write", "-m", "By bob, with aardvark")
+	carol.Diary("write", "-m", "By carol")
+	syncAll(bob, carol, alice)
+	restore := host.backUp()
 	alice.Diary("team", "remove-member", "--name", "carol", "--yes")
+	restore()
+	bob.Diary("team", "rules", "--add", "redact.word", "Falcon")
+	alice.Diary("sync", "--repair")
+	syncRefused(t, alice.Stdin("aardvark"), "team", "scrub", "--yes") // bob has yet to
+	syncAll(bob, alice)
 }

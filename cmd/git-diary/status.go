@@ -75,7 +75,7 @@ func runStatus(ctx context.Context, c *call) error {
 		s.Diaries = append(s.Diaries, state)
 	}
 	s.Routes = shelf.Routes(ctx)
-	s.Notes = append(c.notesOnOrders(ctx, shelf, diaries), background.Notices(paths)...)
+	s.Notes = append(c.notesOnOrders(ctx, shelf), background.Notices(paths)...)
 	installer, err := c.installer()
 	if err != nil {
 		return err
@@ -99,7 +99,7 @@ func runStatus(ctx context.Context, c *call) error {
 }
 
 // notesOnOrders says what is not yet gone, and what stays on this machine.
-func (c *call) notesOnOrders(ctx context.Context, shelf *diary.Shelf, diaries []*diary.Diary) (notes []string) {
+func (c *call) notesOnOrders(ctx context.Context, shelf *diary.Shelf) (notes []string) {
 	add := func(holds bool, format string, args ...any) {
 		if holds {
 			notes = append(notes, fmt.Sprintf(format, args...))
@@ -110,13 +110,14 @@ func (c *call) notesOnOrders(ctx context.Context, shelf *diary.Shelf, diaries []
 	add(c.unerased != nil, "Something that you have erased is not yet gone from this machine: %v", c.unerased)
 	erased := len(shelf.Erased().IDs)
 	add(erased > 0, "%s not yet gone from every mirror and exporter.", plural(erased, "erased entry is", "erased entries are"))
+	diaries, _ := shelf.Diaries(ctx) // one that cannot be read has its own message
 	for _, d := range diaries {
 		roster, err := d.Roster()
 		add(err == nil && roster.Retired, "Diary %s is not synced: %v.", d.Name, sync.ErrRetired)
 		note := describeYetToScrub(d)
 		add(note != "", "A purge is incomplete: %s.", note)
 	}
-	withheld, _ := shelf.OnlyWithheld(ctx) // a diary that cannot be read has its own message
+	withheld, _ := shelf.OnlyWithheld(ctx)
 	add(withheld > 0, "%s on this machine, in diary withheld: the project's diary is not here, or its route or a skip rule changed before a sync. "+
 		"Connect that diary with `git diary init --diary NAME --repo URL`, or run `git diary route --diary NAME --past` in the project.",
 		plural(withheld, "entry stays", "entries stay"))

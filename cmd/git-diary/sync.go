@@ -72,18 +72,9 @@ func runSync(ctx context.Context, c *call) error {
 		return c.schedule(ctx, job, "every "+lang.English.Duration(job.Every))
 	}
 	options := diary.SyncOptions{DryRun: c.Bool("dry-run"), Repair: c.Bool("repair")}
-	var synced []*diary.Diary
-	for _, d := range diaries {
-		failure := c.sync(ctx, d, options)
-		if err = errors.Join(err, failure); failure == nil {
-			synced = append(synced, d)
-		}
-	}
-	if options.DryRun {
+	each := func(d *diary.Diary) (sync.Result, error) { return c.sync(ctx, d, options) }
+	if err = syncDiaries(ctx, diaries, each, !options.DryRun); options.DryRun {
 		return err
-	}
-	if len(diaries) > 1 {
-		err = errors.Join(err, handOnOrders(ctx, synced))
 	}
 	if err != nil || !c.IsSet("diary") {
 		background.Note(c.loaded.Paths, syncJob, err)
@@ -91,14 +82,27 @@ func runSync(ctx context.Context, c *call) error {
 	return errors.Join(err, c.reconcileCopies(ctx, c.opened))
 }
 
-// handOnOrders syncs again where a later diary's remote has brought new orders.
-func handOnOrders(ctx context.Context, diaries []*diary.Diary) (err error) {
+// syncDiaries syncs each diary. With handOn, it syncs one again if a later diary has left it orders or entries.
+func syncDiaries(ctx context.Context, diaries []*diary.Diary, each func(*diary.Diary) (sync.Result, error), handOn bool) (err error) {
+	held := map[*diary.Diary]int{} // of those that were synced
+	fail := func(d *diary.Diary, failure error) {
+		err = errors.Join(err, fmt.Errorf("diary %s: %w", d.Name, failure))
+	}
 	for _, d := range diaries {
-		if standing, _ := d.Standing(ctx); standing == nil || standing.Waiting || !standing.Orders && !standing.Erasing {
+		if result, failure := each(d); failure != nil {
+			fail(d, failure)
+		} else if result.Waiting == nil {
+			held[d] = result.Held
+		}
+	}
+	for _, d := range diaries {
+		if _, synced := held[d]; !synced || !handOn || len(diaries) == 1 {
 			continue
 		}
-		if _, failure := d.Sync(ctx, diary.SyncOptions{}); failure != nil {
-			err = errors.Join(err, fmt.Errorf("diary %s: %w", d.Name, failure))
+		if standing, _ := d.Standing(ctx); standing != nil && (standing.Orders || standing.Erasing || standing.Unsent > held[d]) {
+			if _, failure := d.Sync(ctx, diary.SyncOptions{}); failure != nil {
+				fail(d, failure)
+			}
 		}
 	}
 	return err
@@ -119,7 +123,7 @@ func withRemote(diaries []*diary.Diary) []*diary.Diary {
 }
 
 // sync syncs one diary, and says what came and went.
-func (c *call) sync(ctx context.Context, d *diary.Diary, options diary.SyncOptions) error {
+func (c *call) sync(ctx context.Context, d *diary.Diary, options diary.SyncOptions) (sync.Result, error) {
 	result, err := d.Sync(ctx, options)
 	if !options.DryRun && (len(result.Received) > 0 || result.Joined) {
 		c.wrote(ctx, c.opened)
@@ -133,10 +137,7 @@ func (c *call) sync(ctx context.Context, d *diary.Diary, options diary.SyncOptio
 	} else {
 		c.reportSync(d, result, options.DryRun, err == nil)
 	}
-	if err != nil {
-		return fmt.Errorf("diary %s: %w", d.Name, err)
-	}
-	return nil
+	return result, err
 }
 
 func (c *call) reportSync(d *diary.Diary, result sync.Result, dryRun, complete bool) {
@@ -219,17 +220,11 @@ func syncInBackground(ctx context.Context, c *call, shelf *diary.Shelf) error {
 	if !slices.ContainsFunc(diaries, isDue) {
 		return err
 	}
-	var synced []*diary.Diary
-	for _, d := range diaries {
-		result, failure := d.Sync(ctx, diary.SyncOptions{})
+	return errors.Join(err, syncDiaries(ctx, diaries, func(d *diary.Diary) (sync.Result, error) {
+		result, err := d.Sync(ctx, diary.SyncOptions{})
 		for _, note := range result.Notes {
 			c.tell("%s: %s", d.Name, note)
 		}
-		if failure != nil {
-			err = errors.Join(err, fmt.Errorf("diary %s: %w", d.Name, failure))
-		} else {
-			synced = append(synced, d)
-		}
-	}
-	return errors.Join(err, handOnOrders(ctx, synced))
+		return result, err
+	}, true))
 }

@@ -120,6 +120,13 @@ func (c *call) initTeam(ctx context.Context, url, name, member string) (err erro
 		c.say("\nYou are the team's admin. Each teammate runs:")
 		c.say("  git diary team join --repo %s --name NAME --trust %s", sync.Display(url), key[0].Fingerprint())
 	}
+	if routes := slices.DeleteFunc(shelf.Routes(ctx), func(route diary.Route) bool { return route.Diary != name }); len(routes) > 0 {
+		c.say("\nAs before, the team gets:")
+		for _, route := range routes {
+			c.say("  %s", describeRoute(shelf, route))
+		}
+		return err
+	}
 	share := "git diary team share"
 	if name != teamDiary {
 		share += " --diary " + name

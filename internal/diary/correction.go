@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/orders"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/sync"
@@ -242,11 +244,23 @@ func (c *correction) accept(ctx context.Context) error {
 	case !c.destroys:
 		return r.Replace(ctx, moves...)
 	case c.exposure.WillErase == nil:
-		return c.log.destroy(ctx, nil, moves)
+		return c.destroy(ctx, moves)
 	}
 	// The sync still needs what it has fetched, and destroys the rest at its end.
 	if err := c.exposure.WillErase(); err != nil {
 		return fmt.Errorf("note the erasure: %w", err)
 	}
 	return r.Replace(ctx, moves...)
+}
+
+// destroy says which of the user's own refs go, since the order may have come from another machine.
+func (c *correction) destroy(ctx context.Context, moves []repo.RefUpdate) error {
+	refs, worktrees, err := c.log.repo.Strays()
+	if err != nil {
+		return err
+	}
+	if names := append(slices.Sorted(maps.Keys(refs)), worktrees...); len(names) > 0 {
+		background.Tell(c.shelf.Config.Paths, fmt.Sprintf("An erasure has removed from diary %s: %s.", c.log.Name, strings.Join(names, ", ")))
+	}
+	return c.log.destroy(ctx, nil, moves)
 }

@@ -13,8 +13,8 @@ func init() {
 }
 
 // privacy promises only what is enforced.
-const privacy = "is_private hides an entry from every default listing, search, report and export. It is no secret: " +
-	"the entry is still stored and synced, the user can ask to see it, and the host's own transcript keeps every tool call."
+const privacy = "is_private hides an entry from every default listing, search, report and export. It is no secret from the user: " +
+	"it is stored and synced encrypted, the user can ask to see it, and the host's own transcript keeps every tool call."
 
 func reflectionTools() []tool {
 	var tools []tool
