@@ -8,7 +8,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
@@ -23,9 +25,13 @@ func (r *round) confirmErasures(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	scrubbed, err := r.Machine.Orders.Finder(r.rosters.Current)
+	if err != nil {
+		return err
+	}
 	r.state.Holders = nil
-	if len(erased) > 0 && !r.founding {
-		if r.state.Holders, err = r.findHolders(ctx, erased); err != nil {
+	if (len(erased) > 0 || scrubbed != nil) && !r.founding {
+		if r.state.Holders, err = r.findHolders(ctx, sought{erased, r.outsideLogs(ctx, scrubbed)}); err != nil {
 			return err
 		}
 	}
@@ -49,7 +55,13 @@ func (r *round) erasedContent(ctx context.Context) (map[string][]string, error) 
 	return digests, err
 }
 
-func (r *round) findHolders(ctx context.Context, erased map[string][]string) (holders []string, err error) {
+// sought is what must be gone from a remote.
+type sought struct {
+	digests  map[string][]string               // by entry
+	scrubbed func(id string, file []byte) bool // may be nil
+}
+
+func (r *round) findHolders(ctx context.Context, erased sought) (holders []string, err error) {
 	// What is fetched may be the very text.
 	due := r.state.Sweep
 	r.state.Sweep = true
@@ -64,7 +76,11 @@ func (r *round) findHolders(ctx context.Context, erased map[string][]string) (ho
 		if id, isLog := strings.CutPrefix(name, repo.LogRefs); isLog && r.published[id] == refs[name] {
 			continue
 		}
-		holds, err := r.holds(ctx, refs[name], erased)
+		inRef := erased
+		if refs[name] == r.view {
+			inRef.scrubbed = nil // it was just made from the logs
+		}
+		holds, err := r.holds(ctx, refs[name], inRef)
 		if err != nil {
 			return nil, err
 		}
@@ -76,20 +92,42 @@ func (r *round) findHolders(ctx context.Context, erased map[string][]string) (ho
 	return holders, nil
 }
 
-func (r *round) holds(ctx context.Context, commit repo.Hash, erased map[string][]string) (bool, error) {
+func (r *round) holds(ctx context.Context, commit repo.Hash, erased sought) (bool, error) {
 	listing, err := r.repo.Git(ctx, nil, "rev-list", "--objects", commit.String())
 	for line := range strings.Lines(listing) {
 		hash, file, _ := strings.Cut(line, " ")
 		_, rest, _ := strings.Cut(path.Base(file), "-")
 		id := rest[:max(0, strings.IndexAny(rest, "-."))]
-		if erased[id] == nil {
+		if erased.digests[id] == nil && (erased.scrubbed == nil || len(id) != entry.IDLength) {
 			continue
 		}
-		if data, err := r.repo.Blob(repo.ParseHash(hash)); err == nil && slices.Contains(erased[id], repo.Digest(data)) {
+		data, err := r.repo.Blob(repo.ParseHash(hash))
+		if err != nil {
+			continue // a folder
+		}
+		if slices.Contains(erased.digests[id], repo.Digest(data)) || erased.scrubbed != nil && erased.scrubbed(id, data) {
 			return true, nil
 		}
 	}
 	return false, err
+}
+
+// outsideLogs narrows a search to the revisions that no log has. Their writers are named for the others.
+func (r *round) outsideLogs(ctx context.Context, holds func(string, []byte) bool) func(string, []byte) bool {
+	if holds == nil {
+		return nil
+	}
+	inLogs := sync.OnceValue(func() map[string]bool {
+		digests := map[string]bool{}
+		for _, tip := range r.published {
+			log, _ := r.repo.StretchAfter(ctx, tip, 0) // it has just been verified
+			for _, h := range log.Headers {
+				digests[h.Blob] = digests[h.Blob] || !h.Stub
+			}
+		}
+		return digests
+	})
+	return func(id string, file []byte) bool { return !inLogs()[repo.Digest(file)] && holds(id, file) }
 }
 
 // sweepIfApart is for a log that was fetched and is not accepted. Another history of it may hold what was erased here.

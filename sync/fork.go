@@ -50,10 +50,16 @@ func (r *round) settleOfferedForks(ctx context.Context) error {
 // settleFork merges another side into the roster, or else says who can.
 func (r *round) settleFork(ctx context.Context, other *team.Roster) error {
 	ours := r.rosters.Current
-	// The remote's line comes first, since an earlier release follows first parents.
+	if r.repo.Reaches(ctx, other.Commit, ours.Commit) {
+		return r.catchUp(ctx, other)
+	}
+	// An earlier release stops only if it is on the first side. That is the remote's, unless only the other lacks a removal.
 	first, second := other, ours
 	if r.repo.Reaches(ctx, ours.Commit, r.there[repo.RosterRef]) {
 		first, second = ours, other
+	}
+	if second.Misses(first) && !first.Misses(second) {
+		first, second = second, first
 	}
 	fork, err := audit.ForkOf(ctx, r.repo, first, second)
 	if err != nil {
@@ -72,7 +78,34 @@ func (r *round) settleFork(ctx context.Context, other *team.Roster) error {
 	}
 	return errors.Join(
 		fmt.Errorf("the roster on %s has forked, as after a restored backup, so nothing was synced: %w", Display(r.URL), cause),
-		r.offerSide(ctx))
+		r.offerSide(ctx), r.stopEarlierReleases(ctx, fork))
+}
+
+// catchUp deals with a side that only goes further than the roster on the remote.
+func (r *round) catchUp(ctx context.Context, further *team.Roster) error {
+	if !r.Repair {
+		return fmt.Errorf("the roster on %s has lost a removal that another clone knows, as after a restored backup, "+
+			"so nothing was synced; `git diary sync --repair` restores it", Display(r.URL))
+	}
+	r.push(repo.RosterRef, further.Commit)
+	return r.followRoster(ctx, r.before.Commit, further.Commit)
+}
+
+// stopEarlierReleases raises the format on the remote if its side lacks a removal, since those do not look for forks.
+func (r *round) stopEarlierReleases(ctx context.Context, fork team.Fork) error {
+	there := fork.First.Tip
+	if r.DryRun || r.FetchOnly || there.Commit != r.there[repo.RosterRef] || !there.Misses(fork.Second.Tip) {
+		return nil
+	}
+	author, notAdmin := r.mergeAuthor(fork)
+	if notAdmin != nil {
+		return nil
+	}
+	raised, err := there.Raise(team.Editor{Author: author})
+	if err != nil || raised == there {
+		return err
+	}
+	return r.remote.push(ctx, repo.RefUpdate{Name: repo.RosterRef, Old: there.Commit, New: raised.Commit})
 }
 
 // overrules reports whether this admin and the other side have removed each other, so that no merge can keep both removals.
@@ -172,7 +205,7 @@ func (r *round) repin(ctx context.Context, member *team.Member) error {
 }
 
 func (r *round) reportMerge(fork team.Fork) {
-	r.note("Merged a fork of the roster. Every removal stands, and releases before this one must be upgraded.")
+	r.note("Merged a fork of the roster. Every removal stands, and whoever has an earlier release must upgrade before they sync or repair.")
 	for _, side := range []team.Side{fork.First, fork.Second} {
 		for _, member := range side.Tip.Members {
 			for _, key := range member.ValidKeys() {

@@ -16,6 +16,8 @@ type Orders interface {
 	Take(ctx context.Context, roster *team.Roster, commit repo.Hash, known string) error
 	// CanMask reports whether the text that was scrubbed from an entry is known here.
 	CanMask(id string) bool
+	// Finder returns what tells whether an entry's file holds a scrubbed text; nil if none was scrubbed.
+	Finder(*team.Roster) (func(id string, file []byte) bool, error)
 	// Reconcile erases from the member's log whatever breaks an order, and
 	// returns the log's end. After an error, nothing is published.
 	Reconcile(context.Context, Exposure) (repo.Hash, Edition, error)
@@ -36,9 +38,13 @@ type Exposure struct {
 	Fixed int // up to this one they should keep their positions, since a checkpoint may name them
 	// Unknown is set instead where the remote's log is refused. Nothing of the log is then pushed.
 	Unknown bool
+	// Replayed is what this machine had written, if that was just put after another machine's.
+	Replayed repo.Stretch
 
 	// WillErase must be called before the log moves away from text that is to be destroyed.
 	WillErase func() error
+	// Note tells the user what was done to unsent entries.
+	Note func(format string, args ...any)
 }
 
 // takeOrders reads the member's orders, before anything is replayed.
@@ -71,6 +77,7 @@ func (r *round) reconcile(ctx context.Context) (repo.Hash, error) {
 		r.state.Sweep, r.state.Settled = true, unsettled
 		return r.state.save()
 	}
+	exposure.Note, exposure.Replayed = r.note, r.replayed
 	tip, edition, err := r.Machine.Orders.Reconcile(ctx, exposure)
 	r.edition = edition
 	r.halt(err)

@@ -152,6 +152,9 @@ func (r *round) join(ctx context.Context, f *fork) (repo.Hash, error) {
 		r.keepWitnessed(f, log.Position.Seq)
 	}
 	r.rewinds, r.state.Sweep = true, r.state.Sweep || f.ours.Erases()
+	if !r.adopting {
+		r.replayed = f.ours
+	}
 	return r.replay(ctx, f)
 }
 

@@ -101,7 +101,11 @@ func (r *round) overtakeRoster(ctx context.Context, mine, theirs repo.Hash) erro
 	// Keys may have been changed here while the diary had no remote.
 	ahead := r.state.Roster == "" && r.repo.Reaches(ctx, mine, theirs)
 	if !ahead && !r.Repair {
-		return fmt.Errorf("the roster on %s was cut short or rewritten, so nothing was synced; %s", Display(r.URL), repairHint)
+		err = fmt.Errorf("the roster on %s was cut short or rewritten, so nothing was synced; %s", Display(r.URL), repairHint)
+		if there, unread := team.Load(r.repo, theirs); unread == nil && there.Misses(r.before) {
+			err = errors.Join(err, r.offerSide(ctx)) // or the others would go on publishing to whoever was removed
+		}
+		return err
 	}
 	r.push(repo.RosterRef, mine)
 	return nil

@@ -30,9 +30,10 @@ type round struct {
 	sending  int
 	received map[string]int
 
-	ownTip  repo.Hash // the member's log, with what both sides have
-	edition Edition   // of the orders that it was held against
-	halted  bool      // no entry may be published
+	ownTip   repo.Hash    // the member's log, with what both sides have
+	replayed repo.Stretch // this side of it, as it was
+	edition  Edition      // of the orders that it was held against
+	halted   bool         // no entry may be published
 
 	published map[string]repo.Hash // each accepted log, as the remote has it after the push
 	refused   map[string]bool

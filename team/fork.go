@@ -151,16 +151,9 @@ func (f Fork) Merge(author repo.Author, ends map[string]repo.Position, open func
 	diaryKeys := union(first.DiaryKeys, second.DiaryKeys, (*crypt.Key).Fingerprint)
 	editor := Editor{Author: author, DiaryKeys: func() ([]*crypt.Key, error) { return diaryKeys, nil }}
 
-	// An earlier release stops at this commit, and asks to be upgraded.
-	before := f.First.Tip
-	if before.Format < Format && (!before.Signed || before.isAdmin(author.Key.Fingerprint())) {
-		raise := before.Edit(editor)
-		raise.Format = Format
-		raised, err := raise.Commit("Raise the format, for a merge")
-		if err != nil {
-			return nil, err
-		}
-		before = raised
+	before, err := f.First.Tip.Raise(editor)
+	if err != nil {
+		return nil, err
 	}
 
 	edit, same := before.Edit(editor), func(text string) string { return text }
@@ -173,6 +166,26 @@ func (f Fork) Merge(author repo.Author, ends map[string]repo.Position, open func
 	})
 	edit.SetScrubs(union(first.Scrubs, second.Scrubs, same))
 	return edit, edit.RotateDiaryKey()
+}
+
+// Raise returns the roster in the newest format, or itself if the editor may not
+// raise it. An earlier release stops at that commit, and asks to be upgraded.
+func (r *Roster) Raise(editor Editor) (*Roster, error) {
+	if r.Format == Format || r.Signed && !r.isAdmin(editor.Key.Fingerprint()) {
+		return r, nil
+	}
+	edit := r.Edit(editor)
+	edit.Format = Format
+	return edit.Commit("Raise the format, for a merge")
+}
+
+// Misses reports whether a key is valid in the roster that another has removed.
+func (r *Roster) Misses(other *Roster) bool {
+	return slices.ContainsFunc(other.Members, func(member Member) bool {
+		return slices.ContainsFunc(member.Keys, func(key Key) bool {
+			return other.Owner(key.Fingerprint) == nil && r.Owner(key.Fingerprint) != nil
+		})
+	})
 }
 
 func (r *Roster) isAdmin(fingerprint string) bool {

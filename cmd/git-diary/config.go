@@ -61,6 +61,9 @@ func runConfig(ctx context.Context, c *call) error {
 	if err := c.useSettings(ctx, shelf.Config); err != nil || shelf.Reread(ctx).Edition() == before {
 		return err
 	}
+	if c.interactive() {
+		c.note("This holds on all your machines, and for the entries that are not yet synced.")
+	}
 	defer c.wrote(ctx, shelf)
 	return shelf.Reconcile(ctx, false)
 }

@@ -86,6 +86,11 @@ func recordTurns(t *testing.T, m sandbox.Machine, prompts ...string) captureSess
 	return s
 }
 
+// copyTo puts the transcript on another machine, as a tool that syncs folders would.
+func (s captureSession) copyTo(m sandbox.Machine) {
+	m.Write(strings.Replace(s.path, s.m.Home, m.Home, 1), strings.ReplaceAll(s.m.Read(s.path), s.m.Home, m.Home))
+}
+
 // turnWith returns the id of the one turn that has a word.
 func turnWith(t *testing.T, m sandbox.Machine, word string) string {
 	t.Helper()

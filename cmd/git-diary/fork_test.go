@@ -173,3 +173,50 @@ func TestRestoredRemoteIsPurgedAgain(t *testing.T) {
 	host.holdsOnly("barnacle", "aardvark")
 	assert.Empty(t, trustPlaces(t, bo, "aardvark"))
 }
+
+func TestRemovalThatARestoreHasUndoneStopsEveryonesPushes(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	ada := host.found("ada")
+	host.join("bo", ada)
+	cy := host.join("cy", ada)
+	restore := host.backUp()
+	ada.Diary("team", "remove-member", "bo", "--yes")
+	restore()
+	syncRefused(t, ada, "sync")
+
+	trustNote(t, cy, "The aardvark")
+	assert.Contains(t, syncRefused(t, cy, "sync"), "lost a removal")
+	assert.NotContains(t, host.reachable(), "aardvark")
+	cy.Diary("sync", "--repair")
+	assert.Equal(t, "removed", teamRoles(t, cy)["bo"])
+	allSettleOn(t, []string{"The aardvark"}, ada, cy)
+}
+
+// An earlier release follows first parents, and stops at a format that it does not know.
+func TestSideOfAForkThatLacksARemovalGetsTheNewerFormat(t *testing.T) {
+	t.Parallel()
+	changes := [][]string{{"team", "remove-member", "bo", "--yes"}, {"team", "rules", "--add", "redact.word", "Falcon"}}
+	for i, name := range []string{"the remote's", "the lost one"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			host := newSyncHost(t)
+			ada := host.found("ada")
+			host.join("bo", ada)
+			cy, restore := host.joinAsAdmin("cy", ada), host.backUp()
+			var tips []string
+			for n, m := range []sandbox.Machine{ada, cy} {
+				restore()
+				m.Diary(changes[(i+n)%2]...)
+				tips = append(tips, host.Git("rev-parse", "roster"))
+			}
+			raised := "roster"
+			if syncRefused(t, ada, "sync"); i == 1 {
+				ada.Diary("sync", "--repair")
+				raised = "roster^"
+			}
+			assert.Equal(t, tips[1-i], host.Git("rev-parse", raised+"^"))
+			assert.Contains(t, host.Git("show", raised+":roster.json"), `"format": 2`)
+		})
+	}
+}

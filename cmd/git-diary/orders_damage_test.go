@@ -83,3 +83,19 @@ func TestKeyInAnothersNameHasNoPartInTheirOrdersUntilTheyOwnIt(t *testing.T) {
 		assert.Contains(t, rules, "barnacle")
 	}
 }
+
+func TestRulesOfAKeyThatAnAdminHasRemovedAreTakenByARepair(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	ada := host.found("ada")
+	lost := host.join("bo", ada)
+	bo := host.join("bo", lost)
+	lost.Diary("config", "--add", "redact.word", "aardvark")
+	lost.Diary("sync")
+	ada.Diary("key", "remove", lost.Diary("key"), "--yes")
+
+	trustNote(t, bo, "The barnacle sticks. The aardvark sleeps.")
+	assert.Contains(t, syncRefused(t, bo, "sync"), "key of yours that was removed")
+	assert.Contains(t, settledRun(t, bo, "sync", "--repair"), "Replaced your orders")
+	host.holdsOnly("barnacle", "aardvark")
+}

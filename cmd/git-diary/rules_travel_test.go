@@ -133,3 +133,35 @@ func TestFormerScrubsAndSkipsAreTakenOverAndTravel(t *testing.T) {
 	}
 	host.holdsOnly("dugong", "aardvark", "cormorant")
 }
+
+func TestSkipRuleKeepsBackWhatAChangeOfKeysHasPinned(t *testing.T) {
+	t.Parallel()
+	host, ada := newSyncHost(t), newUser(t, "Ada")
+	recordTurns(t, ada.Project("bank"), "The aardvark")
+	trustNote(t, ada, "The barnacle")
+	ada.Diary("key", "rotate", "--yes")
+	ada.Diary("config", "--add", "skip.project", "bank")
+	ada.Diary("remote", host.url)
+	assert.Contains(t, settledRun(t, ada, "sync"), "kept from this remote: 1")
+	host.holdsOnly("barnacle", "aardvark", "bank")
+	assert.Equal(t, []string{"The aardvark", "The barnacle"}, syncTitles(t, ada))
+	trustVerify(t, ada)
+}
+
+func TestAnotherMachinesSkipRuleDropsOnlyWhatCanBeRecordedAgain(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	desk, laptop := syncTwoMachines(host)
+	desk.Diary("config", "--add", "skip.project", "bank")
+	desk.Diary("sync")
+	bank := laptop.Project("bank")
+	recordTurns(t, bank, "The aardvark")
+	trustNote(t, bank, "The barnacle")
+	assert.Contains(t, settledRun(t, laptop, "sync"), "backfill --again")
+	assert.NotRegexp(t, "aardvark|barnacle", host.reachable())
+	assert.Equal(t, []string{"The barnacle"}, syncTitles(t, laptop))
+
+	laptop.Diary("config", "--unset", "skip.project", "bank")
+	laptop.Diary("backfill", "--again")
+	assert.Equal(t, []string{"The aardvark", "The barnacle"}, syncTitles(t, laptop))
+}

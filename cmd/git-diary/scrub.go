@@ -73,7 +73,8 @@ func describeYetToScrub(d *diary.Diary) string {
 	if len(members) == 0 {
 		return ""
 	}
-	note := fmt.Sprintf("the text that team %s has scrubbed is not yet gone from the log of %s: their next sync masks it", d.Name, strings.Join(members, ", "))
+	note := fmt.Sprintf("the text that team %s has scrubbed is not yet gone from the log of %s: "+
+		"a member's next sync with this release masks it", d.Name, strings.Join(members, ", "))
 	roster, _ := d.Roster()
 	for _, id := range members {
 		if roster != nil && roster.Member(id) != nil && roster.Member(id).Removed != nil {

@@ -233,5 +233,8 @@ func describeRoute(shelf *diary.Shelf, route diary.Route) string {
 	if route.Summary {
 		text += " (summaries only)"
 	}
+	if route.Overruled {
+		text += " (as set on another machine)"
+	}
 	return text
 }

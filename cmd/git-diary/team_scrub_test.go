@@ -81,3 +81,22 @@ func TestTeamScrubThatWasOfflineIsHandedOnByALaterSync(t *testing.T) {
 	host.holdsOnly("Bo has ****", "aardvark")
 	assert.NotRegexp(t, "not yet|incomplete", statusText(ada))
 }
+
+func TestTeamScrubIsNotGoneWhileATagHoldsATeammatesEntry(t *testing.T) {
+	t.Parallel()
+	for _, flag := range []string{"--encrypt=false", "--encrypt"} {
+		t.Run(flag, func(t *testing.T) {
+			t.Parallel()
+			host := newSyncHost(t)
+			ada, bo, _ := leakyTeam(host, flag)
+			host.Git("tag", "v1", "log/bo")
+			syncRefused(t, ada, "team", "scrub", "--yes")
+			syncRefused(t, bo, "sync")
+			assert.Contains(t, syncRefused(t, ada, "sync"), "v1 still holds")
+			assert.Contains(t, statusText(ada), "incomplete")
+			host.Git("tag", "-d", "v1")
+			syncAll(ada, bo)
+			assert.NotContains(t, statusText(ada), "incomplete")
+		})
+	}
+}

@@ -161,3 +161,22 @@ func TestPrivateReflectionIsOnlyForTheUsersMachines(t *testing.T) {
 	desk.Diary("sync")
 	host.holdsOnly("barnacle", "aardvark", "cormorant")
 }
+
+func TestRemovedMachineReadsNoLaterPrivateReflection(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	desk, laptop := syncTwoMachines(host)
+	reflect := func(text string) {
+		agent := mcpClaude(t, desk.In("shop"))
+		agent.call("welfare_volunteer", `{"text":"`+text+`","is_private":true}`)
+		require.NoError(t, agent.Close())
+		desk.Diary("sync")
+	}
+	reflect("The barnacle")
+	laptop.Diary("sync")
+	desk.Diary("key", "remove", laptop.Diary("key"), "--yes")
+	reflect("The aardvark")
+	laptop.In(laptop.Diary("path")).Git("fetch", "-q", host.url, "+refs/heads/log/*:refs/heads/log/*")
+	hasOnly(t, "the removed machine", laptop.Diary("reflect", "--private"), "barnacle", "aardvark")
+	assert.Contains(t, desk.Diary("reflect", "--private"), "aardvark")
+}

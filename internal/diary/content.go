@@ -3,13 +3,11 @@ package diary
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/orders"
-	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/sync"
 	"github.com/git-diary/git-diary/team"
@@ -25,7 +23,10 @@ type reading struct {
 	titles   map[string]string // that a scrub has changed; a journal entry has its first turn's
 	latest   map[string]Draft  // of each unsent entry
 	lowered  map[string]bool   // they go as summaries
-	ruledOut map[string]bool   // a rule skips them; true if it did when they began
+	ruledOut map[string]bool   // a rule skips them; true if they go for good
+	blanked  map[string]bool   // they may not be here, but a change of keys has pinned their commits
+
+	masked, left map[string]bool // for the user to be told
 }
 
 // correctContent corrects what only an entry's content shows. It is not
@@ -33,6 +34,7 @@ type reading struct {
 func (c *correction) correctContent(ctx context.Context) (complete bool, err error) {
 	r := &reading{
 		correction: c, titles: map[string]string{}, latest: map[string]Draft{}, lowered: map[string]bool{}, ruledOut: map[string]bool{},
+		blanked: map[string]bool{}, masked: map[string]bool{}, left: map[string]bool{},
 	}
 	from, urgent, err := r.prepare(ctx)
 	if from < 0 || err != nil {
@@ -57,6 +59,9 @@ func (c *correction) correctContent(ctx context.Context) (complete bool, err err
 	}
 	if err == nil {
 		err = c.redo(ctx, p)
+	}
+	if err == nil {
+		r.report()
 	}
 	return err == nil, err
 }
@@ -143,7 +148,7 @@ func (r *reading) judge(p *plan, w repo.Written, e *entry.Entry) {
 	}
 	draft := Draft{Entry: e, Extent: w.Extent, stored: true, began: w.Name.Time}
 	if r.rules.rulesOut(draft) {
-		r.ruledOut[e.ID], mended = r.wasRuledOut(draft), r.scrubs.mask(e)
+		r.ruledOut[e.ID], mended = canBeRecordedAgain(e) && r.wasRuledOut(draft), r.scrubs.mask(e)
 	}
 	draft.Entry = mended
 	r.latest[e.ID] = draft
@@ -161,6 +166,9 @@ func (r *reading) isUnsent(w repo.Written) bool {
 
 // mend returns a revision as the orders would have it.
 func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, changed bool) {
+	if r.blanked[e.ID] {
+		return &entry.Entry{ID: e.ID, Kind: e.Kind, Time: e.Time, Title: "Withheld", Fields: map[string]any{LevelField: "summary"}}, true
+	}
 	if isEnvelope(e) {
 		return e, false
 	}
@@ -178,7 +186,7 @@ func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, cha
 	}
 	if r.rules.custom {
 		if masked := remask(mended, r.rules.Redactor); masked.Masked > mended.Masked {
-			mended = masked
+			mended, r.masked[e.ID] = masked, true
 		}
 	}
 	if r.lowered[e.ID] && e.Fields[LevelField] == nil {
@@ -187,7 +195,7 @@ func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, cha
 	return mended, mended != e || r.isBadlySealed(w, e)
 }
 
-// isBadlySealed finds a private reflection in the clear, and an entry under a diary key that a removed member has.
+// isBadlySealed finds a private reflection in the clear, and an entry under a key that a removed member or machine has.
 func (r *reading) isBadlySealed(w repo.Written, e *entry.Entry) bool {
 	if key := r.log.sealer.diaryKey; key != nil {
 		return w.Seq > r.exposure.Fixed && !key.Receives(w.Data)
@@ -196,7 +204,7 @@ func (r *reading) isBadlySealed(w repo.Written, e *entry.Entry) bool {
 		return false
 	}
 	stored, err := entry.Parse(w.Data)
-	return err != nil || !isEnvelope(stored)
+	return err != nil || !r.shelf.isSealedForToday(stored)
 }
 
 // reseal returns a revision mended, and with a new nonce in any case.
@@ -207,81 +215,4 @@ func (r *reading) reseal(w repo.Written) (repo.Revision, error) {
 	}
 	mended, _ := r.mend(w, e)
 	return r.log.sealer.sealAs(w.Revision, mended)
-}
-
-// withdraw takes unsent entries out of the log where they may not be, or not whole, and first keeps them where they may.
-func (r *reading) withdraw(ctx context.Context, p *plan) error {
-	for _, id := range slices.Sorted(maps.Keys(r.latest)) {
-		draft := r.latest[id]
-		held, deleted, err := r.holdings(ctx, draft.Entry)
-		if err != nil {
-			return err
-		}
-		if deleted || r.book.On(id) != nil && r.book.On(id).Kind != orders.Skip {
-			continue
-		}
-		home, stays := r.placeOf(ctx, draft, held)
-		if err := r.keepAt(home, draft, held); err != nil {
-			return err
-		}
-		if _, known := p.mend[id]; r.lowered[id] && !known {
-			p.mend[id], p.began[id] = max(r.born[id], r.exposure.Sent+1), draft.began
-		}
-		if !stays {
-			p.drop[id] = true
-		}
-	}
-	for _, log := range r.logs {
-		if log != r.log {
-			if err := log.commit(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// placeOf says whether an unsent entry stays in this log, and which other diary must have it, if any.
-func (r *reading) placeOf(ctx context.Context, draft Draft, held map[*ownLog]*holding) (home string, stays bool) {
-	if fromTheStart, ruledOut := r.ruledOut[draft.Entry.ID]; fromTheStart {
-		r.destroys = true // it should never have been recorded
-		return "", false
-	} else if ruledOut {
-		return Withheld, false
-	}
-	witness := map[*ownLog]*holding{r.log: held[r.log]}
-	switch ruling := r.decide(ctx, draft, witness); {
-	case ruling.team == r.log && ruling.summary && draft.Entry.Fields[LevelField] == nil:
-		r.lowered[draft.Entry.ID] = true
-		return ruling.home, true
-	case ruling.team == r.log || ruling.home == r.log.Name || ruling.against != nil:
-		return "", true
-	default:
-		return ruling.home, false
-	}
-}
-
-// wasRuledOut reports whether the rule that skips an entry stood, on another machine, when the entry began.
-func (r *reading) wasRuledOut(draft Draft) bool {
-	earlier := slices.DeleteFunc(r.book.Rules(), func(o *orders.Order) bool { return !o.At.Before(draft.began) })
-	redactor, err := redact.New(r.shelf.rulesIn(earlier))
-	then := filter{Redactor: redactor, paths: r.shelf.Config.Paths}
-	return err == nil && then.rulesOut(draft)
-}
-
-func (r *reading) keepAt(home string, draft Draft, held map[*ownLog]*holding) error {
-	to := r.policy.log(home)
-	switch {
-	case home == "" || held[to] != nil && held[to].last.Extent >= draft.Extent:
-		return nil
-	case to == nil:
-		return errNoWithheld
-	case to.closed != nil:
-		return to.closed
-	}
-	revision, err := to.sealer.sealAs(repo.Revision{Op: repo.OpAdd, Name: repo.Name{Time: draft.began}, Extent: draft.Extent}, draft.Entry)
-	if err != nil {
-		return err
-	}
-	return to.log.Repeat(revision)
 }

@@ -37,7 +37,7 @@ func (c *correction) publishes() bool { return !c.exposure.Unknown }
 func (c *correction) run(ctx context.Context) error {
 	c.tip, c.news = c.log.tip, c.book.Since(c.was.Edition)
 	c.next = progress{Size: c.book.Size(), Edition: c.book.Edition(), Logs: map[string]seen{}, Terms: c.was.Terms, Doubt: c.was.Doubt}
-	if err := c.readUnseen(ctx); err != nil {
+	if err := errors.Join(c.keepOutdone(ctx), c.readUnseen(ctx)); err != nil {
 		return err
 	}
 	c.adoptTombstones()

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	gosync "sync"
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/entry"
@@ -41,6 +42,7 @@ type courier struct {
 	known  string       // the edition of the book that they hold, if they were not opened
 	opened []string     // else their lines
 	book   *orders.Book // as last reconciled
+	passed error        // why a repair has gone on without them, or some
 }
 
 func (c *courier) Take(ctx context.Context, roster *team.Roster, commit repo.Hash, known string) error {
@@ -60,11 +62,30 @@ func (c *courier) Take(ctx context.Context, roster *team.Roster, commit repo.Has
 		return c.learn(ctx)
 	}
 	c.unread = true
-	if c.repair || c.there != nil && strings.Contains(c.there.Message, notBinding) {
+	if c.repair {
+		c.passed = err
+		return c.salvage(ctx, roster, err)
+	}
+	if c.there != nil && strings.Contains(c.there.Message, notBinding) {
 		return nil
 	}
 	return fmt.Errorf("nothing was sent, since what you have erased or ruled out on another machine cannot be read here: %w. "+
 		"If no such machine is left, `git diary sync --repair` goes on without it", err)
+}
+
+// errRemovedSigner is orders from a machine that was shut out since, by one that could not sign them again.
+var errRemovedSigner = errors.New("it is signed by a key of yours that was removed, so a repair takes only its rules and scrubs")
+
+// salvage takes what only masks or skips, since the key may be in other hands. Its purges and deletes are in the log.
+func (c *courier) salvage(ctx context.Context, roster *team.Roster, cause error) error {
+	if !errors.Is(cause, errRemovedSigner) {
+		return nil
+	}
+	lines, _ := c.open(ctx, roster, true) // the repair goes on without what cannot be read
+	return c.shelf.learn(ctx, slices.DeleteFunc(lines, func(line string) bool {
+		order, err := orders.Parse(line)
+		return err != nil || order.Ended || !slices.Contains([]orders.Kind{orders.Rule, orders.Scrub, orders.Masked}, order.Kind)
+	}))
 }
 
 func (c *courier) learn(ctx context.Context) error {
@@ -117,6 +138,14 @@ func (c *courier) checkSigner(ctx context.Context, roster *team.Roster) error {
 	if key, _ := c.there.Verify(others...); key != nil {
 		return fmt.Errorf("it is signed by key %s, which someone else has admitted in your name; if that is yours, run `git diary key add %[1]s`", key.Fingerprint())
 	}
+	writer, _ := c.writer(roster) // ownKeys has just found it
+	for _, listed := range roster.Member(writer.Member).Keys {
+		if key, unread := roster.PublicKey(listed.Fingerprint); unread == nil {
+			if _, unsigned := c.there.Verify(key); unsigned == nil {
+				return errRemovedSigner
+			}
+		}
+	}
 	return fmt.Errorf("no valid key of yours has signed it (%w)", err)
 }
 
@@ -140,7 +169,31 @@ func (c *courier) CanMask(id string) bool {
 	return c.shelf.Orders(context.Background()).CanMask(id)
 }
 
+func (c *courier) Finder(roster *team.Roster) (func(id string, file []byte) bool, error) {
+	own, err := c.ownLog()
+	if err != nil {
+		return nil, err
+	}
+	_, lines, err := teamOrders(roster, own.writer)
+	scrubs := scrubsIn(c.book, orders.New(strings.Join(lines, "\n")))
+	if err != nil || len(scrubs.texts) == 0 {
+		return nil, err
+	}
+	open := gosync.OnceValues(func() (opener, error) { return own.opener(roster) })
+	return func(id string, file []byte) bool {
+		opener, locked := open()
+		if locked != nil {
+			return true // it may
+		}
+		e, err := opener.open(id, file)
+		return err == nil && scrubs.holds(e)
+	}, nil
+}
+
 func (c *courier) Reconcile(ctx context.Context, exposure sync.Exposure) (repo.Hash, sync.Edition, error) {
+	if c.passed != nil {
+		exposure.Note("Replaced your orders on the remote with this machine's: %v.", c.passed)
+	}
 	tip, book, err := c.reconcile(ctx, exposure)
 	if c.book = book; book.Unread != nil {
 		err = errors.Join(err, fmt.Errorf("nothing was sent, since not all of your orders can be read: %w; "+

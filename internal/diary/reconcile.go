@@ -104,7 +104,7 @@ func (d *Diary) reconcile(ctx context.Context, exposure sync.Exposure) (tip repo
 		err = d.shelf.underLocks(ctx, func(p *policy) error {
 			c := &correction{policy: p, log: p.log(d.Name), exposure: exposure, was: d.progress()}
 			err := c.run(ctx)
-			tip, book = c.tip, p.book
+			tip, book, exposure.Replayed = c.tip, p.book, repo.Stretch{}
 			return err
 		})
 	}

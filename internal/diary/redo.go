@@ -75,20 +75,22 @@ func (c *correction) cut(p *plan) (int, error) {
 		end, err := c.log.repo.PositionOf(c.tip)
 		return end.Seq, err
 	}
-	least := c.exposure.Sent
-	for _, pin := range c.log.roster.Member(c.log.writer.Member).Pins() {
-		least = max(least, pin.Seq)
-	}
 	cut := c.exposure.Fixed
 	for id := range p.drop {
-		if first := c.born[id]; first > least {
+		if first := c.born[id]; first > 0 {
 			cut = min(cut, first-1)
-		} else if first > 0 {
-			return 0, fmt.Errorf("entry %s may not go to this remote, but a change of keys has pinned it in the log: "+
-				"`git diary delete --purge %[1]s` erases it", id)
 		}
 	}
-	return max(cut, least), nil
+	return max(cut, c.lastKept()), nil
+}
+
+// lastKept returns the number of the last commit whose position the remote or the roster knows.
+func (c *correction) lastKept() int {
+	last := c.exposure.Sent
+	for _, pin := range c.log.roster.Member(c.log.writer.Member).Pins() {
+		last = max(last, pin.Seq)
+	}
+	return last
 }
 
 // eraseUpTo returns the log up to base with the planned stubs, and the purges and scrubs that account for them.

@@ -218,7 +218,10 @@ func (d *Diary) HasLeft() bool {
 }
 
 func (d *Diary) edition(book *orders.Book) sync.Edition {
-	return sync.Edition{All: book.Edition(), Erasures: book.Digest(orders.Purge, orders.Scrub) + d.progress().TeamScrubs}
+	done := d.progress()
+	// A teammate who has masked a text may have left it on the remote, outside their log.
+	erasures := book.Digest(orders.Purge, orders.Scrub) + done.TeamScrubs + strings.Join(done.Holding, ",")
+	return sync.Edition{All: book.Edition(), Erasures: erasures}
 }
 
 // Discard removes a diary in which nothing was ever recorded, so that a set-up that failed can be tried otherwise.

@@ -26,6 +26,8 @@ type Route struct {
 	Diary   string    `json:"diary"`
 	Summary bool      `json:"summary,omitempty"` // the diary gets no prompts, replies or commands
 	Since   time.Time `json:"since"`
+
+	Overruled bool `json:"overruled,omitempty"` // Diary and Summary are as another machine has set them
 }
 
 func (r Route) String() string {
@@ -37,9 +39,23 @@ func RoutePath(project coderepo.Project) string {
 	return cmp.Or(project.CommonDir, project.Root)
 }
 
-// Routes returns the routes that were given on this machine.
-func (s *Shelf) Routes(ctx context.Context) []Route {
-	return slices.SortedFunc(maps.Values(s.settingsOf(s.Orders(ctx)).routes), func(a, b Route) int { return strings.Compare(a.Path, b.Path) })
+// Routes returns the routes that were given on this machine, as they now hold.
+func (s *Shelf) Routes(ctx context.Context) (routes []Route) {
+	book := s.Orders(ctx)
+	router, own := s.router(book), s.ownRoutes(book)
+	for _, path := range slices.Sorted(maps.Keys(own)) {
+		if own[path].Ended {
+			continue
+		}
+		project := coderepo.Project{Root: path, Origin: own[path].Origin}
+		if project.Origin != "" {
+			project.CommonDir = path
+		}
+		route := s.routeBy(router.find(project, time.Time{}, false))
+		route.Path, route.Overruled = path, route.Diary != own[path].Diary || route.Summary != own[path].Summary
+		routes = append(routes, route)
+	}
+	return routes
 }
 
 // SetRoute starts or changes a route. One without a diary ends it; what it has delivered stays.
@@ -51,8 +67,10 @@ func (s *Shelf) SetRoute(ctx context.Context, route Route) error {
 
 // RouteOf returns where a project's turns go from now on, by the orders of all the user's machines.
 func (s *Shelf) RouteOf(ctx context.Context, project coderepo.Project) Route {
-	routes := s.router(s.Orders(ctx))
-	order := routes.find(project, time.Time{}, false)
+	return s.routeBy(s.router(s.Orders(ctx)).find(project, time.Time{}, false))
+}
+
+func (s *Shelf) routeBy(order *orders.Order) Route {
 	if order == nil || order.Ended {
 		return Route{Diary: Personal}
 	}
@@ -75,11 +93,16 @@ func (s *Shelf) routeOrder(ctx context.Context, book *orders.Book, route Route) 
 		order.Origin = last.Origin // the repository may be gone
 	}
 	top := strings.TrimSuffix(route.Path, string(filepath.Separator)+".git")
+	covered := coderepo.Project{Root: route.Path, Origin: order.Origin}
 	for _, dir := range []string{top, filepath.Dir(route.Path)} {
 		if project := coderepo.NewFinder(s.Config.Home).Project(ctx, dir); project.CommonDir == route.Path {
-			order.Origin = project.Origin
+			covered, order.Origin = project, project.Origin
 			break
 		}
+	}
+	// Other machines must know which diary it leaves, since their route may be to another.
+	if was := s.router(book).find(covered, time.Time{}, false); was != nil && (order.Ended || route.Diary == Personal) {
+		order.DiaryID, order.Remote = was.DiaryID, was.Remote
 	}
 	if d, err := s.Diary(ctx, route.Diary); err == nil && d.Name != Personal {
 		info, _ := d.Info() // a diary that cannot be read is known by its name

@@ -1,7 +1,9 @@
 package diary
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/coderepo"
@@ -39,49 +41,96 @@ func (r router) at(t time.Time, here bool) []*orders.Order {
 }
 
 // find returns the order that holds for a project, or nil. Only this machine's
-// word shares a project with a team; another's later word can only hold back.
+// word shares a project with a team; another's can only hold back.
 // With anyClone, a repository is also known by its origin here.
 func (r router) find(project coderepo.Project, t time.Time, anyClone bool) *orders.Order {
-	own, other := r.closest(r.at(t, true), project, anyClone), r.closest(r.at(t, false), project, true)
-	switch {
-	case other == nil || own != nil && !outranks(other, own):
-		return own
-	case !other.Team:
-		return other
-	case own != nil && own.Team && other.Summary:
-		lowered, way := *own, *own.Way
-		lowered.Way, way.Summary = &way, true
-		return &lowered
+	byMachine := map[string][]*orders.Order{}
+	for _, order := range r.at(t, false) {
+		byMachine[order.Machine] = append(byMachine[order.Machine], order)
 	}
-	return own
+	var others []match
+	for _, machine := range slices.Sorted(maps.Keys(byMachine)) {
+		if other := r.closest(byMachine[machine], project, true); other.Order != nil {
+			others = append(others, other)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b match) int { return a.At.Compare(b.At) })
+	held := r.closest(r.at(t, true), project, anyClone)
+	for _, other := range others {
+		held = held.under(other)
+	}
+	return held.Order
 }
 
-// outranks reports whether another machine's order is later than this one's, or is for one repository where this one's is for a folder.
-func outranks(other, own *orders.Order) bool {
-	return other.At.After(own.At) || other.Origin != "" && own.Origin == "" && !other.Ended
+// match is an order that covers a project.
+type match struct {
+	*orders.Order
+	depth int // how particular it is: a folder's length, or wholeRepository
+}
+
+const wholeRepository = 1 << 20
+
+// under returns what holds once another machine's order is heard. That never
+// takes a project out of a diary of the user's own by speaking of something else.
+func (m match) under(other match) match {
+	switch {
+	case m.Order == nil && other.shares():
+		return m
+	case m.Order == nil:
+		return other
+	}
+	later, closer := other.At.After(m.At), other.depth > m.depth
+	var yields bool
+	switch {
+	case other.shares():
+		if m.shares() && other.Summary && (later || closer) {
+			lowered, way := *m.Order, *m.Way
+			lowered.Way, way.Summary = &way, true
+			m.Order = &lowered
+		}
+	case other.leaves():
+		yields = (later || closer && !other.Ended) && (m.shares() || m.leaves() || m.sameDiary(other) && other.depth >= m.depth)
+	case m.leaves():
+		exempt := !later || other.depth < m.depth && !m.Ended
+		yields = !m.sameDiary(other) || !exempt
+	default:
+		yields = closer || later && other.depth == m.depth
+	}
+	if yields {
+		return other
+	}
+	return m
+}
+
+// leaves reports whether the order takes a project out of a diary, back to the personal one.
+func (m match) leaves() bool { return m.Ended || m.Diary == Personal }
+
+func (m match) shares() bool { return m.Team && !m.leaves() }
+
+func (m match) sameDiary(other match) bool {
+	return m.DiaryID != "" && m.DiaryID == other.DiaryID || m.Remote != "" && m.Remote == other.Remote
 }
 
 // closest returns the most particular order that covers a project. One that has ended counts only where no other does.
-func (r router) closest(list []*orders.Order, project coderepo.Project, anyClone bool) (best *orders.Order) {
-	const byOrigin, byRepository, standing = 1 << 20, 1 << 21, 1 << 22
+func (r router) closest(list []*orders.Order, project coderepo.Project, anyClone bool) (best match) {
+	const thisClone, standing = 1 << 21, 1 << 22
 	bestRank := 0
 	for _, order := range list {
-		rank, path := 0, r.paths.Expand(order.Place)
+		depth, rank, path := wholeRepository, 0, r.paths.Expand(order.Place)
 		switch {
 		case path == project.CommonDir:
-			rank = byRepository
+			rank = thisClone
 		case anyClone && order.Origin != "" && order.Origin == project.Origin:
-			rank = byOrigin
 		case within(path, RoutePath(project)): // a worktree goes where its repository does, wherever it lies
-			rank = len(path)
+			depth = len(path)
 		default:
 			continue
 		}
-		if !order.Ended {
+		if rank += depth; !order.Ended {
 			rank += standing
 		}
 		if rank > bestRank || rank == bestRank && order.At.After(best.At) {
-			best, bestRank = order, rank
+			best, bestRank = match{order, depth}, rank
 		}
 	}
 	return best

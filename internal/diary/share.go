@@ -29,7 +29,7 @@ func (s *Shelf) Past(ctx context.Context, route Route) (past Past, err error) {
 	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
 		e := draft.Entry
 		own, _ := p.projectsIn(ctx, e)
-		covered := p.routes.closest([]*orders.Order{&order}, own, true) != nil
+		covered := p.routes.closest([]*orders.Order{&order}, own, true).Order != nil
 		if !covered || seen[e.ID] || target.Team && e.Kind.Personal() {
 			return nil
 		}

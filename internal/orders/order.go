@@ -53,6 +53,8 @@ type Order struct {
 	Value   string `json:"value,omitempty"`
 	Ended   bool   `json:"ended,omitempty"`
 
+	After string `json:"after,omitempty"` // of a secret: a digest of the keys that were removed before it was made
+
 	*Way `json:",omitempty"`
 
 	line string
@@ -64,6 +66,7 @@ type Way struct {
 	Place   string `json:"place"`            // a repository's git directory, or a folder
 	Origin  string `json:"origin,omitempty"` // that repository's
 
+	// A route that ends, or leads to the personal diary, has the id and URL of the one that it leaves.
 	Diary   string `json:"diary,omitempty"`    // its name on that machine,
 	DiaryID string `json:"diary_id,omitempty"` // its id,
 	Remote  string `json:"remote,omitempty"`   // and a digest of its URL
