@@ -3,7 +3,6 @@ package sync
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -104,20 +103,6 @@ func (r *round) isSound(ctx context.Context, member string, tip repo.Hash) (bool
 	return err == nil && len(log.Problems) == 0, err
 }
 
-// wouldUndoErasure reports whether a member's own log on the remote has erased something that this clone's copy still holds.
-func (r *round) wouldUndoErasure(ctx context.Context, member string, have, theirs repo.Hash) (bool, error) {
-	if sound, err := r.isSound(ctx, member, theirs); !sound {
-		return false, err
-	}
-	here, badHere := r.repo.StretchAfter(ctx, have, 0)
-	there, badThere := r.repo.StretchAfter(ctx, theirs, 0)
-	erased := map[string]bool{}
-	for _, s := range there.Headers {
-		erased[s.Blob] = s.Stub && !s.Op.Removes()
-	}
-	return slices.ContainsFunc(here.Headers, func(s repo.Header) bool { return !s.Stub && erased[s.Blob] }), errors.Join(badHere, badThere)
-}
-
 // verifyLog returns how far a member's log is accepted.
 func (r *round) verifyLog(ctx context.Context, member string, have, theirs repo.Hash) (repo.Hash, error) {
 	mark, err := r.repo.PositionOf(have)
@@ -142,12 +127,12 @@ func (r *round) verifyLog(ctx context.Context, member string, have, theirs repo.
 		r.rewinds, r.state.Sweep = r.rewinds || fresh.Base != have, r.state.Sweep || fresh.Base != have
 	}
 	if problem != nil && r.Repair && !have.IsZero() {
-		undoes, err := r.wouldUndoErasure(ctx, member, have, theirs)
+		reason, err := r.reasonToYield(ctx, member, have, theirs)
 		if err != nil {
 			return have, err
 		}
-		if undoes {
-			r.note("Took the remote's log of %s in place of this clone's, which held something that they have erased.", member)
+		if reason != "" {
+			r.note("Took the remote's log of %s in place of this clone's: %s.", member, reason)
 			r.rewinds, r.state.Sweep = true, true
 			return r.verifyLog(ctx, member, repo.Hash{}, theirs)
 		}

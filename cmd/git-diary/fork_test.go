@@ -174,6 +174,29 @@ func TestRestoredRemoteIsPurgedAgain(t *testing.T) {
 	assert.Empty(t, trustPlaces(t, bo, "aardvark"))
 }
 
+func TestTeammatesWhoSawTwoSidesOfARestoredLogComeTogether(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	desk := host.found("ada")
+	laptop, bo, cy := host.join("ada", desk), host.join("bo", desk), host.join("cy", desk)
+	syncAll(desk, laptop, bo, cy)
+	restore := host.backUp()
+	trustNote(t, desk, "The aardvark")
+	desk.Diary("sync")
+	bo.Diary("sync")
+	restore()
+	trustNote(t, laptop, "The barnacle")
+	laptop.Diary("sync")
+	cy.Diary("sync")
+
+	syncOrRepair(bo)
+	host.holdsOnly("aardvark") // the remote lacked it, so this copy went back
+	for range 3 {
+		syncOrRepair(desk, laptop, cy, bo)
+	}
+	allSettleOn(t, []string{"The aardvark", "The barnacle"}, desk, laptop, bo, cy)
+}
+
 func TestRemovalThatARestoreHasUndoneStopsEveryonesPushes(t *testing.T) {
 	t.Parallel()
 	host := newSyncHost(t)
