@@ -174,3 +174,10 @@ func (r *Repo) Strays() (refs map[string]Hash, worktrees []string, err error) {
 	}
 	return refs, worktrees, err
 }
+
+// StraysKeepEntries reports whether the [Repo.Strays] or a reflog reach commits of entries that no log has any more.
+func (r *Repo) StraysKeepEntries(ctx context.Context) (bool, error) {
+	found, err := r.git.Output(ctx, "rev-list", "-1", "--basic-regexp", "--grep=^Diary-Entry: ", "--all", "--reflog",
+		"--not", "--glob="+LogRefs, "--glob="+MarkRef(""), "--glob="+Quarantine)
+	return found != "", err
+}

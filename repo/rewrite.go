@@ -122,8 +122,21 @@ func (r *Repo) finishMoves(ctx context.Context) error {
 // prune needs both locks: a writer's new objects are unreachable at first.
 func (r *Repo) prune(ctx context.Context) error {
 	// Each of these can keep an old object alive, or hold a copy of one.
+	for _, name := range []string{"logs", "index", "worktrees"} {
+		if err := r.removeAll(name); err != nil {
+			return err
+		}
+	}
+	if err := r.DropUnreached(ctx); err != nil {
+		return err
+	}
+	return os.Remove(filepath.Join(r.path, pruneFile))
+}
+
+// DropUnreached destroys the objects that no ref, reflog or worktree reaches. The caller holds both locks.
+func (r *Repo) DropUnreached(ctx context.Context) error {
 	for _, pattern := range []string{
-		"logs", "index", "worktrees", "lost-found", "FETCH_HEAD", "ORIG_HEAD",
+		"lost-found", "FETCH_HEAD", "ORIG_HEAD",
 		"objects/info/commit-graph*", "objects/pack/multi-pack-index*",
 		"objects/pack/*.keep", "objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/tmp_*", "objects/??/.tmp-*",
 	} {
@@ -146,7 +159,7 @@ func (r *Repo) prune(ctx context.Context) error {
 		}
 	}
 	r.objects.close() // it still has the deleted packs open
-	return os.Remove(filepath.Join(r.path, pruneFile))
+	return nil
 }
 
 func (r *Repo) removeAll(pattern string) (err error) {

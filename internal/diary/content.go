@@ -87,7 +87,8 @@ func (r *reading) prepare(ctx context.Context) (from int, urgent bool, err error
 	r.next.Doubt = r.next.Doubt && !r.publishes()
 
 	bySession := slices.ContainsFunc(r.news.Of(orders.Purge, orders.Delete), func(o *orders.Order) bool { return o.ID == "" })
-	anew := r.news.Of(orders.Scrub) != nil || bySession || r.next.TeamScrubs != r.was.TeamScrubs && teamScrubs != nil
+	r.newTeamScrub = r.next.TeamScrubs != r.was.TeamScrubs && teamScrubs != nil
+	anew := r.news.Of(orders.Scrub) != nil || bySession || r.newTeamScrub
 	switch standing := len(r.scrubs.texts) > 0 || r.book.HasSessions(); {
 	case r.tip.IsZero():
 		return -1, false, nil

@@ -26,6 +26,8 @@ type correction struct {
 	unseen repo.Stretch   // the commits that it did not see, or that are not sent yet
 	born   map[string]int // the entries that were never sent, with the number of their first commit
 
+	newTeamScrub bool
+
 	tip      repo.Hash
 	destroys bool           // the old commits hold text that must not stay on this machine
 	given    []orders.Order // by this pass
@@ -56,7 +58,7 @@ func (c *correction) run(ctx context.Context) error {
 	if err := errors.Join(c.accept(ctx), unread); err != nil {
 		return err
 	}
-	if err := c.noteSeen(ctx, complete); err != nil {
+	if err := errors.Join(c.dropLeftovers(ctx), c.noteSeen(ctx, complete)); err != nil {
 		return err
 	}
 	return c.next.save(c.log.file(progressFile))
@@ -251,6 +253,27 @@ func (c *correction) accept(ctx context.Context) error {
 		return fmt.Errorf("note the erasure: %w", err)
 	}
 	return r.Replace(ctx, moves...)
+}
+
+// dropLeftovers follows a new erasure that has found nothing in the log. What a
+// delete, a rule, a route or a replay once took out of that may still hold the text.
+func (c *correction) dropLeftovers(ctx context.Context) error {
+	isNew := c.news.Of(orders.Purge, orders.Scrub) != nil || c.newTeamScrub
+	switch {
+	case !isNew && !c.was.Leftovers, c.destroys && c.tip != c.log.tip:
+		return nil
+	case c.exposure.WillErase != nil:
+		c.next.Leftovers = true // the sync still needs them
+		return nil
+	}
+	kept, err := c.log.repo.StraysKeepEntries(ctx)
+	switch {
+	case err != nil:
+		return err
+	case kept:
+		return c.destroy(ctx, nil)
+	}
+	return errors.Join(c.log.repo.DropUnreached(ctx), c.shelf.dropCache())
 }
 
 // destroy says which of the user's own refs go, since the order may have come from another machine.

@@ -160,11 +160,12 @@ func (s *Shelf) Erase(ctx context.Context, kind orders.Kind, ids ...string) erro
 	return s.Reconcile(ctx, true)
 }
 
-// Strays names the user's own refs and worktrees in the diaries of some entries. Erasing those removes them.
+// Strays names the user's own refs and worktrees that erasing some entries removes.
 func (s *Shelf) Strays(ctx context.Context, entries []Removal) (names []string, err error) {
 	diaries, err := s.Diaries(ctx)
 	for _, d := range diaries {
-		if !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
+		kept, unread := d.repo.StraysKeepEntries(ctx)
+		if err = errors.Join(err, unread); !kept && !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
 			continue
 		}
 		refs, worktrees, failure := d.repo.Strays()

@@ -32,6 +32,8 @@ type progress struct {
 	Terms string `json:"terms,omitempty"` // a digest of all that decides what may be published
 	Doubt bool   `json:"doubt,omitempty"` // unsent entries are older than those terms
 
+	Leftovers bool `json:"leftovers,omitempty"` // an erasure has yet to reach the objects that no log has
+
 	TeamScrubs string   `json:"team_scrubs,omitempty"`
 	Holding    []string `json:"holding,omitempty"` // the members whose logs hold one of their texts
 }
@@ -65,7 +67,7 @@ func (p progress) save(path string) error {
 func (d *Diary) isBehind() bool {
 	_, err := os.Stat(d.file(fetchingFile))
 	done := d.progress()
-	return err == nil || done.Logs == nil || done.Size != sizeOf(d.shelf.ordersFile())
+	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.ordersFile())
 }
 
 // Reconcile erases from every diary here whatever breaks an order. It can be
