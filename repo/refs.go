@@ -177,6 +177,10 @@ func (r *Repo) Strays() (refs map[string]Hash, worktrees []string, err error) {
 
 // StraysKeepEntries reports whether the [Repo.Strays] or a reflog reach commits of entries that no log has any more.
 func (r *Repo) StraysKeepEntries(ctx context.Context) (bool, error) {
+	refs, worktrees, err := r.Strays()
+	if err != nil || len(refs)+len(worktrees) == 0 && !r.exists("logs") {
+		return false, err
+	}
 	found, err := r.git.Output(ctx, "rev-list", "-1", "--basic-regexp", "--grep=^Diary-Entry: ", "--all", "--reflog",
 		"--not", "--glob="+LogRefs, "--glob="+MarkRef(""), "--glob="+Quarantine)
 	return found != "", err
