@@ -121,11 +121,9 @@ func (r *Repo) finishMoves(ctx context.Context) error {
 
 // prune needs both locks: a writer's new objects are unreachable at first.
 func (r *Repo) prune(ctx context.Context) error {
-	// Each of these can keep an old object alive, or hold a copy of one.
-	for _, name := range []string{"logs", "index", "worktrees"} {
-		if err := r.removeAll(name); err != nil {
-			return err
-		}
+	// Each of these can keep an old object alive.
+	if err := r.removeAll("logs", "index", "worktrees"); err != nil {
+		return err
 	}
 	if err := r.DropUnreached(ctx); err != nil {
 		return err
@@ -135,14 +133,13 @@ func (r *Repo) prune(ctx context.Context) error {
 
 // DropUnreached destroys the objects that no ref, reflog or worktree reaches. The caller holds both locks.
 func (r *Repo) DropUnreached(ctx context.Context) error {
-	for _, pattern := range []string{
+	// Each of these can name an old object, or hold a copy of one.
+	if err := r.removeAll(
 		"lost-found", "FETCH_HEAD", "ORIG_HEAD",
 		"objects/info/commit-graph*", "objects/pack/multi-pack-index*",
 		"objects/pack/*.keep", "objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/tmp_*", "objects/??/.tmp-*",
-	} {
-		if err := r.removeAll(pattern); err != nil {
-			return err
-		}
+	); err != nil {
+		return err
 	}
 	if err := r.repack(ctx, "-a"); err != nil {
 		return err
@@ -162,9 +159,11 @@ func (r *Repo) DropUnreached(ctx context.Context) error {
 	return nil
 }
 
-func (r *Repo) removeAll(pattern string) (err error) {
-	for _, name := range r.glob(pattern) {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(r.path, name)))
+func (r *Repo) removeAll(patterns ...string) (err error) {
+	for _, pattern := range patterns {
+		for _, name := range r.glob(pattern) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(r.path, name)))
+		}
 	}
 	return err
 }

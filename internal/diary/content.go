@@ -87,8 +87,7 @@ func (r *reading) prepare(ctx context.Context) (from int, urgent bool, err error
 	r.next.Doubt = r.next.Doubt && !r.publishes()
 
 	bySession := slices.ContainsFunc(r.news.Of(orders.Purge, orders.Delete), func(o *orders.Order) bool { return o.ID == "" })
-	r.newTeamScrub = r.next.TeamScrubs != r.was.TeamScrubs && teamScrubs != nil
-	anew := r.news.Of(orders.Scrub) != nil || bySession || r.newTeamScrub
+	anew := r.hasNewScrub() || bySession
 	switch standing := len(r.scrubs.texts) > 0 || r.book.HasSessions(); {
 	case r.tip.IsZero():
 		return -1, false, nil

@@ -26,8 +26,6 @@ type correction struct {
 	unseen repo.Stretch   // the commits that it did not see, or that are not sent yet
 	born   map[string]int // the entries that were never sent, with the number of their first commit
 
-	newTeamScrub bool
-
 	tip      repo.Hash
 	destroys bool           // the old commits hold text that must not stay on this machine
 	given    []orders.Order // by this pass
@@ -35,6 +33,11 @@ type correction struct {
 }
 
 func (c *correction) publishes() bool { return !c.exposure.Unknown }
+
+// hasNewScrub counts the team's too, once [reading.prepare] has read those.
+func (c *correction) hasNewScrub() bool {
+	return c.news.Of(orders.Scrub) != nil || c.next.TeamScrubs != "" && c.next.TeamScrubs != c.was.TeamScrubs
+}
 
 func (c *correction) run(ctx context.Context) error {
 	c.tip, c.news = c.log.tip, c.book.Since(c.was.Edition)
@@ -258,9 +261,10 @@ func (c *correction) accept(ctx context.Context) error {
 // dropLeftovers follows a new erasure that has found nothing in the log. What a
 // delete, a rule, a route or a replay once took out of that may still hold the text.
 func (c *correction) dropLeftovers(ctx context.Context) error {
-	isNew := c.news.Of(orders.Purge, orders.Scrub) != nil || c.newTeamScrub
+	isNew := c.news.Of(orders.Purge) != nil || c.hasNewScrub()
+	prunedAnyway := c.destroys && c.tip != c.log.tip
 	switch {
-	case !isNew && !c.was.Leftovers, c.destroys && c.tip != c.log.tip:
+	case !isNew && !c.was.Leftovers, prunedAnyway:
 		return nil
 	case c.exposure.WillErase != nil:
 		c.next.Leftovers = true // the sync still needs them

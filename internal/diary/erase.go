@@ -164,9 +164,12 @@ func (s *Shelf) Erase(ctx context.Context, kind orders.Kind, ids ...string) erro
 func (s *Shelf) Strays(ctx context.Context, entries []Removal) (names []string, err error) {
 	diaries, err := s.Diaries(ctx)
 	for _, d := range diaries {
-		kept, unread := d.repo.StraysKeepEntries(ctx)
-		if err = errors.Join(err, unread); !kept && !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
-			continue
+		if !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
+			kept, unread := d.repo.StraysKeepEntries(ctx)
+			err = errors.Join(err, unread)
+			if !kept {
+				continue
+			}
 		}
 		refs, worktrees, failure := d.repo.Strays()
 		for _, name := range slices.Sorted(maps.Keys(refs)) {
