@@ -44,8 +44,8 @@ linters:
           list-mode: lax
           allow:
             - github.com/git-diary/git-diary/crypt
-            - github.com/git-diary/git-diary/internal/git
-            - github.com/git-diary/git-diary/internal/safefile
+            - github.com/git-diary/git-diary/internal/system/git
+            - github.com/git-diary/git-diary/internal/system/safefile
           deny:
             - pkg: github.com/git-diary/git-diary
               desc: repo stores opaque blobs
@@ -62,8 +62,8 @@ linters:
           files: ["${base-path}/team/*.go", "${base-path}/audit/*.go", "${base-path}/sync/*.go", "!$test"]
           list-mode: lax
           allow:
-            - github.com/git-diary/git-diary/internal/git
-            - github.com/git-diary/git-diary/internal/safefile
+            - github.com/git-diary/git-diary/internal/system/git
+            - github.com/git-diary/git-diary/internal/system/safefile
           deny:
             - pkg: github.com/git-diary/git-diary/internal
               desc: the public packages stand below the application
@@ -76,12 +76,12 @@ linters:
             - pkg: github.com/git-diary/git-diary/team
             - pkg: github.com/git-diary/git-diary/audit
             - pkg: github.com/git-diary/git-diary/sync
-            - pkg: github.com/git-diary/git-diary/internal/diary
+            - pkg: github.com/git-diary/git-diary/internal/store/diary
         one-door:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/diary/**", "!$test"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/store/diary/**", "!$test"]
           deny:
             - pkg: github.com/git-diary/git-diary/repo
-              desc: entries reach a repository through internal/diary, so that no privacy rule is skipped
+              desc: entries reach a repository through internal/store/diary, so that no privacy rule is skipped
 
 issues:
   max-issues-per-linter: 0

@@ -30,7 +30,7 @@ lint:
 
 # The command reference, the plugins, and the list of all that a release promises to keep.
 generate:
-	go test ./internal/install -run TestThePlugins -update
+	go test ./internal/agent/install -run TestThePlugins -update
 	go test ./cmd/git-diary -run 'TestTheReference|TestTheInterface' -update
 
 race:

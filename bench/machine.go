@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 // machine is a user with a home of their own and a clean environment.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/git-diary/git-diary/internal/git"
+	"github.com/git-diary/git-diary/internal/system/git"
 )
 
 // MaxObjectSize is the size of the largest object that is read.

@@ -12,7 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	gitbinary "github.com/go-git/go-git/v5/utils/binary"
 
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 const maxDeltaDepth = 50 // git's own default

@@ -16,8 +16,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
-	"github.com/git-diary/git-diary/internal/git"
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Hash names a git object. The zero Hash stands for none.

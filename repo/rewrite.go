@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // A rewrite is decided once movesFile is on disk. When the refs have moved it

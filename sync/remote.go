@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/git-diary/git-diary/internal/git"
+	"github.com/git-diary/git-diary/internal/system/git"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )

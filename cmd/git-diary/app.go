@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/reflection"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
 )
 
 // The headings of the help, in its order.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/git-diary/git-diary/audit"
 	"github.com/git-diary/git-diary/internal/capture"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func init() {

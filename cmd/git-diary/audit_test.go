@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func TestAuditListsTheHistory(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func auditList(ctx context.Context, c *call, shelf *diary.Shelf, name string) error {

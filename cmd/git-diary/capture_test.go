@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 // captureSession plays Claude Code: it writes a transcript and calls the hooks.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/importer"
+	"github.com/git-diary/git-diary/internal/exchange/importer"
 )
 
 //go:embed completions

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 // keptCopy is a place outside the diaries that may hold entries. The index is not among them: it goes with the text.

@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/orders"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/store/orders"
 )
 
 func init() {

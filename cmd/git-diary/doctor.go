@@ -9,15 +9,15 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/git"
-	"github.com/git-diary/git-diary/internal/health"
-	"github.com/git-diary/git-diary/internal/lang"
-	"github.com/git-diary/git-diary/internal/safefile"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 var doctorCommand = &cli.Command{

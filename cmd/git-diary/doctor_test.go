@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/health"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func setupStatus(t *testing.T, m sandbox.Machine) status {

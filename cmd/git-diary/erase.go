@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/git-diary/git-diary/internal/background"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/orders"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/sync"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/dump"
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/exchange/dump"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func init() {

@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 const (

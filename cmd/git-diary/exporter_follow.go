@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/export"
-	"github.com/git-diary/git-diary/internal/health"
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/exchange/export"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/system/health"
 )
 
 func init() {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/export"
+	"github.com/git-diary/git-diary/internal/exchange/export"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 func exporterSetupFlags() []cli.Flag {

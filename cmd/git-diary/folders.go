@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/health"
-	"github.com/git-diary/git-diary/internal/schedule"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/system/schedule"
 )
 
 // startedByAgents reports whether a plugin runs a command, which it cannot give a --home.

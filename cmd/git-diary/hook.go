@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/capture"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 func init() {

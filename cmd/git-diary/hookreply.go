@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/background"
+	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/capture"
-	"github.com/git-diary/git-diary/internal/checkin"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 // opening is text from the diary that an agent gets when its session starts.

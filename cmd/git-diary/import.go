@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/importer"
+	"github.com/git-diary/git-diary/internal/exchange/importer"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 func init() {

@@ -8,12 +8,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/internal/agent/install"
+	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/capture"
-	"github.com/git-diary/git-diary/internal/checkin"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/health"
-	"github.com/git-diary/git-diary/internal/install"
 	"github.com/git-diary/git-diary/internal/mcp"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/health"
 )
 
 func init() {

@@ -24,7 +24,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 var update = flag.Bool("update", false, "write the reference anew, and add to the lists of what must keep working")

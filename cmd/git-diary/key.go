@@ -12,8 +12,8 @@ import (
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func init() {

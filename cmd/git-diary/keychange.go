@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/crypt"
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/team"
 )
 

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	_ "time/tzdata" // Windows has no zone files
 
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func main() {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/manual"
+	"github.com/git-diary/git-diary/internal/cli/manual"
 )
 
 func init() {

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/reflection"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 // mcpAgent is a client of a real server process.

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/background"
+	"github.com/git-diary/git-diary/internal/assist/remember"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
 	"github.com/git-diary/git-diary/internal/llm"
-	"github.com/git-diary/git-diary/internal/remember"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func runMemoryLearn(ctx context.Context, c *call) error {

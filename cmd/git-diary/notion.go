@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/notion"
+	"github.com/git-diary/git-diary/internal/exchange/notion"
 )
 
 func init() {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/health"
-	"github.com/git-diary/git-diary/internal/notion"
+	"github.com/git-diary/git-diary/internal/exchange/notion"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/health"
 )
 
 func init() {

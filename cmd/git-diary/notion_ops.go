@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/notion"
-	"github.com/git-diary/git-diary/internal/notion/ops"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/exchange/notion"
+	"github.com/git-diary/git-diary/internal/exchange/notion/ops"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func notionOpsCommand() *cli.Command {

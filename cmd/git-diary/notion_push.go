@@ -12,13 +12,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/export"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/notion"
-	"github.com/git-diary/git-diary/internal/notion/ops"
-	"github.com/git-diary/git-diary/internal/notion/task"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/exchange/export"
+	"github.com/git-diary/git-diary/internal/exchange/notion"
+	"github.com/git-diary/git-diary/internal/exchange/notion/ops"
+	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func notionPushCommand() *cli.Command {

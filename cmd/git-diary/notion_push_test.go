@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/git-diary/git-diary/internal/notion"
-	"github.com/git-diary/git-diary/internal/notion/notiontest"
-	"github.com/git-diary/git-diary/internal/notion/task"
-	"github.com/git-diary/git-diary/internal/sandbox"
-	"github.com/git-diary/git-diary/internal/view"
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/exchange/notion"
+	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
+	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 const notionTasks = `{"session_id": "s1", "tasks": [

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/notion/notiontest"
-	"github.com/git-diary/git-diary/internal/notion/ops"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
+	"github.com/git-diary/git-diary/internal/exchange/notion/ops"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 // notionUser works in the project shop, and is connected to a local Notion.

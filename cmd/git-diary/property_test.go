@@ -15,7 +15,7 @@ import (
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 var (

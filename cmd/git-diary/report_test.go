@@ -12,8 +12,8 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 // reportUser is a machine whose diary a test can also write to directly.

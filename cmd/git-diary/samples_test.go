@@ -16,7 +16,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/corpus"
 	"github.com/git-diary/git-diary/internal/agent/samples"
 	"github.com/git-diary/git-diary/internal/capture"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func TestSamplesByBackfillAndByHooks(t *testing.T) {

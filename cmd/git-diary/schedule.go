@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/schedule"
+	"github.com/git-diary/git-diary/internal/system/schedule"
 )
 
 // schedule has the system run this program, with the variables that say where things are.

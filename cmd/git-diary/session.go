@@ -10,12 +10,12 @@ import (
 
 	xterm "golang.org/x/term"
 
-	"github.com/git-diary/git-diary/internal/background"
+	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/install"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 // session is one run of the program. It opens each thing when first asked, so

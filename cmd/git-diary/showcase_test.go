@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/describe"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
+	"github.com/git-diary/git-diary/internal/text/describe"
 )
 
 // showcaseWork is invented work: project, prompt, reply, file and commit.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/internal/agent/corpus"
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func TestStatsAndReportEqualTheTruth(t *testing.T) {

@@ -12,11 +12,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/background"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/lang"
-	"github.com/git-diary/git-diary/internal/schedule"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/system/schedule"
+	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/sync"
 	"github.com/git-diary/git-diary/team"
 )

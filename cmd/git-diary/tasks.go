@@ -8,7 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/tasks"
+	"github.com/git-diary/git-diary/internal/answer/tasks"
 )
 
 var taskStatuses = []string{"open", tasks.Pending, tasks.InProgress, tasks.Completed, tasks.Cancelled, tasks.Deleted, "all"}

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/sqlfile"
-	"github.com/git-diary/git-diary/internal/tasks"
+	"github.com/git-diary/git-diary/internal/answer/tasks"
+	"github.com/git-diary/git-diary/internal/system/sqlfile"
 )
 
 func tasksTurns() []*entry.Entry {

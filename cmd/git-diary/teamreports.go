@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/report"
+	"github.com/git-diary/git-diary/internal/answer/report"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func init() {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/team"
 )
 

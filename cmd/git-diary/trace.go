@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func init() {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/why"
+	"github.com/git-diary/git-diary/internal/answer/why"
 )
 
 func init() {

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func TestTurnKeepsTheLevelUnderWhichItBegan(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/codex"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
 	"github.com/git-diary/git-diary/internal/agent/samples"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/coderepo"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // BaselineVariable hands a worker the request for a baseline. The request

@@ -8,7 +8,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // bookmark is how far a transcript has been recorded. Losing one costs only time.

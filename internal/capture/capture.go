@@ -14,10 +14,10 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/codex"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
-	"github.com/git-diary/git-diary/internal/coderepo"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/orders"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/orders"
 )
 
 // Recorder records transcripts into a user's diaries.

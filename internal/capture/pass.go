@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/background"
-	"github.com/git-diary/git-diary/internal/coderepo"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/orders"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 // A pass writes its drafts once it holds this many, or this much text.

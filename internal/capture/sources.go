@@ -14,8 +14,8 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/coderepo"
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 // The ways in which a transcript and the diary differ.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 // Traces finds the lines of code that turns wrote with one of some texts in them. An entry has only their hashes.

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/background"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 // A hook may fire before the turn's last reply has reached the transcript.

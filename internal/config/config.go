@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/git-diary/git-diary/internal/git"
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Config is the settings file, with the environment and defaults around it.

@@ -10,8 +10,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/git-diary/git-diary/internal/background"
-	"github.com/git-diary/git-diary/internal/safefile"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Open shows a file in the user's browser: that of $BROWSER, or else the system's.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/view"
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // wholeEntry is an entry to read, with its Markdown rendered.

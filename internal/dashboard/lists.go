@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/describe"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/view"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/describe"
 )
 
 // card is an entry as a list shows it.

@@ -15,7 +15,7 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 // markdown has no parsers for HTML, so that a <tag> stays the text that was typed.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/answer/report"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/report"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // edition changes whenever an open page should ask again.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 const pageSize = 50

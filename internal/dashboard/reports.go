@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/answer/report"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/lang"
-	"github.com/git-diary/git-diary/internal/report"
-	"github.com/git-diary/git-diary/internal/sheet"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/sheet"
 )
 
 // reportDays is the period of a report that was given none, as in `git diary report`.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 // Save writes the dashboard as one page that needs no server. Its overview

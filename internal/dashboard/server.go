@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // Listener is a port on loopback, and the token that opens it. Other users of

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/tasks"
+	"github.com/git-diary/git-diary/internal/answer/tasks"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 type task struct {

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/git-diary/git-diary/internal/diary"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 // audited is the result of an audit, and when it was made.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/git"
-	"github.com/git-diary/git-diary/internal/process"
+	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/internal/system/process"
 )
 
 // command is a coding agent, run once as a bare model.

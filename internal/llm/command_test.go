@@ -16,7 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/git-diary/git-diary/internal/llm"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 // install puts a script where a client's installer would, in a fresh home.

@@ -20,7 +20,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/llm"
 	"github.com/git-diary/git-diary/internal/redact"
-	"github.com/git-diary/git-diary/internal/sandbox"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 const (

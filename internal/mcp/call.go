@@ -12,11 +12,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/checkin"
-	"github.com/git-diary/git-diary/internal/coderepo"
+	"github.com/git-diary/git-diary/internal/assist/checkin"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/diary"
-	"github.com/git-diary/git-diary/internal/index"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // call is one use of a tool. Its arguments have been checked, and the diary exists.

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/background"
+	"github.com/git-diary/git-diary/internal/assist/recall"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/index"
 	"github.com/git-diary/git-diary/internal/llm"
-	"github.com/git-diary/git-diary/internal/recall"
-	"github.com/git-diary/git-diary/internal/reflection"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/git-diary/git-diary/internal/reflection"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
 )
 
 // budget is the coins of one session, which both credit tools share.

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/background"
-	"github.com/git-diary/git-diary/internal/checkin"
-	"github.com/git-diary/git-diary/internal/index"
-	"github.com/git-diary/git-diary/internal/reflection"
+	"github.com/git-diary/git-diary/internal/assist/checkin"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 func (f form) tool() tool {

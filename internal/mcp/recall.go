@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/git-diary/git-diary/internal/recall"
+	"github.com/git-diary/git-diary/internal/assist/recall"
 )
 
 func init() {

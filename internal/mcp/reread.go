@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-diary/git-diary/internal/recall"
-	"github.com/git-diary/git-diary/internal/reflection"
-	"github.com/git-diary/git-diary/internal/term"
+	"github.com/git-diary/git-diary/internal/assist/recall"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
+	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 // rereadSize has room for the heads of fifty entries, and some of each text.

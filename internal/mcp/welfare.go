@@ -3,7 +3,7 @@ package mcp
 import (
 	"fmt"
 
-	"github.com/git-diary/git-diary/internal/reflection"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
 )
 
 func init() {

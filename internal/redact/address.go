@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/git-diary/git-diary/internal/coderepo"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 )
 
 // addressRules are the rules of skip.project that may name a remote. Only they

@@ -8,7 +8,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/shell"
+	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
 // announcement matches the start of "[main (root-commit) 1a2b3c4] Subject", in any language.

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// document is what Markdown and HTML both show. All its text is untrusted, and
+// is escaped only when it is written.
+type document struct {
+	lang            lang.Language
+	title, subtitle string
+	blocks          []block
+}
+
+// block writes itself in each format.
+type block interface {
+	markdown(*strings.Builder)
+	html(*strings.Builder)
+}
+
+type (
+	heading struct {
+		level int
+		text  string
+	}
+	paragraph string
+	aside     string // a paragraph of less weight
+	list      []item
+	item      struct {
+		label, text, code string // before, in and after the line
+		below             list
+	}
+	table struct {
+		header  []string
+		rows    [][]string
+		total   []string
+		numeric []bool // by column
+	}
+)
+
+func (d *document) add(blocks ...block) {
+	d.blocks = append(d.blocks, blocks...)
+}
+
+func (d *document) write(w io.Writer, format Format) error {
+	var b strings.Builder
+	if format == HTML {
+		d.html(&b)
+	} else {
+		d.markdown(&b)
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// inline leaves a leading number such as 1.50 or +12 as it is: with no space in it, it begins no list.
+func inline(text string) string {
+	const digits = "0123456789"
+	text = term.Line(text)
+	escaped, rest := entry.Inline(text), strings.TrimLeft(text, digits)
+	if len(rest) > 1 && strings.Contains(".+", rest[:1]) && strings.Contains(digits, rest[1:2]) {
+		at := len(text) - len(rest)
+		return escaped[:at] + strings.TrimPrefix(escaped[at:], `\`)
+	}
+	return escaped
+}
+
+func (d *document) markdown(b *strings.Builder) {
+	b.WriteString("# " + inline(joined(": ", d.title, d.subtitle)) + "\n")
+	for _, block := range d.blocks {
+		b.WriteByte('\n')
+		block.markdown(b)
+	}
+}
+
+func (h heading) markdown(b *strings.Builder) {
+	b.WriteString(strings.Repeat("#", h.level) + " " + inline(h.text) + "\n")
+}
+
+func (p paragraph) markdown(b *strings.Builder) { b.WriteString(inline(string(p)) + "\n") }
+
+func (a aside) markdown(b *strings.Builder) { paragraph(a).markdown(b) }
+
+func (l list) markdown(b *strings.Builder) { l.indented(b, "") }
+
+func (l list) indented(b *strings.Builder, indent string) {
+	for _, it := range l {
+		b.WriteString(indent + "- ")
+		if it.label != "" {
+			b.WriteString("**" + inline(it.label) + "**: ")
+		}
+		b.WriteString(inline(it.text))
+		if it.code != "" {
+			b.WriteString(" (" + inline(it.code) + ")")
+		}
+		b.WriteByte('\n')
+		it.below.indented(b, indent+"  ")
+	}
+}
+
+// markdown lines the columns up, so that a table also reads well as plain text.
+func (t table) markdown(b *strings.Builder) {
+	const narrowest, widestPadded = 3, 40
+	rows := append([][]string{t.header}, t.rows...)
+	if t.total != nil {
+		rows = append(rows, t.total)
+	}
+	cells, widths := make([][]string, len(rows)), make([]int, len(t.header))
+	for i, row := range rows {
+		for j, text := range row {
+			if text = inline(text); t.total != nil && i == len(rows)-1 && text != "" {
+				text = "**" + text + "**"
+			}
+			cells[i], widths[j] = append(cells[i], text), max(widths[j], narrowest, min(term.Columns(text), widestPadded))
+		}
+	}
+	for i, row := range cells {
+		rule := ""
+		for j, text := range row {
+			if t.numeric[j] {
+				text = strings.Repeat(" ", max(0, widths[j]-term.Columns(text))) + text
+				rule += "|" + strings.Repeat("-", widths[j]+1) + ":"
+			} else {
+				rule += "|" + strings.Repeat("-", widths[j]+2)
+			}
+			b.WriteString("| " + term.Pad(text, widths[j]) + " ")
+		}
+		if b.WriteString("|\n"); i == 0 {
+			b.WriteString(rule + "|\n")
+		}
+	}
+}
+
+// joined joins the parts that are not empty.
+func joined(separator string, parts ...string) (text string) {
+	for _, part := range parts {
+		if text != "" && part != "" {
+			text += separator
+		}
+		text += part
+	}
+	return text
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+const (
+	barColumns  = 16
+	stripMonths = 12
+	indent      = "  "
+)
+
+// Draw writes the statistics for a terminal, with bars and a strip of days. A width of 0 is no limit.
+func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
+	w := wording{s.options.Lang}
+	var b strings.Builder
+	b.WriteString(style.Bold(term.Line(joined(": ", s.title(), w.period(s.From, s.To)))) + "\n")
+	if s.Totals.Entries == 0 {
+		b.WriteString(w.nothing() + "\n")
+	} else {
+		b.WriteString(flow(w.totals(s.Totals), width))
+		s.drawDays(&b, style)
+	}
+	for _, c := range s.charts() {
+		b.WriteString("\n" + style.Bold(c.title) + "\n")
+		t := term.Table{Indent: indent, Width: width, Columns: []term.Column{{}, {Right: true}, {Paint: style.Cyan}, {Paint: style.Dim}}}
+		for _, one := range c.bars {
+			length := max(1, (one.count*barColumns+c.bars[0].count/2)/c.bars[0].count)
+			t.Row(one.name, w.number(one.count), strings.Repeat("█", length), one.note)
+		}
+		if b.WriteString(t.String()); c.left > 0 {
+			b.WriteString(indent + style.Dim(w.more(c.left)) + "\n")
+		}
+	}
+	if s.Totals.Tokens.Total() > 0 {
+		tokens, t := s.tokens(), term.Table{Indent: indent, Width: width, Style: style}
+		for i, header := range tokens.header {
+			t.Columns = append(t.Columns, term.Column{Header: header, Right: tokens.numeric[i]})
+		}
+		for _, row := range append(tokens.rows, tokens.total) {
+			if row != nil {
+				t.Row(row...)
+			}
+		}
+		b.WriteString("\n" + style.Bold(w.T("Tokens", "토큰")) + "\n" + t.String())
+	}
+	_, err := io.WriteString(out, b.String())
+	return err
+}
+
+// flow joins parts, and breaks lines only between them.
+func flow(parts []string, width int) (text string) {
+	const separator = " · "
+	line := ""
+	for _, part := range parts {
+		if line != "" && width > 0 && term.Columns(line+separator+part) > width {
+			text, line = text+line+"\n", ""
+		}
+		line = joined(separator, line, part)
+	}
+	return text + line + "\n"
+}
+
+// drawDays draws a line for each of the last months with entries, and a mark for each day of the period.
+func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
+	w := wording{s.options.Lang}
+	var months []time.Time
+	entries := map[string]int{}
+	for _, day := range s.Days {
+		entries[day.Name] = day.Entries
+		date, _ := time.Parse(time.DateOnly, day.Name) // it was written with this layout
+		if first := date.AddDate(0, 0, 1-date.Day()); len(months) == 0 || !months[len(months)-1].Equal(first) {
+			months = append(months, first)
+		}
+	}
+	const ruler = "1   5    10   15   20   25   30"
+	label := func(month time.Time) string {
+		return indent + month.Format(w.T("Jan 2006", "2006년 01월")) + "  "
+	}
+	margin := strings.Repeat(" ", term.Columns(label(months[0])))
+	b.WriteString("\n" + style.Bold(w.T("Days", "일별 기록")) + "\n" + margin + style.Dim(ruler) + "\n")
+	from, to := dateOf(s.From), dateOf(s.To)
+	for _, month := range months[max(0, len(months)-stripMonths):] {
+		line := label(month)
+		for day := month; day.Month() == month.Month() && dateOf(day) <= to; day = day.AddDate(0, 0, 1) {
+			if name := dateOf(day); name < from {
+				line += " "
+			} else {
+				line += mark(entries[name], style)
+			}
+		}
+		b.WriteString(line + "\n")
+	}
+	b.WriteString(margin + style.Dim("· 0  ░ 1–2  ▓ 3–5  █ 6+"+w.T(" entries", "건")) + "\n")
+}
+
+func mark(entries int, style term.Style) string {
+	switch {
+	case entries == 0:
+		return style.Dim("·")
+	case entries <= 2:
+		return style.Green("░")
+	case entries <= 5:
+		return style.Green("▓")
+	}
+	return style.Green("█")
+}

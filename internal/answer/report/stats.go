@@ -1,0 +1,252 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/sheet"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// mostBars is how many groups a chart shows. CSV and JSON have all.
+const mostBars = 10
+
+// Stats is the totals of a period.
+type Stats struct {
+	*index.Summary
+	From, To time.Time // as in [Report]
+
+	options Options
+
+	// For a team.
+	shares map[string][]index.Group  // the members of each project
+	kinds  map[string]map[string]int // the categories of each member
+}
+
+// BuildStats adds up the entries that [Build] would gather. With the layout
+// [ByMember], it also splits the largest projects by member, and members by category.
+func BuildStats(ctx context.Context, x *index.Index, f index.Filter, options Options) (*Stats, error) {
+	f = ofWork(f)
+	summary, err := x.Summary(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	s := &Stats{Summary: summary, options: options, shares: map[string][]index.Group{}, kinds: map[string]map[string]int{}}
+	s.From, s.To = days(f, summary)
+	if options.Layout != ByMember {
+		return s, nil
+	}
+	for _, project := range summary.Projects[:min(len(summary.Projects), mostBars)] {
+		one := f
+		one.Project = project.Name
+		part, err := x.Summary(ctx, one)
+		if err != nil {
+			return nil, err
+		}
+		s.shares[project.Name] = part.Members
+	}
+	for _, member := range summary.Members {
+		f.Member = member.Name
+		part, err := x.Summary(ctx, f)
+		if err != nil {
+			return nil, err
+		}
+		s.kinds[member.Name] = part.Totals.Categories
+	}
+	return s, nil
+}
+
+// Write writes the statistics as a file. [Stats.Draw] is for a terminal.
+func (s *Stats) Write(w io.Writer, format Format) error {
+	switch format {
+	case JSON:
+		return term.WriteJSON(w, s.object())
+	case CSV:
+		return s.writeCSV(w)
+	}
+	return s.document().write(w, format)
+}
+
+func (s *Stats) object() any {
+	counts := func(groups []index.Group) map[string]int {
+		entries := map[string]int{}
+		for _, g := range groups {
+			entries[g.Name] = g.Entries
+		}
+		return entries
+	}
+	models, shares := map[string]entry.Tokens{}, map[string]map[string]int{}
+	for _, model := range s.Models {
+		models[model.Name] = model.Tokens
+	}
+	for project, members := range s.shares {
+		shares[project] = counts(members)
+	}
+	return struct {
+		index.Totals
+		Agents      map[string]int            `json:"agents"`
+		Outcomes    map[string]int            `json:"outcomes"`
+		CommitTypes map[string]int            `json:"commit_types"`
+		Daily       map[string]int            `json:"daily"`
+		Models      map[string]entry.Tokens   `json:"models"`
+		Shares      map[string]map[string]int `json:"project_members,omitempty"`
+		Kinds       map[string]map[string]int `json:"member_categories,omitempty"`
+	}{s.Totals, counts(s.Agents), counts(s.Outcomes), counts(s.commitTypes()), counts(s.Days), models, shares, s.kinds}
+}
+
+func (s *Stats) commitTypes() (groups []index.Group) {
+	for _, kind := range s.CommitTypes {
+		groups = append(groups, index.Group{Name: kind.Name, Entries: kind.Count})
+	}
+	return groups
+}
+
+func (s *Stats) writeCSV(w io.Writer) error {
+	out := sheet.New(w)
+	out.Row("group", "name", "count", "lines_added", "lines_removed", "input", "cache_read", "cache_write", "output")
+	rows := func(kind string, groups ...index.Group) {
+		for _, g := range groups {
+			out.Row(kind, g.Name, g.Entries, g.Added, g.Removed, g.Tokens.Input, g.Tokens.CacheRead, g.Tokens.CacheWrite, g.Tokens.Output)
+		}
+	}
+	t := s.Totals
+	rows("total", index.Group{Entries: t.Entries, Added: t.LinesAdded, Removed: t.LinesRemoved, Tokens: t.Tokens})
+	rows("project", s.Projects...)
+	rows("member", s.Members...)
+	rows("category", s.Categories...)
+	rows("commit_type", s.commitTypes()...)
+	rows("outcome", s.Outcomes...)
+	rows("agent", s.Agents...)
+	rows("model", s.Models...)
+	rows("day", s.Days...)
+	return out.Close()
+}
+
+// chart is counts under a title, the largest first.
+type chart struct {
+	title, unit string
+	bars        []bar
+	left        int // how many more there are
+}
+
+type bar struct {
+	name, note string
+	count      int
+}
+
+// charts keeps guessed categories apart from the types that commits declare.
+func (s *Stats) charts() (charts []chart) {
+	w := wording{s.options.Lang}
+	add := func(title, unit string, groups []index.Group, least int, label func(index.Group) (name, note string)) {
+		if len(groups) < least {
+			return
+		}
+		c := chart{title: title, unit: unit, left: max(0, len(groups)-mostBars)}
+		for _, g := range groups[:len(groups)-c.left] {
+			name, note := label(g)
+			c.bars = append(c.bars, bar{name, note, g.Entries})
+		}
+		charts = append(charts, c)
+	}
+	plain := func(g index.Group) (string, string) { return g.Name, "" }
+	withLines := func(g index.Group) (string, string) { return g.Name, w.lineCounts(g.Added, g.Removed) }
+	entries, projectLabel, memberLabel, leastMembers := w.T("Entries", "기록"), withLines, withLines, 2
+	if s.options.Layout == ByMember {
+		projectLabel, leastMembers = s.withShares, 1
+		memberLabel = func(g index.Group) (string, string) { return g.Name, w.categories(s.kinds[g.Name], memberCategories) }
+	}
+	add(w.T("Projects", "프로젝트"), entries, s.Projects, 1, projectLabel)
+	add(w.T("Members", "멤버"), entries, s.Members, leastMembers, memberLabel)
+	add(w.T("Kinds of work (guessed)", "작업 유형 (추정)"), entries, s.Categories, 1,
+		func(g index.Group) (string, string) { return w.category(g.Name), "" })
+	add(w.T("Commit types", "커밋 유형"), w.T("Commits", "커밋"), s.commitTypes(), 1, plain)
+	add(w.T("Outcomes", "결과"), w.T("Turns", "턴"), s.Outcomes, 1, func(g index.Group) (string, string) { return w.outcome(g.Name), "" })
+	add(w.T("Agents", "에이전트"), entries, s.Agents, 2, plain)
+	add(w.T("Most changed files", "자주 바뀐 파일"), entries, s.files(), 1, plain)
+	return charts
+}
+
+func (s *Stats) withShares(project index.Group) (name, note string) {
+	for _, member := range s.shares[project.Name] {
+		note = joined(", ", note, member.Name+" "+s.options.Lang.Number(int64(member.Entries)))
+	}
+	return project.Name, note
+}
+
+func (s *Stats) files() (groups []index.Group) {
+	const most = 5
+	for _, file := range s.Files[:min(len(s.Files), most)] {
+		name := file.Path
+		if len(s.Projects) > 1 {
+			name = joined(": ", file.Project, name)
+		}
+		groups = append(groups, index.Group{Name: name, Entries: file.Entries})
+	}
+	return groups
+}
+
+func (w wording) outcome(name string) string {
+	return cmp.Or(map[string]string{
+		index.Committed:    w.T("committed", "커밋함"),
+		index.Changed:      w.T("changed, not committed", "변경만 함"),
+		index.Investigated: w.T("investigation only", "조사만 함"),
+	}[name], name)
+}
+
+func (s *Stats) title() string {
+	if l := s.options.Lang; s.options.Layout == ByMember {
+		return joined(" · ", l.T("Team statistics", "팀 통계"), s.options.Team)
+	}
+	return s.options.Lang.T("Statistics", "통계")
+}
+
+func (s *Stats) tokens() table {
+	w := wording{s.options.Lang}
+	row := func(name string, t entry.Tokens) []string {
+		return []string{name, w.Number(t.Input), w.Number(t.CacheRead), w.Number(t.CacheWrite), w.Number(t.Output)}
+	}
+	t := table{
+		header: []string{
+			w.T("Model", "모델"), w.T("Input", "입력"), w.T("Cache read", "캐시 읽기"), w.T("Cache write", "캐시 쓰기"), w.T("Output", "출력"),
+		},
+		numeric: []bool{false, true, true, true, true},
+	}
+	for _, model := range s.Models {
+		t.rows = append(t.rows, row(model.Name, model.Tokens))
+	}
+	if len(s.Models) != 1 || s.Models[0].Tokens != s.Totals.Tokens {
+		t.total = row(w.T("Total", "합계"), s.Totals.Tokens)
+	}
+	return t
+}
+
+func (s *Stats) document() *document {
+	w := wording{s.options.Lang}
+	d := &document{lang: w.Language, title: s.title(), subtitle: w.period(s.From, s.To)}
+	if s.Totals.Entries == 0 {
+		d.add(paragraph(w.nothing()))
+		return d
+	}
+	d.add(paragraph(joined(" · ", w.totals(s.Totals)...)))
+	for _, c := range s.charts() {
+		t := table{header: []string{w.T("Name", "이름"), c.unit}, numeric: []bool{false, true}}
+		for _, b := range c.bars {
+			if b.note != "" {
+				b.name += " (" + b.note + ")"
+			}
+			t.rows = append(t.rows, []string{b.name, w.number(b.count)})
+		}
+		if c.left > 0 {
+			t.rows = append(t.rows, []string{w.more(c.left), ""})
+		}
+		d.add(heading{2, c.title}, t)
+	}
+	if s.Totals.Tokens.Total() > 0 {
+		d.add(heading{2, w.T("Tokens", "토큰")}, s.tokens())
+	}
+	return d
+}

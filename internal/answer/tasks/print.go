@@ -1,0 +1,145 @@
+package tasks
+
+import (
+	"cmp"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+const indent = "  "
+
+// printer lays tasks out for a terminal.
+type printer struct {
+	view.Options
+	strings.Builder
+}
+
+// Print writes the result of [Current], under a heading for each session.
+func Print(w io.Writer, tasks []Task, options view.Options) error {
+	p := printer{Options: options}
+	for len(tasks) > 0 {
+		size, last := 0, tasks[0]
+		for ; size < len(tasks) && tasks[size].list() == last.list(); size++ {
+			if tasks[size].Time.After(last.Time) {
+				last = tasks[size]
+			}
+		}
+		p.heading(last.Place, last.Time)
+		for _, task := range tasks[:size] {
+			p.task(task)
+		}
+		tasks = tasks[size:]
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// PrintEvents writes the result of [Events], with a heading wherever the day or session changes.
+func PrintEvents(w io.Writer, events []Event, options view.Options) error {
+	p := printer{Options: options}
+	statusColumns := term.Columns(p.status(InProgress))
+	for i, e := range events {
+		if i == 0 || e.list() != events[i-1].list() || p.Lang.Date(e.Time) != p.Lang.Date(events[i-1].Time) {
+			p.heading(e.Place, e.Time)
+		}
+		lead := indent + p.Style.Dim(e.Time.Format(time.TimeOnly)) + " " + p.mark(e.Status) + " " + term.Pad(p.status(e.Status), statusColumns) + "  "
+		p.line(lead, name(e.Task), p.links(e.Task, e.BlockedBy))
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+func (p *printer) heading(place Place, at time.Time) {
+	if p.Len() > 0 {
+		p.WriteByte('\n')
+	}
+	if !p.ShowMember {
+		place.Member = ""
+	}
+	const sessionLength = 13 // the first 8 characters of a Codex id are only a time
+	session := []rune(place.Session)
+	about := joined(" · ", p.Lang.Date(at), place.Member, place.Agent, string(session[:min(len(session), sessionLength)]))
+	p.WriteString(joined("  ", p.Style.Bold(term.Line(place.Project)), p.Style.Dim(term.Line(about))) + "\n")
+}
+
+func (p *printer) task(t Task) {
+	notes := p.links(t.Task, t.Waiting)
+	if !t.Open() {
+		notes = p.links(entry.Task{Owner: t.Owner}, nil)
+	}
+	if t.Status != Pending && t.Status != Completed {
+		notes = joined(" · ", p.status(t.Status), notes)
+	}
+	lead := indent + p.mark(t.Status) + " "
+	if p.line(lead, name(t.Task), notes); t.Open() && t.Description != "" && t.Description != t.Subject {
+		p.WriteString(indent + indent + p.Style.Dim(term.Truncate(term.Line(t.Description), p.room(len(indent+indent)))) + "\n")
+	}
+}
+
+// line cuts the text, never the notes, to fit.
+func (p *printer) line(lead, text, notes string) {
+	if notes = term.Line(notes); notes != "" {
+		notes = "  " + p.Style.Cyan("("+notes+")")
+	}
+	p.WriteString(lead + term.Truncate(term.Line(text), p.room(term.Columns(lead+notes))) + notes + "\n")
+}
+
+func (p *printer) room(used int) int {
+	const least = 30
+	if p.Width == 0 {
+		return 0
+	}
+	return max(p.Width-used, least)
+}
+
+func name(t entry.Task) string {
+	if t.ID == "" {
+		return t.Subject
+	}
+	return "#" + t.ID + " " + t.Subject
+}
+
+func (p *printer) links(t entry.Task, blockers []string) (notes string) {
+	add := func(label, prefix string, values ...string) {
+		if len(values) > 0 && values[0] != "" {
+			notes = joined(" · ", notes, label+prefix+strings.Join(values, ", "+prefix))
+		}
+	}
+	add(p.Lang.T("owner ", "담당 "), "", t.Owner)
+	add(p.Lang.T("blocked by ", "선행 "), "#", blockers...)
+	add(p.Lang.T("blocks ", "후행 "), "#", t.Blocks...)
+	return notes
+}
+
+func (p *printer) status(status string) string {
+	korean := map[string]string{Pending: "대기", InProgress: "진행 중", Completed: "완료", Cancelled: "취소", Deleted: "삭제"}
+	return term.Line(p.Lang.T(strings.ReplaceAll(status, "_", " "), cmp.Or(korean[status], status)))
+}
+
+func (p *printer) mark(status string) string {
+	switch status {
+	case Completed:
+		return p.Style.Green("✓")
+	case InProgress:
+		return p.Style.Yellow("◐")
+	case Cancelled, Deleted:
+		return p.Style.Dim("✗")
+	}
+	return "○"
+}
+
+// joined joins the parts that are not empty.
+func joined(separator string, parts ...string) (text string) {
+	for _, part := range parts {
+		if text != "" && part != "" {
+			text += separator
+		}
+		text += part
+	}
+	return text
+}

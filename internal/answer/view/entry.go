@@ -1,0 +1,199 @@
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// Entry prints all of an entry that a person would read. Hashes of lines and
+// patches are left to its JSON, and so are commands that only looked around.
+func Entry(w io.Writer, item Item, opts Options) error {
+	p := page{Options: opts}
+	for _, line := range term.Wrap(opts.title(item.Entry), opts.Width) {
+		p.line(opts.Style.Bold(line))
+	}
+	p.line(join(opts.Style.Dim(" · "), opts.Style.Yellow(term.Line(item.ID)), opts.kind(item.Kind)))
+	p.line("")
+	fields := maps.Clone(item.Fields)
+	delete(fields, ResumeField) // it has a section, made from what can be trusted
+	p.facts("", append(p.about(item), fieldFacts(fields)...))
+	if item.Text != "" {
+		p.line("")
+		p.quote(item.Text, opts.Style.Dim)
+	}
+	p.quotes(opts.Lang.T("Prompt", "요청"), item.Prompts, opts.Style.Cyan)
+	p.quotes(opts.Lang.T("Reply", "응답"), item.Replies, opts.Style.Dim)
+	p.bullets(opts.Lang.T("Summary", "요약"), "•", item.Summary)
+	p.files(item.Entry)
+	p.commands(item.Commands)
+	p.commits(item.Commits)
+	p.tasks(item.Tasks)
+	p.bullets(opts.Lang.T("Errors", "오류"), opts.Style.Red("!"), item.Errors)
+	p.tokens(item.Tokens)
+	if command := Resume(item.Entry); command != "" {
+		p.heading(opts.Lang.T("Resume", "이어서 하기"), "")
+		p.line(indent + term.Clean(command)) // never wrapped, so that it can be pasted
+	}
+	_, err := io.WriteString(w, p.text.String())
+	return err
+}
+
+// page collects the lines of one entry. Only its own headings and labels start
+// at the margin, so that no text can pose as one.
+type page struct {
+	Options
+	text strings.Builder
+}
+
+func (p *page) line(text string) {
+	p.text.WriteString(strings.TrimRight(text, " ") + "\n")
+}
+
+func (p *page) heading(name, note string) {
+	p.line("\n" + join("  ", p.Style.Bold(name), note))
+}
+
+// hang prints untrusted text after a lead, with its further lines under its first.
+func (p *page) hang(lead, text string) {
+	columns := term.Columns(lead)
+	for _, line := range p.wrap(text, columns) {
+		p.line(lead + line)
+		lead = strings.Repeat(" ", columns)
+	}
+}
+
+func (p *page) wrap(text string, used int) []string {
+	return term.Wrap(strings.Trim(term.Clean(text), "\n"), p.room(used))
+}
+
+func (p *page) quote(text string, paint func(string) string) {
+	lead := indent + paint("│") + " "
+	for _, line := range p.wrap(text, term.Columns(lead)) {
+		p.line(lead + line)
+	}
+}
+
+func (p *page) quotes(heading string, texts []string, paint func(string) string) {
+	for i, text := range texts {
+		if i == 0 {
+			p.heading(heading, "")
+		} else {
+			p.line("")
+		}
+		p.quote(text, paint)
+	}
+}
+
+func (p *page) bullets(heading, bullet string, texts []string) {
+	if len(texts) > 0 {
+		p.heading(heading, "")
+	}
+	for _, text := range texts {
+		p.hang(indent+bullet+" ", text)
+	}
+}
+
+// A fact is a labelled value. One without a value is not shown.
+type fact struct{ label, value string }
+
+func (p *page) facts(lead string, facts []fact) {
+	const widestLabel = 20
+	facts = slices.DeleteFunc(facts, func(f fact) bool { return f.value == "" })
+	width := 0
+	for _, f := range facts {
+		width = max(width, min(term.Columns(f.label), widestLabel))
+	}
+	for _, f := range facts {
+		p.hang(lead+term.Pad(p.Style.Dim(f.label), width)+"  ", f.value)
+	}
+}
+
+func (p *page) about(item Item) []fact {
+	t := p.Lang.T
+	facts := []fact{{t("Time", "시간"), p.period(item.Time, item.End)}}
+	var waits []string
+	for _, idle := range item.Idle {
+		waits = append(waits, p.clock(idle.From, item.Time)+p.until(idle.From, idle.To))
+	}
+	masked := ""
+	if item.Masked > 0 {
+		masked = p.Lang.Count(item.Masked, "place", "places", "%s곳")
+	}
+	return append(facts,
+		fact{t("Idle", "대기"), strings.Join(waits, "\n")},
+		fact{t("Member", "멤버"), item.Member},
+		fact{t("Diary", "일지"), item.Diary},
+		fact{t("Project", "프로젝트"), item.Project},
+		fact{t("Origin", "저장소"), item.Origin},
+		fact{t("Branch", "브랜치"), item.Branch},
+		fact{t("Folder", "폴더"), item.Cwd},
+		fact{t("Agent", "에이전트"), item.Agent},
+		fact{t("Session", "세션"), item.Session},
+		fact{t("Source", "출처"), item.Source},
+		fact{t("Categories", "카테고리"), strings.Join(item.Categories, ", ")},
+		fact{t("Masked", "마스킹"), masked},
+	)
+}
+
+func (p *page) period(start, end time.Time) string {
+	local := p.local(start)
+	return p.Lang.Date(local) + local.Format(" 15:04:05 -0700") + p.until(start, end)
+}
+
+func (p *page) until(start, end time.Time) string {
+	if !end.After(start) {
+		return ""
+	}
+	return " → " + p.clock(end, start) + " (" + p.Lang.Duration(end.Sub(start)) + ")"
+}
+
+// clock writes the time of day, with the date if that is not the same as known's.
+func (p *page) clock(t, known time.Time) string {
+	t = p.local(t)
+	if date := p.Lang.Date(t); date != p.Lang.Date(p.local(known)) {
+		return date + " " + t.Format(time.TimeOnly)
+	}
+	return t.Format(time.TimeOnly)
+}
+
+// fieldFacts ends each key with a colon, which tells it from the page's own labels.
+func fieldFacts(fields map[string]any) (facts []fact) {
+	const longestKey = 40
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		facts = append(facts, fact{term.Truncate(term.Line(key), longestKey) + ":", fieldText(fields[key])})
+	}
+	return facts
+}
+
+// fieldText writes a list one item a line, and anything nested deeper as JSON.
+func fieldText(value any) string {
+	list, ok := value.([]any)
+	if !ok {
+		return scalarText(value)
+	}
+	lines := make([]string, len(list))
+	for i, item := range list {
+		lines[i] = "• " + scalarText(item)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func scalarText(value any) string {
+	if text, ok := value.(string); ok {
+		return text
+	}
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(value) != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSpace(b.String())
+}

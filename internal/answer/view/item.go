@@ -1,0 +1,130 @@
+// Package view shows entries in a terminal. Their text is untrusted, and none
+// of it reaches the terminal uncleaned.
+package view
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+const (
+	indent        = "  "
+	shortIDLength = 8
+	shortHash     = 7
+)
+
+// Item is an entry, and where it was found.
+type Item struct {
+	*entry.Entry
+	Diary, Member string
+}
+
+type place struct {
+	Diary  string `json:"diary,omitempty"`
+	Member string `json:"member,omitempty"`
+}
+
+// MarshalJSON writes the entry's object, with "diary" and "member" among its keys.
+func (item Item) MarshalJSON() ([]byte, error) {
+	data, err := item.Entry.MarshalJSON()
+	if err != nil || item.Diary == "" && item.Member == "" {
+		return data, err
+	}
+	more, err := json.Marshal(place{item.Diary, item.Member})
+	if err != nil {
+		return nil, err
+	}
+	return append(append(data[:len(data)-1], ','), more[1:]...), nil
+}
+
+// UnmarshalJSON undoes [Item.MarshalJSON].
+func (item *Item) UnmarshalJSON(data []byte) error {
+	var found place
+	if err := json.Unmarshal(data, &found); err != nil {
+		return err
+	}
+	*item = Item{Entry: new(entry.Entry), Diary: found.Diary, Member: found.Member}
+	return item.Entry.UnmarshalJSON(data)
+}
+
+// Options are the reader's choices. The zero value is plain English in the local zone.
+type Options struct {
+	Lang       lang.Language
+	Gitmoji    bool
+	Style      term.Style
+	Width      int // in columns; with 0 nothing is wrapped or cut
+	Location   *time.Location
+	ShowMember bool // name the member in lists
+}
+
+func (o Options) local(t time.Time) time.Time {
+	return t.In(cmp.Or(o.Location, time.Local))
+}
+
+// room is the width left after the given columns, or 0 for no limit.
+func (o Options) room(used int) int {
+	const least = 10
+	if o.Width <= 0 {
+		return 0
+	}
+	return max(o.Width-used, least)
+}
+
+func (o Options) title(e *entry.Entry) string {
+	if title := term.Line(e.Title); title != "" {
+		return title
+	}
+	return cmp.Or(describe.Title(e), o.Lang.T("(untitled)", "(제목 없음)"))
+}
+
+func (o Options) subject(c entry.Commit) string {
+	if o.Gitmoji {
+		return term.Line(describe.Gitmoji(c.Subject) + " " + c.Subject)
+	}
+	return term.Line(c.Subject)
+}
+
+func (o Options) signed(sign string, lines int) string {
+	if lines == 0 {
+		return ""
+	}
+	return sign + o.Lang.Number(int64(lines))
+}
+
+func (o Options) lineCounts(e *entry.Entry) string {
+	added, removed := e.Lines()
+	return join(" ", o.Style.Green(o.signed("+", added)), o.Style.Red(o.signed("−", removed)))
+}
+
+func (o Options) kind(kind entry.Kind) string {
+	korean := map[entry.Kind]string{
+		entry.KindTurn: "턴", entry.KindNote: "메모", entry.KindCommit: "커밋", entry.KindTask: "할 일", entry.KindWork: "작업",
+		entry.KindJournal: "일지", entry.KindReflection: "회고", entry.KindMessage: "메시지", entry.KindMemory: "기억",
+	}
+	name := term.Line(string(kind))
+	return o.Lang.T(name, cmp.Or(korean[kind], name))
+}
+
+// abbreviate returns the first characters of an id or hash.
+func abbreviate(id string, length int) string {
+	characters := []rune(term.Line(id))
+	return string(characters[:min(len(characters), length)])
+}
+
+// join joins the parts that are not empty.
+func join(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}

@@ -1,0 +1,96 @@
+package view
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// A list cannot look ahead, so a column of names starts at a usual width and
+// grows with the names it meets, up to a limit.
+const (
+	usualName  = 8
+	widestName = 20
+)
+
+// List prints entries as they come, under a heading for each local day.
+type List struct {
+	w               io.Writer
+	opts            Options
+	day             [2]int // of the last heading: the year, and the day in it
+	member, project int    // the widths of those columns
+	lines           bytes.Buffer
+}
+
+// NewList returns a list that writes to w. It holds nothing back, and needs no closing.
+func NewList(w io.Writer, opts Options) *List {
+	return &List{w: w, opts: opts, member: usualName, project: usualName}
+}
+
+// Add prints a line for the entry, one for each aside, and one if it made commits.
+func (l *List) Add(item Item, asides ...string) error {
+	o, style := l.opts, l.opts.Style
+	b := &l.lines
+	b.Reset()
+	start := o.local(item.Time)
+	if day := [2]int{start.Year(), start.YearDay()}; day != l.day {
+		if l.day != [2]int{} {
+			b.WriteByte('\n')
+		}
+		b.WriteString(style.Bold(o.Lang.LongDate(start)) + "\n")
+		l.day = day
+	}
+	lead := indent + term.Pad(style.Yellow(abbreviate(item.ID, shortIDLength)), shortIDLength) +
+		"  " + style.Dim(start.Format("15:04")) + "  "
+	if o.ShowMember {
+		lead += l.name(item.Member, &l.member, style.Bold)
+	}
+	lead += l.name(item.Project, &l.project, style.Cyan)
+	used := term.Columns(lead)
+
+	notes := o.lineCounts(item.Entry)
+	if item.Kind != entry.KindTurn {
+		notes = join("  ", style.Dim("("+o.kind(item.Kind)+")"), notes)
+	}
+	b.WriteString(lead + l.fit(o.title(item.Entry), notes, used) + "\n")
+	for _, aside := range asides {
+		b.WriteString(strings.Repeat(" ", used) + style.Dim(l.fit(term.Line(aside), "", used)) + "\n")
+	}
+	if item.Kind != entry.KindCommit && len(item.Commits) > 0 {
+		b.WriteString(strings.Repeat(" ", used) + style.Dim(l.commits(item.Commits, used)) + "\n")
+	}
+	_, err := l.w.Write(b.Bytes())
+	return err
+}
+
+func (l *List) name(name string, width *int, paint func(string) string) string {
+	name = cmp.Or(term.Line(name), "-")
+	if l.opts.Width > 0 {
+		name = term.Truncate(name, min(max(l.opts.Width/5, usualName), widestName))
+	}
+	*width = max(*width, min(term.Columns(name), widestName))
+	return term.Pad(paint(name), *width) + "  "
+}
+
+func (l *List) commits(commits []entry.Commit, used int) string {
+	last, more := commits[len(commits)-1], ""
+	if others := len(commits) - 1; others > 0 {
+		more = "(+" + l.opts.Lang.Count(others, "commit", "commits", "커밋 %s개") + ")"
+	}
+	return l.fit(join(" ", abbreviate(last.Hash, shortHash), l.opts.subject(last)), more, used)
+}
+
+// fit cuts text so that the notes after it stay on the line.
+func (l *List) fit(text, notes string, used int) string {
+	if notes != "" {
+		notes = "  " + notes
+	}
+	if l.opts.Width > 0 {
+		text = term.Truncate(text, l.opts.room(used+term.Columns(notes)))
+	}
+	return text + notes
+}

@@ -1,0 +1,180 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// files never cuts a path: it is what a reader copies.
+func (p *page) files(e *entry.Entry) {
+	if len(e.Files) == 0 {
+		return
+	}
+	t := p.Lang.T
+	p.heading(t("Files", "파일"), p.lineCounts(e))
+	table := term.Table{Indent: indent, Columns: []term.Column{
+		{Paint: p.Style.Dim}, {Right: true, Paint: p.Style.Green}, {Right: true, Paint: p.Style.Red}, {}, {Paint: p.Style.Dim},
+	}}
+	korean := map[entry.Change]string{entry.Created: "생성", entry.Modified: "수정", entry.Deleted: "삭제"}
+	for _, file := range e.Files {
+		var notes []string
+		if file.Shell {
+			notes = append(notes, t("by a command", "명령어로 변경"))
+		}
+		if file.Seen {
+			notes = append(notes, t("only seen", "감지만 됨"))
+		}
+		notes = append(notes, join(":", file.Origin, file.RepoPath))
+		change := t(string(file.Change), cmp.Or(korean[file.Change], string(file.Change)))
+		table.Row(change, p.signed("+", file.Added), p.signed("−", file.Removed), file.Path, join(", ", notes...))
+	}
+	p.text.WriteString(table.String())
+}
+
+func (p *page) commands(commands []entry.Command) {
+	if len(commands) == 0 {
+		return
+	}
+	p.heading(p.Lang.T("Commands", "명령어"), "")
+	hidden := 0
+	for _, command := range commands {
+		switch {
+		case trivial(command):
+			hidden++
+		case command.Exit == nil:
+			p.hang(indent+p.Style.Dim("?")+" ", command.Command)
+		case *command.Exit == 0:
+			p.hang(indent+p.Style.Green("✓")+" ", command.Command)
+		default:
+			status := fmt.Sprintf("✗ %s %d", p.Lang.T("exit", "종료 코드"), *command.Exit)
+			p.hang(indent+p.Style.Red(status)+"  ", command.Command)
+		}
+	}
+	if hidden > 0 {
+		count := p.Lang.Count(hidden, "trivial command", "trivial commands", "단순 명령어 %s개")
+		p.line(indent + p.Style.Dim(count+p.Lang.T(" hidden; see --json", " 숨김 (--json 참고)")))
+	}
+}
+
+func (p *page) commits(commits []entry.Commit) {
+	if len(commits) > 0 {
+		p.heading(p.Lang.T("Commits", "커밋"), "")
+	}
+	for _, commit := range commits {
+		subject := p.subject(commit)
+		if commit.Origin != "" {
+			subject += " (" + term.Line(commit.Origin) + ")"
+		}
+		p.hang(indent+p.Style.Yellow(abbreviate(commit.Hash, shortHash))+" ", subject)
+	}
+}
+
+// A task is the sum of its events in one entry.
+type task struct {
+	entry.Task
+	history []string // each change of status, with its time
+}
+
+func foldTasks(events []entry.Task, describe func(entry.Task) string) (tasks []*task) {
+	known := map[[2]string]*task{}
+	for _, event := range events {
+		key := [2]string{event.ID, ""}
+		if event.ID == "" {
+			key[1] = event.Subject
+		}
+		t := known[key]
+		if t == nil {
+			t = &task{Task: entry.Task{ID: event.ID, Metadata: map[string]any{}}}
+			known[key], tasks = t, append(tasks, t)
+		}
+		if event.Status != "" && event.Status != t.Status {
+			t.Status, t.history = event.Status, append(t.history, describe(event))
+		}
+		t.Subject = cmp.Or(event.Subject, t.Subject)
+		t.Description = cmp.Or(event.Description, t.Description)
+		t.ActiveForm = cmp.Or(event.ActiveForm, t.ActiveForm)
+		t.Owner = cmp.Or(event.Owner, t.Owner)
+		t.Blocks = append(t.Blocks, event.Blocks...)
+		t.BlockedBy = append(t.BlockedBy, event.BlockedBy...)
+		maps.Copy(t.Metadata, event.Metadata)
+	}
+	return tasks
+}
+
+func (p *page) tasks(events []entry.Task) {
+	t := p.Lang.T
+	if len(events) > 0 {
+		p.heading(t("Tasks", "할 일"), "")
+	}
+	for _, task := range foldTasks(events, p.taskEvent) {
+		name := task.Subject
+		if task.ID != "" {
+			name = "#" + task.ID + " " + name
+		}
+		p.hang(indent+p.taskMark(task.Status)+" ", name)
+		p.facts(indent+indent, append([]fact{
+			{t("Status", "상태"), strings.Join(task.history, " → ")},
+			{t("Description", "설명"), task.Description},
+			{t("While active", "진행 표시"), task.ActiveForm},
+			{t("Owner", "담당"), task.Owner},
+			{t("Blocks", "후행 작업"), strings.Join(task.Blocks, ", ")},
+			{t("Blocked by", "선행 작업"), strings.Join(task.BlockedBy, ", ")},
+		}, fieldFacts(task.Metadata)...))
+	}
+}
+
+func (p *page) taskEvent(event entry.Task) string {
+	korean := map[string]string{
+		"pending": "대기", "in_progress": "진행 중", "completed": "완료", "cancelled": "취소", "deleted": "삭제",
+	}
+	status := p.Lang.T(strings.ReplaceAll(event.Status, "_", " "), cmp.Or(korean[event.Status], event.Status))
+	if event.Time.IsZero() {
+		return status
+	}
+	return status + " " + p.local(event.Time).Format(time.TimeOnly)
+}
+
+func (p *page) taskMark(status string) string {
+	switch status {
+	case "completed":
+		return p.Style.Green("✓")
+	case "in_progress":
+		return p.Style.Yellow("◐")
+	case "cancelled", "deleted":
+		return p.Style.Dim("✗")
+	}
+	return "○"
+}
+
+func (p *page) tokens(models []entry.Tokens) {
+	if len(models) == 0 {
+		return
+	}
+	t, number := p.Lang.T, p.Lang.Number
+	p.heading(t("Tokens", "토큰"), "")
+	table := term.Table{Style: p.Style, Indent: indent, Width: p.Width, Columns: []term.Column{
+		{Header: t("Model", "모델")},
+		{Header: t("Input", "입력"), Right: true},
+		{Header: t("Cache read", "캐시 읽기"), Right: true},
+		{Header: t("Cache write", "캐시 쓰기"), Right: true},
+		{Header: t("Output", "출력"), Right: true},
+	}}
+	row := func(use entry.Tokens) {
+		table.Row(use.Model, number(use.Input), number(use.CacheRead), number(use.CacheWrite), number(use.Output))
+	}
+	total := entry.Tokens{Model: t("Total", "합계")}
+	for _, use := range models {
+		row(use)
+		total.Add(use)
+	}
+	if len(models) > 1 {
+		row(total)
+	}
+	p.text.WriteString(table.String())
+}

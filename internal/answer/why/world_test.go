@@ -1,0 +1,130 @@
+package why
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
+)
+
+func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
+
+// world is a user with a diary and a repository. Its clock gains a minute with each step.
+type world struct {
+	sandbox.Machine
+	t      *testing.T
+	shelf  *diary.Shelf
+	now    time.Time
+	filter index.Filter
+}
+
+func newWorld(t *testing.T) *world {
+	t.Parallel()
+	w := &world{Machine: sandbox.New(t, "Dev").In("shop"), t: t, now: time.Now().Add(-24 * time.Hour).Truncate(time.Second)}
+	paths, err := config.Locate(w.Path("../diary"))
+	require.NoError(t, err)
+	paths.Home = w.Home
+	cfg, err := config.Load(paths)
+	require.NoError(t, err)
+	w.shelf = diary.Open(cfg, diary.Options{Version: "test"})
+	t.Cleanup(w.shelf.Close)
+	_, err = w.shelf.Create(t.Context(), diary.Plan{Name: "personal", Member: "dev"})
+	require.NoError(t, err)
+	w.sh(`git init -q && git remote add origin git@example.com:acme/shop && echo "# Shop" > README.md && git add . && git commit -qm Start`)
+	return w
+}
+
+// sh runs a command of the user's.
+func (w *world) sh(text string) string {
+	w.t.Helper()
+	w.now = w.now.Add(time.Minute)
+	date := w.now.Format(time.RFC3339)
+	return w.With("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).Run("sh", "-ec", text)
+}
+
+// A step is something that an agent does.
+type step func(*world, *agent.Turn)
+
+// add appends lines to a file with an editing tool.
+func add(path string, lines ...string) step {
+	return func(w *world, turn *agent.Turn) {
+		edit := agent.Edit{Path: w.Path(path), Change: entry.Modified, Added: lines}
+		old, err := os.ReadFile(edit.Path)
+		if err != nil {
+			edit.Change = entry.Created
+		}
+		w.Write(path, string(old)+strings.Join(lines, "\n")+"\n")
+		turn.Edits = append(turn.Edits, edit)
+	}
+}
+
+func run(text string) step {
+	return func(w *world, turn *agent.Turn) {
+		w.sh(text)
+		turn.Commands = append(turn.Commands, agent.Command{Text: text, Exit: new(0), Start: w.now, End: w.now})
+	}
+}
+
+func commit(subject string) step {
+	return run("git add -A && git commit -qm '" + subject + "'")
+}
+
+// turn plays and records a turn.
+func (w *world) turn(prompt string, steps ...step) {
+	w.now = w.now.Add(time.Minute)
+	turn := &agent.Turn{Cwd: w.Dir, Start: w.now}
+	for _, step := range steps {
+		step(w, turn)
+	}
+	w.now = w.now.Add(time.Minute)
+	turn.End = w.now
+	finder := coderepo.NewFinder(w.Home)
+	work := finder.Work(w.t.Context(), turn, nil)
+	w.record(work, &entry.Entry{
+		Kind: entry.KindTurn, Time: turn.Start, End: turn.End, Agent: "claude", Session: "s-1", Cwd: finder.Shorten(w.Dir),
+		Prompts: []string{prompt}, Replies: []string{"Looking.", "Done: " + prompt},
+		Tokens: []entry.Tokens{{Model: "m", Input: 1000, CacheRead: 200, CacheWrite: 30, Output: 4}},
+	})
+}
+
+func (w *world) record(work coderepo.Work, e *entry.Entry) {
+	e.Project, e.Origin, e.Files, e.Commits = work.Project.Name, work.Project.Origin, work.Files, work.Commits
+	_, err := w.shelf.Record(w.t.Context(), diary.Draft{Entry: e, Work: work})
+	require.NoError(w.t, err)
+}
+
+func (w *world) try(target string) (*Answer, error) {
+	x, err := index.Open(w.t.Context(), w.shelf, nil)
+	require.NoError(w.t, err)
+	defer x.Close()
+	return Ask(w.t.Context(), Diary{Index: x, Home: w.Home, Filter: w.filter}, w.Dir, target)
+}
+
+func (w *world) ask(target string) *Answer {
+	w.t.Helper()
+	answer, err := w.try(target)
+	require.NoError(w.t, err, target)
+	return answer
+}
+
+// expect holds each target against its matches, as "title (link), …".
+func (w *world) expect(answers map[string]string) {
+	w.t.Helper()
+	for target, want := range answers {
+		var got []string
+		for _, match := range w.ask(target).Matches {
+			got = append(got, match.Title+" ("+string(match.Link)+")")
+		}
+		require.Equal(w.t, want, strings.Join(got, ", "), target)
+	}
+}

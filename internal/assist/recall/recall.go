@@ -1,0 +1,282 @@
+// Package recall answers an agent's questions from the diary: briefly, with ids
+// to go deeper, and within the projects that the user allows.
+package recall
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/answer/why"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// Reader reads for an agent that works in one folder.
+type Reader struct {
+	index   *index.Index
+	config  *config.Config
+	dir     string
+	project string // its origin
+}
+
+// NewReader returns a reader for the project of dir.
+func NewReader(ctx context.Context, x *index.Index, cfg *config.Config, dir string) *Reader {
+	project := coderepo.NewFinder(cfg.Home).Project(ctx, dir)
+	return &Reader{index: x, config: cfg, dir: dir, project: cmp.Or(project.Origin, dir)}
+}
+
+// Query narrows an answer.
+type Query struct {
+	Project string // a name or origin, or "all"; "" is the reader's own
+	Days    int    // 0 is all time
+	Limit   int
+}
+
+// allowed lists the values of [index.Filter.Project] that the agent may use.
+func (r *Reader) allowed() []string {
+	if r.config.Get(config.RecallScope) == "all" {
+		return []string{""}
+	}
+	names := slices.DeleteFunc(r.config.All(config.RecallProject), func(name string) bool { return name == "" })
+	return append([]string{r.project}, names...)
+}
+
+// filter covers work alone. Journals, reflections and memories are not recalled.
+func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
+	f := index.Filter{Project: cmp.Or(strings.TrimSpace(q.Project), r.project), Personal: index.NoPersonal, Limit: q.Limit}
+	if q.Days > 0 {
+		year, month, day := time.Now().Date()
+		f.From = index.Day(year, month, day+1-q.Days)
+	}
+	everything := strings.EqualFold(f.Project, "all")
+	if everything {
+		f.Project = ""
+	}
+	allowed := r.allowed()
+	if allowed[0] == "" || slices.Contains(allowed, f.Project) {
+		return f, nil
+	}
+	var open []string
+	for _, name := range allowed {
+		projects, err := r.index.Projects(ctx, name)
+		if err != nil {
+			return f, err
+		}
+		for _, p := range projects {
+			open = append(open, p.Name)
+		}
+	}
+	// A displayed name is that of one project alone, but may also be how its namesakes begin.
+	wanted, err := r.index.Projects(ctx, f.Project)
+	closed := func(p index.Project) bool { return !slices.Contains(open, p.Name) }
+	if err == nil && (everything || len(wanted) == 0 || slices.ContainsFunc(wanted, closed)) {
+		err = errors.New("recall keeps to the current project: leave out project. The user can allow more, " +
+			"with `git diary config --add recall.project NAME` or `git diary config recall.scope all`")
+	}
+	return f, err
+}
+
+// head says whose an entry is, and when it was written.
+func (r *Reader) head(item view.Item) string {
+	author := Name(item.Member)
+	if item.Member == r.index.Me() {
+		author += " (the user)"
+	} else {
+		author += " (a teammate)"
+	}
+	if item.Agent != "" {
+		author += " with " + Name(item.Agent)
+	}
+	parts := []string{Name(item.ID), item.Time.Local().Format("2006-01-02 15:04"), Name(string(item.Kind)), "by " + author, Name(item.Project)}
+	if item.Branch != "" {
+		parts = append(parts, "on "+Name(item.Branch))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// listing is the page for entries that were asked for with one more than the limit.
+func listing[T any](found []T, limit int, none string, add func(*Page, T)) string {
+	if len(found) == 0 {
+		return none
+	}
+	page := &Page{Lead: asData, Close: "diary_read gives an entry whole."}
+	if len(found) > limit {
+		found, page.Close = found[:limit], page.Close+" There are more: narrow the question or raise limit."
+	}
+	for _, one := range found {
+		add(page, one)
+	}
+	return page.String()
+}
+
+// Search finds entries by their words.
+func (r *Reader) Search(ctx context.Context, words string, q Query) (string, error) {
+	f, err := r.filter(ctx, q)
+	if err != nil {
+		return "", err
+	}
+	f.Limit++
+	hits, err := r.index.Search(ctx, words, f)
+	return listing(hits, q.Limit, "No entry holds all of those words. Try fewer, or a prefix such as migrat*.", func(page *Page, hit index.Hit) {
+		page.Add(r.head(hit.Item), hit.Item.Title, hit.Excerpt.Field+": "+hit.Excerpt.Text)
+	}), err
+}
+
+// Recent lists the newest entries.
+func (r *Reader) Recent(ctx context.Context, q Query) (string, error) {
+	f, err := r.filter(ctx, q)
+	if err != nil {
+		return "", err
+	}
+	return r.entries(ctx, f, "No work is recorded for this project and period.")
+}
+
+// Trace lists the entries that touched a path.
+func (r *Reader) Trace(ctx context.Context, path string, q Query) (string, error) {
+	f, err := r.filter(ctx, q)
+	if err == nil {
+		f, err = r.index.Trace(ctx, f, r.dir, path)
+	}
+	if err != nil {
+		return "", err
+	}
+	return r.entries(ctx, f, "No entry touched that path.")
+}
+
+func (r *Reader) entries(ctx context.Context, f index.Filter, none string) (string, error) {
+	limit := f.Limit
+	f.Limit++
+	items, err := index.Collect(r.index.Entries(ctx, f))
+	return listing(items, limit, none, func(page *Page, item view.Item) {
+		page.Add(r.head(item), append([]string{item.Title}, outcome(item.Entry, f.Files)...)...)
+	}), err
+}
+
+// outcome says in a line or two what an entry changed, the traced files first.
+func outcome(e *entry.Entry, traced []index.File) (lines []string) {
+	var first, rest, commits []string
+	for _, file := range e.Files {
+		words := file.Path + " (" + string(file.Change) + ")"
+		if file.Seen {
+			words = file.Path + " (" + string(file.Change) + ", perhaps by someone else)"
+		}
+		if slices.ContainsFunc(traced, func(f index.File) bool { return f.Path == file.Path }) {
+			first = append(first, words)
+		} else {
+			rest = append(rest, words)
+		}
+	}
+	for _, commit := range e.Commits {
+		commits = append(commits, fmt.Sprintf("%.7s %s", commit.Hash, commit.Subject))
+	}
+	return []string{few("files: ", append(first, rest...)), few("commits: ", commits)}
+}
+
+func few(label string, list []string) string {
+	const most = 3
+	switch {
+	case len(list) == 0:
+		return ""
+	case len(list) > most:
+		return term.Line(fmt.Sprintf("%s%s and %d more", label, strings.Join(list[:most], ", "), len(list)-most))
+	}
+	return term.Line(label + strings.Join(list, ", "))
+}
+
+func lastReply(e *entry.Entry) string {
+	if len(e.Replies) == 0 {
+		return ""
+	}
+	return e.Replies[len(e.Replies)-1]
+}
+
+func labelled(label, text string, size int) string {
+	if text = strings.TrimSpace(text); text == "" {
+		return ""
+	}
+	return label + ": " + clip(text, size)
+}
+
+// Why finds the entries behind a commit, a range or a line.
+func (r *Reader) Why(ctx context.Context, target string) (string, error) {
+	const most, excerpt = 20, 700
+	f := index.Filter{Project: r.project}
+	if r.allowed()[0] == "" {
+		f.Project = ""
+	}
+	answer, err := why.Ask(ctx, why.Diary{Index: r.index, Home: r.config.Home, Filter: f}, r.dir, strings.TrimSpace(target))
+	if err != nil {
+		return "", errors.New(clip(err.Error(), excerpt))
+	}
+	none := "No recorded turn is known to have written or committed that. diary_trace lists the entries that touched a file."
+	switch {
+	case answer.Hidden > 0:
+		none = "The entry behind that belongs to another project, and recall keeps to the current one."
+	case answer.Line != nil && answer.Line.Trivial:
+		none = "That line is too common to prove anything. Try one next to it."
+	}
+	links := map[why.Link]string{
+		why.ByCommit: "made the commit", why.ByPatch: "committed the same change under another hash", why.ByContent: "wrote the same lines",
+	}
+	return listing(answer.Matches, most, none, func(page *Page, m why.Match) {
+		page.Add(r.head(m.Item)+" · "+links[m.Link], m.Title,
+			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", lastReply(m.Entry), excerpt))
+	}), nil
+}
+
+// Read returns a page of one entry. Pages count from 1.
+func (r *Reader) Read(ctx context.Context, id string, number int) (string, error) {
+	item, err := r.get(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	var whole strings.Builder
+	if err := view.Entry(&whole, item, view.Options{}); err != nil {
+		return "", err
+	}
+	const frame = 600 // for the lead, the head and the close
+	pages := paginate(quote(strings.TrimSpace(whole.String())), MaxAnswer-frame)
+	if number > len(pages) {
+		return "", fmt.Errorf("page must be from 1 to %d for this entry", len(pages))
+	}
+	text := asData + "\n\n" + r.head(item) + "\n" + pages[number-1]
+	if len(pages) > 1 {
+		text += fmt.Sprintf("\n\nPage %d of %d.", number, len(pages))
+	}
+	return text, nil
+}
+
+func (r *Reader) get(ctx context.Context, id string) (view.Item, error) {
+	for _, project := range r.allowed() {
+		item, err := r.index.Get(ctx, id, index.Filter{Project: project, Personal: index.NoPersonal})
+		if _, several := errors.AsType[*index.AmbiguousError](err); several {
+			return item, errors.New("several ids start like that: give more of it")
+		} else if !errors.Is(err, index.ErrNotFound) {
+			return item, err
+		}
+	}
+	return view.Item{}, errors.New("no entry that you may recall has that id: diary_search and diary_recent give ids")
+}
+
+// paginate splits quoted text, at the end of a line where one is near.
+func paginate(quoted string, size int) (pages []string) {
+	lead := ""
+	for len(quoted) > size {
+		if end := strings.LastIndexByte(quoted[:size], '\n'); end > size/2 {
+			pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end+1:], ""
+			continue
+		}
+		end := len(strings.ToValidUTF8(quoted[:size], ""))
+		pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end:], quoteMark
+	}
+	return append(pages, lead+quoted)
+}

@@ -1,0 +1,223 @@
+package remember
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/llm"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/memory"
+)
+
+// LearnLock names the [background.Lock] to hold from [Memory.Lessons] until the
+// last [Memory.Learn], so that no turn is learnt twice.
+const LearnLock = "memory learn"
+
+// How much one request to the model carries.
+const (
+	batchTurns = 20
+	maxMessage = 256 << 10 // bytes, before the service shortens it
+	maxReply   = 1500      // characters; a reply is only the context of the user's next words
+)
+
+// Lesson is the turns of a session that have not been learnt from.
+type Lesson struct {
+	Session string    `json:"session"`
+	Agent   string    `json:"agent"`
+	Project string    `json:"project,omitempty"`
+	Time    time.Time `json:"time"`
+	Title   string    `json:"title"`
+	Turns   int       `json:"turns"`
+
+	exchanges []memory.Exchange
+}
+
+// Lessons returns, oldest first, what is new among the user's turns that a
+// filter chooses, in the sessions that have had a turn since a time or whose
+// lesson has failed.
+func (m *Memory) Lessons(ctx context.Context, f index.Filter, since time.Time) (lessons []*Lesson, err error) {
+	conversations, err := m.Conversations(ctx, m.User, 0)
+	if err != nil {
+		return nil, err
+	}
+	summarized := map[string]time.Time{}
+	for _, c := range conversations {
+		summarized[c.Session] = c.Updated
+	}
+	f.Kinds, f.Own, f.Oldest, f.Limit = []entry.Kind{entry.KindTurn}, true, true, 0
+	sessions, err := m.index.Sessions(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range sessions {
+		mark := m.bookmark(s.ID)
+		reached := slices.MaxFunc([]time.Time{summarized[s.ID], mark.Reached}, time.Time.Compare)
+		if !s.Last.Time.After(reached) || s.Last.Time.Before(since) && !mark.Pending {
+			continue
+		}
+		f.Session = s.ID
+		l, err := m.lesson(ctx, f, reached)
+		if err != nil {
+			return nil, err
+		}
+		if l != nil {
+			lessons = append(lessons, l)
+		}
+	}
+	return lessons, nil
+}
+
+// lesson takes a session's turns as today's privacy rules would store them. It is nil if none is left.
+func (m *Memory) lesson(ctx context.Context, f index.Filter, after time.Time) (l *Lesson, err error) {
+	var drafts []diary.Draft
+	for item, err := range m.index.Entries(ctx, f) {
+		if err != nil {
+			return nil, err
+		}
+		if len(item.Prompts) > 0 && item.Time.After(after) {
+			drafts = append(drafts, diary.Draft{Entry: item.Entry})
+		}
+	}
+	turns, err := m.shelf.Preview(drafts...)
+	for _, turn := range slices.DeleteFunc(turns, func(turn *entry.Entry) bool { return turn == nil }) {
+		if l == nil {
+			l = &Lesson{Session: f.Session, Agent: turn.Agent, Project: turn.Project, Time: turn.Time, Title: turn.Title}
+		}
+		message := strings.Join(turn.Prompts, "\n\n")
+		e := memory.Exchange{User: m.User, Session: f.Session, Time: turn.Time, Message: message[:min(len(message), maxMessage)]}
+		if len(turn.Replies) > 0 {
+			reply := []rune(turn.Replies[len(turn.Replies)-1])
+			e.Reply = string(reply[:min(len(reply), maxReply)])
+		}
+		l.Turns, l.exchanges = l.Turns+1, append(l.exchanges, e)
+	}
+	return l, err
+}
+
+// Model returns the model of some settings, behind the user's privacy rules.
+func (m *Memory) Model(settings llm.Settings) (*llm.Client, error) {
+	redactor, err := m.shelf.Redactor()
+	if err != nil {
+		return nil, err
+	}
+	return llm.New(settings, redactor)
+}
+
+// Change is what a lesson did to a preference.
+type Change struct {
+	What string `json:"change"` // added, confirmed, changed or forgotten
+	memory.Preference
+}
+
+// Learn lets a model read a lesson and edit the memory. After a failure, the
+// turns that it did not get through are still a lesson.
+func (m *Memory) Learn(ctx context.Context, model *llm.Client, l *Lesson) ([]Change, error) {
+	before, err := m.Preferences(ctx, m.User)
+	if err != nil {
+		return nil, err
+	}
+	failure := m.learn(ctx, model, l)
+	after, err := m.Preferences(ctx, m.User)
+	if err != nil {
+		return nil, cmp.Or(failure, err)
+	}
+	return compare(before, after), failure
+}
+
+func compare(before, after []memory.Preference) (changes []Change) {
+	for _, p := range after {
+		i := slices.IndexFunc(before, func(old memory.Preference) bool { return old.Name() == p.Name() })
+		if i < 0 {
+			changes = append(changes, Change{"added", p})
+			continue
+		}
+		if old := before[i]; old.Text != p.Text || !slices.Equal(old.Contexts, p.Contexts) {
+			changes = append(changes, Change{"changed", p})
+		} else if old.Count != p.Count {
+			changes = append(changes, Change{"confirmed", p})
+		}
+		before = slices.Delete(before, i, i+1)
+	}
+	for _, p := range before {
+		changes = append(changes, Change{"forgotten", p})
+	}
+	return changes
+}
+
+func (m *Memory) learn(ctx context.Context, model *llm.Client, l *Lesson) error {
+	options := m.options
+	options.Model = toolUser{model}
+	if l.Project != "" {
+		options.Guidance += fmt.Sprintf(" This conversation is in the project %q.", l.Project)
+	}
+	service, err := memory.New(options)
+	if err != nil {
+		return err
+	}
+	mark := bookmark{Reached: m.bookmark(l.Session).Reached, Pending: true}
+	for rest := l.exchanges; len(rest) > 0; {
+		// Progress is kept as a time, so turns of one second stay together.
+		n := min(len(rest), batchTurns)
+		for n < len(rest) && rest[n].Time.Equal(rest[n-1].Time) {
+			n++
+		}
+		if err := m.keep(l.Session, mark); err != nil {
+			return err
+		}
+		if err := service.Update(ctx, rest[:n]...); err != nil {
+			return err
+		}
+		mark.Reached, rest = rest[n-1].Time, rest[n:]
+	}
+	return m.keep(l.Session, bookmark{Reached: mark.Reached})
+}
+
+// bookmark is how far a session has been learnt on this machine. It outlasts
+// the session's summary, so that what was dropped or forgotten is not learnt again.
+type bookmark struct {
+	Reached time.Time `json:"reached,omitzero"` // the start of the last turn
+	Pending bool      `json:"pending,omitempty"`
+}
+
+func (m *Memory) bookmark(session string) (mark bookmark) {
+	if data, err := os.ReadFile(m.bookmarkFile(session)); err == nil {
+		_ = json.Unmarshal(data, &mark) // without it, the time of the summary counts
+	}
+	return mark
+}
+
+func (m *Memory) keep(session string, mark bookmark) error {
+	data, err := json.Marshal(mark)
+	if err != nil {
+		return err
+	}
+	return safefile.Write(m.bookmarkFile(session), data, 0o600)
+}
+
+func (m *Memory) bookmarkFile(session string) string {
+	cfg := m.shelf.Config
+	return filepath.Join(cfg.State, "learnt", entry.DeriveID(cfg.Get(config.MemoryStore), m.User+"/"+session))
+}
+
+// toolUser is a [memory.Model] that masks by the user's own rules.
+type toolUser struct{ client *llm.Client }
+
+func (u toolUser) Run(ctx context.Context, instructions, input string, tools []memory.Tool) error {
+	request := llm.Request{System: instructions, Prompt: input}
+	for _, tool := range tools {
+		request.Tools = append(request.Tools, llm.Tool(tool))
+	}
+	_, err := u.client.Ask(ctx, request)
+	return err
+}

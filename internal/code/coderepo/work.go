@@ -1,0 +1,205 @@
+package coderepo
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/text/shell"
+)
+
+// slack allows for clocks that count whole seconds, and for late log lines.
+const slack = 2 * time.Second
+
+// Live describes a turn that has only just ended, so that the work tree still shows it.
+type Live struct {
+	From, To time.Time // when the hooks around it fired; From may be zero
+	Baseline Baseline  // may be nil
+}
+
+// Work is what a turn did to the user's code.
+type Work struct {
+	Project Project
+	Others  []Project // further repositories that it edited, committed or ran commands in
+	Dirs    []string  // its working folder and those of its files: absolute, without symbolic links
+	Branch  string
+	Files   []entry.File
+	Code    map[string][]string // the added lines, by the Path of a file
+	Commits []entry.Commit
+}
+
+// survey gathers the work of one turn.
+type survey struct {
+	*Finder
+	turn     *agent.Turn
+	live     *Live // with both times set
+	own      *worktree
+	trees    []*worktree // own, then every other worktree that it was active in
+	commands []command
+	files    ledger
+}
+
+// command is a shell command, which is parsed only if that can tell something.
+type command struct {
+	agent.Command
+	script *shell.Script
+}
+
+func (c *command) succeeded() bool {
+	return c.Exit != nil && *c.Exit == 0
+}
+
+// Work returns what a turn did. In a backfill live is nil.
+func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
+	s := &survey{Finder: f, turn: turn}
+	dirty := func() *status { return nil }
+	if live != nil {
+		s.live = &Live{From: cmp.Or(live.From, turn.Start), To: cmp.Or(live.To, time.Now()), Baseline: live.Baseline}
+		f.folders.values.Clear() // the turn may have made folders and repositories
+		dirty = start(func() *status { return f.status(ctx, f.folder(turn.Cwd)) })
+	}
+	s.own = f.project(ctx, turn.Cwd, turn.Remote)
+	s.trees = []*worktree{s.own}
+	s.readEdits(ctx)
+	s.readCommands(ctx)
+	commits := s.credit(ctx)
+
+	work := Work{Project: s.own.Project, Branch: turn.Branch}
+	work.Commits = s.describe(ctx, commits)
+	if status := dirty(); status != nil {
+		// The transcript names the branch that the turn, or even the session, began on.
+		if status.branch != detached || work.Branch == "" {
+			work.Branch = status.branch
+		}
+		s.examine(ctx, status)
+	}
+	s.listFiles(ctx, &work)
+	for _, tree := range s.trees[1:] {
+		same := func(other Project) bool { return other.CommonDir == tree.CommonDir }
+		if !same(work.Project) && !slices.ContainsFunc(work.Others, same) {
+			work.Others = append(work.Others, tree.Project)
+		}
+	}
+	return work
+}
+
+// visit notes that the turn was active in a folder, and returns its project:
+// a repository, the turn's own folder, or nil.
+func (s *survey) visit(ctx context.Context, dir string) *worktree {
+	folder := s.folder(dir)
+	tree := s.repository(ctx, folder)
+	if _, inside := within(s.own.Root, folder.path); inside && (tree == nil || len(tree.Root) <= len(s.own.Root)) {
+		return s.own
+	}
+	return s.note(tree)
+}
+
+// note adds a worktree to those of the turn, and returns the one value that stands for it.
+func (s *survey) note(tree *worktree) *worktree {
+	if tree == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(s.trees, func(known *worktree) bool { return known.Root == tree.Root }); i >= 0 {
+		return s.trees[i]
+	}
+	s.trees = append(s.trees, tree)
+	return tree
+}
+
+func (s *survey) readEdits(ctx context.Context) {
+	for _, edit := range s.turn.Edits {
+		if edit.Path == "" {
+			continue
+		}
+		path := s.real(edit.Path)
+		s.visit(ctx, filepath.Dir(path))
+		s.files.edit(path, edit)
+	}
+}
+
+func (s *survey) readCommands(ctx context.Context) {
+	s.commands = make([]command, len(s.turn.Commands))
+	for i, ran := range s.turn.Commands {
+		c := &s.commands[i]
+		c.Command, c.Dir = ran, cmp.Or(ran.Dir, s.turn.Cwd)
+		s.visit(ctx, c.Dir)
+		if len(c.Commits) == 0 && !shell.MayAct(c.Text) {
+			continue
+		}
+		for _, dir := range s.parse(c).Dirs {
+			s.visit(ctx, dir)
+		}
+		for _, write := range c.script.Writes {
+			if c.succeeded() || c.Exit != nil && write.Early && write.Lines != nil && exists(write.Path) {
+				s.readWrite(ctx, write)
+			}
+		}
+	}
+}
+
+func (s *survey) parse(c *command) *shell.Script {
+	if c.script == nil {
+		c.script = new(shell.Parse(c.Text, c.Dir, s.home))
+	}
+	return c.script
+}
+
+func (s *survey) listFiles(ctx context.Context, work *Work) {
+	if s.turn.Cwd != "" {
+		work.Dirs = []string{s.folder(s.turn.Cwd).path}
+	}
+	seen := 0
+	for _, change := range s.files.changes {
+		file, changed := change.net()
+		tree := s.visit(ctx, filepath.Dir(change.path))
+		if !changed || !change.edited && !tree.holds(change.path) {
+			continue
+		}
+		work.Dirs = append(work.Dirs, filepath.Dir(change.path))
+		if change.inferred {
+			if seen++; seen > maxInferred {
+				continue
+			}
+		}
+		path, inside := within(s.own.Root, change.path)
+		if !inside {
+			path = s.Shorten(change.path)
+		}
+		file.Path = validText(path)
+		if tree != nil && tree != s.own {
+			path, _ = within(tree.Root, change.path)
+			file.Origin, file.RepoPath = tree.Origin, validText(path)
+		}
+		work.Files = append(work.Files, file)
+		if len(change.lines) > 0 {
+			if work.Code == nil {
+				work.Code = map[string][]string{}
+			}
+			work.Code[file.Path] = change.lines
+		}
+	}
+	work.Dirs = distinct(work.Dirs)
+}
+
+// holds reports whether a path is one of a project's files, and not git's.
+func (t *worktree) holds(path string) bool {
+	if t == nil {
+		return false
+	}
+	_, internal := within(filepath.Join(t.Root, ".git"), path)
+	return !internal
+}
+
+// distinct drops repeats and keeps the order.
+func distinct(items []string) []string {
+	met := map[string]bool{}
+	return slices.DeleteFunc(items, func(item string) bool {
+		repeated := met[item]
+		met[item] = true
+		return repeated
+	})
+}

@@ -1,0 +1,69 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/mirror"
+)
+
+// Discord's limits, in characters. The footer gets less than it may, since an embed has 6,000 in all.
+const (
+	discordTitle       = 256
+	discordDescription = 4096
+	discordFooter      = 1024
+)
+
+type discord struct{}
+
+func newDiscord(cfg *config.Config, style mirror.Style) (target, error) {
+	return newChat(cfg, config.Discord, discord{}, style)
+}
+
+func (discord) probe(ctx context.Context, c *chat) (string, error) {
+	webhook, err := c.call(ctx, http.MethodGet, *c.webhook, "", nil)
+	return fmt.Sprintf("the webhook %q", webhook.Get("name").Str), err
+}
+
+// escapeDiscord keeps a character from starting markup, a link or a mention.
+func escapeDiscord(character string) string {
+	if strings.ContainsAny(character, "\\*_~`|<>[]#@:") {
+		return `\` + character
+	}
+	return character
+}
+
+func (discord) post(ctx context.Context, c *chat, m message) error {
+	const blue = 5814783
+	embed := object{
+		"title": fit(m.title, discordTitle, escapeDiscord), "color": blue,
+		"footer": object{"text": fit(m.facts, discordFooter, strings.Clone) + " · " + m.key}, // a footer has no markup
+	}
+	if len(m.lines) > 0 {
+		embed["description"] = fit(strings.Join(m.lines, "\n"), discordDescription, escapeDiscord)
+	}
+	address := *c.webhook
+	query := address.Query()
+	query.Set("wait", "true") // without it, a message that is not saved gives no error
+	address.RawQuery = query.Encode()
+	_, err := c.call(ctx, http.MethodPost, address, "", object{"embeds": []object{embed}, "allowed_mentions": object{"parse": []string{}}})
+	return err
+}
+
+func (discord) recent(ctx context.Context, c *chat) (string, error) {
+	channel := c.webhook.Query().Get("thread_id")
+	if channel == "" {
+		webhook, err := c.call(ctx, http.MethodGet, *c.webhook, "", nil)
+		if err != nil {
+			return "", err
+		}
+		channel = webhook.Get("channel_id").Str
+	}
+	address := url.URL{Scheme: c.webhook.Scheme, Host: c.webhook.Host, Path: "/api/v10/channels/" + url.PathEscape(channel) + "/messages", RawQuery: "limit=100"}
+	messages, err := c.call(ctx, http.MethodGet, address, "Bot "+c.token, nil)
+	return messages.Raw, err
+}

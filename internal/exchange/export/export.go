@@ -1,0 +1,142 @@
+// Package export sends entries to Slack, Discord, Obsidian, GitHub and Notion.
+// These are views: the diary is the record, and a ledger notes what each has been given.
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/mirror"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+)
+
+// Exporter is one destination, as the user has set it up. Only one process may send to it at a time.
+type Exporter struct {
+	config.Exporter
+	shelf  *diary.Shelf
+	target target
+}
+
+type target interface {
+	// check tries the settings, sends no entry, and names the place.
+	check(ctx context.Context) (string, error)
+	// send notes in the ledger each item that has arrived, also if it then fails.
+	send(ctx context.Context, b batch) error
+}
+
+// batch is entries on their way, oldest first.
+type batch struct {
+	items  []view.Item
+	gone   []string // the ids of entries to take back, where that can be done
+	digest bool
+	ledger *Ledger
+}
+
+// Lookup finds an exporter by its name.
+func Lookup(name string) (config.Exporter, error) {
+	var names []string
+	for _, exporter := range config.Exporters() {
+		if strings.EqualFold(strings.TrimSpace(name), exporter.Name) {
+			return exporter, nil
+		}
+		names = append(names, exporter.Name)
+	}
+	return config.Exporter{}, fmt.Errorf("%q is not an exporter: use %s", name, strings.Join(names, ", "))
+}
+
+// Open returns an exporter, or says which setting it lacks.
+func Open(shelf *diary.Shelf, which config.Exporter, style mirror.Style) (_ *Exporter, err error) {
+	e := &Exporter{Exporter: which, shelf: shelf}
+	switch which.Name {
+	case config.Slack.Name:
+		e.target, err = newSlack(shelf.Config, style)
+	case config.Discord.Name:
+		e.target, err = newDiscord(shelf.Config, style)
+	case config.Obsidian.Name:
+		e.target, err = newObsidian(shelf.Config, style)
+	case config.GitHub.Name:
+		e.target, err = newGitHub(shelf, style)
+	default:
+		e.target, err = newNotion(shelf)
+	}
+	return e, err
+}
+
+func required(cfg *config.Config, which config.Exporter, setting config.Setting) (string, error) {
+	value, err := cfg.Strict(setting)
+	if err == nil && value == "" {
+		err = fmt.Errorf("%s is not set up: run `git diary config --add-exporter %s`", which.Title, which.Name)
+	}
+	return value, err
+}
+
+// Check tries the settings without sending an entry, and names the place that they lead to.
+func (e *Exporter) Check(ctx context.Context) (string, error) { return e.target.check(ctx) }
+
+// Posts reports whether the exporter sends messages, which it cannot change later.
+func (e *Exporter) Posts() bool {
+	_, posts := e.target.(*chat)
+	return posts
+}
+
+// KeepsPages reports whether what the exporter has written follows a change or an erasure.
+func KeepsPages(which config.Exporter) bool {
+	return which.Name == config.Obsidian.Name || which.Name == config.GitHub.Name
+}
+
+// Select returns the entries of a filter that the exporter may have, as today's privacy rules would store them.
+func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) ([]view.Item, error) {
+	f.Oldest, f.Private = true, false
+	items, err := index.Collect(x.Entries(ctx, f))
+	if err != nil {
+		return nil, err
+	}
+	return e.permitted(ctx, x, items)
+}
+
+func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []view.Item) ([]view.Item, error) {
+	if limits := e.shelf.Config.All(e.Projects); len(limits) > 0 {
+		var err error
+		if items, err = x.Within(ctx, items, limits); err != nil {
+			return nil, err
+		}
+	}
+	drafts := make([]diary.Draft, len(items))
+	for i, item := range items {
+		drafts[i].Entry = item.Entry
+	}
+	masked, err := e.shelf.Preview(drafts...)
+	if err != nil {
+		return nil, fmt.Errorf("nothing was sent: %w", err)
+	}
+	for i := range items {
+		items[i].Entry = masked[i]
+	}
+	return slices.DeleteFunc(items, func(item view.Item) bool { return item.Entry == nil }), nil
+}
+
+// Unsent leaves out the entries that have had a message of their own. Pages take any entry again.
+func (e *Exporter) Unsent(items []view.Item) ([]view.Item, error) {
+	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
+	if err != nil || !e.Posts() {
+		return items, err
+	}
+	return slices.DeleteFunc(items, func(item view.Item) bool { return ledger.copies[item.ID].state == sent }), nil
+}
+
+// Send delivers entries from [Exporter.Select] or, as a digest, one message
+// about them all. It returns how many have arrived.
+func (e *Exporter) Send(ctx context.Context, items []view.Item, digest bool) (int, error) {
+	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
+	if err != nil || len(items) == 0 {
+		return 0, err
+	}
+	err = e.target.send(ctx, batch{items: items, digest: digest, ledger: ledger})
+	return len(ledger.arrived), errors.Join(err, ctx.Err())
+}

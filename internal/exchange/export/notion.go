@@ -1,0 +1,58 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/notion"
+	"github.com/git-diary/git-diary/internal/store/diary"
+)
+
+// workLog needs no ledger to avoid doubles: it looks each row up in Notion.
+type workLog struct{ notion.Workspace }
+
+func newNotion(shelf *diary.Shelf) (target, error) {
+	w, err := notion.Open(shelf)
+	if err == nil && !w.Configured() {
+		err = notion.ErrNotConfigured
+	}
+	return workLog{w}, err
+}
+
+func (w workLog) check(ctx context.Context) (string, error) {
+	access, err := w.Check(ctx)
+	return fmt.Sprintf("the page %q in %s", access.PageTitle, access.Workspace), err
+}
+
+func (w workLog) send(ctx context.Context, b batch) error {
+	if len(b.items) == 0 {
+		return nil
+	}
+	result, err := w.Push(ctx, b.items, notion.PushOptions{})
+	return errors.Join(err, b.ledger.noteRows(result))
+}
+
+// NoteRows remembers the rows of a push, so that an erasure can name them.
+func NoteRows(paths config.Paths, result notion.Result) error {
+	ledger, err := ReadLedger(paths, config.Notion.Name)
+	if err != nil {
+		return err
+	}
+	return ledger.noteRows(result)
+}
+
+func (l *Ledger) noteRows(result notion.Result) error {
+	ids := map[string][]string{}
+	for _, row := range result.Rows {
+		state := unsure
+		if row.Outcome != notion.Failed {
+			state, l.arrived[row.ID] = sent, true
+		}
+		if !l.Has(row.ID) {
+			ids[state] = append(ids[state], row.ID)
+		}
+	}
+	return errors.Join(l.noteIDs(sent, ids[sent]...), l.noteIDs(unsure, ids[unsure]...))
+}

@@ -1,0 +1,115 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+)
+
+// Waiting counts the entries in an exporter's outbox.
+func Waiting(ctx context.Context, shelf *diary.Shelf, which config.Exporter) (int, error) {
+	parcels, err := shelf.Outbox(ctx, which.Name)
+	return len(idsOf(parcels)), err
+}
+
+func idsOf(parcels []diary.Parcel) []string {
+	ids := map[string]bool{}
+	for _, parcel := range parcels {
+		ids[parcel.ID] = true
+	}
+	return slices.Sorted(maps.Keys(ids))
+}
+
+// Drain delivers what waits in the outbox, and returns how many entries have
+// arrived. One that fails stays there, however often it does.
+func (e *Exporter) Drain(ctx context.Context, x *index.Index, now time.Time) (int, error) {
+	parcels, err := e.shelf.Outbox(ctx, e.Name)
+	if err != nil || len(parcels) == 0 {
+		return 0, err
+	}
+	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
+	if err != nil {
+		return 0, err
+	}
+	ids := idsOf(parcels)
+	items, err := e.fetch(ctx, x, ids, ledger)
+	if err != nil {
+		return 0, err
+	}
+	wanted := map[string]bool{}
+	for _, item := range items {
+		wanted[item.ID] = true
+	}
+	gone := slices.DeleteFunc(ids, func(id string) bool { return wanted[id] || !KeepsPages(e.Exporter) || !ledger.Holds(id) })
+	for _, id := range gone {
+		wanted[id] = true
+	}
+	for _, b := range e.batches(items, now) {
+		b.gone, b.ledger = gone, ledger
+		if err = errors.Join(e.target.send(ctx, b), ctx.Err()); err != nil {
+			break
+		}
+	}
+	for _, parcel := range parcels {
+		if !wanted[parcel.ID] || ledger.arrived[parcel.ID] {
+			err = errors.Join(err, parcel.Done())
+		}
+	}
+	return len(ledger.arrived), err
+}
+
+// fetch returns those of some entries that are still there, and still to be sent.
+func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledger *Ledger) (items []view.Item, err error) {
+	if _, err := x.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		if e.Posts() && ledger.Has(id) {
+			continue
+		}
+		item, err := x.Get(ctx, id, index.Filter{Kinds: entry.Kinds()})
+		if err == nil {
+			items = append(items, item)
+		} else if !errors.Is(err, index.ErrNotFound) {
+			return nil, err
+		} else if held, err := e.shelf.Locate(ctx, id); err != nil || len(x.Problems()) > 0 && len(held) > 0 && !held[0].Deleted {
+			return nil, errors.Join(err, errors.Join(x.Problems()...)) // it is there, and must wait until it can be read
+		}
+	}
+	slices.SortStableFunc(items, func(a, b view.Item) int { return a.Time.Compare(b.Time) })
+	return e.permitted(ctx, x, items)
+}
+
+// batches holds back the entries of a day or week whose digest is not due.
+func (e *Exporter) batches(items []view.Item, now time.Time) (batches []batch) {
+	c, posts := e.target.(*chat)
+	if !posts || c.digest == config.Slack.Digest.Default {
+		return []batch{{items: items}}
+	}
+	period := func(t time.Time) time.Time {
+		year, month, day := t.Local().Date()
+		if c.digest == "weekly" {
+			day -= (int(t.Local().Weekday()) + 6) % 7
+		}
+		return index.Day(year, month, day)
+	}
+	for i, item := range items {
+		if !period(item.Time).Before(period(now)) {
+			break
+		}
+		if i == 0 || !period(item.Time).Equal(period(items[i-1].Time)) {
+			batches = append(batches, batch{digest: true})
+		}
+		last := &batches[len(batches)-1]
+		last.items = append(last.items, item)
+	}
+	return batches
+}

@@ -1,0 +1,67 @@
+package export
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/mirror"
+)
+
+// Slack's limits, in characters.
+const (
+	slackHeader = 150
+	slackText   = 3000
+)
+
+type object = map[string]any
+
+type slack struct{ channel string }
+
+func newSlack(cfg *config.Config, style mirror.Style) (target, error) {
+	s := slack{channel: strings.TrimSpace(cfg.Get(config.SlackChannel))}
+	c, err := newChat(cfg, config.Slack, s, style)
+	if err == nil && c.token != "" && s.channel == "" {
+		err = errors.New("export.slack.token needs the channel's id in export.slack.channel")
+	}
+	return c, err
+}
+
+// probe sends a message without content, which a live webhook refuses as such.
+func (slack) probe(ctx context.Context, c *chat) (string, error) {
+	_, err := c.call(ctx, http.MethodPost, *c.webhook, "", object{})
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusBadRequest {
+		err = nil
+	}
+	return "the webhook's channel", err
+}
+
+// post uses plain text throughout, in which Slack sees no mention, link or markup.
+func (slack) post(ctx context.Context, c *chat, m message) error {
+	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
+	plain := func(text string) object { return object{"type": "plain_text", "text": text, "emoji": false} }
+	blocks := []object{{"type": "header", "text": plain(fit(m.title, slackHeader, escape))}}
+	if len(m.lines) > 0 {
+		blocks = append(blocks, object{"type": "section", "text": plain(fit(strings.Join(m.lines, "\n"), slackText, escape))})
+	}
+	blocks = append(blocks, object{"type": "context", "elements": []object{plain(fit(m.facts, slackText/2, escape) + " · " + m.key)}})
+	_, err := c.call(ctx, http.MethodPost, *c.webhook, "", object{
+		"text": fit(m.title, slackText, escape), "blocks": blocks, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
+	})
+	return err
+}
+
+func (s slack) recent(ctx context.Context, c *chat) (string, error) {
+	address := url.URL{
+		Scheme: c.webhook.Scheme, Host: strings.TrimPrefix(c.webhook.Host, "hooks."), Path: "/api/conversations.history",
+		RawQuery: url.Values{"channel": {s.channel}, "limit": {"100"}}.Encode(),
+	}
+	answer, err := c.call(ctx, http.MethodGet, address, "Bearer "+c.token, nil)
+	if err == nil && !answer.Get("ok").Bool() {
+		err = &refusal{service: c.title, status: http.StatusForbidden, reason: answer.Get("error").Str}
+	}
+	return answer.Get("messages").Raw, err
+}

@@ -1,0 +1,121 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+
+	"github.com/git-diary/git-diary/internal/answer/tasks"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/config"
+)
+
+// usualConfig returns where a tool keeps its settings, or "" if it has none.
+func usualConfig(paths config.Paths, tool string) string {
+	switch {
+	case tool == Nightcap:
+		return paths.Expand(cmp.Or(os.Getenv("NIGHTCAP_CONFIG"), "~/.config/nightcap/config.json"))
+	case tool != AgentDiary:
+		return ""
+	case runtime.GOOS == "windows":
+		return filepath.Join(cmp.Or(os.Getenv("APPDATA"), paths.Home), "claude-diary", "config.json")
+	}
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(paths.Home, ".config")), "claude-diary", "config.json")
+}
+
+// peek reads a JSON file for a hint. Whatever is wrong with it is not for this reader to report.
+func peek(path string) gjson.Result {
+	text, _ := readText(path)
+	return gjson.Parse(text)
+}
+
+// agentDiaryValue follows agent-diary, whose file beats the environment.
+func agentDiaryValue(settings gjson.Result, key, variable string) string {
+	return cmp.Or(settings.Get(key).String(), os.Getenv(variable))
+}
+
+// AddUsualConfigs finds the settings of the tools whose data was found.
+func (f *Finds) AddUsualConfigs(paths config.Paths) {
+	for _, tool := range f.Tools() {
+		if file := usualConfig(paths, tool); f.Configs[tool] == "" && exists(file) {
+			f.Configs[tool] = file
+		}
+	}
+}
+
+// Discover looks in each tool's usual and configured places, or only in those of one format.
+func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
+	f := newFinds()
+	wanted := func(tool string) bool { return format == "" || format == tool }
+	look := func(tool string, dirs ...string) {
+		for _, dir := range dirs {
+			if dir, err := filepath.Abs(paths.Expand(dir)); err == nil && wanted(tool) && exists(dir) {
+				f.walk(dir, tool, 1)
+			}
+		}
+	}
+	given := func(dirs ...string) []string {
+		return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
+	}
+	for _, tool := range Tools {
+		if file := usualConfig(paths, tool); wanted(tool) && exists(file) {
+			f.Configs[tool] = file
+		}
+	}
+	old := peek(usualConfig(paths, AgentDiary))
+	look(AgentDiary, given(old.Get("diary_dir").Str, os.Getenv("CLAUDE_DIARY_DIR"), "~/working-diary",
+		old.Get("manual_diary_dir").Str, os.Getenv("CLAUDE_DIARY_MANUAL_DIR"), old.Get("team.repo_path").Str)...)
+	look(Nightcap, given(peek(usualConfig(paths, Nightcap)).Get("journal_dir").Str, "~/notes/agent-journal")...)
+
+	userSettings := peek(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(paths.Home, ".claude")), "settings.json"))
+	for _, project := range KnownProjects(ctx, paths) {
+		look(AgenticDiaries, filepath.Join(project, reflectionsFolder))
+		for _, file := range todoLogsOf(project, userSettings) {
+			if wanted(TodoLog) && exists(file) {
+				f.add(TodoLog, file)
+			}
+		}
+	}
+	return f.sort()
+}
+
+// KnownProjects lists the folder that the user is in, and those that Claude Code and Codex have been started in.
+func KnownProjects(ctx context.Context, paths config.Paths) []string {
+	here, _ := os.Getwd() // it may be gone
+	dirs := []string{here, coderepo.NewFinder(paths.Home).Project(ctx, here).Root, os.Getenv(tasks.ProjectVariable), paths.Home}
+	dirs = slices.AppendSeq(dirs, maps.Keys(peek(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), paths.Home), ".claude.json")).Get("projects").Map()))
+	var codex struct{ Projects map[string]any }
+	text, _ := readText(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(paths.Home, ".codex")), "config.toml"))
+	_ = toml.Unmarshal([]byte(text), &codex) // it is only a hint
+	dirs = slices.DeleteFunc(slices.AppendSeq(dirs, maps.Keys(codex.Projects)), func(dir string) bool { return !filepath.IsAbs(dir) })
+	return slices.Compact(slices.Sorted(slices.Values(dirs)))
+}
+
+// todoLogsOf lists where todo-log may have written in a project, under each of the settings that reach its hook.
+func todoLogsOf(project string, userSettings gjson.Result) []string {
+	folder := filepath.Join(project, ".claude")
+	files := []string{filepath.Join(folder, "todos.json"), filepath.Join(folder, "todos.db")}
+	for _, variable := range []string{"TODO_LOG_PATH", "TODO_SQLITE_PATH"} {
+		custom := []string{os.Getenv(variable)}
+		for _, settings := range []gjson.Result{userSettings, peek(filepath.Join(folder, "settings.json")), peek(filepath.Join(folder, "settings.local.json"))} {
+			custom = append(custom, settings.Get("env."+variable).Str)
+		}
+		for _, path := range custom {
+			if path = strings.TrimSpace(path); path != "" && !filepath.IsAbs(path) {
+				path = filepath.Join(project, path)
+			}
+			if within(project, path) {
+				files = append(files, path)
+			}
+		}
+	}
+	return files
+}

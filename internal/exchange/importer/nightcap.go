@@ -1,0 +1,144 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/assist/journal"
+)
+
+const nightcapState = ".state.json"
+
+var (
+	titlePattern  = lazily(`^#\s*(?:` + dateSyntax + `)?[\s\pZ]*(?:[—–]|--?)?[\s\pZ]*(.*)$`)
+	periodPattern = lazily(`^(.+?)[\s\pZ,]+(` + clockSyntax + `)(?:[\s\pZ]*(?:to|[—–-])[\s\pZ]*(.+))?$`)
+	chatPattern   = lazily(`(claude|codex|gemini)\s+(?:--)?resume\s+([\w.-]+)`)
+)
+
+func (r *run) readNightcap(ctx context.Context) error {
+	zone := time.Local
+	var done []string
+	if file := filepath.Join(r.Path, nightcapState); exists(file) {
+		text, ok := r.text(file)
+		if ok {
+			done, zone = parseNightcapState(text, r.damageIn(file))
+		}
+	}
+	err := r.eachFile(ctx, func(file, text string) []*entry.Entry {
+		if filepath.Base(file) == nightcapState {
+			return nil
+		}
+		e := parseJournal(text, cmp.Or(r.Zone, zone), r.damageIn(file))
+		if e == nil {
+			return nil
+		}
+		done = append(done, e.Session)
+		return []*entry.Entry{e}
+	})
+	if err != nil || r.DryRun {
+		return err
+	}
+	return journal.Settle(r.config.Paths, done, time.Now())
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// parseNightcapState returns the sessions that are done, and the zone of the machine that nightcap ran on.
+func parseNightcapState(text string, left damage) (sessions []string, zone *time.Location) {
+	state := parseObject(text, left)
+	for session := range state.Get("sessions").Map() {
+		sessions = append(sessions, session)
+	}
+	// The local zone also knows the offset of other seasons.
+	swept, err := time.ParseInLocation(time.RFC3339, state.Get("last_sweep").Str, time.Local)
+	if _, offset := swept.Zone(); err == nil && swept.Format("-0700") != swept.Local().Format("-0700") {
+		return sessions, time.FixedZone("", offset)
+	}
+	return sessions, time.Local
+}
+
+// parseJournal reads one of nightcap's entries, or returns nil.
+func parseJournal(text string, zone *time.Location, left damage) *entry.Entry {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " \t")
+	}
+	title, header, lineOf, at := "", map[string]string{}, map[string]int{}, 0
+	for ; at < len(lines); at++ {
+		line := strings.TrimSpace(strings.ReplaceAll(lines[at], "\u00a0", " "))
+		key, value, _ := strings.Cut(bulleted(line), ":")
+		key = strings.ToLower(strings.TrimSpace(key))
+		if strings.HasPrefix(line, "#") && title == "" && len(header) == 0 {
+			title = titlePattern().FindStringSubmatch(line)[4]
+		} else if lineOf[key] == 0 && strings.Contains(" date agent project chat transcript entry ", " "+key+" ") {
+			header[key], lineOf[key] = strings.TrimSpace(value), at+1
+		} else if line != "" {
+			break
+		}
+	}
+	e := &entry.Entry{
+		Kind: entry.KindJournal, Source: Nightcap, Title: known(title), Cwd: known(unspan(header["project"])),
+		Text: strings.TrimSpace(strings.Join(lines[at:], "\n")),
+	}
+	chat := chatPattern().FindStringSubmatch(header["chat"])
+	var err error
+	switch {
+	case !utf8.ValidString(text):
+		at, err = strings.Count(text[:firstInvalid(text)], "\n")+1, errNotUTF8
+	case e.Text == "":
+		at, err = strings.Count(strings.TrimRight(text, "\n"), "\n")+1, errors.New("the entry is cut short: it has no text")
+	case lineOf["date"] == 0 || chat == nil:
+		at, err = cmp.Or(lineOf["chat"], at+1), errors.New("the header needs the lines `- date:` and `- chat:`, with a session's id")
+	default:
+		e.Time, e.End, err = parsePeriod(header["date"], zone)
+		at = lineOf["date"]
+	}
+	if err != nil {
+		left(at, err)
+		return nil
+	}
+	e.Agent, e.Session = chat[1], chat[2]
+	e.ID = journal.EntryID(e.Agent, e.Session)
+	if _, model, ok := strings.Cut(header["agent"], "("); ok {
+		setField(e, journal.ModelField, strings.TrimSuffix(model, ")"))
+	}
+	if transcript := unspan(header["transcript"]); transcript != "" {
+		setField(e, journal.TranscriptField, transcript)
+	}
+	return e
+}
+
+func firstInvalid(text string) int {
+	for i, r := range text {
+		if r == utf8.RuneError {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// parsePeriod reads "2026-09-14, 23:40 to 00:25".
+func parsePeriod(text string, zone *time.Location) (start, end time.Time, err error) {
+	part := periodPattern().FindStringSubmatch(text)
+	if part == nil {
+		start, err = parseTime(text, zone)
+		return start, start, err
+	}
+	if start, err = parseTime(part[1]+" "+part[2], zone); err != nil {
+		return start, end, err
+	}
+	if end, err = parseTime(part[1]+" "+cmp.Or(part[len(part)-1], part[2]), zone); end.Before(start) {
+		end = end.AddDate(0, 0, 1)
+	}
+	return start, end, err
+}

@@ -1,0 +1,204 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/tasks"
+)
+
+const (
+	createTool = "TaskCreate"
+	listTool   = "TodoWrite"
+
+	guessedField = "guessed_ids" // todo-log does not know the id of a task that is created
+)
+
+// todoRecord is an event of todo-log or, before 3.0, a whole list.
+type todoRecord struct {
+	Timestamp string     `json:"timestamp"`
+	Session   string     `json:"session_id"`
+	Cwd       string     `json:"cwd"`
+	Tool      string     `json:"tool_name"`
+	Task      todoTask   `json:"task"`
+	Todos     []todoTask `json:"todos"`
+	Entry     string     `json:"git_diary_entry"` // set in what `tasks --todo-log` wrote
+
+	time time.Time
+}
+
+type todoTask struct {
+	ID          string         `json:"id"`
+	Subject     string         `json:"subject"`
+	Content     string         `json:"content"` // the subject, before 3.0
+	Description string         `json:"description"`
+	Status      string         `json:"status"`
+	ActiveForm  string         `json:"activeForm"`
+	Owner       string         `json:"owner"`
+	Blocks      []string       `json:"blocks"`
+	BlockedBy   []string       `json:"blockedBy"`
+	Metadata    map[string]any `json:"metadata"`
+}
+
+// todoRecords gathers the records of one file.
+type todoRecords struct {
+	records []todoRecord
+	husks   int // records whose task todo-log lost
+}
+
+func (t *todoRecords) take(raw string) (err error) {
+	var record todoRecord
+	if err := unmarshal(raw, &record); err != nil {
+		return err
+	}
+	if record.time, err = parseTime(record.Timestamp, time.UTC); err != nil {
+		return err
+	}
+	if strings.EqualFold(strings.TrimSpace(record.Tool), createTool) {
+		record.Tool = createTool
+	}
+	switch task := record.Task; {
+	case record.Entry != "":
+	case record.Todos == nil && task.ID == "" && task.Subject == "" && task.Description == "":
+		t.husks++
+	case record.Todos == nil && record.Tool == "":
+		return errors.New("the record has no tool_name")
+	default:
+		t.records = append(t.records, record)
+	}
+	return nil
+}
+
+func (t *todoRecords) parse(text string, left damage) {
+	eachObject(text, "timestamp", t.take, left)
+}
+
+func (r *run) readTodoLog(ctx context.Context) error {
+	for _, file := range r.Files {
+		var log todoRecords
+		if isDatabase(head(file)) {
+			if err := log.query(ctx, file, r.damageIn(file)); err != nil {
+				r.damageIn(file)(0, err)
+			}
+		} else if text, ok := r.text(file); ok {
+			log.parse(text, r.damageIn(file))
+		}
+		if log.husks > 0 {
+			r.note("%s: todo-log itself had lost the task of %d of the records.", file, log.husks)
+		}
+		for _, e := range log.entries(func(cwd string) string { return r.project(ctx, cwd).Root }) {
+			draft := r.draftIn(ctx, e)
+			draft.Extent = int64(len(e.Tasks))
+			if err := r.add(ctx, draft); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// entries makes an entry of each day of a session. Records without a session go by their project.
+func (t *todoRecords) entries(projectOf func(cwd string) string) (entries []*entry.Entry) {
+	slices.SortStableFunc(t.records, func(a, b todoRecord) int { return a.time.Compare(b.time) })
+	boards := map[[2]string]*todoBoard{}
+	for _, record := range t.records {
+		key := [2]string{known(record.Session)}
+		if key[0] == "" {
+			key[1] = projectOf(known(record.Cwd))
+		}
+		b := boards[key]
+		if b == nil {
+			b = &todoBoard{tasks: map[string]entry.Task{}}
+			boards[key] = b
+		}
+		const day = 24 * time.Hour
+		if b.entry == nil || record.time.Sub(b.entry.Time) >= day || b.leaves(known(record.Cwd), projectOf) {
+			b.entry, b.listed = &entry.Entry{
+				ID:   entry.DeriveID(TodoLog, fmt.Sprint(key[0], "/", record.Cwd, "/", record.time.UnixMilli())),
+				Kind: entry.KindTask, Time: record.time.Local().Truncate(time.Second),
+				Agent: "claude", Session: key[0], Cwd: known(record.Cwd), Source: TodoLog,
+			}, false
+			entries = append(entries, b.entry)
+		}
+		if b.entry.End = record.time.Local().Truncate(time.Second); record.Todos != nil {
+			b.replace(record)
+		} else {
+			b.change(record)
+		}
+	}
+	return slices.DeleteFunc(entries, func(e *entry.Entry) bool { return len(e.Tasks) == 0 })
+}
+
+// todoBoard is the state of one session's tasks.
+type todoBoard struct {
+	entry *entry.Entry
+
+	tasks  map[string]entry.Task // by id
+	lastID int
+
+	list   []entry.Task // as it last stood, before 3.0
+	listed bool         // the entry has had a whole list
+}
+
+// leaves reports whether a folder is outside the entry's project, where other skip rules may hold.
+func (b *todoBoard) leaves(cwd string, projectOf func(string) string) bool {
+	root := projectOf(b.entry.Cwd)
+	return cwd != "" && projectOf(cwd) != root && !within(root, cwd)
+}
+
+func (b *todoBoard) change(record todoRecord) {
+	task := record.task(record.Task, record.Tool)
+	if task.ID == "" && task.Tool == createTool {
+		task.ID = strconv.Itoa(b.lastID + 1)
+		setField(b.entry, guessedField, true)
+	}
+	if before := b.tasks[task.ID]; task.Tool != createTool {
+		task.Subject, task.Status = cmp.Or(task.Subject, before.Subject), cmp.Or(task.Status, before.Status)
+	}
+	b.lastID = max(b.lastID, number(task.ID))
+	b.tasks[task.ID], b.entry.Tasks = task, append(b.entry.Tasks, task)
+}
+
+// replace gives an entry its first list whole, and of later ones what changed.
+func (b *todoBoard) replace(record todoRecord) {
+	old, before := b.list, map[string][]entry.Task{}
+	for _, task := range old {
+		before[task.Subject] = append(before[task.Subject], task)
+	}
+	b.list = nil
+	for _, item := range record.Todos {
+		task := record.task(item, listTool)
+		namesakes := before[task.Subject]
+		if !b.listed || len(namesakes) == 0 || namesakes[0].Status != task.Status || namesakes[0].ActiveForm != task.ActiveForm {
+			b.entry.Tasks = append(b.entry.Tasks, task)
+		}
+		before[task.Subject], b.list = namesakes[min(len(namesakes), 1):], append(b.list, task)
+	}
+	for _, task := range old {
+		for _, gone := range before[task.Subject] {
+			if (tasks.Task{Task: gone}).Open() && (b.listed || len(record.Todos) == 0) {
+				b.entry.Tasks = append(b.entry.Tasks, record.task(todoTask{Subject: gone.Subject, Status: tasks.Deleted}, listTool))
+			}
+		}
+		delete(before, task.Subject)
+	}
+	b.listed = b.listed || len(b.entry.Tasks) > 0
+}
+
+func (r todoRecord) task(t todoTask, tool string) entry.Task {
+	task := entry.Task{
+		ID: t.ID, Subject: cmp.Or(t.Subject, t.Content), Status: t.Status, Time: r.time.Local().Truncate(time.Millisecond), Tool: tool,
+		Description: t.Description, ActiveForm: t.ActiveForm, Owner: t.Owner, Blocks: t.Blocks, BlockedBy: t.BlockedBy, Metadata: t.Metadata,
+	}
+	if tool == listTool {
+		task.ID = ""
+	}
+	return task
+}

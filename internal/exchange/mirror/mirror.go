@@ -1,0 +1,152 @@
+// Package mirror writes entries as plain Markdown, a file a day, and keeps a
+// folder of such files in step with the diaries.
+package mirror
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+)
+
+// progress is what the folder showed after the last update. Without it, every day is written anew.
+type progress struct {
+	Settings string            `json:"settings"` // a digest of all but the entries that shapes the files
+	Tips     map[string]string `json:"tips"`     // by log
+	Entries  map[string]int    `json:"entries"`  // by date
+}
+
+func progressPath(shelf *diary.Shelf) string {
+	return filepath.Join(shelf.Config.State, "mirror.json")
+}
+
+// Forget makes the next update look at every day.
+func Forget(shelf *diary.Shelf) error {
+	return os.RemoveAll(progressPath(shelf))
+}
+
+// Update makes a folder show what `log` lists, and returns how many days that
+// is. It rewrites the days that have changed, and removes those that are gone.
+func Update(ctx context.Context, shelf *diary.Shelf, x *index.Index, dir string, style Style) (days int, err error) {
+	// The tips come first: what is written after them is met again next time.
+	logs, err := shelf.Logs(ctx)
+	if err == nil {
+		_, err = x.Refresh(ctx)
+	}
+	if err != nil {
+		return 0, err
+	}
+	style.ShowMember = x.Shared()
+	folder := Folder{Dir: dir, Generator: "git diary mirror", Style: style}
+	now, err := survey(ctx, x, logs, folder)
+	if err != nil {
+		return 0, err
+	}
+	files, err := folder.files()
+	if err != nil {
+		return 0, err
+	}
+	var last progress
+	if data, err := os.ReadFile(progressPath(shelf)); err != nil || json.Unmarshal(data, &last) != nil {
+		last = progress{}
+	}
+	changed, all := changedDays(ctx, shelf, logs, last)
+	all = all || last.Settings != now.Settings
+	// A day that fails must not keep erased text in the others.
+	var failure error
+	for date, paths := range files {
+		if now.Entries[date] > 0 {
+			paths = paths[1:]
+		}
+		for _, path := range paths {
+			failure = errors.Join(failure, os.Remove(path))
+		}
+	}
+	for date, entries := range now.Entries {
+		if all || changed[date] || entries != last.Entries[date] || len(files[date]) != 1 {
+			if err := folder.refresh(ctx, x, date); failure == nil {
+				failure = err
+			}
+		}
+	}
+	if failure != nil {
+		return 0, failure
+	}
+	data, _ := json.Marshal(now) // strings and numbers always encode
+	return len(now.Entries), safefile.WriteUnsynced(progressPath(shelf), data, 0o600)
+}
+
+func logName(log diary.Log) string { return log.Diary + "/" + log.Member }
+
+func survey(ctx context.Context, x *index.Index, logs []diary.Log, folder Folder) (progress, error) {
+	now := progress{Tips: map[string]string{}, Entries: map[string]int{}}
+	summary, err := x.Summary(ctx, index.Filter{})
+	if err != nil {
+		return now, err
+	}
+	projects, err := x.Projects(ctx, "")
+	if err != nil {
+		return now, err
+	}
+	for _, log := range logs {
+		now.Tips[logName(log)] = log.Tip
+	}
+	for _, day := range summary.Days {
+		now.Entries[day.Name] = day.Entries
+	}
+	year := time.Now().Year()
+	zone := []time.Time{index.Day(year, time.January, 1), index.Day(year, time.July, 1)}
+	now.Settings = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, folder, projects, zone, len(x.Problems()))))
+	return now, nil
+}
+
+// changedDays returns the dates of the entries written since the last update.
+// Once something was erased, or where it cannot tell, all days count.
+func changedDays(ctx context.Context, shelf *diary.Shelf, logs []diary.Log, last progress) (dates map[string]bool, all bool) {
+	if len(logs) != len(last.Tips) {
+		return nil, true
+	}
+	dates = map[string]bool{}
+	for _, log := range logs {
+		since, known := last.Tips[logName(log)]
+		if !known {
+			return nil, true
+		}
+		if since == log.Tip {
+			continue
+		}
+		err := shelf.Changes(ctx, log, since, func(change diary.Change) error {
+			if change.Stored == nil {
+				return diary.ErrRewritten
+			}
+			dates[dateOf(change.Stored.Time)] = true
+			return nil
+		})
+		if err != nil {
+			return nil, true
+		}
+	}
+	return dates, false
+}
+
+func (f Folder) refresh(ctx context.Context, x *index.Index, date string) error {
+	day, err := time.Parse(time.DateOnly, date)
+	if err != nil {
+		return err
+	}
+	items, err := index.Collect(x.Entries(ctx, index.Filter{
+		From: index.Day(day.Year(), day.Month(), day.Day()), To: index.Day(day.Year(), day.Month(), day.Day()+1), Oldest: true,
+	}))
+	if err != nil || len(items) == 0 {
+		return err
+	}
+	return f.Put(items)
+}

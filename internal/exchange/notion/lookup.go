@@ -1,0 +1,99 @@
+package notion
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/exchange/notion/api"
+	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+)
+
+// maxConditions keeps a filter within Notion's limit on arrays.
+const maxConditions = 100
+
+// queryAny returns the rows that pass any of the filters.
+func (db *database) queryAny(ctx context.Context, filters []api.Object) ([]api.Page, error) {
+	var pages []api.Page
+	for some := range slices.Chunk(filters, maxConditions) {
+		found, err := db.Client.Query(ctx, db.source, api.Object{"or": some})
+		if err != nil {
+			return nil, err
+		}
+		pages = append(pages, found...)
+	}
+	return pages, nil
+}
+
+// pagesOf returns the rows of entries, by their ids.
+func (db *database) pagesOf(ctx context.Context, ids ...string) (map[string]*api.Page, error) {
+	if !db.fits(colDiaryID) {
+		return nil, nil
+	}
+	var filters []api.Object
+	for _, id := range ids {
+		filters = append(filters, api.Object{"property": colDiaryID, "rich_text": api.Object{"starts_with": id}})
+	}
+	pages, err := db.queryAny(ctx, filters)
+	byID := map[string]*api.Page{}
+	for _, page := range slices.Backward(pages) {
+		id, _, _ := strings.Cut(page.Properties[colDiaryID].Text(), " ")
+		byID[id] = &page
+	}
+	return byID, err
+}
+
+// lookUp finds the pages that rows already have.
+func (db *database) lookUp(ctx context.Context, rows []*row) error {
+	var ids []string
+	for _, r := range rows {
+		ids = append(ids, r.ID)
+	}
+	pages, err := db.pagesOf(ctx, ids...)
+	if err != nil {
+		return err
+	}
+	var tasks []*row
+	for _, r := range rows {
+		if r.page = pages[r.ID]; r.page == nil && r.Kind == entry.KindWork {
+			tasks = append(tasks, r)
+		}
+	}
+	return db.lookUpUnkeyed(ctx, tasks)
+}
+
+// lookUpUnkeyed finds tasks among the rows that agent-diary made. Its own key,
+// session and position, also fits a later task of that session, so the title must agree.
+func (db *database) lookUpUnkeyed(ctx context.Context, rows []*row) error {
+	var sessions []string
+	var filters []api.Object
+	for _, r := range rows {
+		if r.Session != "" && !slices.Contains(sessions, r.Session) && db.fits(colSession) {
+			sessions = append(sessions, r.Session)
+			filters = append(filters, api.Object{"property": colSession, "rich_text": api.Object{"equals": api.Cut(r.Session, api.MaxText)}})
+		}
+	}
+	pages, err := db.queryAny(ctx, filters)
+	for _, r := range rows {
+		at := slices.IndexFunc(pages, func(page api.Page) bool {
+			if page.Properties[colDiaryID].Text() != "" || page.Properties[colSession].Text() != r.Session {
+				return false
+			}
+			title, _ := db.Rules.Text(page.Title()) // agent-diary sent it unmasked
+			return withoutOrdinal(task.OneLine(title)) == withoutOrdinal(r.Title)
+		})
+		if at >= 0 {
+			r.page = new(pages[at])
+			pages = slices.Delete(pages, at, at+1)
+		}
+	}
+	return err
+}
+
+func rowByID(rows []*row, id string) *row {
+	if at := slices.IndexFunc(rows, func(r *row) bool { return r.ID == id }); at >= 0 {
+		return rows[at]
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package diary
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/git-diary/git-diary/crypt"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/repo"
+	"github.com/git-diary/git-diary/team"
+)
+
+// Plan describes a diary to create.
+type Plan struct {
+	Name   string
+	Member string // the user's id in it; "" derives one from their name
+	team.Settings
+}
+
+// Create makes a diary whose only member is the user. It appears whole or not at all.
+func (s *Shelf) Create(ctx context.Context, plan Plan) (*Diary, error) {
+	if err := team.CheckID(plan.Name); err != nil {
+		return nil, err
+	}
+	parent := filepath.Dir(s.path(plan.Name))
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return nil, err
+	}
+	draft, err := os.MkdirTemp(parent, ".new-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(draft)
+	if err := s.found(ctx, draft, plan); err != nil {
+		return nil, err
+	}
+	if err := os.Rename(draft, s.path(plan.Name)); err != nil {
+		return nil, fmt.Errorf("create diary %s: %w", plan.Name, err)
+	}
+	if err := safefile.SyncDir(parent); err != nil {
+		return nil, err
+	}
+	return s.Diary(ctx, plan.Name)
+}
+
+func (s *Shelf) found(ctx context.Context, path string, plan Plan) error {
+	r, err := repo.Init(path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	roster, err := s.firstRoster(ctx, r, plan.Member, plan.Settings)
+	if err != nil {
+		return err
+	}
+	if err := s.describe(ctx, r, roster.Members[0].ID, plan.Settings); err != nil {
+		return err
+	}
+	if err := (progress{Logs: map[string]seen{}}).save(filepath.Join(path, progressFile)); err != nil {
+		return err
+	}
+	return r.Advance(ctx, repo.RosterRef, repo.Hash{}, roster.Commit)
+}
+
+func (s *Shelf) firstRoster(ctx context.Context, r *repo.Repo, id string, settings team.Settings) (*team.Roster, error) {
+	keys, err := s.credentials(ctx)
+	if err != nil {
+		return nil, err
+	}
+	member := s.member(id)
+	return team.Found(r, settings, member, keys, repo.Author{Name: member.Name, Email: member.Email, Key: keys[0].Key})
+}
+
+func (s *Shelf) member(id string) team.Member {
+	name, email := s.Config.Get(config.UserName), s.Config.Get(config.UserEmail)
+	id = cmp.Or(id, team.DeriveID(name, filepath.Base(s.Config.Home)))
+	return team.Member{ID: id, Name: cmp.Or(name, id), Email: email}
+}
+
+// describe brings a repository's local settings into line with its roster.
+func (s *Shelf) describe(ctx context.Context, r *repo.Repo, member string, settings team.Settings) error {
+	if settings.Encrypted {
+		if err := s.dropCache(); err != nil { // it may be in the clear
+			return err
+		}
+	}
+	_, err := r.Git(ctx, nil, "symbolic-ref", "HEAD", repo.LogRefs+member)
+	return errors.Join(err,
+		r.SetSetting(ctx, encryptedSetting, strconv.FormatBool(settings.Encrypted)),
+		r.SetSetting(ctx, teamSetting, strconv.FormatBool(settings.Team)),
+		r.SetSetting(ctx, memberSetting, member))
+}
+
+// credentials returns this machine's signing key, made now if there is none,
+// and after it the key that reads, if that is another.
+func (s *Shelf) credentials(ctx context.Context) ([]team.Credential, error) {
+	if s.Config.Get(config.UserKey) == "" {
+		s.restoreKeySetting(ctx, s.Config)
+	}
+	if s.Config.Get(config.UserKey) == "" {
+		key, err := s.generateKey()
+		if err != nil {
+			return nil, err
+		}
+		if err := s.Config.Set(ctx, config.UserKey, key.Fingerprint()); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.retireKeys(ctx); err != nil {
+		return nil, err
+	}
+	var keys []team.Credential
+	for _, setting := range []config.Setting{config.UserKey, config.UserReads} {
+		if fingerprint := s.Config.Get(setting); fingerprint != "" {
+			key, err := s.ownKey(fingerprint)
+			if err != nil {
+				return nil, err
+			}
+			keys = append(keys, team.Credential{Key: key})
+		}
+	}
+	keys[len(keys)-1].Reads = true
+	return keys, nil
+}
+
+func (s *Shelf) generateKey() (*crypt.Key, error) {
+	key, err := s.NewKey("")
+	if err != nil {
+		return nil, err
+	}
+	return key, s.keys.save(key)
+}
+
+func (s *Shelf) ownKey(fingerprint string) (*crypt.Key, error) {
+	key, err := s.keys.get(fingerprint)
+	if key == nil && err == nil {
+		err = fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, s.keys.dir)
+	}
+	return key, err
+}

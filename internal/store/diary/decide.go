@@ -1,0 +1,290 @@
+package diary
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/text/describe"
+)
+
+// policy is the user's orders and diaries at one moment.
+type policy struct {
+	shelf   *Shelf
+	book    *orders.Book
+	logs    []*ownLog // the personal one first
+	routes  router
+	finder  func() *coderepo.Finder
+	filters map[*ownLog]*filter
+}
+
+func (s *Shelf) policy(book *orders.Book, logs []*ownLog) *policy {
+	return &policy{
+		shelf: s, book: book, logs: logs, routes: s.router(book), filters: map[*ownLog]*filter{},
+		finder: sync.OnceValue(func() *coderepo.Finder { return coderepo.NewFinder(s.Config.Home) }),
+	}
+}
+
+func (p *policy) log(name string) *ownLog {
+	if i := slices.IndexFunc(p.logs, func(log *ownLog) bool { return log.Name == name }); i >= 0 {
+		return p.logs[i]
+	}
+	return nil
+}
+
+// ruling says where an entry may be.
+type ruling struct {
+	against *orders.Order // if it may be nowhere
+	home    string        // the diary of the user's own that may have all of it
+	team    *ownLog       // the team that may have it, or nil
+	summary bool          // that team may have only a summary
+}
+
+// decide is the one answer to where an entry may be, and at which level.
+// Recording, copying the past, importing and every push ask it. held is where
+// the entry is already. Of its route when it began and its route now, the
+// stricter holds; in doubt it stays on this machine. Rules that mask or skip are the [filter]'s.
+func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*holding) ruling {
+	r := ruling{against: p.against(draft), home: Personal}
+	if len(p.routes.orders) == 0 && len(held) == 0 || r.against != nil {
+		r.home = p.follow(draft, r.home)
+		return r
+	}
+	own, others := p.projectsOf(ctx, draft)
+	now := p.target(own, time.Time{}, draft)
+	then := p.startOf(own, draft, held, now)
+	switch {
+	case then.isOwn() && (then.sameAs(now) || !now.known):
+		r.home = then.home()
+	case then.isOwn():
+		r.home = Withheld
+	case then.held && !now.known && draft.stored && p.isGone(draft.Entry): // no order speaks of it, so it stays as it was decided
+		r.team, r.summary = then.log, then.summary
+	case then.sameAs(now) && draft.mayBeShared():
+		r.team, r.summary = p.share(draft, others, now, then)
+	}
+	r.home = p.follow(draft, r.home)
+	return r
+}
+
+func (p *policy) against(draft Draft) *orders.Order {
+	for _, source := range draft.Sources {
+		if order := p.book.On(source.ID); order != nil && order.Kind != orders.Skip {
+			return order
+		}
+	}
+	e := draft.Entry
+	if e.Title == "" && e.Source != "" && p.book.HasSessions() {
+		titled := *e
+		titled.Title = describe.Title(e)
+		e = &titled
+	}
+	return p.book.Against(e)
+}
+
+// follow keeps an entry with those that it is made from, or in the diary that it was exported from.
+func (p *policy) follow(draft Draft, home string) string {
+	diaries := []string{draft.into}
+	for _, source := range draft.Sources {
+		diaries = append(diaries, source.Diary)
+	}
+	for _, name := range diaries {
+		switch log := p.log(name); {
+		case log == nil || log.Team || name == Personal || name == home:
+		case home == Personal && log.closed == nil:
+			home = name
+		default:
+			home = Withheld
+		}
+	}
+	return home
+}
+
+// target is where a route leads.
+type target struct {
+	known   bool    // some order covers the project
+	away    bool    // from the personal diary
+	log     *ownLog // nil if that diary is not here, or cannot be written
+	team    bool
+	summary bool
+	held    bool // it is known from the entry's being there
+}
+
+func (t target) isOwn() bool { return t.away && !t.team }
+
+func (t target) sameAs(other target) bool { return t.log != nil && t.log == other.log }
+
+func (t target) home() string {
+	if t.log == nil {
+		return Withheld
+	}
+	return t.log.Name
+}
+
+func (p *policy) target(project coderepo.Project, at time.Time, draft Draft) target {
+	order := p.routes.find(project, at, draft.stored)
+	if order == nil || order.Ended || order.Diary == Personal {
+		return target{known: order != nil}
+	}
+	t := target{known: true, away: true, team: order.Team, summary: order.Summary}
+	for _, log := range p.logs[1:] {
+		if log.closed == nil && log.isMeantBy(order.Way) {
+			t.log, t.team = log, log.Team
+		}
+	}
+	return t
+}
+
+// isMeantBy goes by more than a name, which another machine or a reinstall may give to another diary.
+func (o *ownLog) isMeantBy(way *orders.Way) bool {
+	if way.DiaryID == "" {
+		return way.Diary == o.Name
+	}
+	sameID := way.DiaryID == o.roster.Diary.String() || slices.Contains(o.formerIDs, way.DiaryID)
+	sameRemote := way.Remote != "" && way.Remote == remoteDigest(o.Remote)
+	return way.Team == o.Team && (sameID || sameRemote && o.Team || sameRemote && way.Diary == o.Name)
+}
+
+// startOf returns the route under which an entry began. A diary that has the entry is the best witness.
+func (p *policy) startOf(project coderepo.Project, draft Draft, held map[*ownLog]*holding, now target) target {
+	if draft.past {
+		return now
+	}
+	then := p.target(project, draft.began, draft)
+	for _, log := range p.logs[1:] {
+		witness := held[log] != nil && log.Name != Withheld && (log == now.log || held[now.log] == nil && (!log.Team || !then.isOwn()))
+		if !witness {
+			continue
+		}
+		summary := then.log != log || then.summary
+		if stored := held[log].quietly(); stored != nil {
+			summary = stored.Fields[LevelField] != nil
+		}
+		then = target{known: true, away: true, team: log.Team, summary: summary, held: true}
+		if log.closed == nil {
+			then.log = log
+		}
+	}
+	return then
+}
+
+// share returns the team, if all else that an entry touched goes there too, and the strictest level among them.
+func (p *policy) share(draft Draft, others []coderepo.Project, now, then target) (team *ownLog, summary bool) {
+	summary = now.summary || then.summary
+	for _, project := range others {
+		times := []time.Time{{}, draft.began}
+		if draft.past || then.held {
+			times = times[:1]
+		}
+		for _, at := range times {
+			t := p.target(project, at, draft)
+			if !t.sameAs(now) {
+				return nil, false
+			}
+			summary = summary || t.summary
+		}
+	}
+	return now.log, summary
+}
+
+// mayBeShared is false for what was imported, until the user shares the past.
+func (d Draft) mayBeShared() bool {
+	return !d.Entry.Kind.Personal() && (d.Work.Project.Root != "" || d.stored)
+}
+
+// projectsOf returns an entry's own project, and the others that it touched.
+func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Project, others []coderepo.Project) {
+	if len(p.routes.orders) == 0 {
+		return own, nil
+	}
+	if draft.Work.Project.Root == "" {
+		return p.projectsIn(ctx, draft.Entry)
+	}
+	projects := draft.projects()
+	for _, dir := range draft.Work.Dirs {
+		if !slices.ContainsFunc(projects, func(p coderepo.Project) bool { return p.CommonDir != "" && within(p.Root, dir) }) {
+			projects = append(projects, coderepo.Project{Root: dir})
+		}
+	}
+	return projects[0], projects[1:]
+}
+
+// projectsIn works them out from what an entry says.
+func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.Project, others []coderepo.Project) {
+	own = p.projectAt(ctx, e.Cwd, e.Origin)
+	for _, file := range e.Files {
+		place := p.shelf.Config.Expand(filepath.FromSlash(file.Path))
+		inside := !path.IsAbs(file.Path) && !filepath.IsAbs(place)
+		if inside {
+			place = filepath.Join(own.Root, place)
+		}
+		if !inside || file.Origin != "" {
+			others = append(others, p.projectAt(ctx, filepath.Dir(place), file.Origin))
+		}
+	}
+	for _, commit := range e.Commits {
+		placed := slices.ContainsFunc(e.Files, func(file entry.File) bool { return file.Origin == commit.Origin })
+		if commit.Origin != "" && !placed {
+			others = append(others, p.projectAt(ctx, commit.Origin, commit.Origin))
+		}
+	}
+	return own, others
+}
+
+// projectAt does not take a folder for what it was, if another repository lies there now.
+func (p *policy) projectAt(ctx context.Context, dir, origin string) coderepo.Project {
+	if dir = p.shelf.Config.Expand(filepath.FromSlash(dir)); !filepath.IsAbs(dir) {
+		return coderepo.Project{Origin: origin}
+	}
+	project := p.finder().Project(ctx, dir)
+	// A repository without a remote is known by its path, and may have got one since.
+	hadNoRemote := filepath.IsAbs(p.shelf.Config.Expand(filepath.FromSlash(origin)))
+	if origin != "" && project.Origin != origin && (project.CommonDir == "" || !hadNoRemote) {
+		return coderepo.Project{Root: dir, Origin: origin}
+	}
+	return project
+}
+
+// isGone reports whether the folder that an entry names is not on this machine.
+func (p *policy) isGone(e *entry.Entry) bool {
+	_, err := os.Stat(p.shelf.Config.Expand(filepath.FromSlash(e.Cwd)))
+	return err != nil
+}
+
+func (d Draft) projects() []coderepo.Project {
+	if d.Work.Project.Root == "" {
+		return d.Work.Others
+	}
+	return append([]coderepo.Project{d.Work.Project}, d.Work.Others...)
+}
+
+// LevelField is "summary" in the Fields of an entry whose words were withheld.
+const LevelField = "level"
+
+// summarize keeps what a summary may show. Even the title is made anew, since
+// an entry's own is the start of its prompt.
+func summarize(e *entry.Entry) *entry.Entry {
+	summary := &entry.Entry{
+		ID: e.ID, Kind: e.Kind, Time: e.Time, End: e.End, Idle: e.Idle,
+		Agent: e.Agent, Session: e.Session, Project: e.Project, Origin: e.Origin, Branch: e.Branch,
+		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens,
+		Title: "Work without file changes", Fields: map[string]any{LevelField: "summary"},
+	}
+	switch {
+	case len(e.Commits) > 0:
+		summary.Title = e.Commits[len(e.Commits)-1].Subject
+	case len(e.Files) == 1:
+		summary.Title = "Change " + path.Base(e.Files[0].Path)
+	case len(e.Files) > 1:
+		summary.Title = fmt.Sprintf("Change %s and %d more", path.Base(e.Files[0].Path), len(e.Files)-1)
+	}
+	return summary
+}

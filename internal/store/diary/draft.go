@@ -1,0 +1,117 @@
+package diary
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+)
+
+// Draft is an entry on its way into a diary: unmasked and uncut. An empty ID,
+// Kind, Time, Title or Categories is filled in.
+type Draft struct {
+	Entry *entry.Entry
+
+	// Work says where it happened. Skip rules and routes go by it; without it,
+	// they go by the entry's own Project, Origin and Cwd, and no team gets it.
+	Work coderepo.Work
+
+	// Sources are the entries that it is made from. It is kept where they are, and erased with them.
+	Sources []Source
+
+	// An entry that is there already (the same ID, begun on the same day) is
+	// replaced if Extent is greater than its own, or if Revise is set.
+	Extent int64
+	Revise bool
+
+	// Quiet keeps an entry out of the exporters' outboxes, as befits old work.
+	Quiet bool
+
+	into   string    // a diary of the user's own
+	began  time.Time // the start, with the fraction of its second
+	stored bool      // it was read from a diary
+	past   bool      // the user has asked for it to follow today's routes
+}
+
+// Source is an entry that another is made from.
+type Source struct{ ID, Diary string }
+
+// Into returns the draft bound for a diary of the user's own.
+func (d Draft) Into(diary string) Draft {
+	d.into = diary
+	return d
+}
+
+// DraftIn returns a draft of an entry that was written in a folder, whose
+// project and branch it gets.
+func (s *Shelf) DraftIn(ctx context.Context, dir string, e *entry.Entry) Draft {
+	finder := coderepo.NewFinder(s.Config.Home)
+	project := finder.Project(ctx, dir)
+	e.Project, e.Origin = cmp.Or(e.Project, project.Name), cmp.Or(e.Origin, project.Origin)
+	e.Cwd, e.Branch = finder.Shorten(dir), cmp.Or(e.Branch, finder.Branch(ctx, dir))
+	return Draft{Entry: e, Work: coderepo.Work{Project: project, Dirs: []string{dir}}}
+}
+
+// Status is what became of a draft.
+type Status string
+
+// The fates of a draft.
+const (
+	Added     Status = "added"
+	Amended   Status = "amended"
+	Unchanged Status = "unchanged"
+	Skipped   Status = "skipped" // by a privacy rule
+	Deleted   Status = "deleted" // the user has deleted it, so it stays out
+)
+
+// Outcome is the result of recording a draft.
+type Outcome struct {
+	Status Status
+	Diary  string       // where it was added or amended
+	Entry  *entry.Entry // as it was stored there
+}
+
+// Written reports whether a commit was made.
+func (o Outcome) Written() bool {
+	return o.Status == Added || o.Status == Amended
+}
+
+// ErrSwitchedOff is for callers to return when [SwitchedOff] stops a write.
+var ErrSwitchedOff = errors.New("nothing was recorded, since GIT_DIARY_SKIP is set")
+
+// SwitchedOff reports whether the environment asks that nothing be recorded.
+// Whoever takes in new text checks it; [Shelf.Record] does not.
+func SwitchedOff() bool {
+	for _, variable := range []string{"GIT_DIARY_SKIP", "CLAUDE_DIARY_SKIP"} {
+		// In doubt, the private reading holds.
+		switch strings.ToLower(strings.TrimSpace(os.Getenv(variable))) {
+		case "", "0", "false", "no", "off":
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// complete returns the draft with an entry of its own that has an id, a kind and a time.
+func (d Draft) complete() Draft {
+	e := *d.Entry
+	e.ID, e.Kind = cmp.Or(e.ID, entry.NewID()), cmp.Or(e.Kind, entry.KindNote)
+	if e.Time.IsZero() {
+		e.Time = time.Now()
+	}
+	if e.Time.Unix() < 0 || e.Time.Year() > 9000 {
+		e.Time = time.Unix(0, 0).UTC() // git has no such dates
+	}
+	if d.began.IsZero() {
+		d.began = e.Time
+	}
+	e.Time, e.End = e.Time.Truncate(time.Second), e.End.Truncate(time.Second)
+	d.Entry = &e
+	return d
+}

@@ -1,0 +1,184 @@
+package diary
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/repo"
+)
+
+// Removal is an entry of the user's that a diary holds, or has a tombstone for.
+type Removal struct {
+	Diary, ID string
+	Began     time.Time
+	Deleted   bool
+
+	blob repo.Hash
+}
+
+// Locate finds the user's entries whose id starts with one of the prefixes, in
+// every diary, tombstones included. It needs no key.
+func (s *Shelf) Locate(ctx context.Context, prefixes ...string) ([]Removal, error) {
+	ledger, err := s.Ledger(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted, lengths := map[string]bool{}, map[int]bool{}
+	for _, prefix := range prefixes {
+		wanted[prefix], lengths[len(prefix)] = true, true
+	}
+	var found []Removal
+	for _, log := range ledger.logs {
+		files, err := log.changedFiles(repo.Hash{}, log.tip)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			for length := range lengths {
+				if length <= len(file.ID) && wanted[file.ID[:length]] {
+					found = append(found, Removal{
+						Diary: log.Name, ID: file.ID, Began: file.Time, Deleted: file.Form == repo.Tombstone, blob: file.Blob,
+					})
+					break
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// MinPrefix is the length of the shortest start of an id that may choose an entry to erase.
+const MinPrefix = 4
+
+// Resolve is [Shelf.Locate] where each prefix must name exactly one entry.
+func (s *Shelf) Resolve(ctx context.Context, prefixes ...string) ([]Removal, error) {
+	found, err := s.Locate(ctx, prefixes...)
+	if err != nil {
+		return nil, err
+	}
+	for _, prefix := range prefixes {
+		var ids []string
+		for _, removal := range found {
+			if strings.HasPrefix(removal.ID, prefix) && !slices.Contains(ids, removal.ID) {
+				ids = append(ids, removal.ID)
+			}
+		}
+		switch {
+		case len(ids) == 0:
+			return nil, fmt.Errorf("you have no entry %q, so nothing was changed: `git diary log` shows the ids, "+
+				"and only its writer can delete an entry", prefix)
+		case len(ids) > 1:
+			return nil, fmt.Errorf("%q is the start of several ids, so nothing was changed: choose from %s", prefix, strings.Join(ids, ", "))
+		}
+	}
+	return found, nil
+}
+
+// OfSession returns the one session whose id is prefix or else starts with it,
+// and the ids of the user's entries in it, deleted ones included.
+func (s *Shelf) OfSession(ctx context.Context, prefix string) (session string, ids []string, err error) {
+	ledger, err := s.Ledger(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	sessions := map[string][]string{}
+	for _, log := range ledger.logs {
+		if log.tip.IsZero() {
+			continue
+		}
+		open, err := log.opener(log.roster)
+		if err == nil {
+			err = log.eachWritten(ctx, open, repo.Hash{}, log.tip, func(_ repo.Written, e *entry.Entry) {
+				if strings.HasPrefix(e.Session, prefix) {
+					sessions[e.Session] = append(sessions[e.Session], e.ID)
+				}
+			})
+		}
+		if err != nil {
+			return "", nil, fmt.Errorf("diary %s: %w", log.Name, err)
+		}
+	}
+	switch names := slices.Sorted(maps.Keys(sessions)); {
+	case len(names) == 0:
+		return "", nil, fmt.Errorf("you have no entry of session %q: `git diary show ID` names an entry's session", prefix)
+	case len(names) > 1 && names[0] != prefix:
+		return "", nil, fmt.Errorf("%q is the start of several sessions, so nothing was changed: choose from %s", prefix, strings.Join(names, ", "))
+	default:
+		return names[0], sessions[names[0]], nil
+	}
+}
+
+// OrdersFor returns an order of a kind for each of some entries. One that cannot be read is known by its id alone.
+func (s *Shelf) OrdersFor(ctx context.Context, kind orders.Kind, targets []Removal) (list []orders.Order) {
+	done := map[string]bool{}
+	for _, target := range targets {
+		if done[target.ID] {
+			continue
+		}
+		done[target.ID] = true
+		e := &entry.Entry{ID: target.ID, Time: target.Began}
+		if d, err := s.Diary(ctx, target.Diary); err == nil {
+			e = cmp.Or(d.lastText(ctx, target), e)
+		}
+		list = append(list, orders.About(kind, e))
+	}
+	return list
+}
+
+// lastText returns what an entry last said, even if it was deleted since; nil if that cannot be read.
+func (d *Diary) lastText(ctx context.Context, target Removal) (e *entry.Entry) {
+	if !target.Deleted {
+		e, _ = d.shelf.Read(ctx, d.Name, target.ID, target.blob.String())
+		return e
+	}
+	info, _ := d.Info()
+	tip, _ := d.repo.Ref(repo.LogRefs + info.Member)
+	revisions, _ := d.shelf.History(ctx, Log{Diary: d.Name, Tip: tip.String()}, target.ID)
+	for _, revision := range revisions {
+		e = cmp.Or(revision.Entry, e)
+	}
+	return e
+}
+
+// Erase deletes or purges the user's entries in every diary here.
+func (s *Shelf) Erase(ctx context.Context, kind orders.Kind, ids ...string) error {
+	targets, err := s.Locate(ctx, ids...)
+	if err == nil {
+		err = s.Give(ctx, s.OrdersFor(ctx, kind, targets)...)
+	}
+	if err != nil {
+		return err
+	}
+	return s.Reconcile(ctx, true)
+}
+
+// Strays names the user's own refs and worktrees that erasing some entries removes.
+func (s *Shelf) Strays(ctx context.Context, entries []Removal) (names []string, err error) {
+	diaries, err := s.Diaries(ctx)
+	for _, d := range diaries {
+		if !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
+			kept, unread := d.repo.StraysKeepEntries(ctx)
+			err = errors.Join(err, unread)
+			if !kept {
+				continue
+			}
+		}
+		refs, worktrees, failure := d.repo.Strays()
+		for _, name := range slices.Sorted(maps.Keys(refs)) {
+			names = append(names, fmt.Sprintf("%s in diary %s", name, d.Name))
+		}
+		for _, folder := range worktrees {
+			names = append(names, fmt.Sprintf("the worktree %s, whose files stay there and may hold the text", folder))
+		}
+		err = errors.Join(err, failure)
+	}
+	return names, err
+}

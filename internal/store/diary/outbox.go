@@ -1,0 +1,79 @@
+package diary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+)
+
+// Parcel is an entry that waits for an exporter. It is an empty file, named by its time and the entry's id.
+type Parcel struct {
+	ID   string
+	path string
+}
+
+// Done takes the parcel out of its outbox.
+func (p Parcel) Done() error { return os.RemoveAll(p.path) }
+
+func (s *Shelf) outboxDir(exporter string) string {
+	return filepath.Join(s.Config.State, "outbox", exporter)
+}
+
+// announce tells the exporters of entries before they are committed, so that a crash between the two drops none.
+func (s *Shelf) announce(deliveries []*delivery) (err error) {
+	var ids []string
+	for _, d := range deliveries {
+		if d.stored != nil && !d.draft.Quiet && !d.stored.Kind.Personal() {
+			ids = append(ids, d.stored.ID)
+		}
+	}
+	for _, exporter := range config.Exporters() {
+		if len(ids) > 0 && s.Config.Bool(exporter.Enabled) {
+			err = errors.Join(err, s.Post(exporter.Name, ids...))
+		}
+	}
+	return err
+}
+
+// Post puts entries in an exporter's outbox.
+func (s *Shelf) Post(exporter string, ids ...string) error {
+	dir, now := s.outboxDir(exporter), time.Now().UnixNano()
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(now, "-", id)), nil, 0o600); err != nil {
+			return err
+		}
+	}
+	return safefile.SyncDir(dir)
+}
+
+// Outbox lists what waits for an exporter. It waits for writers, so an entry
+// that the diaries lack afterwards is not still to come.
+func (s *Shelf) Outbox(ctx context.Context, exporter string) (parcels []Parcel, err error) {
+	_, unlock, err := s.lockAll(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	files, err := os.ReadDir(s.outboxDir(exporter))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, file := range files {
+		if _, id, _ := strings.Cut(file.Name(), "-"); len(id) == entry.IDLength {
+			parcels = append(parcels, Parcel{ID: id, path: filepath.Join(s.outboxDir(exporter), file.Name())})
+		}
+	}
+	return parcels, err
+}

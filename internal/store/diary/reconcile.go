@@ -1,0 +1,155 @@
+package diary
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/repo"
+	"github.com/git-diary/git-diary/sync"
+)
+
+// Files in a diary's repository. Losing either costs only time.
+const (
+	progressFile = "diary-reconciled.json"
+	fetchingFile = "diary-fetching" // a sync may have brought something that breaks an order
+)
+
+// progress is how far a diary has been held against the orders.
+type progress struct {
+	Size    int             `json:"size"` // of the book
+	Edition string          `json:"edition,omitempty"`
+	Logs    map[string]seen `json:"logs"` // by member
+
+	Terms string `json:"terms,omitempty"` // a digest of all that decides what may be published
+	Doubt bool   `json:"doubt,omitempty"` // unsent entries are older than those terms
+
+	Leftovers bool `json:"leftovers,omitempty"` // an erasure has yet to reach the objects that no log has
+
+	TeamScrubs string   `json:"team_scrubs,omitempty"`
+	Holding    []string `json:"holding,omitempty"` // the members whose logs hold one of their texts
+}
+
+// seen is the commit of a log up to which it was looked at.
+type seen struct {
+	Seq    int    `json:"seq"`
+	Commit string `json:"commit"`
+}
+
+func (d *Diary) file(name string) string { return filepath.Join(d.repo.Path(), name) }
+
+// progress has no Logs if the diary was never reconciled.
+func (d *Diary) progress() (p progress) {
+	data, _ := os.ReadFile(d.file(progressFile))
+	if json.Unmarshal(data, &p) != nil {
+		return progress{}
+	}
+	return p
+}
+
+func (p progress) save(path string) error {
+	data, err := json.Marshal(p)
+	if old, _ := os.ReadFile(path); err != nil || string(old) == string(data) {
+		return err
+	}
+	return safefile.WriteUnsynced(path, data, 0o600)
+}
+
+// isBehind starts no process, since every query asks.
+func (d *Diary) isBehind() bool {
+	_, err := os.Stat(d.file(fetchingFile))
+	done := d.progress()
+	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.ordersFile())
+}
+
+// Reconcile erases from every diary here whatever breaks an order. It can be
+// repeated, so it also finishes what was killed. Unless it is to wait, it
+// leaves a diary that is busy to whoever holds that. [Shelf.Erased] then says what the copies must drop.
+func (s *Shelf) Reconcile(ctx context.Context, wait bool) (err error) {
+	diaries, err := s.Diaries(ctx)
+	// One diary's tombstones are orders for the others.
+	for round := 0; round < 2 && err == nil; round++ {
+		for _, d := range diaries {
+			if d.isBehind() && (wait || !d.repo.UpkeepIsBusy()) {
+				err = errors.Join(err, d.reconcileAlone(ctx))
+			}
+		}
+	}
+	return err
+}
+
+func (d *Diary) reconcileAlone(ctx context.Context) error {
+	unlock, err := d.repo.LockUpkeep(ctx)
+	if err == nil {
+		defer unlock()
+		_, _, err = d.reconcile(ctx, sync.Exposure{Unknown: true})
+	}
+	if err != nil {
+		return fmt.Errorf("diary %s: %w", d.Name, err)
+	}
+	return nil
+}
+
+// reconcile returns the end of the user's log, and the orders that it obeys. The caller holds the upkeep lock.
+func (d *Diary) reconcile(ctx context.Context, exposure sync.Exposure) (tip repo.Hash, book *orders.Book, err error) {
+	// A correction may give orders itself.
+	for book == nil || err == nil && book.Edition() != d.shelf.Orders(ctx).Edition() {
+		book = d.shelf.Orders(ctx)
+		err = d.shelf.underLocks(ctx, func(p *policy) error {
+			c := &correction{policy: p, log: p.log(d.Name), exposure: exposure, was: d.progress()}
+			err := c.run(ctx)
+			tip, book, exposure.Replayed = c.tip, p.book, repo.Stretch{}
+			return err
+		})
+	}
+	if err == nil {
+		err = os.RemoveAll(d.file(fetchingFile))
+	}
+	return tip, book, err
+}
+
+// Erased is entries that were erased or masked, and that copies outside the diaries may still hold.
+type Erased struct {
+	IDs   []string
+	files []string
+}
+
+func (s *Shelf) erasedDir() string { return filepath.Join(s.Config.State, "erased") }
+
+// noteErased comes before the diary changes, so that a kill cannot leave a copy behind.
+func (s *Shelf) noteErased(ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return safefile.Write(filepath.Join(s.erasedDir(), entry.NewID()), []byte(strings.Join(ids, "\n")), 0o600)
+}
+
+// Erased returns what the copies have yet to be held against.
+func (s *Shelf) Erased() (erased Erased) {
+	files, _ := os.ReadDir(s.erasedDir()) // no folder, nothing erased
+	for _, file := range files {
+		path := filepath.Join(s.erasedDir(), file.Name())
+		if data, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
+			erased.IDs, erased.files = append(erased.IDs, strings.Fields(string(data))...), append(erased.files, path)
+		}
+	}
+	slices.Sort(erased.IDs)
+	erased.IDs = slices.Compact(erased.IDs)
+	return erased
+}
+
+// Done says that every copy has dropped the entries.
+func (e Erased) Done() (err error) {
+	for _, file := range e.files {
+		err = errors.Join(err, os.RemoveAll(file))
+	}
+	return err
+}

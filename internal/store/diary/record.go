@@ -1,0 +1,311 @@
+package diary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/repo"
+	"github.com/git-diary/git-diary/team"
+)
+
+// recordChunk is how many drafts are written under one hold of the locks.
+const recordChunk = 2000
+
+// Record writes drafts in order, and returns once they are on disk. After an
+// error, some may be there; recording them again doubles none that has an ID.
+func (s *Shelf) Record(ctx context.Context, drafts ...Draft) ([]Outcome, error) {
+	var outcomes []Outcome
+	for len(drafts) > 0 {
+		// A second draft of one entry must see the first in the log.
+		var chunk []Draft
+		for seen := map[string]bool{}; len(chunk) < min(len(drafts), recordChunk); {
+			draft := drafts[len(chunk)].complete()
+			if seen[draft.Entry.ID] {
+				break
+			}
+			chunk, seen[draft.Entry.ID] = append(chunk, draft), true
+		}
+		written, err := s.recordChunk(ctx, chunk)
+		if err != nil {
+			return outcomes, err
+		}
+		outcomes, drafts = append(outcomes, written...), drafts[len(chunk):]
+	}
+	return outcomes, nil
+}
+
+// delivery is one draft on its way into one log.
+type delivery struct {
+	draft   Draft
+	to      *ownLog
+	summary bool
+	held    *holding // nil if it is new there
+	outcome *Outcome
+
+	stored   *entry.Entry // nil if the rules skip it
+	revision repo.Revision
+}
+
+func (s *Shelf) recordChunk(ctx context.Context, drafts []Draft) (outcomes []Outcome, err error) {
+	err = s.underLocks(ctx, func(p *policy) error {
+		outcomes, err = p.record(ctx, drafts)
+		return err
+	})
+	return outcomes, err
+}
+
+// errNoWithheld asks for the withheld diary to be made, which cannot be done under the locks.
+var errNoWithheld = errors.New("the diary for withheld entries is missing")
+
+// underLocks does work while nobody else writes to any diary.
+func (s *Shelf) underLocks(ctx context.Context, work func(*policy) error) error {
+	attempt := func() error {
+		logs, unlock, err := s.lockAll(ctx)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		return work(s.policy(s.Orders(ctx), logs))
+	}
+	if err := attempt(); !errors.Is(err, errNoWithheld) {
+		return err
+	}
+	encrypted, err := s.Encrypted(ctx)
+	if err == nil {
+		_, err = s.Create(ctx, Plan{Name: Withheld, Settings: team.Settings{Signed: true, Encrypted: encrypted}})
+	}
+	if err != nil && !s.Exists(Withheld) {
+		return err
+	}
+	return attempt()
+}
+
+func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) {
+	outcomes := make([]Outcome, len(drafts))
+	var deliveries []*delivery
+	for i, draft := range drafts {
+		planned, err := p.plan(ctx, draft, &outcomes[i])
+		if err != nil {
+			return nil, err
+		}
+		deliveries = append(deliveries, planned...)
+	}
+	if err := p.prepare(deliveries); err != nil {
+		return nil, err
+	}
+	for _, d := range deliveries {
+		if err := d.append(); err != nil {
+			return nil, err
+		}
+	}
+	// An exporter's trouble must not cost the entry.
+	background.Note(p.shelf.Config.Paths, "outbox", p.shelf.announce(deliveries))
+	// The personal diary is last: an entry found only there is never sent on.
+	for _, log := range slices.Backward(p.logs) {
+		if err := log.commit(ctx); err != nil {
+			return nil, fmt.Errorf("write to diary %s: %w", log.Name, err)
+		}
+	}
+	return outcomes, nil
+}
+
+// holdings returns what each log has of an entry, and whether any has its tombstone.
+func (p *policy) holdings(ctx context.Context, e *entry.Entry) (held map[*ownLog]*holding, deleted bool, err error) {
+	held = map[*ownLog]*holding{}
+	for _, log := range p.logs {
+		h, err := log.holding(ctx, e.Time, e.ID)
+		if err != nil || h != nil && h.file.Form == repo.Tombstone {
+			return nil, err == nil, err
+		}
+		if h != nil {
+			held[log] = h
+		}
+	}
+	return held, false, nil
+}
+
+// plan returns the deliveries that a draft needs. Whatever a team may not have, or not whole, is kept at home.
+func (p *policy) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*delivery, error) {
+	outcome.Status = Deleted
+	held, deleted, err := p.holdings(ctx, draft.Entry)
+	if deleted || err != nil {
+		return nil, err
+	}
+	p.noteSources(draft)
+	ruling := p.decide(ctx, draft, held)
+	if outcome.Status = statusUnder(ruling.against); ruling.against != nil {
+		return nil, nil
+	}
+	var candidates []*delivery
+	if ruling.team != nil {
+		candidates = append(candidates, &delivery{to: ruling.team, summary: ruling.summary})
+	}
+	home, shared := p.log(ruling.home), ruling.team != nil && !ruling.summary
+	if held[home] != nil || !shared && !p.isWholeElsewhere(draft, held) {
+		if home == nil {
+			return nil, errNoWithheld
+		}
+		candidates = append(candidates, &delivery{to: home})
+	}
+	var deliveries []*delivery
+	for _, d := range candidates {
+		d.draft, d.held, d.outcome = draft, held[d.to], outcome
+		if d.held != nil && !p.replaces(draft, d.held) && !d.raisesLevel() {
+			continue
+		}
+		if d.to.closed != nil {
+			return nil, d.to.closed
+		}
+		deliveries = append(deliveries, d)
+	}
+	return deliveries, nil
+}
+
+func statusUnder(order *orders.Order) Status {
+	switch {
+	case order == nil:
+		return Unchanged
+	case order.Kind == orders.Skip:
+		return Skipped
+	}
+	return Deleted
+}
+
+// noteSources lets an entry that is made now outlive the turns that were erased before.
+func (p *policy) noteSources(draft Draft) {
+	e := draft.Entry
+	if !orders.IsDerived(e) || !draft.Revise || draft.Quiet {
+		return
+	}
+	if without := p.book.Without(e); without != nil {
+		fields := map[string]any{}
+		maps.Copy(fields, e.Fields)
+		e.Fields, fields[orders.WithoutField] = fields, without
+	}
+}
+
+func (p *policy) replaces(draft Draft, held *holding) bool {
+	// A release that kept its scrubs to itself may have masked a text that is not known here.
+	if held.last.Op == repo.OpScrub && !p.book.CanMask(held.file.ID) {
+		return false
+	}
+	return draft.Revise || draft.Extent > held.last.Extent
+}
+
+// raisesLevel reports whether what went as a summary is now to go whole.
+func (d *delivery) raisesLevel() bool {
+	return d.draft.past && !d.summary && d.draft.Extent >= d.held.last.Extent && d.held.isSummary()
+}
+
+func (h *holding) isSummary() bool {
+	stored := h.quietly()
+	return stored != nil && stored.Fields[LevelField] != nil
+}
+
+// isWholeElsewhere reports whether a diary has all of a draft from before its route changed.
+func (p *policy) isWholeElsewhere(draft Draft, held map[*ownLog]*holding) bool {
+	if draft.stored || draft.into != "" {
+		return false // a copy is asked for
+	}
+	for _, h := range held {
+		if !p.replaces(draft, h) && (!h.Team || h.quietly() != nil && !h.isSummary()) {
+			return true
+		}
+	}
+	return false
+}
+
+// prepare masks, renders and encrypts on all processors.
+func (p *policy) prepare(deliveries []*delivery) error {
+	for _, d := range deliveries {
+		if _, err := p.filter(d.to); err != nil {
+			return fmt.Errorf("nothing was written: %w", err)
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, d := range deliveries {
+		group.Go(func() (err error) {
+			if d.held != nil && !d.draft.Revise {
+				d.draft.Entry = keepObserved(d.draft.Entry, d.held.quietly())
+			}
+			if d.stored = p.filters[d.to].apply(d.draft); d.stored == nil {
+				return nil
+			}
+			if d.summary {
+				d.stored = summarize(d.stored)
+			}
+			d.revision, err = d.to.sealer.seal(d.stored)
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (d *delivery) append() error {
+	if d.stored == nil {
+		if !d.outcome.Written() {
+			d.outcome.Status = Skipped
+		}
+		return nil
+	}
+	d.revision.Op, d.revision.Extent = repo.OpAdd, d.draft.Extent
+	d.revision.Name.Time = d.draft.began
+	*d.outcome = Outcome{Status: Added, Diary: d.to.Name, Entry: d.stored}
+	if d.held != nil {
+		d.revision.Op, d.outcome.Status = repo.OpAmend, Amended
+		if d.draft.Revise {
+			// Between two machines the greater extent wins, so the later revision does.
+			d.revision.Extent = max(d.held.last.Extent+1, time.Now().UnixMilli())
+		}
+	}
+	return d.to.log.Append(d.revision)
+}
+
+// quietly returns the stored entry, or nil if it cannot be read without asking the user.
+func (h *holding) quietly() *entry.Entry {
+	if h.roster.Encrypted {
+		if reader, err := h.shelf.keys.reader(h.roster); err != nil || h.shelf.keys.needsUser(reader) {
+			return nil
+		}
+	}
+	o, err := h.opener(h.roster)
+	if err != nil {
+		return nil
+	}
+	stored, _ := o.read(h.repo, h.file.ID, h.file.Blob) // a damaged one is only replaced
+	return stored
+}
+
+// keepObserved carries over what only the work tree showed when the turn had just ended.
+func keepObserved(e, earlier *entry.Entry) *entry.Entry {
+	if earlier == nil {
+		return e
+	}
+	merged := *e
+	merged.Files, merged.Commits = slices.Clone(e.Files), slices.Clone(e.Commits)
+	for _, old := range earlier.Files {
+		if (old.Shell || old.Seen) && !slices.ContainsFunc(e.Files, func(f entry.File) bool { return f.Path == old.Path }) {
+			merged.Files = append(merged.Files, old)
+		}
+	}
+	for _, old := range earlier.Commits {
+		if !slices.ContainsFunc(e.Commits, func(c entry.Commit) bool {
+			return strings.HasPrefix(c.Hash, old.Hash) || strings.HasPrefix(old.Hash, c.Hash)
+		}) {
+			merged.Commits = append(merged.Commits, old)
+		}
+	}
+	return &merged
+}

@@ -1,0 +1,233 @@
+package diary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/background"
+)
+
+// settings are the rules, and this machine's routes. The orders hold them, and
+// the config file shows them and takes edits.
+type settings struct {
+	rules  map[config.Pair]bool
+	routes map[string]Route // by path
+}
+
+// stamp is "" if there are none.
+func (t settings) stamp() string {
+	var lines []string
+	for rule := range t.rules {
+		lines = append(lines, fmt.Sprintf("%q", rule))
+	}
+	for _, route := range t.routes {
+		lines = append(lines, route.String())
+	}
+	if lines == nil {
+		return ""
+	}
+	slices.Sort(lines)
+	return entry.DeriveID("settings", strings.Join(lines, "\n"))
+}
+
+func isRule(key string) bool {
+	return strings.HasPrefix(key, "skip.") || strings.HasPrefix(key, "redact.")
+}
+
+// settingsIn refuses a file with a fault, in which a rule that is missing may only be misspelt.
+func settingsIn(cfg *config.Config) (settings, error) {
+	t := settings{rules: map[config.Pair]bool{}}
+	if err := cfg.CheckRules(); err != nil {
+		return t, err
+	}
+	for _, pair := range cfg.Pairs() {
+		if !isRule(pair.Key) {
+			continue
+		}
+		setting, err := config.Lookup(pair.Key)
+		if err == nil && setting.Multi {
+			_, err = setting.Clean(pair.Value)
+		} else if err == nil {
+			pair.Value, err = cfg.Strict(setting)
+		}
+		if err != nil {
+			return t, err
+		}
+		if pair.Value != setting.Default {
+			t.rules[pair] = true
+		}
+	}
+	var err error
+	t.routes, err = routesIn(cfg)
+	return t, err
+}
+
+func (s *Shelf) settingsOf(book *orders.Book) settings {
+	t := settings{rules: map[config.Pair]bool{}, routes: map[string]Route{}}
+	for _, rule := range book.Rules() {
+		if !rule.Ended {
+			t.rules[config.Pair{Key: rule.Setting, Value: rule.Value}] = true
+		}
+	}
+	for path, order := range s.ownRoutes(book) {
+		if !order.Ended {
+			t.routes[path] = Route{Path: path, Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+		}
+	}
+	return t
+}
+
+// settle reads the book, and brings it and the config file into line. loaded is
+// that file as this process has it, which mostly shows that there is nothing to do.
+func (s *Shelf) settle(ctx context.Context, loaded *config.Config) *orders.Book {
+	if !s.Exists(Personal) {
+		return orders.Read(s.ordersFile())
+	}
+	unsaved, err := s.takeOverFormerOrders(ctx)
+	book := orders.Read(s.ordersFile())
+	if loaded == nil || !s.shows(loaded, book) {
+		more, failure := s.settleFile(ctx)
+		book, unsaved, err = orders.Read(s.ordersFile()), append(unsaved, more...), errors.Join(err, failure)
+	}
+	if err != nil {
+		book = book.With(unsaved...)
+		book.Unread = errors.Join(book.Unread, err)
+	}
+	return book
+}
+
+func (s *Shelf) shows(cfg *config.Config, book *orders.Book) bool {
+	file, err := settingsIn(cfg)
+	stamp := file.stamp()
+	return err == nil && cfg.Get(config.UserKey) != "" && stamp == cfg.Stamp() && stamp == s.settingsOf(book).stamp()
+}
+
+// settleFile turns the user's edits into orders, and writes the others' into the file. It returns those that could not be stored.
+func (s *Shelf) settleFile(ctx context.Context) (unsaved []string, err error) {
+	unlock, err := background.Lock(ctx, s.Config.Paths, "settings")
+	if err == nil { // on a disk that cannot be written, the rules must still be read
+		defer unlock()
+	}
+	cfg, err := config.Load(s.Config.Paths)
+	if err != nil {
+		return nil, err
+	}
+	file, err := settingsIn(cfg)
+	if err != nil {
+		return nil, err
+	}
+	lost := cfg.Get(config.UserKey) == ""
+	if lost {
+		s.restoreKeySetting(ctx, cfg)
+	}
+	book := orders.Read(s.ordersFile())
+	state := fileState{edited: cfg.Stamp() != file.stamp(), current: cfg.Stamp() == s.settingsOf(book).stamp()}
+	edits := orders.Lines(append(ruleEdits(book, file, state), s.routeEdits(ctx, book, file, state)...)...)
+	if err := orders.Add(ctx, s.ordersFile(), edits...); err != nil {
+		return edits, err
+	}
+	// The orders hold even where the file cannot be written.
+	restored, _ := show(ctx, cfg, file, s.settingsOf(book.With(edits...)))
+	if restored > 0 && (state.edited || lost) {
+		background.Tell(cfg.Paths, "The config file was lost or replaced, so your rules and routes were put back into it. `git diary config --unset` ends a rule.")
+	}
+	return nil, nil
+}
+
+// fileState says what a difference between the config file and the orders means.
+type fileState struct {
+	edited  bool // since it was stamped, so what only the file has is new
+	current bool // it showed the orders as they are, so what it lacks was taken out on purpose
+}
+
+func ruleEdits(book *orders.Book, file settings, state fileState) (edits []orders.Order) {
+	unknown := maps.Clone(file.rules)
+	for _, rule := range book.Rules() {
+		pair := config.Pair{Key: rule.Setting, Value: rule.Value}
+		delete(unknown, pair)
+		added, removed := rule.Ended && file.rules[pair] && state.edited, !rule.Ended && !file.rules[pair] && state.current
+		if added || removed {
+			edits = append(edits, orders.Order{Kind: orders.Rule, At: orders.After(rule), Setting: rule.Setting, Value: rule.Value, Ended: removed})
+		}
+	}
+	for pair := range unknown {
+		edits = append(edits, orders.Order{Kind: orders.Rule, Setting: pair.Key, Value: pair.Value})
+	}
+	return edits
+}
+
+func (s *Shelf) routeEdits(ctx context.Context, book *orders.Book, file settings, state fileState) (edits []orders.Order) {
+	known, standing := s.ownRoutes(book), s.settingsOf(book).routes
+	for path, route := range file.routes {
+		last := known[path]
+		changed := state.edited && standing[path].String() != route.String()
+		// An older copy of the file must not share a project again.
+		isNews := last == nil || changed && (state.current || route.Since.After(last.At))
+		if !isNews {
+			continue
+		}
+		order := s.routeOrder(ctx, book, route)
+		if last == nil && !route.Since.IsZero() && route.Since.Before(order.At) {
+			order.At = route.Since // or it would outrank what another machine has said since
+		}
+		edits = append(edits, order)
+	}
+	for path := range standing {
+		if _, kept := file.routes[path]; !kept && state.current {
+			edits = append(edits, s.routeOrder(ctx, book, Route{Path: path}))
+		}
+	}
+	return edits
+}
+
+// show makes the config file, which has some settings, show others. It counts those that the file lacked.
+func show(ctx context.Context, cfg *config.Config, file, wanted settings) (restored int, err error) {
+	for pair := range file.rules {
+		if setting, _ := config.Lookup(pair.Key); !wanted.rules[pair] && setting.Multi {
+			err = errors.Join(err, cfg.Unset(ctx, setting, pair.Value))
+		} else if !wanted.rules[pair] {
+			err = errors.Join(err, cfg.Unset(ctx, setting))
+		}
+	}
+	for pair := range wanted.rules {
+		if setting, unknown := config.Lookup(pair.Key); !file.rules[pair] && unknown == nil {
+			restored, err = restored+1, errors.Join(err, cfg.Save(ctx, config.Value{Setting: setting, Value: pair.Value}))
+		}
+	}
+	for path := range file.routes {
+		if _, kept := wanted.routes[path]; !kept {
+			err = errors.Join(err, hideRoute(ctx, cfg, path))
+		}
+	}
+	for path, route := range wanted.routes {
+		if file.routes[path].String() != route.String() {
+			restored, err = restored+1, errors.Join(err, showRoute(ctx, cfg, route))
+		}
+	}
+	// A rule that only a later release knows is not in the file, and must not pass for removed.
+	now, unread := settingsIn(cfg)
+	if err = errors.Join(err, unread); err != nil || cfg.Stamp() == now.stamp() {
+		return restored, err
+	}
+	return restored, cfg.SetStamp(ctx, now.stamp())
+}
+
+// restoreKeySetting keeps a config file that was lost from leading to a new key, which no diary lists.
+func (s *Shelf) restoreKeySetting(ctx context.Context, cfg *config.Config) {
+	d, err := s.Diary(ctx, Personal)
+	if err != nil {
+		return
+	}
+	if roster, err := d.Roster(); err == nil {
+		if key, _ := s.keys.signer(roster, ""); key != nil {
+			_ = cfg.Set(ctx, config.UserKey, key.Fingerprint()) // without it, signing finds the key in the same way
+		}
+	}
+}

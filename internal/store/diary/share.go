@@ -1,0 +1,120 @@
+package diary
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/orders"
+)
+
+// Past is the old work of a project, ready to be copied along a route.
+type Past struct {
+	Drafts   []Draft        // for [Shelf.Record], once the route is set
+	Shown    []*entry.Entry // each as the route's diary would get it, team rules aside
+	Withheld int            // entries that also touched something else, and stay personal
+}
+
+// Past finds the old entries that a route would take, where no other route says otherwise.
+func (s *Shelf) Past(ctx context.Context, route Route) (past Past, err error) {
+	ledger, err := s.Ledger(ctx)
+	if err != nil {
+		return past, err
+	}
+	order := s.routeOrder(ctx, ledger.book, route)
+	p := s.policy(ledger.book.With(order.Line()), ledger.logs)
+	target, seen := p.log(route.Diary), map[string]bool{}
+	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
+		e := draft.Entry
+		own, _ := p.projectsIn(ctx, e)
+		covered := p.routes.closest([]*orders.Order{&order}, own, true).Order != nil
+		if !covered || seen[e.ID] || target.Team && e.Kind.Personal() {
+			return nil
+		}
+		seen[e.ID], draft.past = true, true
+		held, deleted, err := p.holdings(ctx, e)
+		if deleted || err != nil {
+			return err
+		}
+		ruling := p.decide(ctx, draft, held)
+		if ruling.team != target && ruling.home != target.Name {
+			if p.target(own, time.Time{}, draft).log == target {
+				past.Withheld++
+			}
+			return nil
+		}
+		if held[target] != nil && (ruling.summary || !held[target].isSummary()) {
+			return nil
+		}
+		if ruling.summary {
+			e = summarize(e)
+		}
+		past.Drafts, past.Shown = append(past.Drafts, draft), append(past.Shown, e)
+		return nil
+	})
+	return past, err
+}
+
+// eachStored calls use with a draft of each of the user's entries in some diaries.
+func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draft) error) error {
+	for _, name := range diaries {
+		log := p.log(name)
+		if log == nil {
+			continue
+		}
+		err := p.shelf.Changes(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Change) error {
+			if change.Stored == nil {
+				return change.Err
+			}
+			last, err := log.lastRecord(ctx, log.tip, change.ID)
+			if err != nil {
+				return err
+			}
+			e := change.Stored.Entry
+			return use(Draft{Entry: e, Extent: last.Extent, Quiet: true, stored: true, began: cmp.Or(last.began, e.Time)})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Release copies withheld entries to the diaries that may have them by now.
+func (s *Shelf) Release(ctx context.Context) error {
+	if !s.Exists(Withheld) {
+		return nil
+	}
+	ledger, err := s.Ledger(ctx)
+	if err != nil {
+		return err
+	}
+	var drafts []Draft
+	p := s.policy(ledger.book, ledger.logs)
+	err = p.eachStored(ctx, []string{Withheld}, func(draft Draft) error {
+		// What a rule or a source kept here has no route to follow.
+		if home := p.decide(ctx, draft, nil).home; home != Personal && home != Withheld {
+			drafts = append(drafts, draft)
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = s.Record(ctx, drafts...)
+	}
+	return err
+}
+
+// OnlyWithheld counts the entries that no diary but the withheld one has. It needs no key.
+func (s *Shelf) OnlyWithheld(ctx context.Context) (count int, err error) {
+	if !s.Exists(Withheld) {
+		return 0, nil
+	}
+	all, err := s.Locate(ctx, "")
+	elsewhere := map[string]bool{}
+	for _, one := range all {
+		elsewhere[one.ID] = elsewhere[one.ID] || one.Diary != Withheld || one.Deleted
+	}
+	return len(slices.DeleteFunc(all, func(one Removal) bool { return elsewhere[one.ID] })), err
+}

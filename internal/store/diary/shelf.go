@@ -1,0 +1,136 @@
+// Package diary is the one door for entries. Whatever its source, an entry is
+// masked, routed, encrypted and signed here, and read back or erased here.
+package diary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/team"
+)
+
+// The diaries with a fixed meaning.
+const (
+	Personal = "personal" // everyone has it
+	Withheld = "withheld" // what may go to no remote; it is made when first needed
+)
+
+// ErrNoDiary is the result of using git-diary before setting it up.
+var ErrNoDiary = errors.New("there is no diary yet: run `git diary init`")
+
+// Options say how a shelf may reach its user.
+type Options struct {
+	Version string // of git-diary, for commits
+
+	// Passphrase asks for the passphrase of a key. It may be nil.
+	Passphrase func(fingerprint string) ([]byte, error)
+	// Unattended is set where nobody is there to answer git, ssh or gpg.
+	Unattended bool
+}
+
+// Shelf is all of one user's diaries, with their keys and rules. It is safe for
+// concurrent use, and sees what other processes write.
+type Shelf struct {
+	Config *config.Config
+
+	options Options
+	keys    *keyring
+
+	mu      sync.Mutex
+	diaries map[string]*Diary
+
+	ordersMu sync.Mutex
+	book     *orders.Book // as last read
+}
+
+// Open returns the user's shelf. It reads nothing yet. The caller closes it.
+func Open(cfg *config.Config, options Options) *Shelf {
+	return &Shelf{
+		Config: cfg, options: options, diaries: map[string]*Diary{},
+		keys: newKeyring(filepath.Join(cfg.Data, "keys"), options),
+	}
+}
+
+// Close ends the git processes that the diaries keep.
+func (s *Shelf) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, d := range s.diaries {
+		d.repo.Close()
+	}
+}
+
+func (s *Shelf) path(name string) string {
+	return filepath.Join(s.Config.Data, "diaries", name+".git")
+}
+
+// Exists reports whether a diary of that name has been made.
+func (s *Shelf) Exists(name string) bool {
+	_, err := os.Stat(s.path(name))
+	return team.CheckID(name) == nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+// Diaries returns all diaries, the personal one first.
+func (s *Shelf) Diaries(ctx context.Context) ([]*Diary, error) {
+	files, err := os.ReadDir(filepath.Dir(s.path(Personal)))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	names := []string{Personal}
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name(), ".git"); ok && team.CheckID(name) == nil && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	diaries := make([]*Diary, len(names))
+	for i, name := range names {
+		if diaries[i], err = s.Diary(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	return diaries, nil
+}
+
+// Diary returns a diary by its name, and completes an erasure in it that was killed.
+func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if d := s.diaries[name]; d != nil {
+		return d, nil
+	}
+	switch {
+	case !s.Exists(Personal):
+		return nil, ErrNoDiary
+	case !s.Exists(name):
+		return nil, fmt.Errorf("there is no diary called %q: `git diary status` lists them", name)
+	}
+	d, err := s.open(name, s.path(name))
+	if err != nil {
+		return nil, err
+	}
+	if d.repo.Interrupted() {
+		// If that fails, as on a full disk, the diary can still be read, and the next command tries again.
+		unlock, err := d.repo.LockUpkeep(ctx)
+		if err == nil {
+			unlock()
+		}
+		background.Note(s.Config.Paths, "erasure in diary "+name, errors.Join(err, s.dropCache()))
+	}
+	s.diaries[name] = d
+	return d, nil
+}
+
+// dropCache deletes every copy that was made for reading.
+func (s *Shelf) dropCache() error {
+	return os.RemoveAll(s.Config.Cache)
+}

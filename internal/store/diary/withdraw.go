@@ -1,0 +1,156 @@
+package diary
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/repo"
+)
+
+// withdraw takes unsent entries out of the log where they may not be, or not whole, and first keeps them where they may.
+func (r *reading) withdraw(ctx context.Context, p *plan) error {
+	for _, id := range slices.Sorted(maps.Keys(r.latest)) {
+		draft := r.latest[id]
+		held, deleted, err := r.holdings(ctx, draft.Entry)
+		if err != nil {
+			return err
+		}
+		if deleted || r.book.On(id) != nil && r.book.On(id).Kind != orders.Skip {
+			continue
+		}
+		home, stays := r.placeOf(ctx, draft, held)
+		if err := r.keepAt(home, draft, held); err != nil {
+			return err
+		}
+		if !stays {
+			r.left[id] = true
+			delete(r.masked, id)
+			if r.blanked[id] = r.born[id] > 0 && r.born[id] <= r.lastKept(); !r.blanked[id] {
+				p.drop[id] = true
+			}
+		}
+		if r.lowered[id] || r.blanked[id] {
+			p.mend[id], p.began[id] = min(max(r.born[id], r.exposure.Sent+1), cmp.Or(p.mend[id], math.MaxInt)), draft.began
+		}
+	}
+	return r.commitOthers(ctx)
+}
+
+func (c *correction) commitOthers(ctx context.Context) error {
+	for _, log := range c.logs {
+		if log != c.log {
+			if err := log.commit(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// keepOutdone saves the whole entries that a replay has given up for another machine's summaries.
+func (c *correction) keepOutdone(ctx context.Context) error {
+	replayed := c.exposure.Replayed
+	if !c.log.Team || len(replayed.Headers) == 0 {
+		return nil
+	}
+	open, locked := c.log.opener(c.log.roster)
+	if locked != nil {
+		return nil // the machine that made the summary has kept the whole too
+	}
+	whole := map[string]Draft{}
+	if err := c.log.eachWritten(ctx, open, replayed.Base, replayed.Tip(), func(w repo.Written, e *entry.Entry) {
+		if e.Fields[LevelField] == nil && c.book.On(e.ID) == nil {
+			whole[e.ID] = Draft{Entry: e, Extent: w.Extent, stored: true, began: w.Name.Time}
+		}
+	}); err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(whole)) {
+		held, deleted, err := c.holdings(ctx, whole[id].Entry)
+		if err == nil && !deleted && held[c.log] != nil && held[c.log].isSummary() {
+			err = c.keepAt(Personal, whole[id], held)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return c.commitOthers(ctx)
+}
+
+// placeOf says whether an unsent entry stays in this log, and which other diary must have it, if any.
+func (r *reading) placeOf(ctx context.Context, draft Draft, held map[*ownLog]*holding) (home string, stays bool) {
+	if fromTheStart, ruledOut := r.ruledOut[draft.Entry.ID]; fromTheStart {
+		r.destroys = true // it should never have been recorded
+		return "", false
+	} else if ruledOut {
+		return Withheld, false
+	}
+	witness := map[*ownLog]*holding{r.log: held[r.log]}
+	switch ruling := r.decide(ctx, draft, witness); {
+	case ruling.team == r.log && ruling.summary && draft.Entry.Fields[LevelField] == nil:
+		r.lowered[draft.Entry.ID] = true
+		return ruling.home, true
+	case ruling.team == r.log || ruling.home == r.log.Name || ruling.against != nil:
+		return "", true
+	default:
+		return ruling.home, false
+	}
+}
+
+// canBeRecordedAgain reports whether an entry is a turn that is too young for any agent to have cleaned up its transcript.
+func canBeRecordedAgain(e *entry.Entry) bool {
+	return e.Kind == entry.KindTurn && e.Source == "" && time.Since(e.Time) < 7*24*time.Hour
+}
+
+// wasRuledOut reports whether the rule that skips an entry stood, on another machine, when the entry began.
+func (r *reading) wasRuledOut(draft Draft) bool {
+	earlier := slices.DeleteFunc(r.book.Rules(), func(o *orders.Order) bool { return !o.At.Before(draft.began) })
+	redactor, err := redact.New(r.shelf.rulesIn(earlier))
+	then := filter{Redactor: redactor, paths: r.shelf.Config.Paths}
+	return err == nil && then.rulesOut(draft)
+}
+
+func (c *correction) keepAt(home string, draft Draft, held map[*ownLog]*holding) error {
+	to := c.policy.log(home)
+	switch {
+	case home == "" || held[to] != nil && held[to].last.Extent >= draft.Extent:
+		return nil
+	case to == nil:
+		return errNoWithheld
+	case to.closed != nil:
+		return to.closed
+	}
+	revision, err := to.sealer.sealAs(repo.Revision{Op: repo.OpAdd, Name: repo.Name{Time: draft.began}, Extent: draft.Extent}, draft.Entry)
+	if err != nil {
+		return err
+	}
+	return to.log.Repeat(revision)
+}
+
+func (r *reading) report() {
+	var moved, dropped int
+	for id := range r.left {
+		if r.ruledOut[id] {
+			dropped++
+		} else {
+			moved++
+		}
+	}
+	if len(r.masked) > 0 {
+		r.exposure.Note("Entries in which a newer rule has masked text before they were sent: %d.", len(r.masked))
+	}
+	if moved > 0 {
+		r.exposure.Note("Entries that a newer route or rule has kept from this remote: %d. You can still read them.", moved)
+	}
+	if dropped > 0 {
+		r.exposure.Note("Turns that were dropped, since a rule from another machine skips them: %d. "+
+			"If that is wrong, end the rule and run `git diary backfill --again`.", dropped)
+	}
+}

@@ -1,0 +1,162 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/describe"
+)
+
+// Row is an entry without its long texts. Its times are in [time.Local].
+type Row struct {
+	ID            string
+	Kind          entry.Kind
+	Diary, Member string
+	Own           bool // it is the user's
+	Brief         bool // it is a summary, whose full entry was not shared
+
+	Time, End time.Time // End may be zero
+	Idle      []entry.Span
+
+	Agent, Session, Source  string
+	Project, Origin, Branch string
+
+	Title      string
+	Summary    []string
+	Done       []string // see [describe.Done]
+	Categories []string
+	Commits    []entry.Commit
+	Tokens     []entry.Tokens
+
+	// These leave out changes that were only seen, which may be anyone's.
+	Files, Added, Removed int
+
+	// Matched holds the paths by which [Filter.Files] chose the row.
+	Matched []string
+
+	key     int64
+	place   int
+	touched []touch
+	whole   *entry.Entry // if the row was made anew from a part of it
+}
+
+// touch numbers a file as its own repository knows it, and as the entry names it.
+type touch struct {
+	actual, named int64
+	seen          bool
+}
+
+func touchesOf(e *entry.Entry, number func(File) int64) (touched []touch) {
+	for _, file := range e.Files {
+		named := number(File{e.Origin, file.Path})
+		actual := named
+		if file.Origin != "" {
+			actual = number(File{file.Origin, cmp.Or(file.RepoPath, file.Path)})
+		}
+		touched = append(touched, touch{actual: actual, named: named, seen: file.Seen})
+	}
+	return touched
+}
+
+// Active returns the stretches between Time and End that were not idle, in order.
+func (r Row) Active() (spans []entry.Span) {
+	from := r.Time
+	idle := slices.SortedFunc(slices.Values(r.Idle), func(a, b entry.Span) int { return a.From.Compare(b.From) })
+	for _, gap := range idle {
+		if gap.From.After(from) && gap.From.Before(r.End) {
+			spans = append(spans, entry.Span{From: from, To: gap.From})
+		}
+		if gap.To.After(from) && gap.From.Before(r.End) {
+			from = gap.To
+		}
+	}
+	if r.End.After(from) {
+		spans = append(spans, entry.Span{From: from, To: r.End})
+	}
+	return spans
+}
+
+// The outcomes of a turn.
+const (
+	Committed    = "committed"
+	Changed      = "changed" // but not committed
+	Investigated = "investigated"
+)
+
+// Outcome says what came of a turn.
+func (r Row) Outcome() string {
+	switch {
+	case len(r.Commits) > 0:
+		return Committed
+	case r.Files > 0:
+		return Changed
+	}
+	return Investigated
+}
+
+func newRow(e *entry.Entry) Row {
+	row := Row{
+		Brief: e.Fields[diary.LevelField] != nil, Time: e.Time, End: e.End, Idle: e.Idle, Title: e.Title,
+		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Tokens: e.Tokens,
+	}
+	if row.Title == "" {
+		row.Title = describe.Title(e)
+	}
+	row.Added, row.Removed = e.Lines()
+	for _, file := range e.Files {
+		if !file.Seen {
+			row.Files++
+		}
+	}
+	return row
+}
+
+// encode writes what neither the row's place nor a column holds.
+func (r Row) encode() []byte {
+	e := make(encoder, 0, 256)
+	start := r.Time.Unix()
+	if e.flags(r.Brief, !r.End.IsZero()); !r.End.IsZero() {
+		e.numbers(r.End.Unix() - start)
+	}
+	e.counts(r.Files, r.Added, r.Removed)
+	e.texts(r.Title)
+	encodeList(&e, r.Idle, func(s entry.Span) { e.numbers(s.From.Unix()-start, s.To.Unix()-start) })
+	encodeList(&e, r.Summary, func(line string) { e.texts(line) })
+	encodeList(&e, r.Done, func(line string) { e.texts(line) })
+	encodeList(&e, r.Categories, func(name string) { e.texts(name) })
+	encodeList(&e, r.Commits, func(c entry.Commit) { e.texts(c.Hash, c.Subject, c.PatchID, c.Origin) })
+	encodeList(&e, r.Tokens, func(t entry.Tokens) { e.texts(t.Model); e.tokens(t) })
+	encodeList(&e, r.touched, func(t touch) { e.numbers(t.actual, t.named-t.actual); e.flags(t.seen) })
+	return e
+}
+
+const rowColumns = "n, place, id, session, card"
+
+func scanRow(s *sqlite3.Stmt) Row {
+	r := Row{key: s.ColumnInt64(0), place: s.ColumnInt(1), ID: s.ColumnText(2), Session: s.ColumnText(3)}
+	d := decoder{string(s.ColumnRawBlob(4))}
+	start := r.key >> tieBits
+	moment := func() time.Time { return time.Unix(start+d.number(), 0) }
+	if r.Time, r.Brief = time.Unix(start, 0), d.flag(); d.flag() {
+		r.End = moment()
+	}
+	r.Files, r.Added, r.Removed, r.Title = d.count(), d.count(), d.count(), d.text()
+	r.Idle = decodeList(&d, func() entry.Span { return entry.Span{From: moment(), To: moment()} })
+	r.Summary = decodeList(&d, d.text)
+	r.Done = decodeList(&d, d.text)
+	r.Categories = decodeList(&d, d.text)
+	r.Commits = decodeList(&d, func() entry.Commit {
+		return entry.Commit{Hash: d.text(), Subject: d.text(), PatchID: d.text(), Origin: d.text()}
+	})
+	r.Tokens = decodeList(&d, func() entry.Tokens { return d.tokens(d.text()) })
+	r.touched = decodeList(&d, func() touch {
+		actual := d.number()
+		return touch{actual: actual, named: actual + d.number(), seen: d.flag()}
+	})
+	return r
+}

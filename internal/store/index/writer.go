@@ -1,0 +1,221 @@
+package index
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/diary"
+)
+
+// update is a change, with all the work done that needs no store.
+type update struct {
+	id      string
+	total   int
+	deleted bool
+	err     error
+	arrival diary.Arrival
+
+	stored *diary.Stored
+	row    Row
+	body   []byte
+	words  [columns]string
+}
+
+func newUpdate(change diary.Change) update {
+	u := update{id: change.ID, total: change.Total, deleted: change.Deleted, err: change.Err, arrival: change.Arrival}
+	if change.Stored == nil {
+		return u
+	}
+	e := change.Stored.Entry
+	if u.body, u.err = pack(e); u.err != nil {
+		u.err = fmt.Errorf("entry %s: %w", u.id, u.err)
+		return u
+	}
+	u.stored, u.row, u.words = change.Stored, newRow(e), document(e)
+	return u
+}
+
+// writer applies updates within one transaction.
+type writer struct {
+	*store
+	places  []place // by their number
+	placeOf map[facets]int
+	changed map[int]bool // places
+	fileOf  map[File]int64
+	rollups bool // there are any
+
+	tied     map[int64]bool // the first keys of the seconds that have gained a further entry
+	arrivals map[copyID]diary.Arrival
+
+	imports  bool            // some turn is imported
+	sessions map[string]bool // whose turns have changed since
+}
+
+func newWriter(s *store) *writer {
+	s.needWords()
+	w := &writer{
+		store: s, places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
+		tied: map[int64]bool{}, arrivals: map[copyID]diary.Arrival{}, sessions: map[string]bool{},
+	}
+	for i, p := range w.places {
+		w.placeOf[p.facets], w.imports = i, w.imports || p.importedTurn()
+	}
+	w.rollups = s.number("SELECT 1 FROM rollups") != 0
+	return w
+}
+
+func (w *writer) finish() {
+	for session := range w.sessions {
+		w.findEchoes(session)
+	}
+	for i := range w.changed {
+		w.exec("REPLACE INTO places VALUES (?, ?, ?)", i, w.places[i].entries, w.places[i].encode())
+	}
+}
+
+// held is one copy of an id.
+type held struct {
+	Row
+	facets
+}
+
+func (w *writer) apply(log diary.Log, u update) {
+	var copies []held // of this member, in other diaries
+	var replaced *held
+	for _, old := range w.held("id = ?", u.id) {
+		switch {
+		case old.diary == log.Diary && old.member == log.Member:
+			w.remove(old)
+			replaced = &old
+		case old.own == log.Own && (log.Own || old.member == log.Member):
+			copies = append(copies, old)
+		}
+	}
+	w.exec("DELETE FROM unreadable WHERE id = ? AND diary = ? AND member = ?", u.id, log.Diary, log.Member)
+	if u.err != nil {
+		w.exec("INSERT INTO unreadable VALUES (?, ?, ?, ?)", u.id, log.Diary, log.Member, u.err.Error())
+	}
+	if u.stored != nil {
+		copies = append(copies, w.add(u, w.keyFor(u.row.Time, replaced), facetsOf(u.stored)))
+	}
+	if u.arrival.Known() {
+		w.arrivals[copyID{log.Diary, log.Member, u.id}] = u.arrival
+	}
+	w.elect(copies, log.Own && w.buried(log, u))
+}
+
+// buried notes whether one of the user's logs has a tombstone, and reports whether any has.
+func (w *writer) buried(log diary.Log, u update) bool {
+	if u.deleted {
+		w.exec("REPLACE INTO tombstones VALUES (?, ?)", u.id, log.Diary)
+	} else if w.number("SELECT 1 FROM tombstones WHERE id = ?", u.id) == 0 {
+		return false
+	} else {
+		w.exec("DELETE FROM tombstones WHERE id = ? AND diary = ?", u.id, log.Diary)
+	}
+	return w.number("SELECT 1 FROM tombstones WHERE id = ?", u.id) != 0
+}
+
+func (w *writer) held(where string, args ...any) (copies []held) {
+	for statement := range w.query("SELECT "+rowColumns+" FROM entries WHERE "+where, args...) {
+		row := scanRow(statement)
+		copies = append(copies, held{row, w.places[row.place].facets})
+	}
+	return copies
+}
+
+// elect lets the best copy stand for all, or none if the user has deleted one.
+func (w *writer) elect(copies []held, buried bool) {
+	slices.SortFunc(copies, func(a, b held) int { return strings.Compare(a.diary, b.diary) })
+	best := 0
+	for i := 1; i < len(copies); i++ {
+		if copies[i].sketch().Outranks(copies[best].sketch()) {
+			best = i
+		}
+	}
+	for i, c := range copies {
+		if spare := buried || i != best; spare != c.spare {
+			w.count(c.facets, c.key, -1)
+			c.spare = spare
+			w.exec("UPDATE entries SET place = ? WHERE n = ?", w.count(c.facets, c.key, +1), c.key)
+		}
+	}
+}
+
+// sketch holds what [diary.Stored.Outranks] looks at.
+func (h held) sketch() diary.Stored {
+	stored := diary.Stored{Entry: &entry.Entry{End: h.End}, Diary: h.diary}
+	if h.Brief {
+		stored.Fields = map[string]any{diary.LevelField: "summary"}
+	}
+	return stored
+}
+
+// count notes that an entry enters or leaves a place, whose number it returns.
+func (w *writer) count(f facets, key int64, change int) int {
+	i, known := w.placeOf[f]
+	if !known {
+		i = len(w.places)
+		w.places, w.placeOf[f] = append(w.places, place{facets: f}), i
+	}
+	w.places[i].entries += change
+	w.changed[i] = true
+	if w.rollups {
+		w.exec("DELETE FROM rollups WHERE last >= ?1 AND first <= ?1", key)
+	}
+	return i
+}
+
+func (w *writer) add(u update, key int64, f facets) held {
+	e, row := u.stored.Entry, u.row
+	row.key, row.touched = key, touchesOf(e, w.file)
+	w.addNeighbours(e)
+	categories := categoryMark + strings.ToLower(strings.Join(e.Categories, categoryMark)) + categoryMark
+	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.id, e.Session, categories, row.encode())
+	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
+	w.exec("INSERT INTO words (rowid, title, asked, answered, done) VALUES (?, ?, ?, ?, ?)",
+		row.key, u.words[0], u.words[1], u.words[2], u.words[3])
+	w.relate(row, "INSERT OR IGNORE INTO touches VALUES (?, ?)", "INSERT OR IGNORE INTO links VALUES (?, ?)")
+	w.turnChanged(e.Session, f)
+	return held{row, f}
+}
+
+func (w *writer) remove(old held) {
+	w.turnChanged(old.Session, old.facets)
+	w.count(old.facets, old.key, -1)
+	w.exec("DELETE FROM entries WHERE n = ?", old.key)
+	w.exec("DELETE FROM bodies WHERE n = ?", old.key)
+	w.exec("DELETE FROM words WHERE rowid = ?", old.key)
+	w.relate(old.Row, "DELETE FROM touches WHERE file = ? AND n = ?", "DELETE FROM links WHERE hash = ? AND n = ?")
+}
+
+// relate runs one statement for each of a row's files, and one for each of its hashes.
+func (w *writer) relate(row Row, forFile, forHash string) {
+	for _, t := range row.touched {
+		if w.exec(forFile, t.actual, row.key); t.named != t.actual {
+			w.exec(forFile, t.named, row.key)
+		}
+	}
+	for _, commit := range row.Commits {
+		if w.exec(forHash, strings.ToLower(commit.Hash), row.key); commit.PatchID != "" {
+			w.exec(forHash, patchMark+commit.PatchID, row.key)
+		}
+	}
+}
+
+func (w *writer) file(f File) int64 {
+	if w.fileOf[f] == 0 {
+		if w.fileOf[f] = w.fileNumber(f); w.fileOf[f] == 0 {
+			w.exec("INSERT INTO files (origin, path) VALUES (?, ?)", f.Origin, f.Path)
+			w.fileOf[f] = w.conn.LastInsertRowID()
+		}
+	}
+	return w.fileOf[f]
+}
+
+func (s *store) fileNumber(f File) int64 {
+	return s.number("SELECT file FROM files WHERE origin = ? AND path = ?", f.Origin, f.Path)
+}
