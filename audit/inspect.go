@@ -142,7 +142,7 @@ func (in *inspection) verifySignature(member string) {
 }
 
 // files returns the changes that replace or remove a file, and those that write one.
-func (in *inspection) files() (replaced, written []repo.Change) {
+func (in *inspection) files() (replaced, written []repo.Difference) {
 	for _, change := range in.Changes {
 		if !change.Old.IsZero() {
 			replaced = append(replaced, change)

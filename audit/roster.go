@@ -225,18 +225,18 @@ func (r *Rosters) at(ctx context.Context, commit repo.Hash) (roster *team.Roster
 	return roster, err
 }
 
-// Change is a commit of the roster, with the key that signed it.
-type Change struct {
+// RosterEdit is a commit of the roster, with the key that signed it.
+type RosterEdit struct {
 	Roster *team.Roster
 	Signer string
 }
 
 // Changes yields the commits of a verified roster after one commit up to another, each after its parents.
-func Changes(ctx context.Context, r *repo.Repo, after, tip repo.Hash) iter.Seq2[Change, error] {
-	return func(yield func(Change, error) bool) {
+func Changes(ctx context.Context, r *repo.Repo, after, tip repo.Hash) iter.Seq2[RosterEdit, error] {
+	return func(yield func(RosterEdit, error) bool) {
 		history, err := r.Ancestry(ctx, after, tip)
 		if err != nil {
-			yield(Change{}, err)
+			yield(RosterEdit{}, err)
 		}
 		for _, hash := range history {
 			if change, err := changeAt(r, hash); !yield(change, err) || err != nil {
@@ -246,7 +246,7 @@ func Changes(ctx context.Context, r *repo.Repo, after, tip repo.Hash) iter.Seq2[
 	}
 }
 
-func changeAt(r *repo.Repo, hash repo.Hash) (change Change, err error) {
+func changeAt(r *repo.Repo, hash repo.Hash) (change RosterEdit, err error) {
 	commit, err := r.Commit(hash)
 	if err != nil {
 		return change, err

@@ -15,15 +15,15 @@ const (
 	maxDiffPaths = 2_000_000
 )
 
-// Change is a file that differs between two trees. A zero Hash means absent.
-type Change struct {
+// Difference is a file that differs between two trees. A zero Hash means absent.
+type Difference struct {
 	Path     string
 	Old, New Hash
 }
 
 // Diff returns the files that differ between two trees, in order of path.
 // From the zero Hash it lists all files.
-func (r *Repo) Diff(from, to Hash) ([]Change, error) {
+func (r *Repo) Diff(from, to Hash) ([]Difference, error) {
 	job := &diffJob{from: from, to: to, budget: maxDiffPaths}
 	if err := r.diff([]*diffJob{job}); err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (r *Repo) Diff(from, to Hash) ([]Change, error) {
 type diffJob struct {
 	from, to Hash
 	budget   int // paths that may still be looked at
-	changes  []Change
+	changes  []Difference
 	err      error
 }
 
@@ -60,7 +60,7 @@ func (r *Repo) diff(jobs []*diffJob) error {
 		}
 	}
 	for _, job := range jobs {
-		slices.SortFunc(job.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+		slices.SortFunc(job.changes, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (p folderPair) compare(from, to parsedTree) (folders []folderPair) {
 			continue
 		}
 		var node Node
-		var change Change
+		var change Difference
 		inBefore := len(after) == 0 || len(before) > 0 && compareNodes(before[0], after[0]) <= 0
 		inAfter := len(before) == 0 || len(after) > 0 && compareNodes(before[0], after[0]) >= 0
 		if inBefore {

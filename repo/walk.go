@@ -19,7 +19,7 @@ const (
 type Step struct {
 	Hash    Hash
 	Commit  *Commit // nil if it cannot be read
-	Changes []Change
+	Changes []Difference
 	Err     error // why the commit or its trees cannot be read
 }
 

@@ -74,7 +74,7 @@ func (c *calendar) day(page string) (map[string]string, error) {
 }
 
 // change moves the row of a file that changed in a member's log. last has each entry's last commit.
-func (c *calendar) change(member string, change repo.Change, last map[string]repo.Header) error {
+func (c *calendar) change(member string, change repo.Difference, last map[string]repo.Header) error {
 	name, ok := repo.ParseName(change.Path)
 	if !ok || name.Form == repo.Tombstone {
 		return nil

@@ -29,7 +29,7 @@ func keptCopies() []keptCopy {
 // rewritten is a copy that a follow-up writes from the diaries as they stand.
 func rewritten(f followUp) keptCopy {
 	return keptCopy{inUse: f.enabled, drop: func(ctx context.Context, c *call, shelf *diary.Shelf, _ []string) error {
-		if err := background.Run(ctx, shelf.Config.Paths, f.name, func() error { return f.run(ctx, c, shelf) }); err != nil {
+		if err := background.Run(ctx, shelf.Config.State, f.name, func() error { return f.run(ctx, c, shelf) }); err != nil {
 			return fmt.Errorf("the %s may still hold what was erased: %w", f.name, err)
 		}
 		return nil

@@ -186,7 +186,7 @@ func checkRecording(ctx context.Context, c *call, shelf *diary.Shelf) (findings 
 			})
 		}
 	}
-	for _, failure := range background.Failures(paths) {
+	for _, failure := range background.Failures(paths.State) {
 		findings = append(findings, health.Finding{Level: health.Warn, What: describeFailure(failure)})
 	}
 	if missed, _ := recorder.Missed(ctx); missed > 0 { // a transcript that cannot be read is named above

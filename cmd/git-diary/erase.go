@@ -82,7 +82,7 @@ func (c *call) eraseRemotes(ctx context.Context, shelf *diary.Shelf, entries []d
 		}
 	}
 	if len(failures) > 0 {
-		background.Note(shelf.Config.Paths, syncJob, unsynced)
+		background.Note(shelf.Config.State, syncJob, unsynced)
 	}
 	return err
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func TestExportToFiles(t *testing.T) {
@@ -24,12 +24,12 @@ func TestExportToFiles(t *testing.T) {
 	stored := map[string]*entry.Entry{}
 	logs, err := u.shelf.Logs(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, u.shelf.Changes(t.Context(), logs[0], "", func(change diary.Change) error {
+	require.NoError(t, u.shelf.Updates(t.Context(), logs[0], "", func(change diary.Update) error {
 		change.Stored.Nonce, stored[change.ID] = "", change.Stored.Entry
 		return nil
 	}))
 	require.NotEmpty(t, stored[week[1].ID].Files[0].LineHashes)
-	items := jsonLines[view.Item](t, u.Diary("export", "--format", "jsonl", "--private"))
+	items := jsonLines[index.Item](t, u.Diary("export", "--format", "jsonl", "--private"))
 	require.Len(t, items, len(week)+1)
 	for _, item := range items {
 		want, _ := entry.Render(stored[item.ID])

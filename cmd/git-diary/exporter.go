@@ -51,7 +51,7 @@ func runExporter(ctx context.Context, c *call, name string) error {
 	if c.Bool("waiting") {
 		return c.sendWaiting(ctx, exporter, x)
 	}
-	unlock, err := background.Lock(ctx, c.loaded.Paths, exportWork(which))
+	unlock, err := background.Lock(ctx, c.loaded.State, exportWork(which))
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func runExporter(ctx context.Context, c *call, name string) error {
 	c.notePlain(ctx, "what "+which.Title+" has")
 	if c.loaded.Bool(which.Enabled) { // it works, so an earlier failure is over
 		_, err = exporter.Drain(ctx, x, time.Now())
-		background.Note(c.loaded.Paths, exportWork(which), err)
+		background.Note(c.loaded.State, exportWork(which), err)
 	}
 	return err
 }
@@ -109,7 +109,7 @@ func (c *call) exporterFilter() (index.Filter, error) {
 }
 
 // itemsFor says why, if there is nothing to send.
-func (c *call) itemsFor(ctx context.Context, exporter *export.Exporter, x *index.Index, f index.Filter) ([]view.Item, error) {
+func (c *call) itemsFor(ctx context.Context, exporter *export.Exporter, x *index.Index, f index.Filter) ([]index.Item, error) {
 	items, err := exporter.Select(ctx, x, f)
 	switch {
 	case err != nil:
@@ -132,7 +132,7 @@ func (c *call) sendWaiting(ctx context.Context, exporter *export.Exporter, x *in
 		c.say("Would send up to %s to %s.", plural(count, "entry", "entries"), exporter.Title)
 		return err
 	}
-	return background.Run(ctx, c.loaded.Paths, exportWork(exporter.Exporter), func() error {
+	return background.Run(ctx, c.loaded.State, exportWork(exporter.Exporter), func() error {
 		count, err := exporter.Drain(ctx, x, time.Now())
 		if err == nil || count > 0 {
 			c.say("Sent %s to %s.", plural(count, "entry", "entries"), exporter.Title)

@@ -101,7 +101,7 @@ func exported(which config.Exporter) keptCopy {
 // recallCopies takes erased entries off an exporter's pages, and names the copies that remain.
 func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which config.Exporter, erased []string) error {
 	paths := shelf.Config.Paths
-	unlock, err := background.Lock(ctx, paths, exportWork(which)) // a delivery may be under way
+	unlock, err := background.Lock(ctx, paths.State, exportWork(which)) // a delivery may be under way
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which confi
 	if err = shelf.Post(which.Name, ids...); err == nil {
 		err = c.drainOutbox(ctx, shelf, which)
 	}
-	background.Note(paths, exportWork(which), err)
+	background.Note(paths.State, exportWork(which), err)
 	ledger, badLedger := export.ReadLedger(paths, which.Name)
 	if err = errors.Join(err, badLedger); err != nil {
 		return fmt.Errorf("%s still has %s, until `git diary export %s --waiting` succeeds: %w", which.Title, copies(ids), which.Name, err)

@@ -89,7 +89,7 @@ func (c *call) addExporter(ctx context.Context) error {
 	if err := cfg.Save(ctx, append(values, config.Value{Setting: which.Enabled, Value: "true"})...); err != nil {
 		return err
 	}
-	background.Note(cfg.Paths, exportWork(which), nil)
+	background.Note(cfg.State, exportWork(which), nil)
 	scope := "New entries"
 	if projects := cfg.All(which.Projects); len(projects) > 0 {
 		scope += " of " + strings.Join(projects, ", ")

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
@@ -69,7 +69,7 @@ func (u *queryUser) record(entries ...*entry.Entry) {
 func queryTitles(t *testing.T, m sandbox.Machine, command string, args ...string) string {
 	t.Helper()
 	var titles []string
-	for _, item := range jsonLines[view.Item](t, m.Diary(append([]string{command, "--json"}, args...)...)) {
+	for _, item := range jsonLines[index.Item](t, m.Diary(append([]string{command, "--json"}, args...)...)) {
 		titles = append(titles, item.Title)
 	}
 	return strings.Join(titles, " ")

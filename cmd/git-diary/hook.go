@@ -38,13 +38,13 @@ func runHook(ctx context.Context, c *call) error {
 	event, err := capture.ReadEvent(ctx, c.Args().First(), c.stdin)
 	if event == nil {
 		if err != nil {
-			background.Note(paths, "hook", err)
+			background.Note(paths.State, "hook", err)
 		}
 		return err
 	}
 	// If the job cannot be left, a later hook's worker catches up with the transcript.
 	baseline, err := event.Spool(paths)
-	background.Note(paths, "hook", err)
+	background.Note(paths.State, "hook", err)
 	if !c.Bool("wait") {
 		return errors.Join(err, c.wake(capture.BaselineVariable+"="+baseline), c.replyToHook(ctx, event))
 	}
@@ -52,7 +52,7 @@ func runHook(ctx context.Context, c *call) error {
 	capture.TakeBaseline(ctx, paths, baseline)
 	shelf, badConfig := c.shelf()
 	if badConfig != nil {
-		background.Note(paths, "config", badConfig)
+		background.Note(paths.State, "config", badConfig)
 		return badConfig
 	}
 	return errors.Join(err, c.drain(ctx, shelf), c.replyToHook(ctx, event))

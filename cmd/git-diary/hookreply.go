@@ -128,6 +128,6 @@ func (c *call) openingTexts(ctx context.Context, cfg *config.Config, dir string)
 			texts = append(texts, text)
 		}
 	}
-	background.Note(cfg.Paths, "session start", failure)
+	background.Note(cfg.State, "session start", failure)
 	return texts
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/git"
 	"github.com/git-diary/git-diary/sync"
 	"github.com/git-diary/git-diary/team"
@@ -198,7 +199,7 @@ func (c *call) startRecording(ctx context.Context, shelf *diary.Shelf, first boo
 	switch {
 	case tally.Last != nil:
 		c.say("\nThe newest entry:\n")
-		err = errors.Join(err, view.Entry(c.stdout, view.Item{Entry: tally.Last.Entry}, c.display(shelf.Config)))
+		err = errors.Join(err, view.Entry(c.stdout, index.Item{Entry: tally.Last.Entry}, c.display(shelf.Config)))
 	case first && !c.Bool("no-install"):
 		err = errors.Join(err, c.showSample(ctx, shelf))
 	}
@@ -240,6 +241,6 @@ func (c *call) offerBackfill(ctx context.Context, shelf *diary.Shelf) (tally cap
 func (c *call) showSample(ctx context.Context, shelf *diary.Shelf) error {
 	return c.recorder(shelf).Sample(ctx, func(e *entry.Entry) error {
 		c.say("\nAn entry looks like this. It is made from a sample transcript, and is not in your diary:\n")
-		return view.Entry(c.stdout, view.Item{Entry: e}, c.display(shelf.Config))
+		return view.Entry(c.stdout, index.Item{Entry: e}, c.display(shelf.Config))
 	})
 }

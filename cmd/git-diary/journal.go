@@ -17,7 +17,6 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/codex"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/assist/journal"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/llm"
@@ -115,7 +114,7 @@ func runJournal(ctx context.Context, c *call) error {
 	j := &journal.Journal{Settings: settings, Now: time.Now, Readers: []agent.Reader{claude.New(home), codex.New(home), gemini.New(home)}}
 	if j.Index, err = c.index(ctx); err != nil {
 		if !errors.Is(err, diary.ErrNoDiary) && !c.Bool("dry-run") {
-			background.Note(c.loaded.Paths, journalJob, err)
+			background.Note(c.loaded.State, journalJob, err)
 		}
 		return err
 	}
@@ -126,7 +125,7 @@ func runJournal(ctx context.Context, c *call) error {
 		c.note("%v.", diary.ErrSwitchedOff)
 		return nil
 	}
-	return background.Run(ctx, c.loaded.Paths, journalJob, func() error { return sweepJournal(ctx, c, j, window) })
+	return background.Run(ctx, c.loaded.State, journalJob, func() error { return sweepJournal(ctx, c, j, window) })
 }
 
 func (c *call) journalSettings() (settings journal.Settings, err error) {
@@ -185,13 +184,13 @@ func sweepJournal(ctx context.Context, c *call, j *journal.Journal, window time.
 		case failure != nil:
 			c.warn("session %s (%s, %s) stays pending: %v", s.Session, s.Project, s.Time.Format("2006-01-02 15:04"), failure)
 		case c.Bool("json"):
-			unprinted = errors.Join(unprinted, c.json(view.Item{Entry: e, Diary: diary.Personal, Member: j.Index.Me()}))
+			unprinted = errors.Join(unprinted, c.json(index.Item{Entry: e, Diary: diary.Personal, Member: j.Index.Me()}))
 		default:
 			c.say("%s  %s  %s  %s", e.ID, s.Time.Format("2006-01-02 15:04"), term.Line(s.Project), term.Line(e.Title))
 		}
 	})
 	if j.Dir != "" && ctx.Err() == nil {
-		err = errors.Join(err, background.Run(ctx, c.loaded.Paths, journalFolder, func() error {
+		err = errors.Join(err, background.Run(ctx, c.loaded.State, journalFolder, func() error {
 			if _, err := j.Index.Refresh(ctx); err != nil {
 				return err
 			}

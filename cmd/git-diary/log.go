@@ -120,7 +120,7 @@ func (l *rowList) add(row index.Row) error {
 		ID: row.ID, Kind: row.Kind, Time: row.Time, Project: row.Project, Title: row.Title, Commits: row.Commits,
 		Files: append(l.entry.Files[:0], entry.File{Added: row.Added, Removed: row.Removed}),
 	}
-	item := view.Item{Diary: row.Diary, Member: row.Member, Entry: &l.entry}
+	item := index.Item{Diary: row.Diary, Member: row.Member, Entry: &l.entry}
 	if len(row.Matched) == 0 {
 		return l.list.Add(item)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func TestLogLists(t *testing.T) {
@@ -38,7 +38,7 @@ Tuesday, 1 July 2025
 		} {
 			assert.Equal(t, want, queryTitles(t, u.Machine, "log", strings.Fields(flags)...), flags)
 		}
-		item := jsonValue[view.Item](t, u.Diary("filter", "-p", "shop", "-m", "2025-07", "--json"))
+		item := jsonValue[index.Item](t, u.Diary("filter", "-p", "shop", "-m", "2025-07", "--json"))
 		assert.Equal(t, []string{"one", "personal", "alice"}, []string{item.Title, item.Diary, item.Member})
 	})
 }
@@ -68,15 +68,15 @@ func TestLogFollows(t *testing.T) {
 	assert.Equal(t, "Tuesday, 1 July 2025", asText())
 	assert.Contains(t, asText(), "old11")
 	for _, e := range entries[2:] {
-		assert.Equal(t, e.ID, jsonValue[view.Item](t, asJSON()).ID)
+		assert.Equal(t, e.ID, jsonValue[index.Item](t, asJSON()).ID)
 	}
 
 	u.record(&entry.Entry{Title: "elsewhere", Project: "web"}, &entry.Entry{Title: "late", Project: "shop", Time: entries[0].Time.Add(-time.Hour)})
 	assert.Contains(t, asText(), "late", "an entry that is not the newest")
-	assert.Equal(t, "late", jsonValue[view.Item](t, asJSON()).Title)
+	assert.Equal(t, "late", jsonValue[index.Item](t, asJSON()).Title)
 
 	u.Diary("reindex")
 	u.record(&entry.Entry{Title: "fresh", Project: "shop"})
 	assert.Contains(t, asText(), "fresh")
-	assert.Equal(t, "fresh", jsonValue[view.Item](t, asJSON()).Title)
+	assert.Equal(t, "fresh", jsonValue[index.Item](t, asJSON()).Title)
 }

@@ -30,7 +30,7 @@ func runMemoryLearn(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := background.Lock(ctx, c.loaded.Paths, remember.LearnLock)
+	unlock, err := background.Lock(ctx, c.loaded.State, remember.LearnLock)
 	if err != nil {
 		return err
 	}

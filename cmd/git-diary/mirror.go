@@ -90,7 +90,7 @@ func runMirror(ctx context.Context, c *call) error {
 
 func startMirror(ctx context.Context, c *call, x *index.Index, dir string) (days int, err error) {
 	cfg := c.loaded
-	unlock, err := background.Lock(ctx, cfg.Paths, mirrorWork)
+	unlock, err := background.Lock(ctx, cfg.State, mirrorWork)
 	if err != nil {
 		return 0, err
 	}
@@ -106,7 +106,7 @@ func startMirror(ctx context.Context, c *call, x *index.Index, dir string) (days
 		return 0, err
 	}
 	days, err = mirror.Update(ctx, c.opened, x, dir, c.pageStyle())
-	background.Note(cfg.Paths, mirrorWork, err)
+	background.Note(cfg.State, mirrorWork, err)
 	return days, err
 }
 
@@ -120,7 +120,7 @@ func stopMirror(ctx context.Context, c *call, cfg *config.Config) error {
 		if err := cfg.Unset(ctx, config.MirrorDir); err != nil {
 			return err
 		}
-		background.Note(cfg.Paths, mirrorWork, nil)
+		background.Note(cfg.State, mirrorWork, nil)
 		c.say("The files in %s stay, and no longer follow the diary.", dir)
 	}
 	return nil

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion"
 	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
@@ -24,9 +24,9 @@ const notionTasks = `{"session_id": "s1", "tasks": [
 	{"title": "Round discounts", "task_group": "Checkout", "status": "Testing", "body_intro": "Logged in with password=hunter2"},
 	{"title": "환불 처리", "task_group": "Checkout", "depends_on_indices": [0]}]}`
 
-func notionWork(t *testing.T, m sandbox.Machine) []view.Item {
+func notionWork(t *testing.T, m sandbox.Machine) []index.Item {
 	t.Helper()
-	return jsonLines[view.Item](t, m.Diary("log", "--kind", "work", "--json"))
+	return jsonLines[index.Item](t, m.Diary("log", "--kind", "work", "--json"))
 }
 
 func TestNotionPushOfATaskFile(t *testing.T) {

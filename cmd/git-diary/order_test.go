@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
@@ -26,7 +26,7 @@ func orderTurn(s captureSession, second time.Time, milliseconds int, prompt stri
 
 func orderTitles(t *testing.T, m sandbox.Machine, flags ...string) (titles []string) {
 	t.Helper()
-	for _, item := range jsonLines[view.Item](t, m.Diary(append([]string{"export", "--format", "jsonl"}, flags...)...)) {
+	for _, item := range jsonLines[index.Item](t, m.Diary(append([]string{"export", "--format", "jsonl"}, flags...)...)) {
 		titles = append(titles, item.Title)
 	}
 	return titles

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/sync"
 )
 
@@ -192,7 +193,7 @@ func (c *call) previewPast(past diary.Past) error {
 	c.say("%s would be copied there too.", plural(len(past.Drafts), "old entry", "old entries"))
 	list := view.NewList(c.stdout, c.display(c.loaded))
 	for _, e := range past.Shown {
-		if err := list.Add(view.Item{Entry: e}); err != nil {
+		if err := list.Add(index.Item{Entry: e}); err != nil {
 			return err
 		}
 	}

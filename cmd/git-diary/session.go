@@ -113,7 +113,7 @@ func (s *session) current(ctx context.Context) (*diary.Shelf, error) {
 
 // drain records what waits in the spool, and leaves the rest to a worker.
 func (s *session) drain(ctx context.Context, shelf *diary.Shelf) error {
-	background.Note(shelf.Config.Paths, "config", nil) // it has been read, so it is mended
+	background.Note(shelf.Config.State, "config", nil) // it has been read, so it is mended
 	tally, err := s.recorder(shelf).Drain(ctx, false)
 	if tally.Lingering || tally.Written() > 0 && hasFollowUps(ctx, shelf) {
 		err = errors.Join(err, s.wake())
@@ -159,7 +159,7 @@ func (s *session) note(format string, args ...any) {
 func (s *session) tell(format string, args ...any) {
 	s.note(format, args...)
 	if s.unattended {
-		background.Tell(s.loaded.Paths, fmt.Sprintf(format, args...))
+		background.Tell(s.loaded.State, fmt.Sprintf(format, args...))
 	}
 }
 

@@ -63,15 +63,15 @@ func runShow(ctx context.Context, c *call) error {
 	return view.Entry(c.stdout, item, opts)
 }
 
-func entryToShow(ctx context.Context, c *call, x *index.Index, f index.Filter) (view.Item, error) {
+func entryToShow(ctx context.Context, c *call, x *index.Index, f index.Filter) (index.Item, error) {
 	if c.NArg() == 0 {
 		for item, err := range x.Entries(ctx, f) {
 			return item, err
 		}
-		return view.Item{}, errors.New("there is no entry to show: `git diary status` says what is recorded")
+		return index.Item{}, errors.New("there is no entry to show: `git diary status` says what is recorded")
 	}
 	if strings.TrimSpace(c.Args().First()) == "" {
-		return view.Item{}, usagef("the id is empty: `git diary log` shows the ids")
+		return index.Item{}, usagef("the id is empty: `git diary log` shows the ids")
 	}
 	item, err := x.Get(ctx, c.Args().First(), f)
 	if errors.Is(err, index.ErrNotFound) && f.Kinds == nil {
@@ -147,7 +147,7 @@ func showRevision(c *call, opts view.Options, before, r diary.Revision) error {
 	}
 	fmt.Fprintln(c.stdout)
 	if before.Entry == nil || before.Diary != r.Diary || before.Member != r.Member {
-		return view.Entry(c.stdout, view.Item{Entry: r.Entry, Diary: r.Diary, Member: r.Member}, opts)
+		return view.Entry(c.stdout, index.Item{Entry: r.Entry, Diary: r.Diary, Member: r.Member}, opts)
 	}
 	return view.WordDiff(c.stdout, before.Markdown, r.Markdown, style)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func TestShowEntry(t *testing.T) {
@@ -19,7 +19,7 @@ func TestShowEntry(t *testing.T) {
 		u.record(e, &entry.Entry{ID: "bbbb111111111111", Title: "hidden", Kind: entry.KindReflection, Fields: map[string]any{"private": true}},
 			&entry.Entry{ID: "aaaa222222222222", Title: "two"})
 		assert.Regexp(t, `(?s)Add a discount.*It is ten percent\..*cd ~/'my shop' && claude --resume s-1`, u.Diary("show", "AAAA1"))
-		assert.Equal(t, e.Prompts, jsonValue[view.Item](t, u.Diary("show", e.ID, "--json")).Prompts)
+		assert.Equal(t, e.Prompts, jsonValue[index.Item](t, u.Diary("show", e.ID, "--json")).Prompts)
 		assert.Equal(t, "two", queryTitles(t, u.Machine, "show"))
 		assert.Equal(t, "hidden", queryTitles(t, u.Machine, "show", "bbbb", "--private"))
 

@@ -62,7 +62,7 @@ func runStatus(ctx context.Context, c *call) error {
 		return err
 	}
 	paths := shelf.Config.Paths
-	s := status{Agents: []string{}, Waiting: capture.Pending(paths), Failures: background.Failures(paths), BadLines: capture.BadLines(paths)}
+	s := status{Agents: []string{}, Waiting: capture.Pending(paths), Failures: background.Failures(paths.State), BadLines: capture.BadLines(paths)}
 	diaries, err := shelf.Diaries(ctx)
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func runStatus(ctx context.Context, c *call) error {
 		s.Diaries = append(s.Diaries, state)
 	}
 	s.Routes = shelf.Routes(ctx)
-	s.Notes = append(c.notesOnOrders(ctx, shelf), background.Notices(paths)...)
+	s.Notes = append(c.notesOnOrders(ctx, shelf), background.Notices(paths.State)...)
 	installer, err := c.installer()
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func runSync(ctx context.Context, c *call) error {
 		return err
 	}
 	if err != nil || !c.IsSet("diary") {
-		background.Note(c.loaded.Paths, syncJob, err)
+		background.Note(c.loaded.State, syncJob, err)
 	}
 	return errors.Join(err, c.reconcileCopies(ctx, c.opened))
 }

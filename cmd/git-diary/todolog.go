@@ -73,7 +73,7 @@ func runTodoLog(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := background.Lock(ctx, shelf.Config.Paths, todoLogWork)
+	unlock, err := background.Lock(ctx, shelf.Config.State, todoLogWork)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func stopTodoLogs(ctx context.Context, c *call, cfg *config.Config, root string)
 		if err := errors.Join(cfg.Unset(ctx, config.TodoLogRoot.Of(log.Path)), cfg.Unset(ctx, config.TodoLogBackend.Of(log.Path))); err != nil {
 			return err
 		}
-		background.Note(cfg.Paths, todoLogWork, nil)
+		background.Note(cfg.State, todoLogWork, nil)
 		c.say("%s stays as it is, and no longer follows the diary.", log.Path)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func init() {
@@ -55,7 +56,7 @@ func runTry(ctx context.Context, c *call) error {
 		if shown > 1 {
 			c.say("")
 		}
-		return view.Entry(c.stdout, view.Item{Entry: e}, c.display(shelf.Config))
+		return view.Entry(c.stdout, index.Item{Entry: e}, c.display(shelf.Config))
 	})
 	if err != nil {
 		return err

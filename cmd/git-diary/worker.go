@@ -66,7 +66,7 @@ func runWorker(ctx context.Context, c *call) error {
 	}
 	capture.TakeBaseline(ctx, paths, os.Getenv(capture.BaselineVariable))
 	shelf, err := c.shelf()
-	if background.Note(paths, "config", err); err != nil {
+	if background.Note(paths.State, "config", err); err != nil {
 		return err
 	}
 	tally, err := c.recorder(shelf).Drain(ctx, true)
@@ -77,7 +77,7 @@ func runWorker(ctx context.Context, c *call) error {
 	err = errors.Join(err, shelf.Reconcile(ctx, false))
 	for _, f := range followUps {
 		if f.enabled(ctx, shelf) {
-			err = errors.Join(err, background.Run(ctx, paths, f.name, func() error { return f.run(ctx, c, shelf) }))
+			err = errors.Join(err, background.Run(ctx, paths.State, f.name, func() error { return f.run(ctx, c, shelf) }))
 		}
 	}
 	return errors.Join(err, c.reconcileCopies(ctx, shelf))

@@ -11,9 +11,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/capture/note"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/git"
 )
 
@@ -159,11 +159,11 @@ func (c *call) reportWritten(ctx context.Context, shelf *diary.Shelf, outcome di
 	return nil
 }
 
-func itemOf(ctx context.Context, shelf *diary.Shelf, outcome diary.Outcome) (view.Item, error) {
+func itemOf(ctx context.Context, shelf *diary.Shelf, outcome diary.Outcome) (index.Item, error) {
 	d, err := shelf.Diary(ctx, outcome.Diary)
 	if err != nil {
-		return view.Item{}, err
+		return index.Item{}, err
 	}
 	info, err := d.Info()
-	return view.Item{Entry: outcome.Entry, Diary: outcome.Diary, Member: info.Member}, err
+	return index.Item{Entry: outcome.Entry, Diary: outcome.Diary, Member: info.Member}, err
 }

@@ -56,11 +56,11 @@ type pass struct {
 	live     bool // these turns have just happened, so a rule that skips one does so for good
 	progress func(done int64)
 
-	finder *coderepo.Finder
-	book   *orders.Book
-	ledger func() (*diary.Ledger, error)
-	mu     sync.Mutex // for the ledger
-	tally  Tally
+	finder   *coderepo.Finder
+	book     *orders.Book
+	holdings func() (*diary.Holdings, error)
+	mu       sync.Mutex // for the holdings
+	tally    Tally
 }
 
 // run returns an error if nothing more can be written. A source keeps its own failure to be read.
@@ -68,11 +68,11 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 	if len(sources) == 0 {
 		return nil
 	}
-	if p.ledger == nil {
+	if p.holdings == nil {
 		p.openLedger(ctx)
 	}
 	// The next run must see what this one wrote.
-	defer func() { p.ledger = nil }()
+	defer func() { p.holdings = nil }()
 	p.book = p.shelf.Orders(ctx)
 	p.finder = coderepo.NewFinder(p.paths.Home)
 	ctx, cancel := context.WithCancel(ctx)
@@ -97,18 +97,18 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 
 // openLedger opens no diary yet, since most hooks bring no turn.
 func (p *pass) openLedger(ctx context.Context) {
-	p.ledger = sync.OnceValues(func() (*diary.Ledger, error) { return p.shelf.Ledger(ctx) })
+	p.holdings = sync.OnceValues(func() (*diary.Holdings, error) { return p.shelf.Holdings(ctx) })
 }
 
 // prepare starts, beside the reading, what writing a turn will need. A failure
 // comes again where the thing is used. The caller waits for the result.
 func (p *pass) prepare(ctx context.Context) *sync.WaitGroup {
 	p.openLedger(ctx)
-	ledger := p.ledger
+	holdings := p.holdings
 	var group sync.WaitGroup
 	group.Go(func() {
 		defer background.Recover(new(error))
-		_, _ = ledger()
+		_, _ = holdings()
 	})
 	group.Go(func() {
 		defer background.Recover(new(error))
@@ -233,13 +233,13 @@ type diaryError struct{ error }
 func (e diaryError) Unwrap() error { return e.error }
 
 func (p *pass) status(ctx context.Context, turn *agent.Turn) (diary.Status, error) {
-	ledger, err := p.ledger()
+	holdings, err := p.holdings()
 	if err != nil {
 		return "", diaryError{err}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return ledger.Status(ctx, turn.Start, turn.ID(), turn.Extent())
+	return holdings.Status(ctx, turn.Start, turn.ID(), turn.Extent())
 }
 
 func sizeOf(turn *agent.Turn) (size int) {

@@ -56,7 +56,7 @@ type recorded struct {
 type comparer struct {
 	*Recorder
 	Comparison
-	ledger   *diary.Ledger
+	holdings *diary.Holdings
 	finder   *coderepo.Finder
 	recorded map[string]*recorded
 	missed   map[string]bool
@@ -71,7 +71,7 @@ func (r *Recorder) Sources(ctx context.Context, progress func(done, total int64)
 	if err != nil {
 		return nil, err
 	}
-	if c.ledger, err = r.shelf.Ledger(ctx); err != nil {
+	if c.holdings, err = r.shelf.Holdings(ctx); err != nil {
 		return nil, err
 	}
 	if err := c.readDiaries(ctx); err != nil {
@@ -99,7 +99,7 @@ func (c *comparer) readDiaries(ctx context.Context) error {
 		if !log.Own {
 			continue
 		}
-		err = cmp.Or(err, c.shelf.Changes(ctx, log, "", func(change diary.Change) error {
+		err = cmp.Or(err, c.shelf.Updates(ctx, log, "", func(change diary.Update) error {
 			if change.Err != nil {
 				c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, Entry: change.ID, What: change.Err.Error()})
 			}
@@ -123,7 +123,7 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 	}
 	_, err = t.reader.Read(t.path, nil, func(turn *agent.Turn) error {
 		id := turn.ID()
-		status, err := c.ledger.Status(ctx, turn.Start, id, turn.Extent())
+		status, err := c.holdings.Status(ctx, turn.Start, id, turn.Extent())
 		switch known := c.recorded[id]; {
 		case err != nil || status == diary.Deleted:
 			return err

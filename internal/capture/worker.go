@@ -66,7 +66,7 @@ func (r *Recorder) takeTurn(ctx context.Context, mayLeave bool) (unlock func(), 
 		}
 		defer line.Close()
 	}
-	return background.Lock(ctx, r.paths, "worker")
+	return background.Lock(ctx, r.paths.State, "worker")
 }
 
 // errand is the jobs for one transcript.

@@ -50,7 +50,7 @@ type fileChange struct {
 	RepoPath string       `json:"repo_path"`
 }
 
-func (d *Dashboard) whole(item view.Item) wholeEntry {
+func (d *Dashboard) whole(item index.Item) wholeEntry {
 	w := wholeEntry{
 		card: d.itemCard(item), Origin: item.Origin, Branch: item.Branch, Session: item.Session, Cwd: item.Cwd, Source: item.Source,
 		Resume: view.Resume(item.Entry), Text: renderText(item.Text), Summary: item.Summary, Commands: item.Commands,
@@ -75,7 +75,7 @@ func (d *Dashboard) whole(item view.Item) wholeEntry {
 }
 
 // find returns the entry that a question names by its id and member.
-func (d *Dashboard) find(ctx context.Context, q question) (view.Item, error) {
+func (d *Dashboard) find(ctx context.Context, q question) (index.Item, error) {
 	f := q.filter
 	f.Personal, f.Member = index.WithPersonal, cmp.Or(f.Member, q.params.Get("by"))
 	return d.index.Get(ctx, q.params.Get("id"), f)

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
@@ -52,7 +51,7 @@ func (d *Dashboard) rowCard(row index.Row) card {
 	return c
 }
 
-func (d *Dashboard) itemCard(item view.Item) card {
+func (d *Dashboard) itemCard(item index.Item) card {
 	added, removed := item.Lines()
 	return d.rowCard(index.Row{
 		ID: item.ID, Kind: item.Kind, Diary: item.Diary, Member: item.Member, Time: item.Time, Title: item.Title,

@@ -46,7 +46,7 @@ func runConsult(ctx context.Context, c *call) (string, error) {
 	if err := c.admitted(c.drafts(ctx, &entry.Entry{Kind: entry.KindReflection, Text: *r.Text + "\n" + c.text("question")})...); err != nil {
 		return "", fmt.Errorf("no model was asked: %w", err)
 	}
-	unlock, err := background.Lock(ctx, c.server.Paths, "consultation")
+	unlock, err := background.Lock(ctx, c.server.Paths.State, "consultation")
 	if err != nil {
 		return "", err
 	}

@@ -117,7 +117,7 @@ func (c *call) marks(ctx context.Context, prefixes []string) (ids []any, err err
 // budgets come from the stored entries, under a lock, so that they hold across
 // restarts and servers. allow, unless nil, sees those entries and may refuse.
 func (c *call) file(ctx context.Context, allow func(earlier reflection.List) error, records ...reflection.Record) ([]*entry.Entry, error) {
-	unlock, err := background.Lock(ctx, c.server.Paths, "reflection")
+	unlock, err := background.Lock(ctx, c.server.Paths.State, "reflection")
 	if err != nil {
 		return nil, err
 	}

@@ -147,7 +147,7 @@ func learnMemory(ctx context.Context, c *call, m *remember.Memory) (string, erro
 	if err = cmp.Or(badSettings, err); err != nil {
 		return "", err
 	}
-	unlock, err := background.Lock(ctx, cfg.Paths, remember.LearnLock)
+	unlock, err := background.Lock(ctx, cfg.State, remember.LearnLock)
 	if err != nil {
 		return "", err
 	}

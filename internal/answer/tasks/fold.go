@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 const (
@@ -30,7 +30,7 @@ func listed(t entry.Task) bool {
 	return t.ID == "" && t.Tool != createTool && t.Tool != updateTool
 }
 
-func eventsOf(item view.Item) (events []Event) {
+func eventsOf(item index.Item) (events []Event) {
 	place := Place{Entry: item.ID, Member: item.Member, Agent: item.Agent, Session: item.Session, Project: item.Project, Cwd: item.Cwd}
 	for _, task := range item.Tasks {
 		if task.Time.IsZero() {

@@ -10,13 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func at(second int) time.Time { return time.Date(2026, 7, 1, 9, 0, second, 0, time.UTC) }
 
 func events(kind entry.Kind, id, session string, tasks ...entry.Task) []Event {
-	return eventsOf(view.Item{Entry: &entry.Entry{ID: id, Kind: kind, Session: session, Tasks: tasks}})
+	return eventsOf(index.Item{Entry: &entry.Entry{ID: id, Kind: kind, Session: session, Tasks: tasks}})
 }
 
 func told(events []Event) (lines []string) {

@@ -9,12 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 // Entry prints all of an entry that a person would read. Hashes of lines and
 // patches are left to its JSON, and so are commands that only looked around.
-func Entry(w io.Writer, item Item, opts Options) error {
+func Entry(w io.Writer, item index.Item, opts Options) error {
 	p := page{Options: opts}
 	for _, line := range term.Wrap(opts.title(item.Entry), opts.Width) {
 		p.line(opts.Style.Bold(line))
@@ -115,7 +116,7 @@ func (p *page) facts(lead string, facts []fact) {
 	}
 }
 
-func (p *page) about(item Item) []fact {
+func (p *page) about(item index.Item) []fact {
 	t := p.Lang.T
 	facts := []fact{{t("Time", "시간"), p.period(item.Time, item.End)}}
 	var waits []string

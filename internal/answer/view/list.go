@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -32,7 +33,7 @@ func NewList(w io.Writer, opts Options) *List {
 }
 
 // Add prints a line for the entry, one for each aside, and one if it made commits.
-func (l *List) Add(item Item, asides ...string) error {
+func (l *List) Add(item index.Item, asides ...string) error {
 	o, style := l.opts, l.opts.Style
 	b := &l.lines
 	b.Reset()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -22,8 +23,8 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 
 func at(minutes int) time.Time { return time.Date(2026, 7, 1, 5, 30+minutes, 15, 0, time.UTC) }
 
-func turn() view.Item {
-	return view.Item{Diary: "personal", Member: "dev", Entry: &entry.Entry{
+func turn() index.Item {
+	return index.Item{Diary: "personal", Member: "dev", Entry: &entry.Entry{
 		ID: "3f9c2a7be01d44c8", Kind: entry.KindTurn, Time: at(0), End: at(50), Idle: []entry.Span{{From: at(5), To: at(45)}},
 		Agent: "claude", Session: "3faf477b-5c1e", Project: "shop", Origin: "example.com/acme/shop", Cwd: "~/my shop", Branch: "main",
 		Title: "Add a discount function that rounds to whole cents", Categories: []string{"feature", "test"}, Masked: 1,
@@ -49,8 +50,8 @@ func turn() view.Item {
 	}}
 }
 
-func reflection() view.Item {
-	return view.Item{Member: "dev", Entry: &entry.Entry{
+func reflection() index.Item {
+	return index.Item{Member: "dev", Entry: &entry.Entry{
 		ID: "77e01d44c83f9c2a", Kind: entry.KindReflection, Time: at(-15 * 60), Source: "agentic-diaries", Text: "반올림 규칙을 먼저 물어볼 걸 그랬다.",
 		Fields: map[string]any{"type": "doubt", "private": true, "tags": []any{"money", map[string]any{"a": "<b>"}}},
 	}}
@@ -60,14 +61,14 @@ func options(language lang.Language) view.Options {
 	return view.Options{Lang: language, Gitmoji: true, Width: 80, Location: time.FixedZone("", 9*60*60)}
 }
 
-func show(t *testing.T, item view.Item, opts view.Options) string {
+func show(t *testing.T, item index.Item, opts view.Options) string {
 	t.Helper()
 	var out strings.Builder
 	require.NoError(t, view.Entry(&out, item, opts))
 	return out.String()
 }
 
-func list(t *testing.T, opts view.Options, items ...view.Item) string {
+func list(t *testing.T, opts view.Options, items ...index.Item) string {
 	t.Helper()
 	var out strings.Builder
 	l := view.NewList(&out, opts)
@@ -83,7 +84,7 @@ func TestGolden(t *testing.T) {
 			members := opts
 			members.ShowMember = true
 			// In the reader's zone this is the same day as the turn, though not in UTC.
-			early := view.Item{Entry: &entry.Entry{ID: "ab", Kind: entry.KindTurn, Time: at(-14 * 60), Project: "가게"}}
+			early := index.Item{Entry: &entry.Entry{ID: "ab", Kind: entry.KindTurn, Time: at(-14 * 60), Project: "가게"}}
 			return strings.Join([]string{
 				show(t, turn(), opts), show(t, reflection(), opts), list(t, opts, turn(), early, reflection()), list(t, members, turn()),
 			}, "=====\n")
@@ -142,7 +143,7 @@ func TestNoFieldSteersTheTerminalOrPosesAsAHeading(t *testing.T) {
 
 func TestOnlyLoneLookingCommandsAreHidden(t *testing.T) {
 	hidden := func(command string, exit int) bool {
-		item := view.Item{Entry: &entry.Entry{Commands: []entry.Command{{Command: command, Exit: &exit}}}}
+		item := index.Item{Entry: &entry.Entry{Commands: []entry.Command{{Command: command, Exit: &exit}}}}
 		return strings.Contains(show(t, item, view.Options{}), "1 trivial command hidden")
 	}
 	for _, command := range []string{"ls", " cat 'a;b' ", "cd app", "grep -rn 'a|b' .", `find . -name "*.go"`} {
@@ -165,7 +166,7 @@ func TestItemJSON(t *testing.T) {
 	assert.JSONEq(t, `{"id": "77e01d44c83f9c2a", "kind": "reflection", "diary": "personal", "member": "dev",
 		"time": "2026-06-30T14:30:15Z", "source": "agentic-diaries", "text": "반올림 규칙을 먼저 물어볼 걸 그랬다.",
 		"private": true, "fields.member": "forged"}`, string(data))
-	var back view.Item
+	var back index.Item
 	require.NoError(t, json.Unmarshal(data, &back))
 	assert.Equal(t, item, back)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // behindAll returns the entries behind commits, each once and by its surest link.
@@ -163,7 +163,7 @@ func (t *tracer) removers(ctx context.Context, c *change) ([]*author, error) {
 }
 
 // removedBy returns the telling lines that a turn's commits removed from a file, if git still has them.
-func (t *tracer) removedBy(ctx context.Context, item view.Item, path string) ([]string, error) {
+func (t *tracer) removedBy(ctx context.Context, item index.Item, path string) ([]string, error) {
 	var gone []string
 	for _, made := range item.Commits {
 		if made.PatchID == "" || !t.isHere(item, made.Origin) {

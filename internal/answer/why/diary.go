@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
@@ -23,19 +22,19 @@ func (d Diary) evidence() index.Filter {
 	return index.Filter{Diary: d.Filter.Diary, Personal: index.NoPersonal}
 }
 
-func (d Diary) withCommit(ctx context.Context, hash string) ([]view.Item, error) {
+func (d Diary) withCommit(ctx context.Context, hash string) ([]index.Item, error) {
 	f := d.evidence()
 	f.Commits = []string{hash}
 	return index.Collect(d.Index.Entries(ctx, f))
 }
 
-func (d Diary) withPatch(ctx context.Context, id string) ([]view.Item, error) {
+func (d Diary) withPatch(ctx context.Context, id string) ([]index.Item, error) {
 	f := d.evidence()
 	f.Patches = []string{id}
 	return index.Collect(d.Index.Entries(ctx, f))
 }
 
-func (d Diary) withFile(ctx context.Context, origins []string, path string) ([]view.Item, error) {
+func (d Diary) withFile(ctx context.Context, origins []string, path string) ([]index.Item, error) {
 	f := d.evidence()
 	f.Files = []index.File{}
 	for _, origin := range origins {
@@ -45,7 +44,7 @@ func (d Diary) withFile(ctx context.Context, origins []string, path string) ([]v
 }
 
 // before returns the last entries, up to a moment, that touched any file of the origins.
-func (d Diary) before(ctx context.Context, origins []string, moment time.Time, limit int) ([]view.Item, error) {
+func (d Diary) before(ctx context.Context, origins []string, moment time.Time, limit int) ([]index.Item, error) {
 	f := d.evidence()
 	f.To, f.Limit = moment.Add(time.Second), limit
 	var err error

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
 )
 
@@ -69,7 +70,7 @@ func TestStory(t *testing.T) {
 func TestActiveTime(t *testing.T) {
 	at := func(minute int) time.Time { return time.Date(2026, 7, 1, 9, minute, 0, 0, time.UTC) }
 	turn := func(from, to int, idle ...entry.Span) Match {
-		return Match{Item: view.Item{Entry: &entry.Entry{Time: at(from), End: at(to), Idle: idle}}}
+		return Match{Item: index.Item{Entry: &entry.Entry{Time: at(from), End: at(to), Idle: idle}}}
 	}
 	assert.Equal(t, 25*time.Minute, activeTime(turn(0, 50, entry.Span{From: at(10), To: at(40)}), turn(5, 15), turn(41, 42)))
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // recentTurns is how far back a renamed file's first name is sought.
@@ -33,7 +33,7 @@ func newTracer(ctx context.Context, diary Diary, dir string) (*tracer, error) {
 }
 
 // isHere reports whether a file or commit of an entry, which may have an origin of its own, is this repository's.
-func (t *tracer) isHere(item view.Item, origin string) bool {
+func (t *tracer) isHere(item index.Item, origin string) bool {
 	return slices.Contains(t.origins, cmp.Or(origin, item.Origin))
 }
 
@@ -93,7 +93,7 @@ func (t *tracer) recentAuthors(ctx context.Context, commit coderepo.Logged) ([]*
 	return t.recent[commit.Hash], nil
 }
 
-func (t *tracer) authorsAmong(items []view.Item, paths ...string) []*author {
+func (t *tracer) authorsAmong(items []index.Item, paths ...string) []*author {
 	var authors []*author
 	for _, item := range newestFirst(items) {
 		authors = append(authors, t.authorsIn(Match{Item: item, Link: ByContent}, paths...)...)
@@ -101,7 +101,7 @@ func (t *tracer) authorsAmong(items []view.Item, paths ...string) []*author {
 	return authors
 }
 
-func newestFirst(items []view.Item) []view.Item {
-	slices.SortStableFunc(items, func(a, b view.Item) int { return b.Time.Compare(a.Time) })
+func newestFirst(items []index.Item) []index.Item {
+	slices.SortStableFunc(items, func(a, b index.Item) int { return b.Time.Compare(a.Time) })
 	return items
 }

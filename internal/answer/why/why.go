@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/git"
 )
 
@@ -38,7 +38,7 @@ func (l Link) rank() int {
 
 // Match is an entry behind the code.
 type Match struct {
-	view.Item
+	index.Item
 	Link    Link
 	Commits []coderepo.Logged // those of the answer that it stands behind
 

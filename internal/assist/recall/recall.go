@@ -86,7 +86,7 @@ func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
 }
 
 // head says whose an entry is, and when it was written.
-func (r *Reader) head(item view.Item) string {
+func (r *Reader) head(item index.Item) string {
 	author := Name(item.Member)
 	if item.Member == r.index.Me() {
 		author += " (the user)"
@@ -156,7 +156,7 @@ func (r *Reader) entries(ctx context.Context, f index.Filter, none string) (stri
 	limit := f.Limit
 	f.Limit++
 	items, err := index.Collect(r.index.Entries(ctx, f))
-	return listing(items, limit, none, func(page *Page, item view.Item) {
+	return listing(items, limit, none, func(page *Page, item index.Item) {
 		page.Add(r.head(item), append([]string{item.Title}, outcome(item.Entry, f.Files)...)...)
 	}), err
 }
@@ -255,7 +255,7 @@ func (r *Reader) Read(ctx context.Context, id string, number int) (string, error
 	return text, nil
 }
 
-func (r *Reader) get(ctx context.Context, id string) (view.Item, error) {
+func (r *Reader) get(ctx context.Context, id string) (index.Item, error) {
 	for _, project := range r.allowed() {
 		item, err := r.index.Get(ctx, id, index.Filter{Project: project, Personal: index.NoPersonal})
 		if _, several := errors.AsType[*index.AmbiguousError](err); several {
@@ -264,7 +264,7 @@ func (r *Reader) get(ctx context.Context, id string) (view.Item, error) {
 			return item, err
 		}
 	}
-	return view.Item{}, errors.New("no entry that you may recall has that id: diary_search and diary_recent give ids")
+	return index.Item{}, errors.New("no entry that you may recall has that id: diary_search and diary_recent give ids")
 }
 
 // paginate splits quoted text, at the end of a line where one is near.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/tasks"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
@@ -25,7 +24,7 @@ func (r *Reader) Tasks(ctx context.Context, q Query) (string, error) {
 		if t.ID != "" {
 			subject = "#" + t.ID + " " + subject
 		}
-		page.Add(r.head(view.Item{Entry: last, Member: t.Member})+" · "+Name(t.Status),
+		page.Add(r.head(index.Item{Entry: last, Member: t.Member})+" · "+Name(t.Status),
 			subject, labelled("description", t.Description, excerpt), labelled("waits for", strings.Join(t.Waiting, ", "), excerpt))
 	}), err
 }

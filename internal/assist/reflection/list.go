@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
@@ -21,7 +20,7 @@ const Expands = "expands"
 // Reflection is a stored record or note.
 type Reflection struct {
 	Record
-	Item       view.Item
+	Item       index.Item
 	ExpandedBy []string // entry ids, for a mark
 }
 

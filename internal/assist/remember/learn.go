@@ -114,15 +114,15 @@ func (m *Memory) Model(settings llm.Settings) (*llm.Client, error) {
 	return llm.New(settings, redactor)
 }
 
-// Change is what a lesson did to a preference.
-type Change struct {
+// Learnt is what a lesson did to a preference.
+type Learnt struct {
 	What string `json:"change"` // added, confirmed, changed or forgotten
 	memory.Preference
 }
 
 // Learn lets a model read a lesson and edit the memory. After a failure, the
 // turns that it did not get through are still a lesson.
-func (m *Memory) Learn(ctx context.Context, model *llm.Client, l *Lesson) ([]Change, error) {
+func (m *Memory) Learn(ctx context.Context, model *llm.Client, l *Lesson) ([]Learnt, error) {
 	before, err := m.Preferences(ctx, m.User)
 	if err != nil {
 		return nil, err
@@ -135,22 +135,22 @@ func (m *Memory) Learn(ctx context.Context, model *llm.Client, l *Lesson) ([]Cha
 	return compare(before, after), failure
 }
 
-func compare(before, after []memory.Preference) (changes []Change) {
+func compare(before, after []memory.Preference) (changes []Learnt) {
 	for _, p := range after {
 		i := slices.IndexFunc(before, func(old memory.Preference) bool { return old.Name() == p.Name() })
 		if i < 0 {
-			changes = append(changes, Change{"added", p})
+			changes = append(changes, Learnt{"added", p})
 			continue
 		}
 		if old := before[i]; old.Text != p.Text || !slices.Equal(old.Contexts, p.Contexts) {
-			changes = append(changes, Change{"changed", p})
+			changes = append(changes, Learnt{"changed", p})
 		} else if old.Count != p.Count {
-			changes = append(changes, Change{"confirmed", p})
+			changes = append(changes, Learnt{"confirmed", p})
 		}
 		before = slices.Delete(before, i, i+1)
 	}
 	for _, p := range before {
-		changes = append(changes, Change{"forgotten", p})
+		changes = append(changes, Learnt{"forgotten", p})
 	}
 	return changes
 }

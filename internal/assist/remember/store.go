@@ -129,7 +129,7 @@ func (h *holding) hold(e *entry.Entry) {
 
 // Update implements [memory.Store].
 func (s *Store) Update(ctx context.Context, user string, change func(*memory.Memory) error) error {
-	unlock, err := background.Lock(ctx, s.shelf.Config.Paths, storeLock)
+	unlock, err := background.Lock(ctx, s.shelf.Config.State, storeLock)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sqlfile"
 )
 
@@ -73,7 +73,7 @@ func (w *inserter) json(value any) string {
 	return string(data)
 }
 
-func (w *inserter) add(item view.Item) {
+func (w *inserter) add(item index.Item) {
 	w.n++
 	added, removed := ownLines(item.Entry)
 	w.insert("entries", item.ID, string(item.Kind), item.Diary, item.Member, dateOf(item.Time), timeOf(item.Time), timeOf(item.End),

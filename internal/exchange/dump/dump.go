@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/sheet"
@@ -55,7 +54,7 @@ type Export struct {
 	Style  mirror.Style // for Markdown
 }
 
-type listing = iter.Seq2[view.Item, error]
+type listing = iter.Seq2[index.Item, error]
 
 func (e Export) items(ctx context.Context) listing {
 	if e.Filter.Oldest = true; e.Format == JSONL {

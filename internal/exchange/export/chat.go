@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // chat posts messages to a webhook.
@@ -73,7 +73,7 @@ func (c *chat) send(ctx context.Context, b batch) (err error) {
 }
 
 // deliver posts a message. If an earlier try, in this run or another, may have landed, it looks first.
-func (c *chat) deliver(ctx context.Context, ledger *Ledger, m message, state string, items ...view.Item) error {
+func (c *chat) deliver(ctx context.Context, ledger *Ledger, m message, state string, items ...index.Item) error {
 	doubt := ledger.copies[items[0].ID].state == unsure
 	if err := ledger.noteItems(unsure, items...); err != nil {
 		return err

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/diary"
@@ -32,7 +31,7 @@ type target interface {
 
 // batch is entries on their way, oldest first.
 type batch struct {
-	items  []view.Item
+	items  []index.Item
 	gone   []string // the ids of entries to take back, where that can be done
 	digest bool
 	ledger *Ledger
@@ -91,7 +90,7 @@ func KeepsPages(which config.Exporter) bool {
 }
 
 // Select returns the entries of a filter that the exporter may have, as today's privacy rules would store them.
-func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) ([]view.Item, error) {
+func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) ([]index.Item, error) {
 	f.Oldest, f.Private = true, false
 	items, err := index.Collect(x.Entries(ctx, f))
 	if err != nil {
@@ -100,7 +99,7 @@ func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) (
 	return e.permitted(ctx, x, items)
 }
 
-func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []view.Item) ([]view.Item, error) {
+func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []index.Item) ([]index.Item, error) {
 	if limits := e.shelf.Config.All(e.Projects); len(limits) > 0 {
 		var err error
 		if items, err = x.Within(ctx, items, limits); err != nil {
@@ -118,21 +117,21 @@ func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []view.I
 	for i := range items {
 		items[i].Entry = masked[i]
 	}
-	return slices.DeleteFunc(items, func(item view.Item) bool { return item.Entry == nil }), nil
+	return slices.DeleteFunc(items, func(item index.Item) bool { return item.Entry == nil }), nil
 }
 
 // Unsent leaves out the entries that have had a message of their own. Pages take any entry again.
-func (e *Exporter) Unsent(items []view.Item) ([]view.Item, error) {
+func (e *Exporter) Unsent(items []index.Item) ([]index.Item, error) {
 	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
 	if err != nil || !e.Posts() {
 		return items, err
 	}
-	return slices.DeleteFunc(items, func(item view.Item) bool { return ledger.copies[item.ID].state == sent }), nil
+	return slices.DeleteFunc(items, func(item index.Item) bool { return ledger.copies[item.ID].state == sent }), nil
 }
 
 // Send delivers entries from [Exporter.Select] or, as a digest, one message
 // about them all. It returns how many have arrived.
-func (e *Exporter) Send(ctx context.Context, items []view.Item, digest bool) (int, error) {
+func (e *Exporter) Send(ctx context.Context, items []index.Item, digest bool) (int, error) {
 	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
 	if err != nil || len(items) == 0 {
 		return 0, err

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // What is known of an entry's copy.
@@ -69,10 +69,10 @@ func (l *Ledger) Holds(id string) bool { return l.Saw(id) && l.copies[id].state 
 // Saw reports whether an entry may ever have been at the destination.
 func (l *Ledger) Saw(id string) bool { return l.copies[id].state != "" && l.copies[id].state != unsent }
 
-func dayOf(item view.Item) string { return item.Time.Local().Format(time.DateOnly) }
+func dayOf(item index.Item) string { return item.Time.Local().Format(time.DateOnly) }
 
 // noteItems keeps an entry on the day on which it was first written, whatever the zone is now.
-func (l *Ledger) noteItems(state string, items ...view.Item) error {
+func (l *Ledger) noteItems(state string, items ...index.Item) error {
 	changes := map[string]outsideCopy{}
 	for _, item := range items {
 		if old := l.copies[item.ID]; old.state != sent && (state != unsure || !l.Holds(item.ID)) {
@@ -85,7 +85,7 @@ func (l *Ledger) noteItems(state string, items ...view.Item) error {
 	return l.append(changes)
 }
 
-func (l *Ledger) dayOf(item view.Item) string {
+func (l *Ledger) dayOf(item index.Item) string {
 	if l.Holds(item.ID) {
 		return l.copies[item.ID].day
 	}

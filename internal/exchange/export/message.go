@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -28,7 +28,7 @@ func joined(parts ...string) string {
 	return term.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 }
 
-func entryMessage(style mirror.Style, item view.Item) message {
+func entryMessage(style mirror.Style, item index.Item) message {
 	m := message{key: item.ID, title: joined(item.Project, describe.Title(item.Entry))}
 	if m.title == "" {
 		m.title = string(item.Kind)
@@ -51,7 +51,7 @@ func entryMessage(style mirror.Style, item view.Item) message {
 	return m
 }
 
-func totals(style mirror.Style, items ...view.Item) string {
+func totals(style mirror.Style, items ...index.Item) string {
 	var added, removed, commits int
 	for _, item := range items {
 		plus, minus := item.Lines()
@@ -67,10 +67,10 @@ func totals(style mirror.Style, items ...view.Item) string {
 	return joined(parts...)
 }
 
-func digestMessage(style mirror.Style, items []view.Item) message {
+func digestMessage(style mirror.Style, items []index.Item) message {
 	const linesInAll, fewestLines = 24, 2
 	var ids, members, names []string
-	projects := map[string][]view.Item{}
+	projects := map[string][]index.Item{}
 	for _, item := range items {
 		name := cmp.Or(item.Project, style.Lang.T("No project", "프로젝트 없음"))
 		if projects[name] == nil {
@@ -78,7 +78,7 @@ func digestMessage(style mirror.Style, items []view.Item) message {
 		}
 		ids, members, projects[name] = append(ids, item.ID), append(members, item.Member), append(projects[name], item)
 	}
-	count := func(items []view.Item) string {
+	count := func(items []index.Item) string {
 		return style.Lang.Count(len(items), "entry", "entries", "기록 %s건")
 	}
 	period := slices.Compact([]string{style.Lang.Date(items[0].Time.Local()), style.Lang.Date(items[len(items)-1].Time.Local())})
@@ -102,7 +102,7 @@ func digestMessage(style mirror.Style, items []view.Item) message {
 }
 
 // achievements says of each entry what came of it, or else what was asked.
-func achievements(items []view.Item) (lines []string) {
+func achievements(items []index.Item) (lines []string) {
 	const width = 110
 	seen := map[string]bool{}
 	for _, item := range items {

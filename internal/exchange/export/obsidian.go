@@ -15,9 +15,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
@@ -102,7 +102,7 @@ func (o obsidian) save(change *dayChange) error {
 	return safefile.Write(path, []byte(text), mode)
 }
 
-func (o obsidian) render(item view.Item) string {
+func (o obsidian) render(item index.Item) string {
 	var tags []string
 	for _, name := range append([]string{item.Project}, item.Categories...) {
 		if name = strings.Trim(notInTag().ReplaceAllString(name, "-"), "-"); name != "" {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -67,7 +66,7 @@ func (e *Exporter) Drain(ctx context.Context, x *index.Index, now time.Time) (in
 }
 
 // fetch returns those of some entries that are still there, and still to be sent.
-func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledger *Ledger) (items []view.Item, err error) {
+func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledger *Ledger) (items []index.Item, err error) {
 	if _, err := x.Refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -84,12 +83,12 @@ func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledg
 			return nil, errors.Join(err, errors.Join(x.Problems()...)) // it is there, and must wait until it can be read
 		}
 	}
-	slices.SortStableFunc(items, func(a, b view.Item) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(items, func(a, b index.Item) int { return a.Time.Compare(b.Time) })
 	return e.permitted(ctx, x, items)
 }
 
 // batches holds back the entries of a day or week whose digest is not due.
-func (e *Exporter) batches(items []view.Item, now time.Time) (batches []batch) {
+func (e *Exporter) batches(items []index.Item, now time.Time) (batches []batch) {
 	c, posts := e.target.(*chat)
 	if !posts || c.digest == config.Slack.Digest.Default {
 		return []batch{{items: items}}

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // A page is a day's Markdown file. Each entry stands between two comments, and all else is the user's.
@@ -64,7 +64,7 @@ func (p page) String() string {
 }
 
 // put adds an entry in the order of time, or brings it up to date. It reports whether the page shows it as it is now.
-func (p *page) put(item view.Item, body, newline string) bool {
+func (p *page) put(item index.Item, body, newline string) bool {
 	body = strings.ReplaceAll(strings.TrimSpace(body), markerStart, "<!--\u00a0git-diary ")
 	block := part{id: item.ID, start: item.Time.UTC().Format(time.RFC3339)}
 	block.text = fmt.Sprintf("%s%s %s %s -->\n\n%s\n\n%s\n\n", markerStart, block.id, block.start, checksum(body), body, blockEnd)
@@ -104,7 +104,7 @@ func (p *page) remove(id string) (removed bool) {
 // dayChange is what a batch does to one page.
 type dayChange struct {
 	day   string
-	items []view.Item
+	items []index.Item
 	gone  []string
 	kept  []string // the ids of blocks that the user has edited, once it is applied
 }
@@ -131,7 +131,7 @@ func (b batch) days() (changes []*dayChange) {
 	return changes
 }
 
-func (c *dayChange) apply(text string, render func(view.Item) string) page {
+func (c *dayChange) apply(text string, render func(index.Item) string) page {
 	p, newline := parsePage(text), "\n"
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"

@@ -11,8 +11,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func (r *run) readExport(ctx context.Context) (err error) {
@@ -53,7 +53,7 @@ func membersOf(text string) (members []string, owner string) {
 }
 
 // draftOfItem sends an entry back to the user's own diary of the same name, if there is one.
-func (r *run) draftOfItem(ctx context.Context, item view.Item) diary.Draft {
+func (r *run) draftOfItem(ctx context.Context, item index.Item) diary.Draft {
 	if item.Categories == nil {
 		item.Categories = []string{} // it is complete as it is
 	}
@@ -80,7 +80,7 @@ func (r *run) isOwnDiary(ctx context.Context, name string) bool {
 }
 
 // parseItem reads a line of `export --format jsonl`.
-func parseItem(raw string) (item view.Item, err error) {
+func parseItem(raw string) (item index.Item, err error) {
 	if err := unmarshal(raw, &item); err != nil {
 		if bad, ok := errors.AsType[*time.ParseError](err); ok {
 			err = fmt.Errorf("%.40q is not a time such as 2026-09-14T09:00:00Z", bad.Value)

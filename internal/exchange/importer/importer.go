@@ -257,9 +257,9 @@ func (r *run) flush(ctx context.Context) error {
 // preview returns what recording would do.
 func (r *run) preview(ctx context.Context, drafts ...diary.Draft) ([]diary.Outcome, error) {
 	entries, err := r.shelf.Preview(drafts...)
-	var ledger *diary.Ledger
+	var holdings *diary.Holdings
 	if r.hasDiary && err == nil {
-		ledger, err = r.shelf.Ledger(ctx)
+		holdings, err = r.shelf.Holdings(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -271,11 +271,11 @@ func (r *run) preview(ctx context.Context, drafts ...diary.Draft) ([]diary.Outco
 			outcome.Status = diary.Skipped
 		case drafts[i].Revise:
 			outcome.Status = diary.Amended
-		case ledger == nil:
+		case holdings == nil:
 			outcome.Status = diary.Added
 		default:
 			var failure error
-			outcome.Status, failure = ledger.Status(ctx, e.Time, e.ID, drafts[i].Extent)
+			outcome.Status, failure = holdings.Status(ctx, e.Time, e.ID, drafts[i].Extent)
 			err = errors.Join(err, failure)
 		}
 		if outcomes[i].Written() {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
@@ -28,9 +28,9 @@ type Folder struct {
 var endings = []string{".md", ".git-diary.md"}
 
 // Days groups a listing that has the oldest first by local day. An error ends it.
-func Days(items iter.Seq2[view.Item, error]) iter.Seq2[[]view.Item, error] {
-	return func(yield func([]view.Item, error) bool) {
-		var day []view.Item
+func Days(items iter.Seq2[index.Item, error]) iter.Seq2[[]index.Item, error] {
+	return func(yield func([]index.Item, error) bool) {
+		var day []index.Item
 		for item, err := range items {
 			if err != nil {
 				yield(nil, err)
@@ -55,7 +55,7 @@ func dateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }
 func (f Folder) mark() string { return "generator: " + f.Generator }
 
 // Put writes one day's file, unless it is there already and the same.
-func (f Folder) Put(items []view.Item) error {
+func (f Folder) Put(items []index.Item) error {
 	date := dateOf(items[0].Time)
 	page := bytes.NewBufferString("---\n" + f.mark() + "\ndate: " + date + "\ntags: [git-diary]\n---\n\n")
 	if err := f.WriteDay(page, items); err != nil {

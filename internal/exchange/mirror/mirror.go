@@ -123,7 +123,7 @@ func changedDays(ctx context.Context, shelf *diary.Shelf, logs []diary.Log, last
 		if since == log.Tip {
 			continue
 		}
-		err := shelf.Changes(ctx, log, since, func(change diary.Change) error {
+		err := shelf.Updates(ctx, log, since, func(change diary.Update) error {
 			if change.Stored == nil {
 				return diary.ErrRewritten
 			}

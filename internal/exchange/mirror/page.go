@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -22,7 +22,7 @@ type Style struct {
 }
 
 // WriteDay writes the entries of one local day as Markdown in which their text stays text.
-func (s Style) WriteDay(w io.Writer, items []view.Item) error {
+func (s Style) WriteDay(w io.Writer, items []index.Item) error {
 	var b strings.Builder
 	b.WriteString("# " + s.Lang.LongDate(items[0].Time.Local()) + "\n")
 	for _, item := range items {
@@ -33,7 +33,7 @@ func (s Style) WriteDay(w io.Writer, items []view.Item) error {
 }
 
 // Entry returns an entry's section of a day's page.
-func (s Style) Entry(item view.Item) string {
+func (s Style) Entry(item index.Item) string {
 	b, e := new(strings.Builder), *item.Entry
 	title := cmp.Or(term.Line(e.Title), describe.Title(&e))
 	fmt.Fprintf(b, "\n## %s\n\n%s\n", line(e.Time.Local().Format("15:04"), e.Project, title), line(s.facts(item)...))
@@ -47,7 +47,7 @@ func (s Style) Entry(item view.Item) string {
 	return b.String()
 }
 
-func (s Style) facts(item view.Item) []string {
+func (s Style) facts(item index.Item) []string {
 	facts := []string{item.ID}
 	if s.ShowMember {
 		facts = append(facts, item.Member)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func TestThePageOfATask(t *testing.T) {
@@ -101,7 +101,7 @@ func TestTheLargestTaskStillFitsNotionsLimits(t *testing.T) {
 func TestATurnIsAFinishedRowOfItsOwnDay(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	s.push(view.Item{Member: "bob", Entry: &entry.Entry{
+	s.push(index.Item{Member: "bob", Entry: &entry.Entry{
 		ID: idOf("turn"), Kind: entry.KindTurn, Time: noon().AddDate(-1, 0, 0), Prompts: []string{"Fix\nit"}, Replies: []string{"Fixed."},
 		Categories: []string{"bugfix"}, Files: []entry.File{{Path: "a.go", Change: entry.Deleted, Removed: 4}},
 	}})

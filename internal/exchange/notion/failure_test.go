@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // outage is a way in which the nth request of a run goes wrong.
@@ -67,7 +67,7 @@ func atEachRequest(t *testing.T, set func(*testing.T) *scene, job func(*scene) e
 	}
 }
 
-func pushing(items []view.Item, options PushOptions) func(*scene) error {
+func pushing(items []index.Item, options PushOptions) func(*scene) error {
 	return func(s *scene) error {
 		_, err := s.Push(s.t.Context(), items, options)
 		return err
@@ -127,7 +127,7 @@ func TestARefusedRowFailsAloneAndALackOfAccessFailsAll(t *testing.T) {
 		s := newScene(t)
 		second := func(r notiontest.Request) bool { return r.IsNewRow() && strings.Contains(r.Body, "Second") }
 		s.Fail(failing(second, notiontest.Fault{Status: status}))
-		result, err := s.Push(t.Context(), []view.Item{work("First", nil), work("Second", nil), work("Third", nil)}, PushOptions{})
+		result, err := s.Push(t.Context(), []index.Item{work("First", nil), work("Second", nil), work("Third", nil)}, PushOptions{})
 		require.Error(t, err)
 		assert.NotContains(t, err.Error(), "--force")
 		assert.Equal(t, want, outcomes(result))

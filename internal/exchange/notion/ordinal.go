@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func ordinalSuffix(n int, lang string) string {
@@ -43,7 +43,7 @@ func (s sittings) add(group, session string, at time.Time) {
 	}
 }
 
-func sittingsOf(history []view.Item, rows []*row) sittings {
+func sittingsOf(history []index.Item, rows []*row) sittings {
 	s := sittings{}
 	for _, e := range history {
 		s.add(task.DetailsOf(*e.Entry).Group, e.Session, e.Time)

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // PushOptions are the choices of one push. The zero value is right for an exporter.
@@ -21,7 +21,7 @@ type PushOptions struct {
 	// Progress is told how many rows are done. It may be nil.
 	Progress func(done, total int64)
 
-	history []view.Item // the diary's work entries, for ordinals
+	history []index.Item // the diary's work entries, for ordinals
 	// beforeWrite gets the preview before the first write, and returns files for each page to list.
 	beforeWrite func(preview string) ([]task.Artifact, error)
 }
@@ -31,7 +31,7 @@ type PushOptions struct {
 // The privacy rules of today apply, whenever the entry was written.
 //
 // The error is nil if every item has its row or is withheld. The result is valid either way.
-func (w Workspace) Push(ctx context.Context, items []view.Item, options PushOptions) (Result, error) {
+func (w Workspace) Push(ctx context.Context, items []index.Item, options PushOptions) (Result, error) {
 	job := &push{PushOptions: options, lang: w.Lang}
 	if job.admit(w, items); len(job.rows) == 0 {
 		return job.finish(nil)
@@ -80,7 +80,7 @@ type push struct {
 	result    Result
 }
 
-func (p *push) admit(w Workspace, items []view.Item) {
+func (p *push) admit(w Workspace, items []index.Item) {
 	seen := map[string]bool{}
 	for _, item := range items {
 		e := *item.Clone()

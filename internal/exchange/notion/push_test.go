@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
 	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func TestATaskFillsEveryColumn(t *testing.T) {
@@ -55,7 +55,7 @@ func TestForceReplacesOnlyTheRowsThatArePushed(t *testing.T) {
 	s.push(work("Earlier", nil), work("Task", object{"status": "Design", "revision": "1"}))
 	changed := work("Task", object{"status": "Deployed", "revision": "2"})
 	assert.Equal(t, []Outcome{Changed}, outcomes(s.push(changed)))
-	result, err := s.Push(t.Context(), []view.Item{changed}, PushOptions{Force: true})
+	result, err := s.Push(t.Context(), []index.Item{changed}, PushOptions{Force: true})
 	require.NoError(t, err)
 	assert.Equal(t, []Outcome{Replaced}, outcomes(result))
 	assert.Equal(t, []string{"Earlier", "Task"}, s.Column("Name"))
@@ -115,7 +115,7 @@ func TestAColumnOfAnotherTypeIsLeftAlone(t *testing.T) {
 	assert.Equal(t, []string{""}, s.Column("Status"))
 
 	s.SetSchema(db, object{"Diary ID": object{"number": object{}}})
-	_, err := s.Push(t.Context(), []view.Item{work("Other", nil)}, PushOptions{})
+	_, err := s.Push(t.Context(), []index.Item{work("Other", nil)}, PushOptions{})
 	require.ErrorContains(t, err, `"Diary ID"`)
 	assert.Len(t, s.rows(), 1)
 }
@@ -147,7 +147,7 @@ func TestLinks(t *testing.T) {
 func TestMoreDependenciesThanARowShowsAreKept(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	var items []view.Item
+	var items []index.Item
 	var ids []string
 	for _, title := range numbered("Step ", 30) {
 		items, ids = append(items, work(title, nil)), append(ids, idOf(title))
@@ -211,7 +211,7 @@ func TestPushesAtOnceMakeEachRowOnce(t *testing.T) {
 	var group errgroup.Group
 	for range 3 {
 		group.Go(func() error {
-			_, err := s.Push(t.Context(), []view.Item{work("A", nil), work("B", nil), work("A", nil)}, PushOptions{})
+			_, err := s.Push(t.Context(), []index.Item{work("A", nil), work("B", nil), work("A", nil)}, PushOptions{})
 			return err
 		})
 	}
@@ -222,7 +222,7 @@ func TestPushesAtOnceMakeEachRowOnce(t *testing.T) {
 func TestMoreEntriesThanAFilterTakes(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	var items []view.Item
+	var items []index.Item
 	for _, title := range numbered("", 105) {
 		items = append(items, work(title, nil))
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
 	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 type object = notiontest.Object
@@ -56,7 +56,7 @@ func (s *scene) db() notiontest.Database {
 	return databases[0]
 }
 
-func (s *scene) push(items ...view.Item) Result {
+func (s *scene) push(items ...index.Item) Result {
 	s.t.Helper()
 	result, err := s.Push(s.t.Context(), items, PushOptions{})
 	require.NoError(s.t, err)
@@ -86,19 +86,19 @@ func (s *scene) trash(kind, id string) {
 func idOf(title string) string { return entry.DeriveID("test", title) }
 
 // work is a task of session "one", whose id follows from its title.
-func work(title string, fields object) view.Item {
-	return view.Item{Member: "alice", Entry: &entry.Entry{
+func work(title string, fields object) index.Item {
+	return index.Item{Member: "alice", Entry: &entry.Entry{
 		ID: idOf(title), Kind: entry.KindWork, Time: noon(), Session: "one", Project: "shop", Title: title, Fields: fields,
 	}}
 }
 
-func in(session string, at time.Time, item view.Item) view.Item {
+func in(session string, at time.Time, item index.Item) index.Item {
 	item.Session, item.Time = session, at
 	return item
 }
 
-func family() []view.Item {
-	return []view.Item{
+func family() []index.Item {
+	return []index.Item{
 		work("Parent", object{"task_group": "Checkout"}),
 		work("Child", object{"parent": idOf("Parent")}),
 		work("Later", object{"depends_on": []string{idOf("Parent")}}),

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/notion/artifact"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
 	"github.com/git-diary/git-diary/internal/store/diary"
@@ -62,7 +61,7 @@ func (w Workspace) PushTasks(ctx context.Context, tasks Tasks, options PushOptio
 }
 
 // record returns the tasks as the diary holds them, or in a dry run would.
-func (t Tasks) record(ctx context.Context, drafts []diary.Draft, options PushOptions) (items []view.Item, err error) {
+func (t Tasks) record(ctx context.Context, drafts []diary.Draft, options PushOptions) (items []index.Item, err error) {
 	held := map[string]*entry.Entry{}
 	for _, item := range options.history {
 		held[item.ID] = item.Entry
@@ -80,7 +79,7 @@ func (t Tasks) record(ctx context.Context, drafts []diary.Draft, options PushOpt
 		}
 	}
 	for i, outcome := range outcomes {
-		item := view.Item{Entry: drafts[i].Entry}
+		item := index.Item{Entry: drafts[i].Entry}
 		switch earlier := held[item.ID]; {
 		case outcome.Status == diary.Skipped || outcome.Status == diary.Deleted:
 			continue

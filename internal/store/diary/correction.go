@@ -287,7 +287,7 @@ func (c *correction) destroy(ctx context.Context, moves []repo.RefUpdate) error 
 		return err
 	}
 	if names := append(slices.Sorted(maps.Keys(refs)), worktrees...); len(names) > 0 {
-		background.Tell(c.shelf.Config.Paths, fmt.Sprintf("An erasure has removed from diary %s: %s.", c.log.Name, strings.Join(names, ", ")))
+		background.Tell(c.shelf.Config.State, fmt.Sprintf("An erasure has removed from diary %s: %s.", c.log.Name, strings.Join(names, ", ")))
 	}
 	return c.log.destroy(ctx, nil, moves)
 }

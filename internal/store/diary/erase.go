@@ -27,7 +27,7 @@ type Removal struct {
 // Locate finds the user's entries whose id starts with one of the prefixes, in
 // every diary, tombstones included. It needs no key.
 func (s *Shelf) Locate(ctx context.Context, prefixes ...string) ([]Removal, error) {
-	ledger, err := s.Ledger(ctx)
+	ledger, err := s.Holdings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (s *Shelf) Resolve(ctx context.Context, prefixes ...string) ([]Removal, err
 // OfSession returns the one session whose id is prefix or else starts with it,
 // and the ids of the user's entries in it, deleted ones included.
 func (s *Shelf) OfSession(ctx context.Context, prefix string) (session string, ids []string, err error) {
-	ledger, err := s.Ledger(ctx)
+	ledger, err := s.Holdings(ctx)
 	if err != nil {
 		return "", nil, err
 	}

@@ -61,8 +61,8 @@ func (s *Shelf) Logs(ctx context.Context) ([]Log, error) {
 	return logs, nil
 }
 
-// Change is what has become of one entry.
-type Change struct {
+// Update is what has become of one entry.
+type Update struct {
 	ID      string
 	Stored  *Stored // nil if it is gone or unreadable
 	Deleted bool    // a tombstone stands in its place
@@ -78,10 +78,10 @@ var ErrRewritten = errors.New("the log was rewritten")
 // readChunk bounds how many entries are in memory at once.
 const readChunk = 512
 
-// Changes calls use, oldest first, for each entry that differs between an
+// Updates calls use, oldest first, for each entry that differs between an
 // earlier tip of a log and the present one. Since "" gives all. An entry that
 // cannot be read hides no other; a diary that cannot be unlocked is an error.
-func (s *Shelf) Changes(ctx context.Context, log Log, since string, use func(Change) error) error {
+func (s *Shelf) Updates(ctx context.Context, log Log, since string, use func(Update) error) error {
 	d, err := s.Diary(ctx, log.Diary)
 	if err != nil {
 		return err
@@ -143,12 +143,12 @@ func (d *Diary) changedFiles(since, tip repo.Hash) ([]repo.File, error) {
 }
 
 // readFiles decrypts and parses on all processors while git still reads.
-func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Change, error) {
-	changes := make([]Change, len(files))
+func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Update, error) {
+	changes := make([]Update, len(files))
 	var blobs []repo.Hash
-	var wanted []*Change
+	var wanted []*Update
 	for i, file := range files {
-		if changes[i] = (Change{ID: file.ID, Deleted: file.Form == repo.Tombstone}); !file.Blob.IsZero() && !changes[i].Deleted {
+		if changes[i] = (Update{ID: file.ID, Deleted: file.Form == repo.Tombstone}); !file.Blob.IsZero() && !changes[i].Deleted {
 			blobs, wanted = append(blobs, file.Blob), append(wanted, &changes[i])
 		}
 	}

@@ -110,7 +110,7 @@ func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) 
 		}
 	}
 	// An exporter's trouble must not cost the entry.
-	background.Note(p.shelf.Config.Paths, "outbox", p.shelf.announce(deliveries))
+	background.Note(p.shelf.Config.State, "outbox", p.shelf.announce(deliveries))
 	// The personal diary is last: an entry found only there is never sent on.
 	for _, log := range slices.Backward(p.logs) {
 		if err := log.commit(ctx); err != nil {

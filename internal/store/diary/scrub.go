@@ -70,7 +70,7 @@ func (s *Shelf) PlanScrub(ctx context.Context, secret string, trace func(texts [
 		return nil, err
 	}
 	traces, badTraces := trace(texts)
-	ledger, badLedger := s.Ledger(ctx)
+	ledger, badLedger := s.Holdings(ctx)
 	if err := errors.Join(badTraces, badLedger); err != nil {
 		return nil, err
 	}

@@ -111,7 +111,7 @@ func (s *Shelf) shows(cfg *config.Config, book *orders.Book) bool {
 
 // settleFile turns the user's edits into orders, and writes the others' into the file. It returns those that could not be stored.
 func (s *Shelf) settleFile(ctx context.Context) (unsaved []string, err error) {
-	unlock, err := background.Lock(ctx, s.Config.Paths, "settings")
+	unlock, err := background.Lock(ctx, s.Config.State, "settings")
 	if err == nil { // on a disk that cannot be written, the rules must still be read
 		defer unlock()
 	}
@@ -136,7 +136,7 @@ func (s *Shelf) settleFile(ctx context.Context) (unsaved []string, err error) {
 	// The orders hold even where the file cannot be written.
 	restored, _ := show(ctx, cfg, file, s.settingsOf(book.With(edits...)))
 	if restored > 0 && (state.edited || lost) {
-		background.Tell(cfg.Paths, "The config file was lost or replaced, so your rules and routes were put back into it. `git diary config --unset` ends a rule.")
+		background.Tell(cfg.State, "The config file was lost or replaced, so your rules and routes were put back into it. `git diary config --unset` ends a rule.")
 	}
 	return nil, nil
 }

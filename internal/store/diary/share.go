@@ -19,7 +19,7 @@ type Past struct {
 
 // Past finds the old entries that a route would take, where no other route says otherwise.
 func (s *Shelf) Past(ctx context.Context, route Route) (past Past, err error) {
-	ledger, err := s.Ledger(ctx)
+	ledger, err := s.Holdings(ctx)
 	if err != nil {
 		return past, err
 	}
@@ -64,7 +64,7 @@ func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draf
 		if log == nil {
 			continue
 		}
-		err := p.shelf.Changes(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Change) error {
+		err := p.shelf.Updates(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Update) error {
 			if change.Stored == nil {
 				return change.Err
 			}
@@ -87,7 +87,7 @@ func (s *Shelf) Release(ctx context.Context) error {
 	if !s.Exists(Withheld) {
 		return nil
 	}
-	ledger, err := s.Ledger(ctx)
+	ledger, err := s.Holdings(ctx)
 	if err != nil {
 		return err
 	}

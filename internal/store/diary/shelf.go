@@ -124,7 +124,7 @@ func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
 		if err == nil {
 			unlock()
 		}
-		background.Note(s.Config.Paths, "erasure in diary "+name, errors.Join(err, s.dropCache()))
+		background.Note(s.Config.State, "erasure in diary "+name, errors.Join(err, s.dropCache()))
 	}
 	s.diaries[name] = d
 	return d, nil

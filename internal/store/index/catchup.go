@@ -101,7 +101,7 @@ func (x *Index) readLog(ctx context.Context, w *writer, log diary.Log, since str
 	updates := make(chan update, readAhead)
 	go func() {
 		defer close(updates)
-		err = x.shelf.Changes(ctx, log, since, func(change diary.Change) error {
+		err = x.shelf.Updates(ctx, log, since, func(change diary.Update) error {
 			updates <- newUpdate(change)
 			return nil
 		})

@@ -16,7 +16,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/orders"
 )
 
@@ -240,7 +239,7 @@ func TestGet(t *testing.T) {
 	s.record(e, &entry.Entry{ID: "aaaa222222222222", Title: "two"},
 		&entry.Entry{ID: "bbbb222222222222", Kind: entry.KindReflection, Title: "hidden", Fields: map[string]any{"private": true}})
 	x := s.open()
-	get := func(prefix string) (view.Item, error) { return x.Get(t.Context(), prefix, Filter{}) }
+	get := func(prefix string) (Item, error) { return x.Get(t.Context(), prefix, Filter{}) }
 
 	item, err := get("AAAA1")
 	require.NoError(t, err)

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -27,12 +26,12 @@ func (x *Index) Rows(ctx context.Context, f Filter) iter.Seq2[Row, error] {
 }
 
 // Entries lists whole entries, which takes many times as long as [Index.Rows].
-func (x *Index) Entries(ctx context.Context, f Filter) iter.Seq2[view.Item, error] {
+func (x *Index) Entries(ctx context.Context, f Filter) iter.Seq2[Item, error] {
 	return list(ctx, x, f, maxItemBatch, reader.item)
 }
 
 // Originals is [Index.Entries] with each project's name as it is stored, not as it is displayed.
-func (x *Index) Originals(ctx context.Context, f Filter) iter.Seq2[view.Item, error] {
+func (x *Index) Originals(ctx context.Context, f Filter) iter.Seq2[Item, error] {
 	return list(ctx, x, f, maxItemBatch, reader.original)
 }
 
@@ -165,17 +164,17 @@ func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
 	}
 }
 
-func (r reader) item(row Row) view.Item {
+func (r reader) item(row Row) Item {
 	item := r.original(row)
 	item.Project = row.Project
 	return item
 }
 
-func (r reader) original(row Row) view.Item {
+func (r reader) original(row Row) Item {
 	if row.whole == nil {
 		row.whole = r.body(row.key)
 	}
-	return view.Item{Entry: row.whole, Diary: row.Diary, Member: row.Member}
+	return Item{Entry: row.whole, Diary: row.Diary, Member: row.Member}
 }
 
 // body returns a whole entry, or an empty one once the store has failed.
@@ -213,10 +212,10 @@ const maxCandidates = 10
 // Get returns the entry whose id starts with prefix, among those that a filter
 // chooses. It fails with [ErrNotFound] or an [*AmbiguousError]. If several
 // members hold the id, it prefers the user.
-func (x *Index) Get(ctx context.Context, prefix string, f Filter) (view.Item, error) {
+func (x *Index) Get(ctx context.Context, prefix string, f Filter) (Item, error) {
 	prefix = strings.ToLower(strings.TrimSpace(prefix))
 	var found []Row
-	item, err := read(ctx, x, func(r reader) view.Item {
+	item, err := read(ctx, x, func(r reader) Item {
 		s := r.selection(f)
 		s.and("n IN (SELECT n FROM entries WHERE id BETWEEN ? AND ?)", prefix, prefix+afterAll)
 		found = nil
@@ -231,17 +230,17 @@ func (x *Index) Get(ctx context.Context, prefix string, f Filter) (view.Item, er
 			}
 		}
 		if len(found) != 1 {
-			return view.Item{}
+			return Item{}
 		}
 		return r.item(found[0])
 	})
 	switch {
 	case err != nil:
-		return view.Item{}, err
+		return Item{}, err
 	case len(found) == 0 || prefix == "":
-		return view.Item{}, fmt.Errorf("%w as %q: `git diary log` shows the ids", ErrNotFound, prefix)
+		return Item{}, fmt.Errorf("%w as %q: `git diary log` shows the ids", ErrNotFound, prefix)
 	case len(found) > 1:
-		return view.Item{}, &AmbiguousError{Prefix: prefix, Candidates: found}
+		return Item{}, &AmbiguousError{Prefix: prefix, Candidates: found}
 	}
 	return item, nil
 }

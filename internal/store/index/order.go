@@ -77,7 +77,7 @@ func (w *writer) tradeKeys(tie, sorted []held) {
 	moved := map[int]update{}
 	for i, h := range sorted {
 		if h.key != tie[i].key {
-			moved[i] = newUpdate(diary.Change{ID: h.ID, Stored: &diary.Stored{Entry: w.body(h.key)}})
+			moved[i] = newUpdate(diary.Update{ID: h.ID, Stored: &diary.Stored{Entry: w.body(h.key)}})
 			w.fail(moved[i].err)
 			w.remove(h)
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/scope"
 )
 
@@ -16,8 +15,8 @@ import (
 func (f Filter) Scoped() bool { return f.HandedOn && f.Project != "" }
 
 // Within returns the items of the named projects, with nothing of any other.
-func (x *Index) Within(ctx context.Context, items []view.Item, names []string) ([]view.Item, error) {
-	return read(ctx, x, func(r reader) (kept []view.Item) {
+func (x *Index) Within(ctx context.Context, items []Item, names []string) ([]Item, error) {
+	return read(ctx, x, func(r reader) (kept []Item) {
 		var chosen []*project
 		for _, name := range names {
 			if name != "" {

@@ -11,13 +11,11 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/git-diary/git-diary/internal/answer/view"
 )
 
 // Hit is an entry that a search found.
 type Hit struct {
-	Item    view.Item
+	Item    Item
 	Excerpt Excerpt
 }
 

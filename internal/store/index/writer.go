@@ -23,7 +23,7 @@ type update struct {
 	words  [columns]string
 }
 
-func newUpdate(change diary.Change) update {
+func newUpdate(change diary.Update) update {
 	u := update{id: change.ID, total: change.Total, deleted: change.Deleted, err: change.Err, arrival: change.Arrival}
 	if change.Stored == nil {
 		return u

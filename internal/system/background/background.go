@@ -1,5 +1,6 @@
 // Package background runs work that nobody watches, and keeps its last failure
 // for status and doctor: a diary that is not being written looks like a quiet day.
+// Locks, failures and notices are files below state, the folder that callers name.
 package background
 
 import (
@@ -14,7 +15,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/git"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -32,11 +32,11 @@ func Start(program string, args, env []string) error {
 }
 
 // Lock waits until no other process holds the lock of that name. It ends with its holder.
-func Lock(ctx context.Context, paths config.Paths, name string) (unlock func(), err error) {
-	if err := os.MkdirAll(paths.State, 0o700); err != nil {
+func Lock(ctx context.Context, state, name string) (unlock func(), err error) {
+	if err := os.MkdirAll(state, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(paths.State, name+".flock"))
+	lock := flock.New(filepath.Join(state, name+".flock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("wait for the %s that is running: %w", name, err)
 	}
@@ -44,13 +44,13 @@ func Lock(ctx context.Context, paths config.Paths, name string) (unlock func(), 
 }
 
 // Run does work under the lock of its name, and notes how it ended, a panic included.
-func Run(ctx context.Context, paths config.Paths, name string, work func() error) (err error) {
-	unlock, err := Lock(ctx, paths, name)
+func Run(ctx context.Context, state, name string, work func() error) (err error) {
+	unlock, err := Lock(ctx, state, name)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	defer func() { Note(paths, name, err) }()
+	defer func() { Note(state, name, err) }()
 	defer Recover(&err)
 	return work()
 }
@@ -69,14 +69,14 @@ type Failure struct {
 	What string    `json:"what"`
 }
 
-func failuresDir(paths config.Paths) string {
-	return filepath.Join(paths.State, "failures")
+func failuresDir(state string) string {
+	return filepath.Join(state, "failures")
 }
 
 // Note keeps an error until the same work next succeeds. It is stored in the
 // clear, so it must not quote an entry.
-func Note(paths config.Paths, name string, err error) {
-	path := filepath.Join(failuresDir(paths), name)
+func Note(state, name string, err error) {
+	path := filepath.Join(failuresDir(state), name)
 	if err == nil {
 		_ = os.Remove(path)
 		return
@@ -85,11 +85,11 @@ func Note(paths config.Paths, name string, err error) {
 }
 
 // Failures returns the work whose last run failed.
-func Failures(paths config.Paths) []Failure {
+func Failures(state string) []Failure {
 	var failures []Failure
-	files, _ := os.ReadDir(failuresDir(paths)) // no folder, no failures
+	files, _ := os.ReadDir(failuresDir(state)) // no folder, no failures
 	for _, file := range files {
-		what, unread := os.ReadFile(filepath.Join(failuresDir(paths), file.Name()))
+		what, unread := os.ReadFile(filepath.Join(failuresDir(state), file.Name()))
 		if info, err := file.Info(); err == nil && unread == nil && !strings.HasPrefix(file.Name(), ".") {
 			failures = append(failures, Failure{Name: file.Name(), Time: info.ModTime(), What: string(what)})
 		}
@@ -97,21 +97,21 @@ func Failures(paths config.Paths) []Failure {
 	return failures
 }
 
-func noticesDir(paths config.Paths) string {
-	return filepath.Join(paths.State, "notices")
+func noticesDir(state string) string {
+	return filepath.Join(state, "notices")
 }
 
 // Tell keeps something that happened while nobody watched, for [Notices]. It must not quote an entry.
-func Tell(paths config.Paths, text string) {
+func Tell(state, text string) {
 	name := fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))
-	_ = safefile.WriteUnsynced(filepath.Join(noticesDir(paths), name), []byte(text), 0o600) // status finds a full disk by itself
+	_ = safefile.WriteUnsynced(filepath.Join(noticesDir(state), name), []byte(text), 0o600) // status finds a full disk by itself
 }
 
 // Notices returns what was told, once.
-func Notices(paths config.Paths) (texts []string) {
-	files, _ := os.ReadDir(noticesDir(paths)) // no folder, no notices
+func Notices(state string) (texts []string) {
+	files, _ := os.ReadDir(noticesDir(state)) // no folder, no notices
 	for _, file := range files {
-		path := filepath.Join(noticesDir(paths), file.Name())
+		path := filepath.Join(noticesDir(state), file.Name())
 		if text, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
 			texts, _ = append(texts, string(text)), os.Remove(path)
 		}

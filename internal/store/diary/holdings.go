@@ -8,30 +8,30 @@ import (
 	"github.com/git-diary/git-diary/repo"
 )
 
-// Ledger answers whether turns are recorded, as the diaries stood when it was
-// made. It needs no key and no lock, and is not safe for concurrent use.
-type Ledger struct {
+// Holdings answer whether turns are recorded, as the diaries stood when they were
+// made. They need no key and no lock, and are not safe for concurrent use.
+type Holdings struct {
 	logs []*ownLog
 	book *orders.Book
 }
 
-// Ledger returns a ledger of the user's logs.
-func (s *Shelf) Ledger(ctx context.Context) (*Ledger, error) {
+// Holdings returns what the user's logs hold.
+func (s *Shelf) Holdings(ctx context.Context) (*Holdings, error) {
 	diaries, err := s.Diaries(ctx)
 	if err != nil {
 		return nil, err
 	}
 	logs, err := ownLogs(diaries)
-	return &Ledger{logs: logs, book: s.Orders(ctx)}, err
+	return &Holdings{logs: logs, book: s.Orders(ctx)}, err
 }
 
 // Status returns what recording an entry of that extent would do, privacy rules aside.
-func (l *Ledger) Status(ctx context.Context, start time.Time, id string, extent int64) (Status, error) {
-	if order := l.book.On(id); order != nil {
+func (h *Holdings) Status(ctx context.Context, start time.Time, id string, extent int64) (Status, error) {
+	if order := h.book.On(id); order != nil {
 		return statusUnder(order), nil
 	}
 	status := Added
-	for i, log := range l.logs {
+	for i, log := range h.logs {
 		held, err := log.holding(ctx, start, id)
 		switch {
 		case err != nil:

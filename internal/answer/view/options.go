@@ -4,7 +4,6 @@ package view
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -19,40 +18,6 @@ const (
 	shortIDLength = 8
 	shortHash     = 7
 )
-
-// Item is an entry, and where it was found.
-type Item struct {
-	*entry.Entry
-	Diary, Member string
-}
-
-type place struct {
-	Diary  string `json:"diary,omitempty"`
-	Member string `json:"member,omitempty"`
-}
-
-// MarshalJSON writes the entry's object, with "diary" and "member" among its keys.
-func (item Item) MarshalJSON() ([]byte, error) {
-	data, err := item.Entry.MarshalJSON()
-	if err != nil || item.Diary == "" && item.Member == "" {
-		return data, err
-	}
-	more, err := json.Marshal(place{item.Diary, item.Member})
-	if err != nil {
-		return nil, err
-	}
-	return append(append(data[:len(data)-1], ','), more[1:]...), nil
-}
-
-// UnmarshalJSON undoes [Item.MarshalJSON].
-func (item *Item) UnmarshalJSON(data []byte) error {
-	var found place
-	if err := json.Unmarshal(data, &found); err != nil {
-		return err
-	}
-	*item = Item{Entry: new(entry.Entry), Diary: found.Diary, Member: found.Member}
-	return item.Entry.UnmarshalJSON(data)
-}
 
 // Options are the reader's choices. The zero value is plain English in the local zone.
 type Options struct {
