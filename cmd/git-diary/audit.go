@@ -98,7 +98,7 @@ func auditCheck(ctx context.Context, c *call, shelf *diary.Shelf, name string, s
 		Sources *capture.Comparison `json:"sources,omitempty"`
 	}{OK: true}
 	if c.Bool("verify") || c.IsSet("since") {
-		if result.Verdict, err = shelf.Verify(ctx, name, since...); err != nil {
+		if result.Verdict, err = shelf.Verifier.Verify(ctx, name, since...); err != nil {
 			return err
 		}
 		result.OK = result.Verdict.OK

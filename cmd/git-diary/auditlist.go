@@ -34,7 +34,7 @@ func auditList(ctx context.Context, c *call, shelf *diary.Shelf, name string) er
 			changes = append(changes, events...)
 		}
 	}
-	logs, err := shelf.Logs(ctx)
+	logs, err := shelf.Reader.Logs(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func auditList(ctx context.Context, c *call, shelf *diary.Shelf, name string) er
 		}
 	}
 	var damage error
-	for event, err := range shelf.Timeline(ctx, logs) {
+	for event, err := range shelf.Reader.Timeline(ctx, logs) {
 		if err != nil {
 			damage = errors.Join(damage, fmt.Errorf("%w; run `git diary audit --verify`", err))
 		} else if more, err := list.print(event); !more {

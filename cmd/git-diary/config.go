@@ -54,18 +54,18 @@ func runConfig(ctx context.Context, c *call) error {
 		return err
 	}
 	// The file first gets back any rule that it has lost. What it lacks afterwards was removed on purpose.
-	before := shelf.Orders(ctx).Edition()
-	if err := shelf.Config.Reload(); err != nil {
+	before := shelf.Rules.Orders(ctx).Edition()
+	if err := shelf.Config().Reload(); err != nil {
 		return err
 	}
-	if err := c.useSettings(ctx, shelf.Config); err != nil || shelf.Reread(ctx).Edition() == before {
+	if err := c.useSettings(ctx, shelf.Config()); err != nil || shelf.Rules.Reread(ctx).Edition() == before {
 		return err
 	}
 	if c.interactive() {
 		c.note("This holds on all your machines, and for the entries that are not yet synced.")
 	}
 	defer c.wrote(ctx, shelf)
-	return shelf.Reconcile(ctx, false)
+	return shelf.Eraser.Reconcile(ctx, false)
 }
 
 func (c *call) useSettings(ctx context.Context, cfg *config.Config) error {

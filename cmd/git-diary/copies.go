@@ -29,7 +29,7 @@ func keptCopies() []keptCopy {
 // rewritten is a copy that a follow-up writes from the diaries as they stand.
 func rewritten(f followUp) keptCopy {
 	return keptCopy{inUse: f.enabled, drop: func(ctx context.Context, c *call, shelf *diary.Shelf, _ []string) error {
-		if err := background.Run(ctx, shelf.Config.State, f.name, func() error { return f.run(ctx, c, shelf) }); err != nil {
+		if err := background.Run(ctx, shelf.Config().State, f.name, func() error { return f.run(ctx, c, shelf) }); err != nil {
 			return fmt.Errorf("the %s may still hold what was erased: %w", f.name, err)
 		}
 		return nil
@@ -43,7 +43,7 @@ func copiesInUse(ctx context.Context, shelf *diary.Shelf) []keptCopy {
 // reconcileCopies takes what was erased, here or on another machine, out of
 // every copy. One that fails stops no other, and is tried again by any later run.
 func (c *call) reconcileCopies(ctx context.Context, shelf *diary.Shelf) (err error) {
-	erased := shelf.Erased()
+	erased := shelf.Eraser.Erased()
 	if len(erased.IDs) == 0 {
 		return nil
 	}
@@ -58,9 +58,9 @@ func (c *call) reconcileCopies(ctx context.Context, shelf *diary.Shelf) (err err
 
 // finishErasures is for any command that opens the diaries. It leaves the copies, which may need a network, to a worker.
 func (s *session) finishErasures(ctx context.Context, shelf *diary.Shelf) error {
-	shelf.Orders(ctx) // an edit to the config file becomes an order
-	err := shelf.Reconcile(ctx, false)
-	switch erased := shelf.Erased(); {
+	shelf.Rules.Orders(ctx) // an edit to the config file becomes an order
+	err := shelf.Eraser.Reconcile(ctx, false)
+	switch erased := shelf.Eraser.Erased(); {
 	case len(erased.IDs) == 0:
 		return err
 	case len(copiesInUse(ctx, shelf)) == 0:

@@ -110,7 +110,7 @@ func serveDashboard(ctx context.Context, c *call, f index.Filter) error {
 		defer os.Remove(lead)
 		c.noteUnopened(listener.Open(lead))
 	}
-	return dashboard.New(c.opened, x, f, c.dashboardScope()).Serve(ctx, listener)
+	return dashboard.New(c.opened.Config(), c.opened, x, f, c.dashboardScope()).Serve(ctx, listener)
 }
 
 func saveDashboard(ctx context.Context, c *call, f index.Filter) error {
@@ -119,7 +119,7 @@ func saveDashboard(ctx context.Context, c *call, f index.Filter) error {
 		return err
 	}
 	var page bytes.Buffer
-	omitted, err := dashboard.New(c.opened, x, f, c.dashboardScope()).Save(ctx, &page, f.Limit)
+	omitted, err := dashboard.New(c.opened.Config(), c.opened, x, f, c.dashboardScope()).Save(ctx, &page, f.Limit)
 	if err != nil {
 		return err
 	}

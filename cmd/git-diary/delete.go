@@ -50,16 +50,16 @@ func runDelete(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := shelf.Resolve(ctx, prefixes...)
+	chosen, err := shelf.Eraser.Resolve(ctx, prefixes...)
 	if err != nil {
 		return err
 	}
-	list := shelf.OrdersFor(ctx, kind, chosen)
+	list := shelf.Eraser.OrdersFor(ctx, kind, chosen)
 	followers, err := followersOf(ctx, shelf, list)
 	if err != nil {
 		return err
 	}
-	list = append(list, shelf.OrdersFor(ctx, kind, followers)...)
+	list = append(list, shelf.Eraser.OrdersFor(ctx, kind, followers)...)
 	if session != "" {
 		list = append(list, orders.AboutSession(kind, session))
 	}
@@ -88,7 +88,7 @@ func runDelete(ctx context.Context, c *call) error {
 // followersOf finds what must go with some entries: imported copies, which
 // would come to light, and what the journal and the memory have made from them.
 func followersOf(ctx context.Context, shelf *diary.Shelf, list []orders.Order) ([]diary.Removal, error) {
-	x, locked := index.Open(ctx, shelf, nil)
+	x, locked := index.Open(ctx, shelf.Config(), shelf, nil)
 	if locked != nil { // an entry can be deleted without the key that reads it
 		return nil, nil
 	}
@@ -114,7 +114,7 @@ func followersOf(ctx context.Context, shelf *diary.Shelf, list []orders.Order) (
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return shelf.Resolve(ctx, ids...)
+	return shelf.Eraser.Resolve(ctx, ids...)
 }
 
 func previewDelete(ctx context.Context, c *call, shelf *diary.Shelf, targets, followers []diary.Removal) error {
@@ -162,7 +162,7 @@ func deletePrefixes(ctx context.Context, c *call, shelf *diary.Shelf) (session s
 		if session == "" {
 			return "", nil, usagef("--session is empty: `git diary show ID` names an entry's session")
 		}
-		return shelf.OfSession(ctx, session)
+		return shelf.Eraser.OfSession(ctx, session)
 	}
 	x, err := c.index(ctx)
 	if err != nil {

@@ -87,9 +87,9 @@ func checkGit(ctx context.Context) []health.Finding {
 }
 
 func checkConfig(_ context.Context, _ *call, shelf *diary.Shelf) (findings []health.Finding) {
-	cfg := shelf.Config
+	cfg := shelf.Config()
 	edit := "Mend it with `git diary config`, or in " + cfg.Shorten(cfg.File) + "."
-	_, badRules := shelf.Redactor()
+	_, badRules := shelf.Rules.Redactor()
 	if badRules != nil {
 		findings = append(findings, health.Finding{Level: health.Fail, What: "Nothing can be recorded: " + badRules.Error(), Remedy: edit})
 	} else {
@@ -127,7 +127,7 @@ func checkDiaries(ctx context.Context, _ *call, shelf *diary.Shelf) (findings []
 			})
 		}
 	}
-	unsaved, err := shelf.Unsaved(ctx)
+	unsaved, err := shelf.Keys.Unsaved(ctx)
 	if err == nil && len(unsaved) > 0 {
 		findings = append(findings, health.Finding{
 			Level: health.Warn, What: "The key of diary " + strings.Join(unsaved, " and ") + " has no backup, and a lost key is a lost diary",
@@ -138,7 +138,7 @@ func checkDiaries(ctx context.Context, _ *call, shelf *diary.Shelf) (findings []
 }
 
 func checkOrders(ctx context.Context, c *call, shelf *diary.Shelf) (findings []health.Finding) {
-	if _, badRules := shelf.Redactor(); badRules != nil {
+	if _, badRules := shelf.Rules.Redactor(); badRules != nil {
 		return nil // checkConfig has the cause
 	}
 	for _, note := range c.notesOnOrders(ctx, shelf) {
@@ -174,7 +174,7 @@ func checkAgents(ctx context.Context, c *call, _ *diary.Shelf) (findings []healt
 
 // checkRecording looks for work that should be in the diary and is not.
 func checkRecording(ctx context.Context, c *call, shelf *diary.Shelf) (findings []health.Finding) {
-	paths, recorder := shelf.Config.Paths, c.recorder(shelf)
+	paths, recorder := shelf.Config().Paths, c.recorder(shelf)
 	if err := safefile.Probe(paths.State); err != nil {
 		findings = append(findings, health.Finding{Level: health.Fail, What: "Hooks cannot leave their jobs: " + err.Error()})
 	}
@@ -203,7 +203,7 @@ func checkRecording(ctx context.Context, c *call, shelf *diary.Shelf) (findings 
 	return append(findings, checkBacklogs(c, recorder)...)
 }
 
-func checkBacklogs(c *call, recorder *capture.Recorder) (findings []health.Finding) {
+func checkBacklogs(c *call, recorder *capture.Scribe) (findings []health.Finding) {
 	installer, _ := c.installer() // checkAgents reports it
 	backlogs, err := recorder.Backlogs()
 	if err != nil {

@@ -25,7 +25,7 @@ func idsOf(entries []diary.Removal) (ids []string) {
 
 // nameStrays comes before the question whether to erase.
 func (c *call) nameStrays(ctx context.Context, shelf *diary.Shelf, entries []diary.Removal) error {
-	strays, err := shelf.Strays(ctx, entries)
+	strays, err := shelf.Eraser.Strays(ctx, entries)
 	if len(strays) > 0 {
 		c.note("Erasing also removes these, since they could keep the text alive:")
 	}
@@ -37,10 +37,10 @@ func (c *call) nameStrays(ctx context.Context, shelf *diary.Shelf, entries []dia
 
 // erase gives orders, and obeys them on this machine. If it returns nil, the diaries here do.
 func (c *call) erase(ctx context.Context, shelf *diary.Shelf, list []orders.Order) error {
-	if err := shelf.Give(ctx, list...); err != nil {
+	if err := shelf.Rules.Give(ctx, list...); err != nil {
 		return err
 	}
-	if err := shelf.Reconcile(ctx, true); err != nil {
+	if err := shelf.Eraser.Reconcile(ctx, true); err != nil {
 		return fmt.Errorf("it is not yet gone, but the order stands, and any later command goes on with it: %w", err)
 	}
 	return nil
@@ -82,7 +82,7 @@ func (c *call) eraseRemotes(ctx context.Context, shelf *diary.Shelf, entries []d
 		}
 	}
 	if len(failures) > 0 {
-		background.Note(shelf.Config.State, syncJob, unsynced)
+		background.Note(shelf.Config().State, syncJob, unsynced)
 	}
 	return err
 }

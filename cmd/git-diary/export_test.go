@@ -22,9 +22,9 @@ func TestExportToFiles(t *testing.T) {
 	u.Diary("config", "project.store.origin", "example.com/acme/shop")
 
 	stored := map[string]*entry.Entry{}
-	logs, err := u.shelf.Logs(t.Context())
+	logs, err := u.shelf.Reader.Logs(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, u.shelf.Updates(t.Context(), logs[0], "", func(change diary.Update) error {
+	require.NoError(t, u.shelf.Reader.Updates(t.Context(), logs[0], "", func(change diary.Update) error {
 		change.Stored.Nonce, stored[change.ID] = "", change.Stored.Entry
 		return nil
 	}))

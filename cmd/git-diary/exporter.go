@@ -42,7 +42,7 @@ func runExporter(ctx context.Context, c *call, name string) error {
 	if err != nil {
 		return err
 	}
-	exporter, err := export.Open(c.opened, which, c.pageStyle())
+	exporter, err := export.Open(c.opened.Config(), c.opened, which, c.pageStyle())
 	if err != nil {
 		return err
 	} else if c.Bool("digest") && !exporter.Posts() {

@@ -19,7 +19,7 @@ func init() {
 	for _, which := range config.Exporters() {
 		followUps = append(followUps, followUp{
 			name:    exportWork(which),
-			enabled: func(_ context.Context, shelf *diary.Shelf) bool { return shelf.Config.Bool(which.Enabled) },
+			enabled: func(_ context.Context, shelf *diary.Shelf) bool { return shelf.Config().Bool(which.Enabled) },
 			run:     func(ctx context.Context, c *call, shelf *diary.Shelf) error { return c.drainOutbox(ctx, shelf, which) },
 		})
 	}
@@ -38,11 +38,11 @@ func (c *call) drainOutbox(ctx context.Context, shelf *diary.Shelf, which config
 	if count, err := export.Waiting(ctx, shelf, which); err != nil || count == 0 {
 		return err
 	}
-	exporter, err := export.Open(shelf, which, c.pageStyle())
+	exporter, err := export.Open(shelf.Config(), shelf, which, c.pageStyle())
 	if err != nil {
 		return err
 	}
-	x, err := index.Open(ctx, shelf, nil)
+	x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 	if err != nil {
 		return err
 	}
@@ -58,11 +58,11 @@ func describeOutbox(ctx context.Context, shelf *diary.Shelf, which config.Export
 		return ""
 	}
 	note := fmt.Sprintf("%s for %s", plural(count, "entry waits", "entries wait"), which.Title)
-	if !shelf.Config.Bool(which.Enabled) {
+	if !shelf.Config().Bool(which.Enabled) {
 		return note + ", which is switched off"
 	}
 	for _, chat := range []config.Chat{config.Slack, config.Discord} {
-		if digest := shelf.Config.Get(chat.Digest); chat.Name == which.Name && digest != chat.Digest.Default {
+		if digest := shelf.Config().Get(chat.Digest); chat.Name == which.Name && digest != chat.Digest.Default {
 			return note + "'s " + digest + " digest"
 		}
 	}
@@ -72,11 +72,11 @@ func describeOutbox(ctx context.Context, shelf *diary.Shelf, which config.Export
 // checkExporters uses no network.
 func checkExporters(ctx context.Context, c *call, shelf *diary.Shelf) (findings []health.Finding) {
 	for _, which := range config.Exporters() {
-		if !shelf.Config.Bool(which.Enabled) {
+		if !shelf.Config().Bool(which.Enabled) {
 			continue
 		}
 		finding := health.Finding{Level: health.OK, What: which.Title + " gets new entries, and none is waiting"}
-		if _, err := export.Open(shelf, which, c.pageStyle()); err != nil {
+		if _, err := export.Open(shelf.Config(), shelf, which, c.pageStyle()); err != nil {
 			finding.Level, finding.What = health.Fail, err.Error()
 		} else if note := describeOutbox(ctx, shelf, which); note != "" {
 			finding.What = note
@@ -90,7 +90,7 @@ func checkExporters(ctx context.Context, c *call, shelf *diary.Shelf) (findings 
 func exported(which config.Exporter) keptCopy {
 	return keptCopy{
 		inUse: func(_ context.Context, shelf *diary.Shelf) bool {
-			return shelf.Config.Bool(which.Enabled) || export.HasLedger(shelf.Config.Paths, which.Name)
+			return shelf.Config().Bool(which.Enabled) || export.HasLedger(shelf.Config().Paths, which.Name)
 		},
 		drop: func(ctx context.Context, c *call, shelf *diary.Shelf, ids []string) error {
 			return c.recallCopies(ctx, shelf, which, ids)
@@ -100,7 +100,7 @@ func exported(which config.Exporter) keptCopy {
 
 // recallCopies takes erased entries off an exporter's pages, and names the copies that remain.
 func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which config.Exporter, erased []string) error {
-	paths := shelf.Config.Paths
+	paths := shelf.Config().Paths
 	unlock, err := background.Lock(ctx, paths.State, exportWork(which)) // a delivery may be under way
 	if err != nil {
 		return err
@@ -124,7 +124,7 @@ func (c *call) recallCopies(ctx context.Context, shelf *diary.Shelf, which confi
 		c.tell("%s still has %s: remove that there.", which.Title, copies(ids))
 		return nil
 	}
-	if err = shelf.Post(which.Name, ids...); err == nil {
+	if err = shelf.Outbox.Post(which.Name, ids...); err == nil {
 		err = c.drainOutbox(ctx, shelf, which)
 	}
 	background.Note(paths.State, exportWork(which), err)

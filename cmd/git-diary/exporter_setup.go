@@ -67,7 +67,7 @@ func (c *call) addExporter(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cfg := shelf.Config
+	cfg := shelf.Config()
 	values, err := c.exporterValues(cfg, which)
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (c *call) addExporter(ctx context.Context) error {
 	for _, v := range values {
 		cfg.Assume(v.Setting, v.Value)
 	}
-	exporter, err := export.Open(shelf, which, c.pageStyle())
+	exporter, err := export.Open(shelf.Config(), shelf, which, c.pageStyle())
 	place := ""
 	if err == nil {
 		place, err = exporter.Check(ctx)

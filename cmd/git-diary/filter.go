@@ -132,7 +132,7 @@ func (c *call) index(ctx context.Context) (*index.Index, error) {
 			return nil, err
 		}
 	}
-	x, err := index.Open(ctx, shelf, c.indexProgress())
+	x, err := index.Open(ctx, shelf.Config(), shelf, c.indexProgress())
 	if err != nil {
 		return nil, err
 	}

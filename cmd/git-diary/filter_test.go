@@ -61,7 +61,7 @@ func (u *queryUser) record(entries ...*entry.Entry) {
 		e.ID, e.Kind = cmp.Or(e.ID, entry.NewID()), cmp.Or(e.Kind, entry.KindTurn)
 		drafts = append(drafts, diary.Draft{Entry: e, Revise: true})
 	}
-	_, err = shelf.Record(u.t.Context(), drafts...)
+	_, err = diary.NewRecorder(shelf).Record(u.t.Context(), drafts...)
 	require.NoError(u.t, err)
 }
 

@@ -48,7 +48,7 @@ func (s *session) anyAgentConnected() bool {
 
 // checkFolders finds the installed processes that would look elsewhere than this shell.
 func checkFolders(ctx context.Context, c *call, shelf *diary.Shelf) (findings []health.Finding) {
-	paths := shelf.Config.Paths
+	paths := shelf.Config().Paths
 	compare := func(who string, seen config.Paths, remedy string) {
 		for _, place := range []struct{ what, theirs, ours string }{
 			{"diary", seen.Data, paths.Data}, {"settings", seen.File, paths.File}, {"spool", seen.State, paths.State}, {"cache", seen.Cache, paths.Cache},

@@ -31,7 +31,7 @@ func runGC(ctx context.Context, c *call) error {
 		if _, err := d.Roster(); err != nil { // such as a newer format
 			return err
 		}
-		if err := d.Repo().Pack(ctx, true); err != nil {
+		if err := d.Pack(ctx, true); err != nil {
 			return err
 		}
 		c.say("Packed diary %s.", d.Name)
@@ -41,14 +41,14 @@ func runGC(ctx context.Context, c *call) error {
 
 func needsPacking(ctx context.Context, shelf *diary.Shelf) bool {
 	diaries, _ := shelf.Diaries(ctx)
-	return slices.ContainsFunc(diaries, func(d *diary.Diary) bool { return d.Repo().NeedsPacking() })
+	return slices.ContainsFunc(diaries, func(d *diary.Diary) bool { return d.NeedsPacking() })
 }
 
 func packLightly(ctx context.Context, _ *call, shelf *diary.Shelf) error {
 	diaries, err := shelf.Diaries(ctx)
 	for _, d := range diaries {
-		if d.Repo().NeedsPacking() {
-			err = errors.Join(err, d.Repo().Pack(ctx, false))
+		if d.NeedsPacking() {
+			err = errors.Join(err, d.Pack(ctx, false))
 		}
 	}
 	return err

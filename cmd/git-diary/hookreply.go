@@ -31,10 +31,10 @@ func init() {
 	followUps = append(followUps, followUp{
 		name: "index",
 		enabled: func(_ context.Context, shelf *diary.Shelf) bool {
-			return slices.ContainsFunc(openings, func(o opening) bool { return shelf.Config.Bool(o.setting) })
+			return slices.ContainsFunc(openings, func(o opening) bool { return shelf.Config().Bool(o.setting) })
 		},
 		run: func(ctx context.Context, _ *call, shelf *diary.Shelf) error {
-			x, err := index.Open(ctx, shelf, nil)
+			x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 			if err == nil {
 				x.Close()
 			}
@@ -100,7 +100,7 @@ func (c *call) signalText(ctx context.Context, signal checkin.Signal) string {
 	if err != nil {
 		return text
 	}
-	x, err := index.Open(ctx, shelf, nil)
+	x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 	if err != nil {
 		return text + " For its reason: git diary reflect -n 3"
 	}

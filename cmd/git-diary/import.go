@@ -34,7 +34,7 @@ func init() {
 		Action: action(runImport),
 	})
 	initHints = append(initHints, func(ctx context.Context, c *call, shelf *diary.Shelf) {
-		if tools := importer.Discover(ctx, shelf.Config.Paths, "").Tools(); len(tools) > 0 {
+		if tools := importer.Discover(ctx, shelf.Config().Paths, "").Tools(); len(tools) > 0 {
 			c.say("  git diary import            bring in your %s", strings.Join(tools, ", "))
 		}
 	})
@@ -76,7 +76,7 @@ func runImport(ctx context.Context, c *call) error {
 		if err := c.importSettings(ctx, finds, &all); err != nil {
 			return err
 		}
-		shelf.Reread(ctx)
+		shelf.Rules.Reread(ctx)
 	}
 	if err := c.importSources(ctx, finds, options, &all); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (c *call) would(done, dryRun string) string {
 
 func (c *call) importSources(ctx context.Context, finds *importer.Finds, options importer.Options, all *imported) error {
 	collectRarely()
-	im, err := importer.New(ctx, c.opened, options)
+	im, err := importer.New(ctx, c.loaded, c.opened, diary.NewRecorder(c.opened), options)
 	if err != nil {
 		return err
 	}

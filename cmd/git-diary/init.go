@@ -102,14 +102,14 @@ func (c *call) identify(ctx context.Context, name, lastResort string) (*diary.Sh
 		return nil, err
 	}
 	set := func(setting config.Setting, value, lastResort string) error {
-		if value == "" && shelf.Config.Get(setting) == "" {
+		if value == "" && shelf.Config().Get(setting) == "" {
 			value, _ = git.Client{}.Output(ctx, "config", "--get", setting.Key) // it need not be set
 			value = cmp.Or(value, lastResort)
 		}
 		if value = strings.TrimSpace(value); value == "" {
 			return nil
 		}
-		return shelf.Config.Set(ctx, setting, value)
+		return shelf.Config().Set(ctx, setting, value)
 	}
 	if err = errors.Join(set(config.UserName, name, lastResort), set(config.UserEmail, c.String("email"), "")); err == nil && c.IsSet("key") {
 		err = c.useKey(ctx, shelf)
@@ -130,7 +130,7 @@ func (c *call) setUp(ctx context.Context, shelf *diary.Shelf, plan diary.Plan) e
 func (c *call) openOrCreate(ctx context.Context, shelf *diary.Shelf, plan diary.Plan) (*diary.Diary, error) {
 	if !shelf.Exists(plan.Name) {
 		if plan.Name == diary.Personal {
-			if err := capture.Start(shelf.Config.Paths); err != nil {
+			if err := capture.Start(shelf.Config().Paths); err != nil {
 				return nil, err
 			}
 		}
@@ -158,12 +158,12 @@ func (c *call) introduce(shelf *diary.Shelf, d *diary.Diary, fresh bool) error {
 	if err != nil {
 		return err
 	}
-	cfg := shelf.Config
+	cfg := shelf.Config()
 	if !fresh {
-		c.say("Diary %s is at %s.", d.Name, cfg.Shorten(d.Repo().Path()))
+		c.say("Diary %s is at %s.", d.Name, cfg.Shorten(d.Path()))
 		return nil
 	}
-	c.say("Created diary %s at %s.", d.Name, cfg.Shorten(d.Repo().Path()))
+	c.say("Created diary %s at %s.", d.Name, cfg.Shorten(d.Path()))
 	if c.advised && roster.Signed && roster.Encrypted {
 		return nil
 	}
@@ -199,7 +199,7 @@ func (c *call) startRecording(ctx context.Context, shelf *diary.Shelf, first boo
 	switch {
 	case tally.Last != nil:
 		c.say("\nThe newest entry:\n")
-		err = errors.Join(err, view.Entry(c.stdout, index.Item{Entry: tally.Last.Entry}, c.display(shelf.Config)))
+		err = errors.Join(err, view.Entry(c.stdout, index.Item{Entry: tally.Last.Entry}, c.display(shelf.Config())))
 	case first && !c.Bool("no-install"):
 		err = errors.Join(err, c.showSample(ctx, shelf))
 	}
@@ -241,6 +241,6 @@ func (c *call) offerBackfill(ctx context.Context, shelf *diary.Shelf) (tally cap
 func (c *call) showSample(ctx context.Context, shelf *diary.Shelf) error {
 	return c.recorder(shelf).Sample(ctx, func(e *entry.Entry) error {
 		c.say("\nAn entry looks like this. It is made from a sample transcript, and is not in your diary:\n")
-		return view.Entry(c.stdout, index.Item{Entry: e}, c.display(shelf.Config))
+		return view.Entry(c.stdout, index.Item{Entry: e}, c.display(shelf.Config()))
 	})
 }

@@ -72,7 +72,7 @@ func runInstall(ctx context.Context, c *call) error {
 		return err
 	}
 	_, err = c.install(ctx)
-	switch paths := shelf.Config.Paths; {
+	switch paths := shelf.Config().Paths; {
 	case !shelf.Exists(diary.Personal):
 		if err == nil {
 			c.warn("%v", diary.ErrNoDiary)

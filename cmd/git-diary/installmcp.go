@@ -23,7 +23,7 @@ func init() {
 // checkCheckins finds agents that are invited to use tools that they do not have.
 func checkCheckins(_ context.Context, c *call, shelf *diary.Shelf) (findings []health.Finding) {
 	installer, err := c.installer()
-	if err != nil || !checkin.AnyOn(shelf.Config) {
+	if err != nil || !checkin.AnyOn(shelf.Config()) {
 		return nil
 	}
 	for _, agent := range capture.Agents {

@@ -56,14 +56,14 @@ func init() {
 func journalFolderFollowUp() followUp {
 	return followUp{
 		name:    journalFolder,
-		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return shelf.Config.Get(config.JournalDir) != "" },
+		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return shelf.Config().Get(config.JournalDir) != "" },
 		run: func(ctx context.Context, _ *call, shelf *diary.Shelf) error {
-			x, err := index.Open(ctx, shelf, nil)
+			x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 			if err != nil {
 				return err
 			}
 			defer x.Close()
-			return journal.Mirror(ctx, x, shelf.Config.Expand(shelf.Config.Get(config.JournalDir)))
+			return journal.Mirror(ctx, x, shelf.Config().Expand(shelf.Config().Get(config.JournalDir)))
 		},
 	}
 }
@@ -118,7 +118,8 @@ func runJournal(ctx context.Context, c *call) error {
 		}
 		return err
 	}
-	switch j.Shelf = c.opened; {
+	j.Config, j.Shelf, j.Recorder = c.loaded, c.opened, diary.NewRecorder(c.opened)
+	switch {
 	case c.Bool("dry-run"):
 		return listDue(ctx, c, j, window)
 	case diary.SwitchedOff():
@@ -243,10 +244,10 @@ func journalModel(shelf *diary.Shelf, settings journal.Settings) (*llm.Client, e
 }
 
 func checkJournal(_ context.Context, _ *call, shelf *diary.Shelf) []health.Finding {
-	if !(schedule.Scheduler{Home: shelf.Config.Home}).Installed(journalJob) {
+	if !(schedule.Scheduler{Home: shelf.Config().Home}).Installed(journalJob) {
 		return nil
 	}
-	settings, badSettings := journal.SettingsOf(shelf.Config)
+	settings, badSettings := journal.SettingsOf(shelf.Config())
 	model, err := journalModel(shelf, settings)
 	if err = cmp.Or(badSettings, err); err != nil {
 		return []health.Finding{{

@@ -52,7 +52,7 @@ func (c *call) ownKeys(ctx context.Context) ([]*crypt.Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return shelf.OwnKeys(ctx)
+	return shelf.Keys.Own(ctx)
 }
 
 func runKey(ctx context.Context, c *call) error {
@@ -75,7 +75,7 @@ func runKeyList(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	uses, err := shelf.ListKeys(ctx)
+	uses, err := shelf.Keys.List(ctx)
 	table := term.Table{Style: c.style(), Columns: []term.Column{
 		{Header: "Key", Paint: c.style().Yellow}, {Header: "Diary"}, {Header: "Can"}, {Header: "Secret half"}, {Header: "Name"},
 	}}
@@ -109,7 +109,7 @@ func runKeyExport(ctx context.Context, c *call) error {
 	if !c.Bool("secret") {
 		return c.printKey(keys[0].Public())
 	}
-	if keys, err = c.opened.KeysInUse(ctx); err != nil {
+	if keys, err = c.opened.Keys.InUse(ctx); err != nil {
 		return err
 	}
 	for _, key := range keys {
@@ -120,7 +120,7 @@ func runKeyExport(ctx context.Context, c *call) error {
 		if err := c.printKey(key.Secret()); err != nil {
 			return err
 		}
-		if err := c.opened.MarkBackedUp(key); err != nil {
+		if err := c.opened.Keys.MarkBackedUp(key); err != nil {
 			return err
 		}
 	}
@@ -179,10 +179,10 @@ func runKeyImport(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if err := shelf.ImportKeys(ctx, keys...); err != nil {
+	if err := shelf.Keys.Import(ctx, keys...); err != nil {
 		return err
 	}
-	uses, _ := shelf.ListKeys(ctx) // there may be no diary yet
+	uses, _ := shelf.Keys.List(ctx) // there may be no diary yet
 	for _, key := range keys {
 		c.say("Imported key %s (%s).", key.Fingerprint(), key.UserID())
 		if !shelf.Exists(diary.Personal) {
@@ -197,7 +197,7 @@ func runKeyImport(ctx context.Context, c *call) error {
 // useKey takes in what --key names, before the first diary is made.
 func (c *call) useKey(ctx context.Context, shelf *diary.Shelf) error {
 	name := c.String("key")
-	keys, err := c.namedKeys(shelf.Config.Expand(name))
+	keys, err := c.namedKeys(shelf.Config().Expand(name))
 	if err != nil {
 		return err
 	}
@@ -213,11 +213,11 @@ func (c *call) useKey(ctx context.Context, shelf *diary.Shelf) error {
 	}
 	if !shelf.Exists(diary.Personal) {
 		// An attempt that failed may have left a key that no diary lists.
-		if err := errors.Join(shelf.Config.Unset(ctx, config.UserKey), shelf.Config.Unset(ctx, config.UserReads)); err != nil {
+		if err := errors.Join(shelf.Config().Unset(ctx, config.UserKey), shelf.Config().Unset(ctx, config.UserReads)); err != nil {
 			return err
 		}
-	} else if own, _ := shelf.OwnKeys(ctx); !slices.ContainsFunc(own, func(key *crypt.Key) bool { return key.Fingerprint() == keys[0].Fingerprint() }) {
+	} else if own, _ := shelf.Keys.Own(ctx); !slices.ContainsFunc(own, func(key *crypt.Key) bool { return key.Fingerprint() == keys[0].Fingerprint() }) {
 		c.note("This machine keeps its own key. To admit key %s to your diaries too: git diary key add %[1]s", keys[0].Fingerprint())
 	}
-	return shelf.ImportKeys(ctx, keys...)
+	return shelf.Keys.Import(ctx, keys...)
 }

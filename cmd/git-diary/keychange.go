@@ -38,7 +38,7 @@ func runKeyAdd(ctx context.Context, c *call) error {
 	if answered, err := c.answerRequests(ctx, diaries, fingerprint); answered || err != nil {
 		return err
 	}
-	key, err := c.opened.FindKey(fingerprint)
+	key, err := c.opened.Keys.Find(fingerprint)
 	if err != nil {
 		return err
 	}
@@ -71,8 +71,8 @@ func (c *call) answerRequests(ctx context.Context, diaries []*diary.Diary, finge
 		}
 		i := slices.IndexFunc(requests, func(r team.Request) bool { return r.Fingerprint() == fingerprint })
 		switch owner := roster.Owner(fingerprint); {
-		case owner != nil && owner.ID == info.Member && !c.opened.Holds(fingerprint):
-			if err := c.opened.ConfirmKey(ctx, fingerprint); err != nil {
+		case owner != nil && owner.ID == info.Member && !c.opened.Keys.Holds(fingerprint):
+			if err := c.opened.Keys.Confirm(ctx, fingerprint); err != nil {
 				return answered, err
 			}
 			answered = true
@@ -104,7 +104,7 @@ func (c *call) addKey(ctx context.Context, diaries []*diary.Diary, key *crypt.Ke
 }
 
 func (c *call) addRecoveryKey(ctx context.Context, diaries []*diary.Diary) error {
-	key, err := c.opened.NewKey(" - recovery")
+	key, err := c.opened.Keys.New(" - recovery")
 	if err != nil {
 		return err
 	}
@@ -170,8 +170,8 @@ func runKeyRotate(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	old, _ := shelf.OwnKeys(ctx) // a missing key is the rotation's to report
-	fingerprint, rotations, err := shelf.RotateKey(ctx)
+	old, _ := shelf.Keys.Own(ctx) // a missing key is the rotation's to report
+	fingerprint, rotations, err := shelf.Keys.Rotate(ctx)
 	if err != nil {
 		return err
 	}
@@ -188,7 +188,7 @@ func runKeyRotate(ctx context.Context, c *call) error {
 		}
 		c.warnStillReads(rotation.Diary, rotation.StillReads && rotation.Err == nil)
 	}
-	if unsaved, _ := shelf.Unsaved(ctx); len(unsaved) > 0 {
+	if unsaved, _ := shelf.Keys.Unsaved(ctx); len(unsaved) > 0 {
 		c.note("Old entries stay readable, but your backup cannot read new ones. Make another: %s", backupCommand)
 	}
 	return err

@@ -33,12 +33,12 @@ func init() {
 }
 
 func whereWorkStopped(ctx context.Context, shelf *diary.Shelf, dir string) (string, error) {
-	x, err := index.Open(ctx, shelf, nil)
+	x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 	if err != nil {
 		return "", err
 	}
 	defer x.Close()
-	return recall.NewReader(ctx, x, shelf.Config, dir).Start(ctx)
+	return recall.NewReader(ctx, x, shelf.Config(), dir).Start(ctx)
 }
 
 func runMCP(ctx context.Context, c *call) error {

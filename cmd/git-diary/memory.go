@@ -61,15 +61,15 @@ func init() {
 
 func preferencesAtStart(ctx context.Context, shelf *diary.Shelf, _ string) (string, error) {
 	const room = 2000 // bytes
-	if shelf.Config.Get(config.MemoryStore) == "kv" {
+	if shelf.Config().Get(config.MemoryStore) == "kv" {
 		return "", errors.New("memory.start does not work with the store kv, since a hook never uses the network")
 	}
-	x, err := index.Open(ctx, shelf, nil)
+	x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 	if err != nil {
 		return "", err
 	}
 	defer x.Close()
-	m, err := remember.Open(shelf, x, "")
+	m, err := remember.Open(shelf.Config(), shelf, diary.NewRecorder(shelf), x, "")
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +85,7 @@ func (c *call) memory(ctx context.Context) (*remember.Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	return remember.Open(c.opened, x, c.String("user"))
+	return remember.Open(c.opened.Config(), c.opened, diary.NewRecorder(c.opened), x, c.String("user"))
 }
 
 func runMemoryList(ctx context.Context, c *call) error {

@@ -31,7 +31,7 @@ func init() {
 func mirrorFollowUp() followUp {
 	return followUp{
 		name:    mirrorWork,
-		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return mirrorDir(shelf.Config) != "" },
+		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return mirrorDir(shelf.Config()) != "" },
 		run:     followMirror,
 	}
 }
@@ -98,14 +98,14 @@ func startMirror(ctx context.Context, c *call, x *index.Index, dir string) (days
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return 0, err
 	}
-	if err := mirror.Forget(c.opened); err != nil {
+	if err := mirror.Forget(cfg.Paths); err != nil {
 		return 0, err
 	}
 	// The setting comes first, so that no file is ever there without following a purge.
 	if err := cfg.Set(ctx, config.MirrorDir, dir); err != nil {
 		return 0, err
 	}
-	days, err = mirror.Update(ctx, c.opened, x, dir, c.pageStyle())
+	days, err = mirror.Update(ctx, cfg.Paths, c.opened.Reader, x, dir, c.pageStyle())
 	background.Note(cfg.State, mirrorWork, err)
 	return days, err
 }
@@ -128,15 +128,15 @@ func stopMirror(ctx context.Context, c *call, cfg *config.Config) error {
 
 func followMirror(ctx context.Context, c *call, shelf *diary.Shelf) error {
 	// A worker that waited for the lock may have read the settings before the mirror moved or stopped.
-	cfg, err := config.Load(shelf.Config.Paths)
+	cfg, err := config.Load(shelf.Config().Paths)
 	if err != nil || mirrorDir(cfg) == "" {
 		return err
 	}
-	x, err := index.Open(ctx, shelf, nil)
+	x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 	if err != nil {
 		return err
 	}
 	defer x.Close()
-	_, err = mirror.Update(ctx, shelf, x, mirrorDir(cfg), c.pageStyle())
+	_, err = mirror.Update(ctx, cfg.Paths, shelf.Reader, x, mirrorDir(cfg), c.pageStyle())
 	return err
 }

@@ -48,7 +48,7 @@ func (s *session) notion() (notion.Workspace, error) {
 	if err != nil {
 		return notion.Workspace{}, err
 	}
-	return notion.Open(shelf)
+	return notion.Open(shelf.Config(), shelf.Rules)
 }
 
 // notionYear returns the work log and the year that a command without arguments is about.

@@ -22,7 +22,7 @@ func checkNotion(ctx context.Context, c *call, shelf *diary.Shelf) []health.Find
 		return []health.Finding{{Level: level, What: what, Remedy: remedy}}
 	}
 	const setUp = "Run `git diary notion init`."
-	switch w, err := notion.Open(shelf); {
+	switch w, err := notion.Open(shelf.Config(), shelf.Rules); {
 	case !c.Bool("notion") && w.Client.Token == "" && w.Page == "":
 		return nil
 	case err != nil:

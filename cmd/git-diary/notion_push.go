@@ -136,7 +136,7 @@ func pushNotionTasks(ctx context.Context, c *call, w notion.Workspace, options n
 		return notion.ErrNotConfigured
 	}
 	tasks := notion.Tasks{
-		File: file, Shelf: c.opened, Scene: task.Scene{Home: c.loaded.Home, Now: time.Now()},
+		File: file, Recorder: diary.NewRecorder(c.opened), Scene: task.Scene{Home: c.loaded.Home, Now: time.Now()},
 		Artifacts: c.IsSet("artifact-dir") || !c.Bool("no-artifacts") && !options.DryRun, ArtifactDir: c.loaded.Expand(c.String("artifact-dir")),
 	}
 	if tasks.Scene.Dir, err = os.Getwd(); err != nil {

@@ -60,9 +60,9 @@ func runPath(ctx context.Context, c *call) error {
 	case err != nil:
 		return err
 	case c.Bool("json"):
-		return c.json(map[string]string{"diary": d.Name, "path": d.Repo().Path()})
+		return c.json(map[string]string{"diary": d.Name, "path": d.Path()})
 	}
-	c.say("%s", d.Repo().Path())
+	c.say("%s", d.Path())
 	return nil
 }
 
@@ -86,7 +86,7 @@ func runGit(ctx context.Context, c *call) error {
 	}
 	// It is the user's own git, with their language, pager and aliases. Naming
 	// the repository satisfies safe.bareRepository.
-	cmd := exec.Command("git", append([]string{"--git-dir", d.Repo().Path()}, args...)...)
+	cmd := exec.Command("git", append([]string{"--git-dir", d.Path()}, args...)...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = git.Environ(), c.stdin, c.stdout, c.stderr
 	err = cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -231,7 +231,7 @@ func runReflectNote(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	outcomes, err := shelf.Record(ctx, shelf.DraftIn(ctx, dir, e))
+	outcomes, err := diary.NewRecorder(shelf).Record(ctx, diary.DraftIn(ctx, shelf.Config().Home, dir, e))
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func runReindex(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	x, err := index.Rebuild(ctx, shelf, c.indexProgress())
+	x, err := index.Rebuild(ctx, shelf.Config(), shelf, c.indexProgress())
 	if err != nil {
 		return err
 	}

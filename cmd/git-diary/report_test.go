@@ -56,7 +56,7 @@ func (u reportUser) record(entries ...*entry.Entry) {
 		}
 		drafts = append(drafts, diary.Draft{Entry: e, Revise: true})
 	}
-	_, err := u.shelf.Record(u.t.Context(), drafts...)
+	_, err := diary.NewRecorder(u.shelf).Record(u.t.Context(), drafts...)
 	require.NoError(u.t, err)
 }
 

@@ -78,7 +78,7 @@ func runShare(ctx context.Context, c *call) error {
 }
 
 func (c *call) listRoutes(ctx context.Context) (err error) {
-	routes := c.opened.Routes(ctx)
+	routes := c.opened.Rules.Routes(ctx)
 	if len(routes) == 0 {
 		c.note("Everything goes to your personal diary.")
 	}
@@ -114,7 +114,7 @@ func (c *call) route(ctx context.Context, d *diary.Diary) error {
 		return err
 	}
 	route := diary.Route{Path: diary.RoutePath(project), Diary: d.Name, Summary: level == "summary", Since: time.Now()}
-	if old := shelf.RouteOf(ctx, project); old.Diary == d.Name {
+	if old := shelf.Rules.RouteOf(ctx, project); old.Diary == d.Name {
 		// Repeating the command must not give away more than before.
 		route.Since, route.Summary = old.Since, route.Summary || level == "" && old.Summary
 	}
@@ -123,7 +123,7 @@ func (c *call) route(ctx context.Context, d *diary.Diary) error {
 	}
 	var past diary.Past
 	if c.Bool("past") {
-		if past, err = shelf.Past(ctx, route); err != nil {
+		if past, err = shelf.Rules.Past(ctx, route); err != nil {
 			return err
 		}
 		if err := c.previewPast(past); err != nil {
@@ -138,10 +138,10 @@ func (c *call) route(ctx context.Context, d *diary.Diary) error {
 			return err
 		}
 	}
-	if err := shelf.SetRoute(ctx, route); err != nil {
+	if err := shelf.Rules.SetRoute(ctx, route); err != nil {
 		return err
 	}
-	if _, err := shelf.Record(ctx, past.Drafts...); err != nil {
+	if _, err := diary.NewRecorder(shelf).Record(ctx, past.Drafts...); err != nil {
 		return err
 	}
 	c.wrote(ctx, shelf)
@@ -215,7 +215,7 @@ func runUnshare(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	old, path := shelf.RouteOf(ctx, project), diary.RoutePath(project)
+	old, path := shelf.Rules.RouteOf(ctx, project), diary.RoutePath(project)
 	if old.Diary == diary.Personal {
 		c.say("%s goes to your personal diary already.", c.loaded.Shorten(project.Root))
 		return nil
@@ -225,10 +225,10 @@ func runUnshare(ctx context.Context, c *call) error {
 		c.say("%s would no longer go to diary %s.", c.loaded.Shorten(project.Root), was)
 		return nil
 	}
-	err = shelf.SetRoute(ctx, diary.Route{Path: path})
+	err = shelf.Rules.SetRoute(ctx, diary.Route{Path: path})
 	// A folder above it may still have a route.
-	if err == nil && shelf.RouteOf(ctx, project).Diary != diary.Personal {
-		err = shelf.SetRoute(ctx, diary.Route{Path: path, Diary: diary.Personal, Since: time.Now()})
+	if err == nil && shelf.Rules.RouteOf(ctx, project).Diary != diary.Personal {
+		err = shelf.Rules.SetRoute(ctx, diary.Route{Path: path, Diary: diary.Personal, Since: time.Now()})
 	}
 	if err == nil {
 		c.say("%s now goes to your personal diary.", c.loaded.Shorten(project.Root))

@@ -106,7 +106,7 @@ func (c *call) planScrub(ctx context.Context) (*diary.Scrub, error) {
 			_, _ = d.Sync(ctx, diary.SyncOptions{FetchOnly: true}) // the sync that follows the scrub says what is wrong
 		}
 	}
-	return shelf.PlanScrub(ctx, secret, func(texts []string) (diary.Traces, error) { return c.recorder(shelf).Traces(ctx, texts) })
+	return shelf.Eraser.PlanScrub(ctx, secret, func(texts []string) (diary.Traces, error) { return c.recorder(shelf).Traces(ctx, texts) })
 }
 
 func (c *call) scrub(ctx context.Context, plan *diary.Scrub) error {

@@ -113,7 +113,7 @@ func (s *session) current(ctx context.Context) (*diary.Shelf, error) {
 
 // drain records what waits in the spool, and leaves the rest to a worker.
 func (s *session) drain(ctx context.Context, shelf *diary.Shelf) error {
-	background.Note(shelf.Config.State, "config", nil) // it has been read, so it is mended
+	background.Note(shelf.Config().State, "config", nil) // it has been read, so it is mended
 	tally, err := s.recorder(shelf).Drain(ctx, false)
 	if tally.Lingering || tally.Written() > 0 && hasFollowUps(ctx, shelf) {
 		err = errors.Join(err, s.wake())
@@ -121,8 +121,8 @@ func (s *session) drain(ctx context.Context, shelf *diary.Shelf) error {
 	return err
 }
 
-func (s *session) recorder(shelf *diary.Shelf) *capture.Recorder {
-	return capture.New(shelf, func(agent string) bool {
+func (s *session) recorder(shelf *diary.Shelf) *capture.Scribe {
+	return capture.New(shelf.Config(), shelf, diary.NewRecorder(shelf), func(agent string) bool {
 		installer, err := s.installer()
 		return err == nil && installer.Installed(agent)
 	})

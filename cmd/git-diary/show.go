@@ -113,13 +113,13 @@ func showHistory(ctx context.Context, c *call, prefix string, wanted func(diary.
 
 // revisionsOf reads the logs themselves, since the index knows only what stands today.
 func revisionsOf(ctx context.Context, shelf *diary.Shelf, prefix string, wanted func(diary.Log) bool) (all []diary.Revision, err error) {
-	logs, err := shelf.Logs(ctx)
+	logs, err := shelf.Reader.Logs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, log := range logs {
 		if wanted(log) {
-			revisions, err := shelf.History(ctx, log, prefix)
+			revisions, err := shelf.Reader.History(ctx, log, prefix)
 			if err != nil {
 				return nil, err
 			}

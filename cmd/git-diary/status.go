@@ -61,7 +61,7 @@ func runStatus(ctx context.Context, c *call) error {
 		}
 		return err
 	}
-	paths := shelf.Config.Paths
+	paths := shelf.Config().Paths
 	s := status{Agents: []string{}, Waiting: capture.Pending(paths), Failures: background.Failures(paths.State), BadLines: capture.BadLines(paths)}
 	diaries, err := shelf.Diaries(ctx)
 	if err != nil {
@@ -74,7 +74,7 @@ func runStatus(ctx context.Context, c *call) error {
 		}
 		s.Diaries = append(s.Diaries, state)
 	}
-	s.Routes = shelf.Routes(ctx)
+	s.Routes = shelf.Rules.Routes(ctx)
 	s.Notes = append(c.notesOnOrders(ctx, shelf), background.Notices(paths.State)...)
 	installer, err := c.installer()
 	if err != nil {
@@ -105,10 +105,10 @@ func (c *call) notesOnOrders(ctx context.Context, shelf *diary.Shelf) (notes []s
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	unread := shelf.Orders(ctx).Unread
+	unread := shelf.Rules.Orders(ctx).Unread
 	add(unread != nil, "Nothing is sent, since not all of your rules and erasures can be read: %v", unread)
 	add(c.unerased != nil, "Something that you have erased is not yet gone from this machine: %v", c.unerased)
-	erased := len(shelf.Erased().IDs)
+	erased := len(shelf.Eraser.Erased().IDs)
 	add(erased > 0, "%s not yet gone from every mirror and exporter.", plural(erased, "erased entry is", "erased entries are"))
 	diaries, _ := shelf.Diaries(ctx) // one that cannot be read has its own message
 	for _, d := range diaries {
@@ -117,7 +117,7 @@ func (c *call) notesOnOrders(ctx context.Context, shelf *diary.Shelf) (notes []s
 		note := describeYetToScrub(d)
 		add(note != "", "A purge is incomplete: %s.", note)
 	}
-	withheld, _ := shelf.OnlyWithheld(ctx)
+	withheld, _ := shelf.Rules.OnlyWithheld(ctx)
 	add(withheld > 0, "%s on this machine, in diary withheld: the project's diary is not here, or its route or a skip rule changed before a sync. "+
 		"Connect that diary with `git diary init --diary NAME --repo URL`, or run `git diary route --diary NAME --past` in the project.",
 		plural(withheld, "entry stays", "entries stay"))
@@ -134,7 +134,7 @@ func statusOf(ctx context.Context, d *diary.Diary) (diaryStatus, error) {
 		return diaryStatus{}, err
 	}
 	state := diaryStatus{
-		Name: d.Name, Path: d.Repo().Path(), Member: info.Member, Signed: roster.Signed, Encrypted: roster.Encrypted, Team: info.Team,
+		Name: d.Name, Path: d.Path(), Member: info.Member, Signed: roster.Signed, Encrypted: roster.Encrypted, Team: info.Team,
 	}
 	if state.Standing, err = d.Standing(ctx); err != nil {
 		return state, err
@@ -147,7 +147,7 @@ func statusOf(ctx context.Context, d *diary.Diary) (diaryStatus, error) {
 func (c *call) printStatus(shelf *diary.Shelf, s status) {
 	for _, d := range s.Diaries {
 		fmt.Fprintf(c.stdout, "%s (%s)\n", c.style().Bold("Diary "+d.Name), d.traits())
-		c.say("  Path      %s", shelf.Config.Shorten(d.Path))
+		c.say("  Path      %s", shelf.Config().Shorten(d.Path))
 		if d.Entries == 0 {
 			c.say("  Entries   none of yours yet")
 		} else {
@@ -229,7 +229,7 @@ func describeStanding(s *sync.Standing) string {
 }
 
 func describeRoute(shelf *diary.Shelf, route diary.Route) string {
-	text := shelf.Config.Shorten(strings.TrimSuffix(route.Path, string(filepath.Separator)+".git"))
+	text := shelf.Config().Shorten(strings.TrimSuffix(route.Path, string(filepath.Separator)+".git"))
 	if route.Summary {
 		text += " (summaries only)"
 	}

@@ -43,7 +43,7 @@ func init() {
 		Action: action(runSync),
 	})
 	followUps = append(followUps, followUp{name: syncJob, run: syncInBackground, enabled: func(_ context.Context, shelf *diary.Shelf) bool {
-		return shelf.Config.Bool(config.SyncAuto)
+		return shelf.Config().Bool(config.SyncAuto)
 	}})
 }
 

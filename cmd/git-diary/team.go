@@ -116,11 +116,11 @@ func (c *call) initTeam(ctx context.Context, url, name, member string) (err erro
 		return errors.Join(err, failure)
 	}
 	if result.Founded {
-		key, _ := shelf.OwnKeys(ctx) // it has just signed
+		key, _ := shelf.Keys.Own(ctx) // it has just signed
 		c.say("\nYou are the team's admin. Each teammate runs:")
 		c.say("  git diary team join --repo %s --name NAME --trust %s", sync.Display(url), key[0].Fingerprint())
 	}
-	if routes := slices.DeleteFunc(shelf.Routes(ctx), func(route diary.Route) bool { return route.Diary != name }); len(routes) > 0 {
+	if routes := slices.DeleteFunc(shelf.Rules.Routes(ctx), func(route diary.Route) bool { return route.Diary != name }); len(routes) > 0 {
 		c.say("\nAs before, the team gets:")
 		for _, route := range routes {
 			c.say("  %s", describeRoute(shelf, route))

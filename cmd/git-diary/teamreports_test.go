@@ -21,10 +21,10 @@ func TestTeamReportsCoverTheTeamsDiaryAlone(t *testing.T) {
 	require.NoError(t, err)
 	shop := alice.Project("shop")
 	shop.Git("remote", "add", "origin", "https://example.com/acme/shop.git")
-	shared := alice.shelf.DraftIn(t.Context(), shop.Dir, &entry.Entry{Kind: entry.KindNote, Time: reportTime("07-01 09:00"), Text: "Chose SQLite"})
+	shared := diary.DraftIn(t.Context(), alice.Home, shop.Dir, &entry.Entry{Kind: entry.KindNote, Time: reportTime("07-01 09:00"), Text: "Chose SQLite"})
 	route := diary.Route{Path: diary.RoutePath(shared.Work.Project), Diary: "acme", Since: reportTime("01-01 00:00")}
-	require.NoError(t, alice.shelf.SetRoute(t.Context(), route))
-	_, err = alice.shelf.Record(t.Context(), shared)
+	require.NoError(t, alice.shelf.Rules.SetRoute(t.Context(), route))
+	_, err = diary.NewRecorder(alice.shelf).Record(t.Context(), shared)
 	require.NoError(t, err)
 	alice.record(&entry.Entry{Kind: entry.KindNote, Time: reportTime("07-01 10:00"), Project: "hobby", Text: "Kept to myself"})
 	bob.record(

@@ -25,7 +25,7 @@ func init() {
 func todoLogFollowUp() followUp {
 	return followUp{
 		name:    todoLogWork,
-		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return len(keptTodoLogs(shelf.Config)) > 0 },
+		enabled: func(_ context.Context, shelf *diary.Shelf) bool { return len(keptTodoLogs(shelf.Config())) > 0 },
 		run:     followTodoLogs,
 	}
 }
@@ -54,12 +54,12 @@ func runTodoLog(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	root, err := todoLogRoot(ctx, shelf.Config)
+	root, err := todoLogRoot(ctx, shelf.Config())
 	if err != nil {
 		return err
 	}
 	if c.Bool("off") {
-		return stopTodoLogs(ctx, c, shelf.Config, root)
+		return stopTodoLogs(ctx, c, shelf.Config(), root)
 	}
 	log, _, err := tasks.LocateTodoLog(root, os.Getenv)
 	if err != nil {
@@ -73,15 +73,15 @@ func runTodoLog(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := background.Lock(ctx, shelf.Config.State, todoLogWork)
+	unlock, err := background.Lock(ctx, shelf.Config().State, todoLogWork)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := writeTodoLog(ctx, shelf.Config, x, log); err != nil {
+	if err := writeTodoLog(ctx, shelf.Config(), x, log); err != nil {
 		return err
 	}
-	if err := keepTodoLog(ctx, shelf.Config, log); err != nil {
+	if err := keepTodoLog(ctx, shelf.Config(), log); err != nil {
 		return err
 	}
 	c.say("Keeping %s up to date. `git diary tasks --todo-log --off` stops that.", log.Path)
@@ -123,11 +123,11 @@ func stopTodoLogs(ctx context.Context, c *call, cfg *config.Config, root string)
 }
 
 func followTodoLogs(ctx context.Context, _ *call, shelf *diary.Shelf) error {
-	cfg, err := config.Load(shelf.Config.Paths) // it may have changed during the wait for the lock
+	cfg, err := config.Load(shelf.Config().Paths) // it may have changed during the wait for the lock
 	if err != nil {
 		return err
 	}
-	x, err := index.Open(ctx, shelf, nil)
+	x, err := index.Open(ctx, shelf.Config(), shelf, nil)
 	if err != nil {
 		return err
 	}

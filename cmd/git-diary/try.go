@@ -56,7 +56,7 @@ func runTry(ctx context.Context, c *call) error {
 		if shown > 1 {
 			c.say("")
 		}
-		return view.Entry(c.stdout, index.Item{Entry: e}, c.display(shelf.Config))
+		return view.Entry(c.stdout, index.Item{Entry: e}, c.display(shelf.Config()))
 	})
 	if err != nil {
 		return err

@@ -74,7 +74,7 @@ func runWorker(ctx context.Context, c *call) error {
 		return errors.Join(err, c.wake(capture.BaselineVariable+"="))
 	}
 	// No exporter may send what a killed command had yet to erase.
-	err = errors.Join(err, shelf.Reconcile(ctx, false))
+	err = errors.Join(err, shelf.Eraser.Reconcile(ctx, false))
 	for _, f := range followUps {
 		if f.enabled(ctx, shelf) {
 			err = errors.Join(err, background.Run(ctx, paths.State, f.name, func() error { return f.run(ctx, c, shelf) }))

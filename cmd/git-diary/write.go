@@ -58,12 +58,12 @@ func runWrite(ctx context.Context, c *call) error {
 	case c.IsSet("input"):
 		var text string
 		if text, err = c.readText(c.String("input")); err == nil {
-			draft, err = note.FromJSON(ctx, shelf, dir, text)
+			draft, err = note.FromJSON(ctx, shelf.Config().Paths, dir, text)
 		}
 	case c.IsSet("message") || c.Bool("edit"):
 		var text string
 		text, err = c.noteText(ctx, shelf)
-		draft = shelf.DraftIn(ctx, dir, &entry.Entry{Kind: entry.KindNote, Text: text})
+		draft = diary.DraftIn(ctx, shelf.Config().Home, dir, &entry.Entry{Kind: entry.KindNote, Text: text})
 	default:
 		return writeSession(ctx, c, shelf, dir)
 	}
@@ -73,7 +73,7 @@ func runWrite(ctx context.Context, c *call) error {
 	if c.IsSet("category") {
 		draft.Entry.Categories = c.StringSlice("category")
 	}
-	outcomes, err := shelf.Record(ctx, draft)
+	outcomes, err := diary.NewRecorder(shelf).Record(ctx, draft)
 	if err != nil {
 		if c.Bool("edit") {
 			c.note("Your note, which was not recorded:\n\n%s\n", draft.Entry.Text)
@@ -88,7 +88,7 @@ func (c *call) noteText(ctx context.Context, shelf *diary.Shelf) (text string, e
 		text, err = c.readText("-")
 	}
 	if err == nil && c.Bool("edit") {
-		text, err = c.edit(ctx, shelf.Config.Home, text)
+		text, err = c.edit(ctx, shelf.Config().Home, text)
 	}
 	if text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); text == "" && err == nil {
 		err = errors.New("the note is empty, so nothing was recorded")

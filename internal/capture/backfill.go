@@ -21,14 +21,14 @@ type Backfill struct {
 	Progress func(done, total int64) // in bytes
 }
 
-func (r *Recorder) readersOf(agents []string) []agent.Reader {
+func (r *Scribe) readersOf(agents []string) []agent.Reader {
 	return slices.DeleteFunc(slices.Clone(r.readers), func(reader agent.Reader) bool {
 		return len(agents) > 0 && !slices.Contains(agents, reader.Name())
 	})
 }
 
 // Backfill records past sessions. A transcript that cannot be read stops no other.
-func (r *Recorder) Backfill(ctx context.Context, b Backfill) (Tally, error) {
+func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	list, err := transcripts(r.readersOf(b.Agents), b.Since, b.Dirs...)
 	var sources []*source
 	if b.Again {
@@ -42,7 +42,7 @@ func (r *Recorder) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	for _, s := range sources {
 		total += s.stamp.Size
 	}
-	p := &pass{Recorder: r, since: b.Since, limit: b.Limit, dryRun: b.DryRun, quiet: true}
+	p := &pass{Scribe: r, since: b.Since, limit: b.Limit, dryRun: b.DryRun, quiet: true}
 	if b.Progress != nil {
 		p.progress = func(done int64) { b.Progress(min(done, total-1), total) }
 		defer b.Progress(total, total)
@@ -69,7 +69,7 @@ type Backlog struct {
 }
 
 // Backlogs looks at no transcript's content, so a session that holds no turn counts too.
-func (r *Recorder) Backlogs() ([]Backlog, error) {
+func (r *Scribe) Backlogs() ([]Backlog, error) {
 	var backlogs []Backlog
 	for _, reader := range r.readers {
 		list, err := transcripts([]agent.Reader{reader}, time.Time{})
@@ -85,14 +85,14 @@ func (r *Recorder) Backlogs() ([]Backlog, error) {
 }
 
 // Missed counts the recent turns of hooked agents that are over but not recorded.
-func (r *Recorder) Missed(ctx context.Context) (int, error) {
+func (r *Scribe) Missed(ctx context.Context) (int, error) {
 	hooked := slices.DeleteFunc(slices.Clone(r.readers), func(reader agent.Reader) bool { return !r.hooked(reader.Name()) })
 	recent, err := transcripts(hooked, catchUpSince(r.paths))
 	sources := r.unread(recent)
 	for _, s := range sources {
 		s.job = &job{}
 	}
-	p := &pass{Recorder: r, dryRun: true}
+	p := &pass{Scribe: r, dryRun: true}
 	err = errors.Join(err, p.run(ctx, sources))
 	return p.tally.Added, err
 }

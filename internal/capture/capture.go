@@ -20,25 +20,26 @@ import (
 	"github.com/git-diary/git-diary/internal/store/orders"
 )
 
-// Recorder records transcripts into a user's diaries.
-type Recorder struct {
+// Scribe records transcripts into a user's diaries.
+type Scribe struct {
 	shelf    *diary.Shelf
+	recorder diary.Recorder
 	paths    config.Paths
 	readers  []agent.Reader
 	hooked   func(agent string) bool
 	settings stamp // of the config file that the shelf was opened with
 }
 
-// New returns a recorder. hooked says whether the user has asked for an agent to be recorded.
-func New(shelf *diary.Shelf, hooked func(agent string) bool) *Recorder {
-	home := shelf.Config.Home
-	return &Recorder{
-		shelf: shelf, paths: shelf.Config.Paths, hooked: hooked, settings: stampOf(shelf.Config.File),
+// New returns a scribe. hooked says whether the user has asked for an agent to be recorded.
+func New(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, hooked func(agent string) bool) *Scribe {
+	home := cfg.Home
+	return &Scribe{
+		shelf: shelf, recorder: recorder, paths: cfg.Paths, hooked: hooked, settings: stampOf(cfg.File),
 		readers: []agent.Reader{claude.New(home), codex.New(home), gemini.New(home)},
 	}
 }
 
-func (r *Recorder) reader(name string) agent.Reader {
+func (r *Scribe) reader(name string) agent.Reader {
 	if i := slices.IndexFunc(r.readers, func(reader agent.Reader) bool { return reader.Name() == name }); i >= 0 {
 		return r.readers[i]
 	}

@@ -55,7 +55,7 @@ func (p *pass) rests(jobs []*job) bool {
 func lookedFile(paths config.Paths) string { return filepath.Join(paths.State, "looked") }
 
 // unread returns the transcripts that have grown past their bookmarks.
-func (r *Recorder) unread(list []transcript) []*source {
+func (r *Scribe) unread(list []transcript) []*source {
 	var sources []*source
 	for _, t := range list {
 		if from := readBookmark(r.paths, t.key()); from.Stamp != t.stamp {

@@ -59,7 +59,7 @@ func (p *pass) recordCommit(ctx context.Context, j *job) error {
 		j.remove(p.paths)
 		return nil
 	}
-	outcomes, err := p.shelf.Record(ctx, diary.Draft{Work: work, Entry: &entry.Entry{
+	outcomes, err := p.recorder.Record(ctx, diary.Draft{Work: work, Entry: &entry.Entry{
 		ID: entry.DeriveID(gitAgent, info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: gitAgent,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(j.Path), Branch: work.Branch,
 		Text: strings.TrimSpace(info.Body), Files: work.Files, Commits: work.Commits, Title: info.Subject,

@@ -48,7 +48,7 @@ type sighting struct {
 
 // pass reads transcripts side by side, and records their turns in order.
 type pass struct {
-	*Recorder
+	*Scribe
 	since    time.Time // earlier turns are left out
 	limit    int       // on sessions with something new; 0 is none
 	dryRun   bool
@@ -73,7 +73,7 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 	}
 	// The next run must see what this one wrote.
 	defer func() { p.holdings = nil }()
-	p.book = p.shelf.Orders(ctx)
+	p.book = p.shelf.Rules.Orders(ctx)
 	p.finder = coderepo.NewFinder(p.paths.Home)
 	ctx, cancel := context.WithCancel(ctx)
 	var readers sync.WaitGroup
@@ -97,7 +97,7 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 
 // openLedger opens no diary yet, since most hooks bring no turn.
 func (p *pass) openLedger(ctx context.Context) {
-	p.holdings = sync.OnceValues(func() (*diary.Holdings, error) { return p.shelf.Holdings(ctx) })
+	p.holdings = sync.OnceValues(func() (*diary.Holdings, error) { return p.shelf.Reader.Holdings(ctx) })
 }
 
 // prepare starts, beside the reading, what writing a turn will need. A failure
@@ -112,7 +112,7 @@ func (p *pass) prepare(ctx context.Context) *sync.WaitGroup {
 	})
 	group.Go(func() {
 		defer background.Recover(new(error))
-		if redactor, err := p.shelf.Redactor(); err == nil {
+		if redactor, err := p.shelf.Rules.Redactor(); err == nil {
 			redactor.Text("Masking any text builds the index of the rules.")
 		}
 	})
@@ -295,7 +295,7 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 
 func (p *pass) settle(ctx context.Context, finished []*source, skipped []orders.Order) error {
 	if len(skipped) > 0 && !p.dryRun {
-		if err := p.shelf.Give(ctx, skipped...); err != nil {
+		if err := p.shelf.Rules.Give(ctx, skipped...); err != nil {
 			return fmt.Errorf("note the skipped turns: %w", err)
 		}
 	}
@@ -320,9 +320,9 @@ func (p *pass) record(ctx context.Context, fresh []sighting) ([]diary.Outcome, e
 		for i := range drafts {
 			drafts[i].Quiet = p.quiet
 		}
-		return p.shelf.Record(ctx, drafts...)
+		return p.recorder.Record(ctx, drafts...)
 	}
-	entries, err := p.shelf.Preview(drafts...)
+	entries, err := p.shelf.Rules.Preview(drafts...)
 	outcomes := make([]diary.Outcome, len(entries))
 	for i, e := range entries {
 		if outcomes[i] = (diary.Outcome{Status: fresh[i].status, Entry: e}); e == nil {

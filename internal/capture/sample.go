@@ -12,8 +12,8 @@ import (
 //go:embed sample.jsonl
 var sample []byte
 
-// Sample is [Recorder.Try] on a short built-in transcript, for a user who has none.
-func (r *Recorder) Sample(ctx context.Context, use func(*entry.Entry) error) error {
+// Sample is [Scribe.Try] on a short built-in transcript, for a user who has none.
+func (r *Scribe) Sample(ctx context.Context, use func(*entry.Entry) error) error {
 	dir, err := os.MkdirTemp("", "git-diary-sample-")
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ var errEnough = errors.New("enough has been read")
 
 // Current returns the transcript of the session that is running this process,
 // or else the newest one of the folder's project.
-func (r *Recorder) Current(ctx context.Context, dir string) (string, error) {
+func (r *Scribe) Current(ctx context.Context, dir string) (string, error) {
 	if path := os.Getenv("CLAUDE_TRANSCRIPT_PATH"); path != "" {
 		return path, nil
 	}
@@ -47,7 +47,7 @@ func (r *Recorder) Current(ctx context.Context, dir string) (string, error) {
 	return "", fmt.Errorf("no agent has a session in %s", r.paths.Shorten(project.Root))
 }
 
-func (r *Recorder) identify(path string) (transcript, error) {
+func (r *Scribe) identify(path string) (transcript, error) {
 	if _, err := os.Stat(path); err != nil {
 		return transcript{}, err
 	}
@@ -60,20 +60,20 @@ func (r *Recorder) identify(path string) (transcript, error) {
 }
 
 // Session records a transcript now, with the turn that may still be running.
-func (r *Recorder) Session(ctx context.Context, path string) (Tally, error) {
+func (r *Scribe) Session(ctx context.Context, path string) (Tally, error) {
 	t, err := r.identify(path)
 	if err != nil {
 		return Tally{}, err
 	}
 	s := &source{transcript: t, from: readBookmark(r.paths, t.key())}
-	p := &pass{Recorder: r, live: true}
+	p := &pass{Scribe: r, live: true}
 	err = p.run(ctx, []*source{s})
 	return p.tally, errors.Join(err, s.err)
 }
 
 // Try calls use with each turn of a transcript as it would be stored; with nil
 // for one that is skipped. It needs no diary, and writes nothing.
-func (r *Recorder) Try(ctx context.Context, path string, use func(*entry.Entry) error) (badLines int, err error) {
+func (r *Scribe) Try(ctx context.Context, path string, use func(*entry.Entry) error) (badLines int, err error) {
 	t, err := r.identify(path)
 	if err != nil {
 		return 0, err
@@ -81,17 +81,17 @@ func (r *Recorder) Try(ctx context.Context, path string, use func(*entry.Entry) 
 	return r.preview(ctx, coderepo.NewFinder(r.paths.Home), t, func(_ *agent.Turn, e *entry.Entry) error { return use(e) })
 }
 
-func (r *Recorder) preview(ctx context.Context, finder *coderepo.Finder, t transcript, use func(*agent.Turn, *entry.Entry) error) (int, error) {
+func (r *Scribe) preview(ctx context.Context, finder *coderepo.Finder, t transcript, use func(*agent.Turn, *entry.Entry) error) (int, error) {
 	marks, err := readMarks(r.paths, t.key())
 	if err != nil {
 		return 0, err
 	}
-	book := r.shelf.Orders(ctx)
+	book := r.shelf.Rules.Orders(ctx)
 	progress, err := t.reader.Read(t.path, nil, func(turn *agent.Turn) error {
 		if isSkipped(book, turn) || marks.skipped(turn) {
 			return use(turn, nil)
 		}
-		entries, err := r.shelf.Preview(draft(ctx, finder, turn, nil))
+		entries, err := r.shelf.Rules.Preview(draft(ctx, finder, turn, nil))
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}

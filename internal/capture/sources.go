@@ -54,7 +54,7 @@ type recorded struct {
 }
 
 type comparer struct {
-	*Recorder
+	*Scribe
 	Comparison
 	holdings *diary.Holdings
 	finder   *coderepo.Finder
@@ -64,14 +64,14 @@ type comparer struct {
 
 // Sources holds the prompts, replies and commands of the user's turns against
 // the transcripts that are still on disk. It writes nothing.
-func (r *Recorder) Sources(ctx context.Context, progress func(done, total int64)) (*Comparison, error) {
-	c := &comparer{Recorder: r, finder: coderepo.NewFinder(r.paths.Home), recorded: map[string]*recorded{}, missed: map[string]bool{}}
+func (r *Scribe) Sources(ctx context.Context, progress func(done, total int64)) (*Comparison, error) {
+	c := &comparer{Scribe: r, finder: coderepo.NewFinder(r.paths.Home), recorded: map[string]*recorded{}, missed: map[string]bool{}}
 	c.Mismatches = []Mismatch{}
 	list, err := transcripts(r.readers, time.Time{})
 	if err != nil {
 		return nil, err
 	}
-	if c.holdings, err = r.shelf.Holdings(ctx); err != nil {
+	if c.holdings, err = r.shelf.Reader.Holdings(ctx); err != nil {
 		return nil, err
 	}
 	if err := c.readDiaries(ctx); err != nil {
@@ -94,12 +94,12 @@ func (r *Recorder) Sources(ctx context.Context, progress func(done, total int64)
 }
 
 func (c *comparer) readDiaries(ctx context.Context) error {
-	logs, err := c.shelf.Logs(ctx)
+	logs, err := c.shelf.Reader.Logs(ctx)
 	for _, log := range logs {
 		if !log.Own {
 			continue
 		}
-		err = cmp.Or(err, c.shelf.Updates(ctx, log, "", func(change diary.Update) error {
+		err = cmp.Or(err, c.shelf.Reader.Updates(ctx, log, "", func(change diary.Update) error {
 			if change.Err != nil {
 				c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, Entry: change.ID, What: change.Err.Error()})
 			}
@@ -132,7 +132,7 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 		case status != diary.Added || running(turn) || c.missed[id] || marks.skipped(turn):
 			return nil
 		}
-		kept, err := c.shelf.Preview(draft(ctx, c.finder, turn, nil))
+		kept, err := c.shelf.Rules.Preview(draft(ctx, c.finder, turn, nil))
 		if err == nil && kept[0] != nil {
 			c.missed[id] = true
 			c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unrecorded, Entry: id, Transcript: t.path,
@@ -150,7 +150,7 @@ func running(turn *agent.Turn) bool {
 // compare notes how one copy of a turn fits its entry. A fork may hold only a
 // part of a turn, so one copy that fits is enough.
 func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, known *recorded, longer bool) error {
-	e, err := c.shelf.Read(ctx, known.diary, turn.ID(), known.blob)
+	e, err := c.shelf.Reader.Read(ctx, known.diary, turn.ID(), known.blob)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // Traces finds the lines of code that turns wrote with one of some texts in them. An entry has only their hashes.
-func (r *Recorder) Traces(ctx context.Context, texts []string) (diary.Traces, error) {
+func (r *Scribe) Traces(ctx context.Context, texts []string) (diary.Traces, error) {
 	traces := diary.Traces{Turns: map[string]bool{}}
 	list, _ := transcripts(r.readers, time.Time{}) // a turn that is not seen loses all its hashes
 	for _, t := range list {

@@ -28,7 +28,7 @@ const (
 // Drain records what waits in the spool, and catches up on transcripts whose
 // hooks were missed. Only a patient caller stays for a reply that is late, and
 // it leaves all to a worker that is already next in line.
-func (r *Recorder) Drain(ctx context.Context, patient bool) (tally Tally, err error) {
+func (r *Scribe) Drain(ctx context.Context, patient bool) (tally Tally, err error) {
 	for round := 0; len(readSpool(r.paths)) > 0; round++ {
 		unlock, failure := r.takeTurn(ctx, patient)
 		if unlock == nil {
@@ -39,7 +39,7 @@ func (r *Recorder) Drain(ctx context.Context, patient bool) (tally Tally, err er
 			tally.Lingering = true
 			return tally, nil
 		}
-		p := &pass{Recorder: r, live: true, tally: tally}
+		p := &pass{Scribe: r, live: true, tally: tally}
 		var again time.Duration
 		again, err = p.drain(ctx, round == 0 || patient)
 		unlock()
@@ -58,7 +58,7 @@ func (r *Recorder) Drain(ctx context.Context, patient bool) (tally Tally, err er
 
 // takeTurn waits for the worker's lock. Workers do not pile up behind a slow
 // one: with another in line, which reads the spool later, it returns nothing.
-func (r *Recorder) takeTurn(ctx context.Context, mayLeave bool) (unlock func(), err error) {
+func (r *Scribe) takeTurn(ctx context.Context, mayLeave bool) (unlock func(), err error) {
 	if mayLeave {
 		line := flock.New(filepath.Join(r.paths.State, "next-worker.flock"))
 		if next, err := line.TryLock(); !next {

@@ -15,8 +15,9 @@ import (
 
 // Dashboard answers the page's questions. It is safe for concurrent use.
 type Dashboard struct {
-	shelf *diary.Shelf
-	index *index.Index
+	config *config.Config
+	shelf  *diary.Shelf
+	index  *index.Index
 
 	bounds index.Filter
 	scope  string
@@ -30,13 +31,13 @@ type Dashboard struct {
 
 // New returns a dashboard that shows nothing outside bounds, which scope puts
 // into words. Private reflections are never shown.
-func New(shelf *diary.Shelf, x *index.Index, bounds index.Filter, scope string) *Dashboard {
+func New(cfg *config.Config, shelf *diary.Shelf, x *index.Index, bounds index.Filter, scope string) *Dashboard {
 	bounds.Private, bounds.HandedOn, bounds.Limit = false, true, 0
-	return &Dashboard{shelf: shelf, index: x, bounds: bounds, scope: scope, memos: map[string]any{}}
+	return &Dashboard{config: cfg, shelf: shelf, index: x, bounds: bounds, scope: scope, memos: map[string]any{}}
 }
 
 func (d *Dashboard) language() lang.Language {
-	return lang.Language(d.shelf.Config.Get(config.Language))
+	return lang.Language(d.config.Get(config.Language))
 }
 
 // refresh catches up with the diaries.

@@ -43,7 +43,7 @@ func (d *Dashboard) rowCard(row index.Row) card {
 		c.Done = row.Done[0]
 	}
 	for _, commit := range row.Commits {
-		if emoji := describe.Gitmoji(commit.Subject); emoji != "" && d.shelf.Config.Bool(config.Gitmoji) {
+		if emoji := describe.Gitmoji(commit.Subject); emoji != "" && d.config.Bool(config.Gitmoji) {
 			commit.Subject = emoji + " " + commit.Subject
 		}
 		c.Commits = append(c.Commits, entry.Commit{Hash: commit.Hash, Subject: commit.Subject, Origin: commit.Origin})

@@ -59,7 +59,7 @@ func (d *Dashboard) overview(ctx context.Context, q question) (any, error) {
 // hours gives each day's active seconds, rounded as in a timesheet.
 func (d *Dashboard) hours(ctx context.Context, q question) (any, error) {
 	const hundredth = int64(time.Hour/time.Second) / 100
-	slots, err := report.Hours(ctx, d.index, q.filter, d.shelf.Config.Duration(config.ReportIdle))
+	slots, err := report.Hours(ctx, d.index, q.filter, d.config.Duration(config.ReportIdle))
 	seconds := map[string]int64{}
 	for _, slot := range slots {
 		seconds[slot.Date] += int64(slot.Hours()) * hundredth

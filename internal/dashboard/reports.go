@@ -48,7 +48,7 @@ func (d *Dashboard) report(ctx context.Context, q question) (any, error) {
 	if !known {
 		return nil, badQuestion{fmt.Errorf("%q is not a form of report: choose one under Reports", q.params.Get("form"))}
 	}
-	cfg := d.shelf.Config
+	cfg := d.config
 	options.Lang, options.Gitmoji, options.Idle = lang.Language(q.params.Get("lang")), cfg.Bool(config.Gitmoji), cfg.Duration(config.ReportIdle)
 	f := q.filter
 	f.Own = f.Member == "" && options.Layout != report.ByMember

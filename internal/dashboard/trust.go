@@ -69,10 +69,10 @@ func logName(e diary.Event) string { return e.Diary + "/" + e.Member }
 
 // reach leaves out a log that has been rewritten since the audit.
 func (d *Dashboard) reach(ctx context.Context, a *audited) (map[string]int, error) {
-	logs, err := d.shelf.Logs(ctx)
+	logs, err := d.shelf.Reader.Logs(ctx)
 	reach := map[string]int{}
 	for _, log := range logs {
-		for event, err := range d.shelf.Events(ctx, log) {
+		for event, err := range d.shelf.Reader.Events(ctx, log) {
 			tip, known := a.tips[logName(event)]
 			if err == nil && event.Commit == tip.Commit {
 				reach[logName(event)] = tip.Seq
@@ -86,10 +86,10 @@ func (d *Dashboard) reach(ctx context.Context, a *audited) (map[string]int, erro
 }
 
 func (d *Dashboard) tips(ctx context.Context) map[string]diary.Event {
-	logs, _ := d.shelf.Logs(ctx) // a log that cannot be read is the audit's to report
+	logs, _ := d.shelf.Reader.Logs(ctx) // a log that cannot be read is the audit's to report
 	tips := map[string]diary.Event{}
 	for _, log := range logs {
-		for event, err := range d.shelf.Events(ctx, log) {
+		for event, err := range d.shelf.Reader.Events(ctx, log) {
 			if err == nil {
 				tips[logName(event)] = event
 			}
@@ -101,7 +101,7 @@ func (d *Dashboard) tips(ctx context.Context) map[string]diary.Event {
 
 func (d *Dashboard) verify(ctx context.Context) (*audited, error) {
 	result := &audited{version: d.version(), tips: d.tips(ctx), began: time.Now()}
-	verdict, err := d.shelf.Verify(ctx, d.bounds.Diary)
+	verdict, err := d.shelf.Verifier.Verify(ctx, d.bounds.Diary)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,8 @@ import (
 // call is one use of a tool. Its arguments have been checked, and the diary exists.
 type call struct {
 	args
-	shelf *diary.Shelf
+	config *config.Config
+	shelf  *diary.Shelf
 
 	server  *Server
 	request *sdk.CallToolRequest
@@ -39,10 +40,10 @@ func (c *call) close() {
 // index returns the index as the diaries stand. To have the last turns in it, use [call.current].
 func (c *call) index(ctx context.Context) (x *index.Index, err error) {
 	if c.opened == nil {
-		c.opened, err = index.Open(ctx, c.shelf, nil)
+		c.opened, err = index.Open(ctx, c.config, c.shelf, nil)
 	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		go c.server.buildIndex(context.WithoutCancel(ctx), c.shelf.Config)
+		go c.server.buildIndex(context.WithoutCancel(ctx), c.config)
 		return nil, fmt.Errorf("its index is being built: %w", ctx.Err())
 	}
 	return c.opened, err
@@ -56,7 +57,7 @@ func (s *Server) buildIndex(ctx context.Context, cfg *config.Config) {
 	defer s.building.Unlock()
 	shelf := s.open(cfg)
 	defer shelf.Close()
-	if x, err := index.Open(ctx, shelf, nil); err == nil {
+	if x, err := index.Open(ctx, cfg, shelf, nil); err == nil {
 		x.Close()
 	}
 }
@@ -70,7 +71,7 @@ func (c *call) current(ctx context.Context) (*index.Index, error) {
 }
 
 func (c *call) project(ctx context.Context) coderepo.Project {
-	return coderepo.NewFinder(c.shelf.Config.Home).Project(ctx, c.server.Dir)
+	return coderepo.NewFinder(c.config.Home).Project(ctx, c.server.Dir)
 }
 
 // host returns the agent's session that makes this call.
@@ -110,7 +111,7 @@ func (c *call) drafts(ctx context.Context, entries ...*entry.Entry) []diary.Draf
 	drafts := make([]diary.Draft, len(entries))
 	for i, e := range entries {
 		e.Agent, e.Session = host.Agent, cmp.Or(e.Session, host.ID)
-		drafts[i] = c.shelf.DraftIn(ctx, c.server.Dir, e)
+		drafts[i] = diary.DraftIn(ctx, c.config.Home, c.server.Dir, e)
 	}
 	return drafts
 }
@@ -120,7 +121,7 @@ func (c *call) admitted(drafts ...diary.Draft) error {
 	if c.switchedOff() {
 		return diary.ErrSwitchedOff
 	}
-	previews, err := c.shelf.Preview(drafts...)
+	previews, err := c.shelf.Rules.Preview(drafts...)
 	for _, e := range previews {
 		if e == nil {
 			return errSkipped
@@ -135,7 +136,7 @@ func (c *call) record(ctx context.Context, entries ...*entry.Entry) ([]*entry.En
 	if err := c.admitted(drafts...); err != nil {
 		return nil, err
 	}
-	outcomes, err := c.shelf.Record(ctx, drafts...)
+	outcomes, err := diary.NewRecorder(c.shelf).Record(ctx, drafts...)
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,7 @@ func runConsult(ctx context.Context, c *call) (string, error) {
 }
 
 func (c *call) partner(model string) (*llm.Client, error) {
-	cfg := c.shelf.Config
+	cfg := c.config
 	switch allowed := cfg.All(config.ConsultModel); {
 	case len(allowed) == 0:
 		return nil, errors.New("consult_model is off. The user can switch it on with `git diary config --add consult.model MODEL`")
@@ -81,7 +81,7 @@ func (c *call) partner(model string) (*llm.Client, error) {
 		return nil, fmt.Errorf("partner must be one of %s", strings.Join(allowed, ", "))
 	}
 	provider, badProvider := cfg.Strict(config.ConsultProvider)
-	redactor, badRules := c.shelf.Redactor()
+	redactor, badRules := c.shelf.Rules.Redactor()
 	if err := errors.Join(badProvider, badRules); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (c *call) withinLimit(ctx context.Context) error {
 	}
 	recent, err := reflection.Load(ctx, x, index.Filter{From: time.Now().Add(-24 * time.Hour)})
 	used := recent.Where(func(r reflection.Reflection) bool { return r.Metadata["kind"] == consultation })
-	if limit := c.shelf.Config.Int(config.ConsultLimit); len(used) >= limit {
+	if limit := c.config.Int(config.ConsultLimit); len(used) >= limit {
 		return fmt.Errorf("the limit of %d consultations in 24 hours is reached. The user sets it with consult.limit", limit)
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/assist/remember"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/llm"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/memory"
@@ -55,7 +56,7 @@ func withMemory(run func(context.Context, *call, *remember.Memory) (string, erro
 		if err != nil {
 			return "", err
 		}
-		m, err := remember.Open(c.shelf, x, "")
+		m, err := remember.Open(c.config, c.shelf, diary.NewRecorder(c.shelf), x, "")
 		if err != nil {
 			return "", err
 		}
@@ -65,7 +66,7 @@ func withMemory(run func(context.Context, *call, *remember.Memory) (string, erro
 
 func listMemory(ctx context.Context, c *call, m *remember.Memory) (string, error) {
 	var names []string
-	for _, category := range remember.Categories(c.shelf.Config) {
+	for _, category := range remember.Categories(c.config) {
 		names = append(names, category.Name)
 	}
 	footer := "Categories: " + strings.Join(names, ", ")
@@ -119,7 +120,7 @@ func listConversations(ctx context.Context, c *call, m *remember.Memory) (string
 		if err != nil {
 			return "", err
 		}
-		if len(turns) > 0 && turns[0].Origin != origin && c.shelf.Config.Get(config.RecallScope) != "all" {
+		if len(turns) > 0 && turns[0].Origin != origin && c.config.Get(config.RecallScope) != "all" {
 			continue
 		}
 		line := "- " + m.Mask(one.Quote()) + "\n"
@@ -135,7 +136,7 @@ func listConversations(ctx context.Context, c *call, m *remember.Memory) (string
 }
 
 func learnMemory(ctx context.Context, c *call, m *remember.Memory) (string, error) {
-	cfg := c.shelf.Config
+	cfg := c.config
 	if !cfg.Bool(config.MemoryAgentLearn) {
 		return "", errors.New("this is off, since it spends the user's model. They can run `git diary memory learn` themselves")
 	}

@@ -54,7 +54,7 @@ func recallTool(name, description string, params []param, ask func(context.Conte
 		if err != nil {
 			return "", err
 		}
-		return ask(ctx, recall.NewReader(ctx, x, c.shelf.Config, c.server.Dir), c.args)
+		return ask(ctx, recall.NewReader(ctx, x, c.config, c.server.Dir), c.args)
 	}}
 }
 

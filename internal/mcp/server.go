@@ -147,7 +147,7 @@ func (s *Server) answer(ctx context.Context, t tool, request *sdk.CallToolReques
 	if err != nil {
 		return "", fmt.Errorf("the user must correct git-diary's settings: %w", err)
 	}
-	c := &call{args: args, server: s, request: request, shelf: s.open(cfg)}
+	c := &call{args: args, server: s, request: request, config: cfg, shelf: s.open(cfg)}
 	defer c.close()
 	if !c.shelf.Exists(diary.Personal) {
 		return "", diary.ErrNoDiary

@@ -161,7 +161,7 @@ func TestGroupedOriginsAreOneRepository(t *testing.T) {
 	w.sh("git remote set-url origin git@work:acme/shop")
 	w.expect(answers{"cart.go:2": ""})
 	for _, origin := range []string{"example.com/acme/shop", "work/acme/shop"} {
-		require.NoError(t, w.shelf.Config.Add(t.Context(), config.ProjectOrigin.Of("shop"), origin))
+		require.NoError(t, w.config.Add(t.Context(), config.ProjectOrigin.Of("shop"), origin))
 	}
 	w.expect(answers{"cart.go:2": "Add a discount (content)"})
 }

@@ -23,6 +23,7 @@ func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
 type world struct {
 	sandbox.Machine
 	t      *testing.T
+	config *config.Config
 	shelf  *diary.Shelf
 	now    time.Time
 	filter index.Filter
@@ -36,7 +37,7 @@ func newWorld(t *testing.T) *world {
 	paths.Home = w.Home
 	cfg, err := config.Load(paths)
 	require.NoError(t, err)
-	w.shelf = diary.Open(cfg, diary.Options{Version: "test"})
+	w.config, w.shelf = cfg, diary.Open(cfg, diary.Options{Version: "test"})
 	t.Cleanup(w.shelf.Close)
 	_, err = w.shelf.Create(t.Context(), diary.Plan{Name: "personal", Member: "dev"})
 	require.NoError(t, err)
@@ -99,12 +100,12 @@ func (w *world) turn(prompt string, steps ...step) {
 
 func (w *world) record(work coderepo.Work, e *entry.Entry) {
 	e.Project, e.Origin, e.Files, e.Commits = work.Project.Name, work.Project.Origin, work.Files, work.Commits
-	_, err := w.shelf.Record(w.t.Context(), diary.Draft{Entry: e, Work: work})
+	_, err := diary.NewRecorder(w.shelf).Record(w.t.Context(), diary.Draft{Entry: e, Work: work})
 	require.NoError(w.t, err)
 }
 
 func (w *world) try(target string) (*Answer, error) {
-	x, err := index.Open(w.t.Context(), w.shelf, nil)
+	x, err := index.Open(w.t.Context(), w.config, w.shelf, nil)
 	require.NoError(w.t, err)
 	defer x.Close()
 	return Ask(w.t.Context(), Diary{Index: x, Home: w.Home, Filter: w.filter}, w.Dir, target)

@@ -52,7 +52,7 @@ func (j *Journal) due(ctx context.Context, last run, window time.Duration) ([]Se
 	}
 	var due []Session
 	var ids []string
-	done := readSettled(j.Shelf.Config.Paths)
+	done := readSettled(j.Config.Paths)
 	for _, s := range sessions {
 		if !last.reaches(s, j.Now().Add(-window)) || done.covers(s) {
 			continue
@@ -68,7 +68,7 @@ func (j *Journal) due(ctx context.Context, last run, window time.Duration) ([]Se
 	if due == nil {
 		return nil, nil
 	}
-	held, err := j.Shelf.Locate(ctx, ids...)
+	held, err := j.Shelf.Reader.Locate(ctx, ids...)
 	return slices.DeleteFunc(due, func(s Session) bool {
 		return slices.ContainsFunc(held, func(h diary.Removal) bool { return h.ID == s.ID && h.Deleted })
 	}), err
@@ -131,6 +131,6 @@ func (j *Journal) turns(ctx context.Context, s Session) (turns []*entry.Entry, s
 		}
 		drafts, sources = append(drafts, diary.Draft{Entry: item.Entry}), append(sources, diary.Source{ID: item.ID, Diary: item.Diary})
 	}
-	turns, err = j.Shelf.Preview(drafts...)
+	turns, err = j.Shelf.Rules.Preview(drafts...)
 	return slices.DeleteFunc(turns, func(turn *entry.Entry) bool { return turn == nil }), sources, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/llm"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -29,10 +30,12 @@ const (
 // Journal writes one user's entries. Only one may sweep at a time.
 type Journal struct {
 	Settings
-	Shelf   *diary.Shelf
-	Index   *index.Index
-	Readers []agent.Reader // to say where a transcript lies
-	Now     func() time.Time
+	Config   *config.Config
+	Shelf    *diary.Shelf
+	Recorder diary.Recorder
+	Index    *index.Index
+	Readers  []agent.Reader // to say where a transcript lies
+	Now      func() time.Time
 }
 
 // Tally counts the sessions of a sweep.
@@ -89,7 +92,7 @@ func (j *Journal) Sweep(ctx context.Context, window time.Duration, limit int, re
 
 // Writer returns the model, behind the user's privacy rules. It calls nothing.
 func (j *Journal) Writer() (*llm.Client, error) {
-	redactor, err := j.Shelf.Redactor()
+	redactor, err := j.Shelf.Rules.Redactor()
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +121,7 @@ func (j *Journal) write(ctx context.Context, model *llm.Client, s Session) (*ent
 		e.Time = old.Time // an entry is known by its id and its day
 	}
 	// The answer is paid for, so an interruption does not keep it from the diary.
-	outcomes, err := j.Shelf.Record(context.WithoutCancel(ctx), diary.Draft{Entry: e, Sources: sources, Extent: e.End.Unix(), Revise: true})
+	outcomes, err := j.Recorder.Record(context.WithoutCancel(ctx), diary.Draft{Entry: e, Sources: sources, Extent: e.End.Unix(), Revise: true})
 	switch {
 	case err != nil:
 		return nil, err
@@ -151,7 +154,7 @@ func (j *Journal) header(s Session, turns []*entry.Entry) *entry.Entry {
 	}
 	for _, reader := range j.Readers {
 		if reader.Name() == s.Agent {
-			set(TranscriptField, j.Shelf.Config.Shorten(reader.Locate(s.Session)))
+			set(TranscriptField, j.Config.Shorten(reader.Locate(s.Session)))
 		}
 	}
 	return e

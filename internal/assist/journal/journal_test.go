@@ -54,14 +54,15 @@ func newScene(t *testing.T) *scene {
 	require.NoError(t, err)
 	cfg, err := config.Load(paths)
 	require.NoError(t, err)
-	s.Journal = &Journal{Shelf: diary.Open(cfg, diary.Options{Version: "test"}), Now: func() time.Time { return s.now }}
+	shelf := diary.Open(cfg, diary.Options{Version: "test"})
+	s.Journal = &Journal{Config: cfg, Shelf: shelf, Recorder: diary.NewRecorder(shelf), Now: func() time.Time { return s.now }}
 	t.Cleanup(s.Shelf.Close)
 	s.Settings, err = SettingsOf(cfg)
 	require.NoError(t, err)
 	s.Model = llm.Settings{URL: server.URL, Model: "small"}
 	_, err = s.Shelf.Create(t.Context(), diary.Plan{Name: diary.Personal, Member: "alice", Settings: team.Settings{Signed: true}})
 	require.NoError(t, err)
-	s.Index, err = index.Open(t.Context(), s.Shelf, nil)
+	s.Index, err = index.Open(t.Context(), s.Config, s.Shelf, nil)
 	require.NoError(t, err)
 	t.Cleanup(s.Index.Close)
 	return s
@@ -81,7 +82,7 @@ func (s *scene) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *scene) record(e *entry.Entry) {
-	_, err := s.Shelf.Record(s.Context(), diary.Draft{Entry: e})
+	_, err := s.Recorder.Record(s.Context(), diary.Draft{Entry: e})
 	require.NoError(s, err)
 }
 
@@ -150,7 +151,7 @@ func TestASessionIsWrittenOnceAndKeptUpToDate(t *testing.T) {
 		"turns": 2.0, "model": "opus", "written_by": "local (small)", "resume": "cd ~/'my shop' && claude --resume a",
 	}, journals[0].Fields)
 
-	err := s.Shelf.Erase(t.Context(), orders.Delete, idOf("a"))
+	err := s.Shelf.Eraser.Erase(t.Context(), orders.Delete, idOf("a"))
 	require.NoError(t, err)
 	assert.Empty(t, s.sweep(0, 0), "a deleted entry stays out")
 }
@@ -197,8 +198,8 @@ func TestRulesThatCameAfterATurnStillHold(t *testing.T) {
 	s := newScene(t)
 	s.talk("a", "shop", time.Hour, strings.Repeat("x ", 347)+"ACME-12345678")
 	s.talk("b", "vault", time.Hour, "Fine")
-	require.NoError(t, s.Shelf.Config.Add(t.Context(), config.RedactPattern, `ACME-\d{8}`))
-	require.NoError(t, s.Shelf.Config.Add(t.Context(), config.SkipProject, "vault"))
+	require.NoError(t, s.Config.Add(t.Context(), config.RedactPattern, `ACME-\d{8}`))
+	require.NoError(t, s.Config.Add(t.Context(), config.SkipProject, "vault"))
 	assert.Equal(t, "a", s.sweep(0, 0))
 	assert.NotContains(t, s.prompts[0], "ACME", "it is masked before it is cut")
 }
@@ -241,7 +242,7 @@ func TestTheFolderFollowsTheDiaryAndSparesEdits(t *testing.T) {
 	assert.Len(t, s.mirror(dir), 2)
 	assert.Contains(t, read(second), "22:30 to 23:10")
 
-	err := s.Shelf.Erase(t.Context(), orders.Purge, idOf("a"), idOf("b"))
+	err := s.Shelf.Eraser.Erase(t.Context(), orders.Purge, idOf("a"), idOf("b"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{first}, s.mirror(dir))
 	assert.Equal(t, edited, read(first))

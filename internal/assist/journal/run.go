@@ -21,7 +21,7 @@ type run struct {
 }
 
 func (j *Journal) runFile() string {
-	return filepath.Join(j.Shelf.Config.State, "journal.json")
+	return filepath.Join(j.Config.State, "journal.json")
 }
 
 // lastRun may guess, where there is no note, that it ended with the newest entry.

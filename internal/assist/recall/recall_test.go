@@ -28,7 +28,8 @@ func readerOf(t *testing.T, entries ...*entry.Entry) *Reader {
 	t.Helper()
 	paths, err := config.Locate(t.TempDir())
 	require.NoError(t, err)
-	shelf := diary.Open(&config.Config{Paths: paths}, diary.Options{Version: "test"})
+	cfg := &config.Config{Paths: paths}
+	shelf := diary.Open(cfg, diary.Options{Version: "test"})
 	t.Cleanup(shelf.Close)
 	_, err = shelf.Create(t.Context(), diary.Plan{Name: diary.Personal, Member: "alice", Settings: team.Settings{Signed: true}})
 	require.NoError(t, err)
@@ -43,12 +44,12 @@ func readerOf(t *testing.T, entries ...*entry.Entry) *Reader {
 		}
 		drafts = append(drafts, diary.Draft{Entry: e})
 	}
-	_, err = shelf.Record(t.Context(), drafts...)
+	_, err = diary.NewRecorder(shelf).Record(t.Context(), drafts...)
 	require.NoError(t, err)
-	x, err := index.Open(t.Context(), shelf, nil)
+	x, err := index.Open(t.Context(), cfg, shelf, nil)
 	require.NoError(t, err)
 	t.Cleanup(x.Close)
-	return &Reader{index: x, config: shelf.Config, dir: t.TempDir(), project: here}
+	return &Reader{index: x, config: cfg, dir: t.TempDir(), project: here}
 }
 
 func work(text, project, origin string) *entry.Entry {

@@ -29,7 +29,8 @@ func stored[T convertible](t *testing.T, records ...T) List {
 	t.Helper()
 	paths, err := config.Locate(t.TempDir())
 	require.NoError(t, err)
-	shelf := diary.Open(&config.Config{Paths: paths}, diary.Options{Version: "test"})
+	cfg := &config.Config{Paths: paths}
+	shelf := diary.Open(cfg, diary.Options{Version: "test"})
 	t.Cleanup(shelf.Close)
 	_, err = shelf.Create(t.Context(), diary.Plan{Name: diary.Personal, Member: "alice", Settings: team.Settings{Signed: true}})
 	require.NoError(t, err)
@@ -40,10 +41,10 @@ func stored[T convertible](t *testing.T, records ...T) List {
 		drafts = append(drafts, diary.Draft{Entry: e})
 	}
 	for range 2 { // the second time doubles nothing
-		_, err = shelf.Record(t.Context(), drafts...)
+		_, err = diary.NewRecorder(shelf).Record(t.Context(), drafts...)
 		require.NoError(t, err)
 	}
-	x, err := index.Open(t.Context(), shelf, nil)
+	x, err := index.Open(t.Context(), cfg, shelf, nil)
 	require.NoError(t, err)
 	defer x.Close()
 	list, err := Load(t.Context(), x, index.Filter{Private: true})

@@ -14,7 +14,7 @@ import (
 // returns an outcome for each preference and conversation. A second import
 // writes only what the source has updated, and brings back nothing that was forgotten.
 func (s *Store) Import(ctx context.Context, source, user string, m memory.Memory) ([]diary.Outcome, error) {
-	unlock, err := background.Lock(ctx, s.shelf.Config.State, storeLock)
+	unlock, err := background.Lock(ctx, s.config.State, storeLock)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +23,7 @@ func (s *Store) Import(ctx context.Context, source, user string, m memory.Memory
 	if err != nil {
 		return nil, err
 	}
-	return s.shelf.Record(ctx, drafts...)
+	return s.recorder.Record(ctx, drafts...)
 }
 
 // Drafts returns what [Store.Import] would record, and changes nothing.

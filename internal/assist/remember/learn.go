@@ -89,7 +89,7 @@ func (m *Memory) lesson(ctx context.Context, f index.Filter, after time.Time) (l
 			drafts = append(drafts, diary.Draft{Entry: item.Entry})
 		}
 	}
-	turns, err := m.shelf.Preview(drafts...)
+	turns, err := m.shelf.Rules.Preview(drafts...)
 	for _, turn := range slices.DeleteFunc(turns, func(turn *entry.Entry) bool { return turn == nil }) {
 		if l == nil {
 			l = &Lesson{Session: f.Session, Agent: turn.Agent, Project: turn.Project, Time: turn.Time, Title: turn.Title}
@@ -107,7 +107,7 @@ func (m *Memory) lesson(ctx context.Context, f index.Filter, after time.Time) (l
 
 // Model returns the model of some settings, behind the user's privacy rules.
 func (m *Memory) Model(settings llm.Settings) (*llm.Client, error) {
-	redactor, err := m.shelf.Redactor()
+	redactor, err := m.shelf.Rules.Redactor()
 	if err != nil {
 		return nil, err
 	}
@@ -206,7 +206,7 @@ func (m *Memory) keep(session string, mark bookmark) error {
 }
 
 func (m *Memory) bookmarkFile(session string) string {
-	cfg := m.shelf.Config
+	cfg := m.config
 	return filepath.Join(cfg.State, "learnt", entry.DeriveID(cfg.Get(config.MemoryStore), m.User+"/"+session))
 }
 

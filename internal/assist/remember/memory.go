@@ -43,17 +43,17 @@ type Memory struct {
 	User  string
 	Diary *Store // nil if it is kept elsewhere
 
+	config  *config.Config
 	shelf   *diary.Shelf
 	index   *index.Index
 	options memory.Options
 }
 
 // Open returns the memory of a user; for "", of the diary's owner. It has no model.
-func Open(shelf *diary.Shelf, x *index.Index, user string) (*Memory, error) {
-	cfg := shelf.Config
-	m := &Memory{User: cmp.Or(user, cfg.Get(config.MemoryUser), x.Me()), shelf: shelf, index: x}
-	store, badStore := openStore(shelf, x)
-	redactor, badRules := shelf.Redactor()
+func Open(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, x *index.Index, user string) (*Memory, error) {
+	m := &Memory{User: cmp.Or(user, cfg.Get(config.MemoryUser), x.Me()), config: cfg, shelf: shelf, index: x}
+	store, badStore := openStore(cfg, shelf, recorder, x)
+	redactor, badRules := shelf.Rules.Redactor()
 	// The default in place of a mistyped cap would drop conversations.
 	_, badCap := cfg.Strict(config.MemoryConversations)
 	err := errors.Join(memory.CheckUser(m.User), badStore, badRules, badCap)
@@ -73,8 +73,7 @@ func Open(shelf *diary.Shelf, x *index.Index, user string) (*Memory, error) {
 	return m, err
 }
 
-func openStore(shelf *diary.Shelf, x *index.Index) (memory.Store, error) {
-	cfg := shelf.Config
+func openStore(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, x *index.Index) (memory.Store, error) {
 	name, err := cfg.Strict(config.MemoryStore)
 	switch name {
 	case "files":
@@ -93,7 +92,7 @@ func openStore(shelf *diary.Shelf, x *index.Index) (memory.Store, error) {
 		}
 		return store, nil
 	}
-	return NewStore(shelf, x), err
+	return NewStore(cfg, shelf, recorder, x), err
 }
 
 // Mask applies the user's privacy rules, which may be newer than what is stored.

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/store/orders"
@@ -26,13 +27,15 @@ const storeLock = "memory"
 // conversation is an entry, so a change is a signed commit, and what two
 // machines change between syncs does not collide.
 type Store struct {
-	shelf *diary.Shelf
-	index *index.Index
+	config   *config.Config
+	shelf    *diary.Shelf
+	recorder diary.Recorder
+	index    *index.Index
 }
 
 // NewStore returns the store of a shelf, which it reads through an index.
-func NewStore(shelf *diary.Shelf, x *index.Index) *Store {
-	return &Store{shelf: shelf, index: x}
+func NewStore(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, x *index.Index) *Store {
+	return &Store{config: cfg, shelf: shelf, recorder: recorder, index: x}
 }
 
 // holding is what the diary has of one user.
@@ -129,7 +132,7 @@ func (h *holding) hold(e *entry.Entry) {
 
 // Update implements [memory.Store].
 func (s *Store) Update(ctx context.Context, user string, change func(*memory.Memory) error) error {
-	unlock, err := background.Lock(ctx, s.shelf.Config.State, storeLock)
+	unlock, err := background.Lock(ctx, s.config.State, storeLock)
 	if err != nil {
 		return err
 	}
@@ -163,7 +166,7 @@ func (s *Store) Update(ctx context.Context, user string, change func(*memory.Mem
 	if err := s.write(ctx, h, append(changed, h.unclaimed(user, changed)...)); err != nil || dropped == nil {
 		return err
 	}
-	return s.shelf.Erase(ctx, orders.Delete, dropped...)
+	return s.shelf.Eraser.Erase(ctx, orders.Delete, dropped...)
 }
 
 // unclaimed returns entries for the highest ids that are used up but have none.
@@ -193,7 +196,7 @@ func (s *Store) write(ctx context.Context, h holding, entries []*entry.Entry) er
 		}
 		drafts = append(drafts, diary.Draft{Entry: e, Sources: sources, Revise: true})
 	}
-	previews, err := s.shelf.Preview(drafts...)
+	previews, err := s.shelf.Rules.Preview(drafts...)
 	if err != nil {
 		return err
 	}
@@ -202,7 +205,7 @@ func (s *Store) write(ctx context.Context, h holding, entries []*entry.Entry) er
 			return errors.New("the memory was not changed: your privacy rules skip the text, or mask the name of its user, category or session")
 		}
 	}
-	outcomes, err := s.shelf.Record(ctx, drafts...)
+	outcomes, err := s.recorder.Record(ctx, drafts...)
 	for i, outcome := range outcomes {
 		if !outcome.Written() {
 			return fmt.Errorf("entry %s was deleted, or scrubbed on another machine, and cannot be changed here: "+

@@ -20,7 +20,12 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
 
-func newShelf(t *testing.T, encrypted bool) *diary.Shelf {
+type home struct {
+	*diary.Shelf
+	config *config.Config
+}
+
+func newShelf(t *testing.T, encrypted bool) home {
 	paths, err := config.Locate(t.TempDir())
 	require.NoError(t, err)
 	cfg, err := config.Load(paths)
@@ -29,14 +34,15 @@ func newShelf(t *testing.T, encrypted bool) *diary.Shelf {
 	t.Cleanup(shelf.Close)
 	_, err = shelf.Create(t.Context(), diary.Plan{Name: diary.Personal, Member: "alice", Settings: team.Settings{Signed: true, Encrypted: encrypted}})
 	require.NoError(t, err)
-	return shelf
+	return home{shelf, cfg}
 }
 
-func open(t *testing.T, shelf *diary.Shelf) *Memory {
-	x, err := index.Open(t.Context(), shelf, nil)
+func open(t *testing.T, h home) *Memory {
+	cfg, shelf := h.config, h.Shelf
+	x, err := index.Open(t.Context(), cfg, shelf, nil)
 	require.NoError(t, err)
 	t.Cleanup(x.Close)
-	m, err := Open(shelf, x, "")
+	m, err := Open(cfg, shelf, diary.NewRecorder(shelf), x, "")
 	require.NoError(t, err)
 	return m
 }
@@ -67,11 +73,11 @@ func TestEachChangeIsOneSignedCommit(t *testing.T) {
 	_, err := m.Forget(t.Context(), m.User, "pref001")
 	require.NoError(t, err)
 
-	logs, err := m.shelf.Logs(t.Context())
+	logs, err := m.shelf.Reader.Logs(t.Context())
 	require.NoError(t, err)
 	id, err := m.Diary.EntryID(t.Context(), m.User, "general/pref001")
 	require.NoError(t, err)
-	history, err := m.shelf.History(t.Context(), logs[0], id)
+	history, err := m.shelf.Reader.History(t.Context(), logs[0], id)
 	require.NoError(t, err)
 	var texts []string
 	for _, revision := range history {
@@ -87,7 +93,7 @@ func TestAnIDThatTwoMachinesGaveOutLosesNothing(t *testing.T) {
 	m := open(t, newShelf(t, false))
 	for _, text := range []string{"tea", "rain"} {
 		e := entriesOf("alice", memory.Memory{Preferences: []memory.Preference{{Category: "likes", ID: "pref001", Text: text, Count: 1}}})[0]
-		_, err := m.shelf.Record(t.Context(), diary.Draft{Entry: e})
+		_, err := diary.NewRecorder(m.shelf).Record(t.Context(), diary.Draft{Entry: e})
 		require.NoError(t, err)
 	}
 	both := lines(t, m)
@@ -101,7 +107,7 @@ func TestAnIDThatTwoMachinesGaveOutLosesNothing(t *testing.T) {
 func TestARuleThatWouldHideAMemoryRefusesIt(t *testing.T) {
 	t.Parallel()
 	shelf := newShelf(t, false)
-	require.NoError(t, shelf.Config.Add(t.Context(), config.RedactPattern, "alice"))
+	require.NoError(t, shelf.config.Add(t.Context(), config.RedactPattern, "alice"))
 	_, err := open(t, shelf).Add(t.Context(), memory.Change{Text: "tea"})
 	require.ErrorContains(t, err, "privacy rules")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
@@ -77,13 +78,13 @@ func parse(text string) (in input, err error) {
 
 // FromJSON returns the draft of a note that was written in dir. What the input
 // does not say of git is asked of the repository.
-func FromJSON(ctx context.Context, shelf *diary.Shelf, dir, text string) (diary.Draft, error) {
+func FromJSON(ctx context.Context, paths config.Paths, dir, text string) (diary.Draft, error) {
 	in, err := parse(text)
 	if err != nil {
 		return diary.Draft{}, err
 	}
 	resolve := func(base, path string) string {
-		if path = shelf.Config.Expand(path); filepath.IsAbs(path) {
+		if path = paths.Expand(path); filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(base, path)
@@ -96,7 +97,7 @@ func FromJSON(ctx context.Context, shelf *diary.Shelf, dir, text string) (diary.
 	for _, path := range in.Modified {
 		turn.Edits = append(turn.Edits, agent.Edit{Path: resolve(turn.Cwd, path), Change: entry.Modified})
 	}
-	finder := coderepo.NewFinder(shelf.Config.Home)
+	finder := coderepo.NewFinder(paths.Home)
 	work := finder.Work(ctx, turn, nil)
 	e := &entry.Entry{
 		Kind: entry.KindNote, Session: in.Session, Project: in.Project, Title: in.Title, Text: in.Text, Files: work.Files,
@@ -121,7 +122,7 @@ func FromJSON(ctx context.Context, shelf *diary.Shelf, dir, text string) (diary.
 		}
 		e.Commits = finder.CommitsSince(ctx, turn.Cwd, start)
 	}
-	draft := shelf.DraftIn(ctx, turn.Cwd, e)
+	draft := diary.DraftIn(ctx, paths.Home, turn.Cwd, e)
 	draft.Work = work
 	return draft, nil
 }

@@ -18,6 +18,7 @@ import (
 // Exporter is one destination, as the user has set it up. Only one process may send to it at a time.
 type Exporter struct {
 	config.Exporter
+	config *config.Config
 	shelf  *diary.Shelf
 	target target
 }
@@ -50,19 +51,19 @@ func Lookup(name string) (config.Exporter, error) {
 }
 
 // Open returns an exporter, or says which setting it lacks.
-func Open(shelf *diary.Shelf, which config.Exporter, style mirror.Style) (_ *Exporter, err error) {
-	e := &Exporter{Exporter: which, shelf: shelf}
+func Open(cfg *config.Config, shelf *diary.Shelf, which config.Exporter, style mirror.Style) (_ *Exporter, err error) {
+	e := &Exporter{Exporter: which, config: cfg, shelf: shelf}
 	switch which.Name {
 	case config.Slack.Name:
-		e.target, err = newSlack(shelf.Config, style)
+		e.target, err = newSlack(cfg, style)
 	case config.Discord.Name:
-		e.target, err = newDiscord(shelf.Config, style)
+		e.target, err = newDiscord(cfg, style)
 	case config.Obsidian.Name:
-		e.target, err = newObsidian(shelf.Config, style)
+		e.target, err = newObsidian(cfg, style)
 	case config.GitHub.Name:
-		e.target, err = newGitHub(shelf, style)
+		e.target, err = newGitHub(cfg, shelf, style)
 	default:
-		e.target, err = newNotion(shelf)
+		e.target, err = newNotion(cfg, shelf)
 	}
 	return e, err
 }
@@ -100,7 +101,7 @@ func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) (
 }
 
 func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []index.Item) ([]index.Item, error) {
-	if limits := e.shelf.Config.All(e.Projects); len(limits) > 0 {
+	if limits := e.config.All(e.Projects); len(limits) > 0 {
 		var err error
 		if items, err = x.Within(ctx, items, limits); err != nil {
 			return nil, err
@@ -110,7 +111,7 @@ func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []index.
 	for i, item := range items {
 		drafts[i].Entry = item.Entry
 	}
-	masked, err := e.shelf.Preview(drafts...)
+	masked, err := e.shelf.Rules.Preview(drafts...)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was sent: %w", err)
 	}
@@ -122,7 +123,7 @@ func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []index.
 
 // Unsent leaves out the entries that have had a message of their own. Pages take any entry again.
 func (e *Exporter) Unsent(items []index.Item) ([]index.Item, error) {
-	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
+	ledger, err := ReadLedger(e.config.Paths, e.Name)
 	if err != nil || !e.Posts() {
 		return items, err
 	}
@@ -132,7 +133,7 @@ func (e *Exporter) Unsent(items []index.Item) ([]index.Item, error) {
 // Send delivers entries from [Exporter.Select] or, as a digest, one message
 // about them all. It returns how many have arrived.
 func (e *Exporter) Send(ctx context.Context, items []index.Item, digest bool) (int, error) {
-	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
+	ledger, err := ReadLedger(e.config.Paths, e.Name)
 	if err != nil || len(items) == 0 {
 		return 0, err
 	}

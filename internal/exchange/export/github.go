@@ -21,16 +21,16 @@ import (
 // the remote's tip in a temporary repository, so it builds on whatever others
 // have pushed, and leaves no plain copy beside an encrypted diary.
 type gitHub struct {
+	config              *config.Config
 	shelf               *diary.Shelf
 	style               mirror.Style
 	repo, branch, named string
 }
 
-func newGitHub(shelf *diary.Shelf, style mirror.Style) (target, error) {
-	cfg := shelf.Config
+func newGitHub(cfg *config.Config, shelf *diary.Shelf, style mirror.Style) (target, error) {
 	repo, badRepo := required(cfg, config.GitHub, config.GitHubRepo)
 	member, badMember := cfg.Strict(config.GitHubMember)
-	return gitHub{shelf: shelf, style: style, repo: cfg.Expand(repo), branch: cfg.Get(config.GitHubBranch), named: member}, errors.Join(badRepo, badMember)
+	return gitHub{config: cfg, shelf: shelf, style: style, repo: cfg.Expand(repo), branch: cfg.Get(config.GitHubBranch), named: member}, errors.Join(badRepo, badMember)
 }
 
 // address returns the remote of a clone, whose own files are never touched.
@@ -88,7 +88,7 @@ func (g gitHub) send(ctx context.Context, b batch) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	cfg := g.shelf.Config
+	cfg := g.config
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(cfg.Duration(config.SyncTimeout), time.Hour))
 	defer cancel()
 	work := &pagesWork{gitHub: g, member: member, address: g.address(ctx), git: git.Client{Dir: dir, Unattended: true, Config: []string{

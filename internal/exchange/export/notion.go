@@ -13,8 +13,8 @@ import (
 // workLog needs no ledger to avoid doubles: it looks each row up in Notion.
 type workLog struct{ notion.Workspace }
 
-func newNotion(shelf *diary.Shelf) (target, error) {
-	w, err := notion.Open(shelf)
+func newNotion(cfg *config.Config, shelf *diary.Shelf) (target, error) {
+	w, err := notion.Open(cfg, shelf.Rules)
 	if err == nil && !w.Configured() {
 		err = notion.ErrNotConfigured
 	}

@@ -15,7 +15,7 @@ import (
 
 // Waiting counts the entries in an exporter's outbox.
 func Waiting(ctx context.Context, shelf *diary.Shelf, which config.Exporter) (int, error) {
-	parcels, err := shelf.Outbox(ctx, which.Name)
+	parcels, err := shelf.Outbox.List(ctx, which.Name)
 	return len(idsOf(parcels)), err
 }
 
@@ -30,11 +30,11 @@ func idsOf(parcels []diary.Parcel) []string {
 // Drain delivers what waits in the outbox, and returns how many entries have
 // arrived. One that fails stays there, however often it does.
 func (e *Exporter) Drain(ctx context.Context, x *index.Index, now time.Time) (int, error) {
-	parcels, err := e.shelf.Outbox(ctx, e.Name)
+	parcels, err := e.shelf.Outbox.List(ctx, e.Name)
 	if err != nil || len(parcels) == 0 {
 		return 0, err
 	}
-	ledger, err := ReadLedger(e.shelf.Config.Paths, e.Name)
+	ledger, err := ReadLedger(e.config.Paths, e.Name)
 	if err != nil {
 		return 0, err
 	}
@@ -79,7 +79,7 @@ func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledg
 			items = append(items, item)
 		} else if !errors.Is(err, index.ErrNotFound) {
 			return nil, err
-		} else if held, err := e.shelf.Locate(ctx, id); err != nil || len(x.Problems()) > 0 && len(held) > 0 && !held[0].Deleted {
+		} else if held, err := e.shelf.Reader.Locate(ctx, id); err != nil || len(x.Problems()) > 0 && len(held) > 0 && !held[0].Deleted {
 			return nil, errors.Join(err, errors.Join(x.Problems()...)) // it is there, and must wait until it can be read
 		}
 	}

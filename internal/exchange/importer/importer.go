@@ -34,6 +34,7 @@ type Options struct {
 type Importer struct {
 	Options
 	shelf    *diary.Shelf
+	recorder diary.Recorder
 	config   *config.Config
 	finder   *coderepo.Finder
 	hasDiary bool // a dry run needs none
@@ -47,15 +48,15 @@ type Importer struct {
 }
 
 // New returns an importer that writes to a shelf, under the rules that it has by then.
-func New(ctx context.Context, shelf *diary.Shelf, options Options) (*Importer, error) {
+func New(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, options Options) (*Importer, error) {
 	im := &Importer{
-		Options: options, shelf: shelf, config: shelf.Config, finder: coderepo.NewFinder(shelf.Config.Home),
+		Options: options, shelf: shelf, recorder: recorder, config: cfg, finder: coderepo.NewFinder(cfg.Home),
 		hasDiary: shelf.Exists(diary.Personal), held: map[string]diary.Status{}, ownDiaries: map[string]bool{},
 	}
 	if !im.hasDiary && options.DryRun {
 		return im, nil
 	}
-	all, err := shelf.Locate(ctx, "")
+	all, err := shelf.Reader.Locate(ctx, "")
 	for _, one := range all {
 		if one.Deleted {
 			im.held[one.ID] = diary.Deleted
@@ -75,7 +76,7 @@ func (im *Importer) Close() {
 
 func (im *Importer) openIndex(ctx context.Context) (x *index.Index, err error) {
 	if im.index == nil {
-		im.index, err = index.Open(ctx, im.shelf, nil)
+		im.index, err = index.Open(ctx, im.config, im.shelf, nil)
 	}
 	return im.index, err
 }
@@ -240,7 +241,7 @@ func (r *run) flush(ctx context.Context) error {
 	drafts := r.waiting
 	r.waiting = nil
 	slices.SortStableFunc(drafts, func(a, b diary.Draft) int { return a.Entry.Time.Compare(b.Entry.Time) })
-	record := r.shelf.Record
+	record := r.recorder.Record
 	if r.DryRun {
 		record = r.preview
 	}
@@ -256,10 +257,10 @@ func (r *run) flush(ctx context.Context) error {
 
 // preview returns what recording would do.
 func (r *run) preview(ctx context.Context, drafts ...diary.Draft) ([]diary.Outcome, error) {
-	entries, err := r.shelf.Preview(drafts...)
+	entries, err := r.shelf.Rules.Preview(drafts...)
 	var holdings *diary.Holdings
 	if r.hasDiary && err == nil {
-		holdings, err = r.shelf.Holdings(ctx)
+		holdings, err = r.shelf.Reader.Holdings(ctx)
 	}
 	if err != nil {
 		return nil, err

@@ -68,7 +68,7 @@ func (r *run) remember(ctx context.Context, user string, m memory.Memory) error 
 	if err != nil {
 		return err
 	}
-	store := remember.NewStore(r.shelf, x)
+	store := remember.NewStore(r.config, r.shelf, r.recorder, x)
 	if r.DryRun {
 		drafts, err := store.Drafts(ctx, r.Tool, user, m)
 		return errors.Join(err, r.add(ctx, drafts...))

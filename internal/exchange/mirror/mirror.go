@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
@@ -24,20 +25,20 @@ type progress struct {
 	Entries  map[string]int    `json:"entries"`  // by date
 }
 
-func progressPath(shelf *diary.Shelf) string {
-	return filepath.Join(shelf.Config.State, "mirror.json")
+func progressPath(paths config.Paths) string {
+	return filepath.Join(paths.State, "mirror.json")
 }
 
 // Forget makes the next update look at every day.
-func Forget(shelf *diary.Shelf) error {
-	return os.RemoveAll(progressPath(shelf))
+func Forget(paths config.Paths) error {
+	return os.RemoveAll(progressPath(paths))
 }
 
 // Update makes a folder show what `log` lists, and returns how many days that
 // is. It rewrites the days that have changed, and removes those that are gone.
-func Update(ctx context.Context, shelf *diary.Shelf, x *index.Index, dir string, style Style) (days int, err error) {
+func Update(ctx context.Context, paths config.Paths, reader *diary.Reader, x *index.Index, dir string, style Style) (days int, err error) {
 	// The tips come first: what is written after them is met again next time.
-	logs, err := shelf.Logs(ctx)
+	logs, err := reader.Logs(ctx)
 	if err == nil {
 		_, err = x.Refresh(ctx)
 	}
@@ -55,10 +56,10 @@ func Update(ctx context.Context, shelf *diary.Shelf, x *index.Index, dir string,
 		return 0, err
 	}
 	var last progress
-	if data, err := os.ReadFile(progressPath(shelf)); err != nil || json.Unmarshal(data, &last) != nil {
+	if data, err := os.ReadFile(progressPath(paths)); err != nil || json.Unmarshal(data, &last) != nil {
 		last = progress{}
 	}
-	changed, all := changedDays(ctx, shelf, logs, last)
+	changed, all := changedDays(ctx, reader, logs, last)
 	all = all || last.Settings != now.Settings
 	// A day that fails must not keep erased text in the others.
 	var failure error
@@ -81,7 +82,7 @@ func Update(ctx context.Context, shelf *diary.Shelf, x *index.Index, dir string,
 		return 0, failure
 	}
 	data, _ := json.Marshal(now) // strings and numbers always encode
-	return len(now.Entries), safefile.WriteUnsynced(progressPath(shelf), data, 0o600)
+	return len(now.Entries), safefile.WriteUnsynced(progressPath(paths), data, 0o600)
 }
 
 func logName(log diary.Log) string { return log.Diary + "/" + log.Member }
@@ -110,7 +111,7 @@ func survey(ctx context.Context, x *index.Index, logs []diary.Log, folder Folder
 
 // changedDays returns the dates of the entries written since the last update.
 // Once something was erased, or where it cannot tell, all days count.
-func changedDays(ctx context.Context, shelf *diary.Shelf, logs []diary.Log, last progress) (dates map[string]bool, all bool) {
+func changedDays(ctx context.Context, reader *diary.Reader, logs []diary.Log, last progress) (dates map[string]bool, all bool) {
 	if len(logs) != len(last.Tips) {
 		return nil, true
 	}
@@ -123,7 +124,7 @@ func changedDays(ctx context.Context, shelf *diary.Shelf, logs []diary.Log, last
 		if since == log.Tip {
 			continue
 		}
-		err := shelf.Updates(ctx, log, since, func(change diary.Update) error {
+		err := reader.Updates(ctx, log, since, func(change diary.Update) error {
 			if change.Stored == nil {
 				return diary.ErrRewritten
 			}

@@ -15,10 +15,10 @@ import (
 
 // Tasks is a task file on its way into the diary, and from there to Notion.
 type Tasks struct {
-	File  *task.File
-	Scene task.Scene
-	Shelf *diary.Shelf
-	Index *index.Index // nil in a dry run without a diary
+	File     *task.File
+	Scene    task.Scene
+	Recorder diary.Recorder
+	Index    *index.Index // nil in a dry run without a diary
 
 	Artifacts   bool
 	ArtifactDir string // "" is the default
@@ -74,7 +74,7 @@ func (t Tasks) record(ctx context.Context, drafts []diary.Draft, options PushOpt
 	}
 	outcomes := make([]diary.Outcome, len(drafts))
 	if !options.DryRun {
-		if outcomes, err = t.Shelf.Record(ctx, drafts...); err != nil {
+		if outcomes, err = t.Recorder.Record(ctx, drafts...); err != nil {
 			return nil, err
 		}
 	}

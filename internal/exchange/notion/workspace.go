@@ -33,11 +33,10 @@ type Workspace struct {
 }
 
 // Open returns the work log that the user's settings name. It makes no request.
-func Open(shelf *diary.Shelf) (Workspace, error) {
-	cfg := shelf.Config
+func Open(cfg *config.Config, privacy *diary.Rules) (Workspace, error) {
 	token, badToken := cfg.Strict(config.NotionToken)
 	address, badAddress := cfg.Strict(config.NotionURL)
-	rules, badRules := shelf.Redactor()
+	rules, badRules := privacy.Redactor()
 	return Workspace{
 		Client: api.Client{URL: address, Token: token}, Page: cfg.Get(config.NotionPage), Lang: cfg.Get(config.Language),
 		ParentProperty: cfg.Get(config.NotionParent), StateDir: filepath.Join(cfg.State, "notion"), Rules: rules,

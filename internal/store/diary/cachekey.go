@@ -31,56 +31,56 @@ func (s *Shelf) Encrypted(ctx context.Context) (bool, error) {
 	return false, err
 }
 
-// CacheKey returns the 32 bytes that encrypt whatever is kept in the cache
+// ForCache returns the 32 bytes that encrypt whatever is kept in the cache
 // folder, or nil if no diary is encrypted. A key that has been lost is replaced,
 // and the folder emptied. Once the key exists, this starts no git.
-func (s *Shelf) CacheKey(ctx context.Context) ([]byte, error) {
-	if encrypted, err := s.Encrypted(ctx); !encrypted || err != nil {
+func (k *Keys) ForCache(ctx context.Context) ([]byte, error) {
+	if encrypted, err := k.shelf.Encrypted(ctx); !encrypted || err != nil {
 		return nil, err
 	}
-	if secret, err := s.readCacheKey(); secret != nil || err != nil {
+	if secret, err := k.readCacheKey(); secret != nil || err != nil {
 		return secret, err
 	}
-	if err := os.MkdirAll(s.Config.State, 0o700); err != nil {
+	if err := os.MkdirAll(k.shelf.config.State, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(s.Config.State, "cache-key.flock"))
+	lock := flock.New(filepath.Join(k.shelf.config.State, "cache-key.flock"))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, err
 	}
 	defer func() { _ = lock.Unlock() }()
-	if secret, err := s.readCacheKey(); secret != nil || err != nil {
+	if secret, err := k.readCacheKey(); secret != nil || err != nil {
 		return secret, err
 	}
-	reader, err := s.strictestReader(ctx)
+	reader, err := k.strictestReader(ctx)
 	if err != nil {
 		return nil, err
 	}
 	secret := make([]byte, 32)
 	_, _ = rand.Read(secret) // it never fails
 	sealed, err := reader.Encrypt(secret)
-	if err = errors.Join(err, s.dropCache()); err != nil {
+	if err = errors.Join(err, k.shelf.dropCache()); err != nil {
 		return nil, err
 	}
-	return secret, safefile.Write(filepath.Join(s.Config.Cache, cacheKeyPrefix+reader.Fingerprint()), sealed, 0o600)
+	return secret, safefile.Write(filepath.Join(k.shelf.config.Cache, cacheKeyPrefix+reader.Fingerprint()), sealed, 0o600)
 }
 
 // readCacheKey returns nothing if the key is missing, damaged or not for us.
-func (s *Shelf) readCacheKey() ([]byte, error) {
-	files, _ := os.ReadDir(s.Config.Cache)
+func (k *Keys) readCacheKey() ([]byte, error) {
+	files, _ := os.ReadDir(k.shelf.config.Cache)
 	for _, file := range files {
 		fingerprint, ok := strings.CutPrefix(file.Name(), cacheKeyPrefix)
 		if !ok {
 			continue
 		}
-		reader, err := s.keys.get(fingerprint)
+		reader, err := k.shelf.keys.get(fingerprint)
 		if reader == nil {
 			return nil, err
 		}
-		if err := s.keys.unlock(reader); err != nil {
+		if err := k.shelf.keys.unlock(reader); err != nil {
 			return nil, err
 		}
-		sealed, _ := os.ReadFile(filepath.Join(s.Config.Cache, file.Name()))
+		sealed, _ := os.ReadFile(filepath.Join(k.shelf.config.Cache, file.Name()))
 		secret, _ := crypt.Decrypt(sealed, reader)
 		return secret, nil
 	}
@@ -88,8 +88,8 @@ func (s *Shelf) readCacheKey() ([]byte, error) {
 }
 
 // strictestReader prefers a key with a passphrase, so that the cache is no easier to open than any diary.
-func (s *Shelf) strictestReader(ctx context.Context) (best *crypt.Key, err error) {
-	diaries, err := s.Diaries(ctx)
+func (k *Keys) strictestReader(ctx context.Context) (best *crypt.Key, err error) {
+	diaries, err := k.shelf.Diaries(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -101,20 +101,20 @@ func (s *Shelf) strictestReader(ctx context.Context) (best *crypt.Key, err error
 		if !roster.Encrypted {
 			continue
 		}
-		reader, err := s.keys.reader(roster)
+		reader, err := k.shelf.keys.reader(roster)
 		if err != nil {
 			return nil, fmt.Errorf("diary %s: %w", d.Name, err)
 		}
-		if best == nil || s.keys.needsUser(reader) {
+		if best == nil || k.shelf.keys.needsUser(reader) {
 			best = reader
 		}
 	}
 	if best == nil { // an encryption was cut off before it took effect
-		keys, err := s.credentials(ctx)
+		keys, err := k.credentials(ctx)
 		if err != nil {
 			return nil, err
 		}
 		best = keys[len(keys)-1].Key
 	}
-	return best, s.keys.unlock(best)
+	return best, k.shelf.keys.unlock(best)
 }

@@ -204,7 +204,7 @@ func (r *reading) isBadlySealed(w repo.Written, e *entry.Entry) bool {
 		return false
 	}
 	stored, err := entry.Parse(w.Data)
-	return err != nil || !r.shelf.isSealedForToday(stored)
+	return err != nil || !r.shelf.Keys.isSealedForToday(stored)
 }
 
 // reseal returns a revision mended, and with a new nonce in any case.

@@ -235,7 +235,7 @@ func (c *correction) wasRecordedAfter(ctx context.Context, id string, at time.Ti
 
 // accept makes the corrected log the user's.
 func (c *correction) accept(ctx context.Context) error {
-	if err := errors.Join(c.shelf.Give(ctx, c.given...), c.shelf.noteErased(c.erased)); err != nil || c.tip == c.log.tip {
+	if err := errors.Join(c.shelf.Rules.Give(ctx, c.given...), c.shelf.Eraser.noteErased(c.erased)); err != nil || c.tip == c.log.tip {
 		return err
 	}
 	r := c.log.repo
@@ -287,7 +287,7 @@ func (c *correction) destroy(ctx context.Context, moves []repo.RefUpdate) error 
 		return err
 	}
 	if names := append(slices.Sorted(maps.Keys(refs)), worktrees...); len(names) > 0 {
-		background.Tell(c.shelf.Config.State, fmt.Sprintf("An erasure has removed from diary %s: %s.", c.log.Name, strings.Join(names, ", ")))
+		background.Tell(c.shelf.config.State, fmt.Sprintf("An erasure has removed from diary %s: %s.", c.log.Name, strings.Join(names, ", ")))
 	}
 	return c.log.destroy(ctx, nil, moves)
 }

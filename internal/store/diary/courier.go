@@ -52,7 +52,7 @@ func (c *courier) Take(ctx context.Context, roster *team.Roster, commit repo.Has
 	}
 	var err error
 	if c.there, err = c.repo.Commit(commit); err == nil {
-		if book := c.shelf.Orders(ctx); known != "" && book.Since(known) != book {
+		if book := c.shelf.Rules.Orders(ctx); known != "" && book.Since(known) != book {
 			c.known = known
 			return nil
 		}
@@ -82,18 +82,18 @@ func (c *courier) salvage(ctx context.Context, roster *team.Roster, cause error)
 		return nil
 	}
 	lines, _ := c.open(ctx, roster, true) // the repair goes on without what cannot be read
-	return c.shelf.learn(ctx, slices.DeleteFunc(lines, func(line string) bool {
+	return c.shelf.Rules.learn(ctx, slices.DeleteFunc(lines, func(line string) bool {
 		order, err := orders.Parse(line)
 		return err != nil || order.Ended || !slices.Contains([]orders.Kind{orders.Rule, orders.Scrub, orders.Masked}, order.Kind)
 	}))
 }
 
 func (c *courier) learn(ctx context.Context) error {
-	secrets := len(c.shelf.Orders(ctx).Of(orders.Secret))
-	if err := c.shelf.learn(ctx, c.opened); err != nil {
+	secrets := len(c.shelf.Rules.Orders(ctx).Of(orders.Secret))
+	if err := c.shelf.Rules.learn(ctx, c.opened); err != nil {
 		return err
 	}
-	if len(c.shelf.Orders(ctx).Of(orders.Secret)) > secrets {
+	if len(c.shelf.Rules.Orders(ctx).Of(orders.Secret)) > secrets {
 		return c.shelf.dropCache() // it may hold reflections that could not be opened
 	}
 	return nil
@@ -156,7 +156,7 @@ func (c *courier) decrypt(message []byte) ([]byte, error) {
 	held = slices.DeleteFunc(held, func(key *crypt.Key) bool { return !key.Receives(message) })
 	if len(held) == 0 {
 		return nil, errors.Join(err, fmt.Errorf("it is not encrypted to this machine yet; on that one, run `git diary key add %s` and `git diary sync`",
-			c.shelf.ownFingerprint()))
+			c.shelf.Rules.ownFingerprint()))
 	}
 	key := held[max(0, slices.IndexFunc(held, func(key *crypt.Key) bool { return !keys.needsUser(key) }))]
 	if err := keys.unlock(key); err != nil {
@@ -166,7 +166,7 @@ func (c *courier) decrypt(message []byte) ([]byte, error) {
 }
 
 func (c *courier) CanMask(id string) bool {
-	return c.shelf.Orders(context.Background()).CanMask(id)
+	return c.shelf.Rules.Orders(context.Background()).CanMask(id)
 }
 
 func (c *courier) Finder(roster *team.Roster) (func(id string, file []byte) bool, error) {

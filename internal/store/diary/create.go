@@ -69,7 +69,7 @@ func (s *Shelf) found(ctx context.Context, path string, plan Plan) error {
 }
 
 func (s *Shelf) firstRoster(ctx context.Context, r *repo.Repo, id string, settings team.Settings) (*team.Roster, error) {
-	keys, err := s.credentials(ctx)
+	keys, err := s.Keys.credentials(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +78,8 @@ func (s *Shelf) firstRoster(ctx context.Context, r *repo.Repo, id string, settin
 }
 
 func (s *Shelf) member(id string) team.Member {
-	name, email := s.Config.Get(config.UserName), s.Config.Get(config.UserEmail)
-	id = cmp.Or(id, team.DeriveID(name, filepath.Base(s.Config.Home)))
+	name, email := s.config.Get(config.UserName), s.config.Get(config.UserEmail)
+	id = cmp.Or(id, team.DeriveID(name, filepath.Base(s.config.Home)))
 	return team.Member{ID: id, Name: cmp.Or(name, id), Email: email}
 }
 
@@ -99,26 +99,26 @@ func (s *Shelf) describe(ctx context.Context, r *repo.Repo, member string, setti
 
 // credentials returns this machine's signing key, made now if there is none,
 // and after it the key that reads, if that is another.
-func (s *Shelf) credentials(ctx context.Context) ([]team.Credential, error) {
-	if s.Config.Get(config.UserKey) == "" {
-		s.restoreKeySetting(ctx, s.Config)
+func (k *Keys) credentials(ctx context.Context) ([]team.Credential, error) {
+	if k.shelf.config.Get(config.UserKey) == "" {
+		k.shelf.Rules.restoreKeySetting(ctx, k.shelf.config)
 	}
-	if s.Config.Get(config.UserKey) == "" {
-		key, err := s.generateKey()
+	if k.shelf.config.Get(config.UserKey) == "" {
+		key, err := k.generateKey()
 		if err != nil {
 			return nil, err
 		}
-		if err := s.Config.Set(ctx, config.UserKey, key.Fingerprint()); err != nil {
+		if err := k.shelf.config.Set(ctx, config.UserKey, key.Fingerprint()); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.retireKeys(ctx); err != nil {
+	if err := k.retireKeys(ctx); err != nil {
 		return nil, err
 	}
 	var keys []team.Credential
 	for _, setting := range []config.Setting{config.UserKey, config.UserReads} {
-		if fingerprint := s.Config.Get(setting); fingerprint != "" {
-			key, err := s.ownKey(fingerprint)
+		if fingerprint := k.shelf.config.Get(setting); fingerprint != "" {
+			key, err := k.ownKey(fingerprint)
 			if err != nil {
 				return nil, err
 			}
@@ -129,18 +129,18 @@ func (s *Shelf) credentials(ctx context.Context) ([]team.Credential, error) {
 	return keys, nil
 }
 
-func (s *Shelf) generateKey() (*crypt.Key, error) {
-	key, err := s.NewKey("")
+func (k *Keys) generateKey() (*crypt.Key, error) {
+	key, err := k.New("")
 	if err != nil {
 		return nil, err
 	}
-	return key, s.keys.save(key)
+	return key, k.shelf.keys.save(key)
 }
 
-func (s *Shelf) ownKey(fingerprint string) (*crypt.Key, error) {
-	key, err := s.keys.get(fingerprint)
+func (k *Keys) ownKey(fingerprint string) (*crypt.Key, error) {
+	key, err := k.shelf.keys.get(fingerprint)
 	if key == nil && err == nil {
-		err = fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, s.keys.dir)
+		err = fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, k.shelf.keys.dir)
 	}
 	return key, err
 }

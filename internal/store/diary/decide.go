@@ -26,10 +26,10 @@ type policy struct {
 	filters map[*ownLog]*filter
 }
 
-func (s *Shelf) policy(book *orders.Book, logs []*ownLog) *policy {
+func (r *Rules) policy(book *orders.Book, logs []*ownLog) *policy {
 	return &policy{
-		shelf: s, book: book, logs: logs, routes: s.router(book), filters: map[*ownLog]*filter{},
-		finder: sync.OnceValue(func() *coderepo.Finder { return coderepo.NewFinder(s.Config.Home) }),
+		shelf: r.shelf, book: book, logs: logs, routes: r.router(book), filters: map[*ownLog]*filter{},
+		finder: sync.OnceValue(func() *coderepo.Finder { return coderepo.NewFinder(r.shelf.config.Home) }),
 	}
 }
 
@@ -221,7 +221,7 @@ func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Proj
 func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.Project, others []coderepo.Project) {
 	own = p.projectAt(ctx, e.Cwd, e.Origin)
 	for _, file := range e.Files {
-		place := p.shelf.Config.Expand(filepath.FromSlash(file.Path))
+		place := p.shelf.config.Expand(filepath.FromSlash(file.Path))
 		inside := !path.IsAbs(file.Path) && !filepath.IsAbs(place)
 		if inside {
 			place = filepath.Join(own.Root, place)
@@ -241,12 +241,12 @@ func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.P
 
 // projectAt does not take a folder for what it was, if another repository lies there now.
 func (p *policy) projectAt(ctx context.Context, dir, origin string) coderepo.Project {
-	if dir = p.shelf.Config.Expand(filepath.FromSlash(dir)); !filepath.IsAbs(dir) {
+	if dir = p.shelf.config.Expand(filepath.FromSlash(dir)); !filepath.IsAbs(dir) {
 		return coderepo.Project{Origin: origin}
 	}
 	project := p.finder().Project(ctx, dir)
 	// A repository without a remote is known by its path, and may have got one since.
-	hadNoRemote := filepath.IsAbs(p.shelf.Config.Expand(filepath.FromSlash(origin)))
+	hadNoRemote := filepath.IsAbs(p.shelf.config.Expand(filepath.FromSlash(origin)))
 	if origin != "" && project.Origin != origin && (project.CommonDir == "" || !hadNoRemote) {
 		return coderepo.Project{Root: dir, Origin: origin}
 	}
@@ -255,7 +255,7 @@ func (p *policy) projectAt(ctx context.Context, dir, origin string) coderepo.Pro
 
 // isGone reports whether the folder that an entry names is not on this machine.
 func (p *policy) isGone(e *entry.Entry) bool {
-	_, err := os.Stat(p.shelf.Config.Expand(filepath.FromSlash(e.Cwd)))
+	_, err := os.Stat(p.shelf.config.Expand(filepath.FromSlash(e.Cwd)))
 	return err != nil
 }
 

@@ -2,6 +2,7 @@ package diary
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -50,10 +51,14 @@ func (s *Shelf) open(name, path string) (*Diary, error) {
 	return &Diary{Name: name, shelf: s, repo: r, opened: map[string][]*crypt.Key{}}, err
 }
 
-// Repo is the diary's repository, for auditing and for git itself.
-func (d *Diary) Repo() *repo.Repo {
-	return d.repo
-}
+// Path is the folder of the diary's repository.
+func (d *Diary) Path() string { return d.repo.Path() }
+
+// NeedsPacking reports whether so much has gathered that a light packing pays.
+func (d *Diary) NeedsPacking() bool { return d.repo.NeedsPacking() }
+
+// Pack packs the repository, and drops nothing.
+func (d *Diary) Pack(ctx context.Context, tightly bool) error { return d.repo.Pack(ctx, tightly) }
 
 // Info returns the diary's local settings.
 func (d *Diary) Info() (Info, error) {
@@ -94,7 +99,7 @@ var ErrNotMember = errors.New("no key on this machine is a valid key of it")
 
 // writer returns who the user is under a roster.
 func (d *Diary) writer(roster *team.Roster) (repo.Writer, error) {
-	cfg := d.shelf.Config
+	cfg := d.shelf.config
 	writer := repo.Writer{Diary: roster.Diary, Roster: roster.Commit, Tool: "git-diary " + d.shelf.options.Version}
 	member := &roster.Members[0]
 	if roster.Signed {

@@ -49,8 +49,8 @@ func (d Draft) Into(diary string) Draft {
 
 // DraftIn returns a draft of an entry that was written in a folder, whose
 // project and branch it gets.
-func (s *Shelf) DraftIn(ctx context.Context, dir string, e *entry.Entry) Draft {
-	finder := coderepo.NewFinder(s.Config.Home)
+func DraftIn(ctx context.Context, home, dir string, e *entry.Entry) Draft {
+	finder := coderepo.NewFinder(home)
 	project := finder.Project(ctx, dir)
 	e.Project, e.Origin = cmp.Or(e.Project, project.Name), cmp.Or(e.Origin, project.Origin)
 	e.Cwd, e.Branch = finder.Shorten(dir), cmp.Or(e.Branch, finder.Branch(ctx, dir))
@@ -85,7 +85,7 @@ func (o Outcome) Written() bool {
 var ErrSwitchedOff = errors.New("nothing was recorded, since GIT_DIARY_SKIP is set")
 
 // SwitchedOff reports whether the environment asks that nothing be recorded.
-// Whoever takes in new text checks it; [Shelf.Record] does not.
+// Whoever takes in new text checks it; [Recorder.Record] does not.
 func SwitchedOff() bool {
 	for _, variable := range []string{"GIT_DIARY_SKIP", "CLAUDE_DIARY_SKIP"} {
 		// In doubt, the private reading holds.

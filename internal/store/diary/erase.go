@@ -15,6 +15,9 @@ import (
 	"github.com/git-diary/git-diary/repo"
 )
 
+// Eraser finds what an erasure is about, and makes the diaries here obey the orders.
+type Eraser struct{ shelf *Shelf }
+
 // Removal is an entry of the user's that a diary holds, or has a tombstone for.
 type Removal struct {
 	Diary, ID string
@@ -26,8 +29,8 @@ type Removal struct {
 
 // Locate finds the user's entries whose id starts with one of the prefixes, in
 // every diary, tombstones included. It needs no key.
-func (s *Shelf) Locate(ctx context.Context, prefixes ...string) ([]Removal, error) {
-	ledger, err := s.Holdings(ctx)
+func (r *Reader) Locate(ctx context.Context, prefixes ...string) ([]Removal, error) {
+	ledger, err := r.Holdings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -58,9 +61,9 @@ func (s *Shelf) Locate(ctx context.Context, prefixes ...string) ([]Removal, erro
 // MinPrefix is the length of the shortest start of an id that may choose an entry to erase.
 const MinPrefix = 4
 
-// Resolve is [Shelf.Locate] where each prefix must name exactly one entry.
-func (s *Shelf) Resolve(ctx context.Context, prefixes ...string) ([]Removal, error) {
-	found, err := s.Locate(ctx, prefixes...)
+// Resolve is [Reader.Locate] where each prefix must name exactly one entry.
+func (er *Eraser) Resolve(ctx context.Context, prefixes ...string) ([]Removal, error) {
+	found, err := er.shelf.Reader.Locate(ctx, prefixes...)
 	if err != nil {
 		return nil, err
 	}
@@ -84,8 +87,8 @@ func (s *Shelf) Resolve(ctx context.Context, prefixes ...string) ([]Removal, err
 
 // OfSession returns the one session whose id is prefix or else starts with it,
 // and the ids of the user's entries in it, deleted ones included.
-func (s *Shelf) OfSession(ctx context.Context, prefix string) (session string, ids []string, err error) {
-	ledger, err := s.Holdings(ctx)
+func (er *Eraser) OfSession(ctx context.Context, prefix string) (session string, ids []string, err error) {
+	ledger, err := er.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return "", nil, err
 	}
@@ -117,7 +120,7 @@ func (s *Shelf) OfSession(ctx context.Context, prefix string) (session string, i
 }
 
 // OrdersFor returns an order of a kind for each of some entries. One that cannot be read is known by its id alone.
-func (s *Shelf) OrdersFor(ctx context.Context, kind orders.Kind, targets []Removal) (list []orders.Order) {
+func (er *Eraser) OrdersFor(ctx context.Context, kind orders.Kind, targets []Removal) (list []orders.Order) {
 	done := map[string]bool{}
 	for _, target := range targets {
 		if done[target.ID] {
@@ -125,7 +128,7 @@ func (s *Shelf) OrdersFor(ctx context.Context, kind orders.Kind, targets []Remov
 		}
 		done[target.ID] = true
 		e := &entry.Entry{ID: target.ID, Time: target.Began}
-		if d, err := s.Diary(ctx, target.Diary); err == nil {
+		if d, err := er.shelf.Diary(ctx, target.Diary); err == nil {
 			e = cmp.Or(d.lastText(ctx, target), e)
 		}
 		list = append(list, orders.About(kind, e))
@@ -136,12 +139,12 @@ func (s *Shelf) OrdersFor(ctx context.Context, kind orders.Kind, targets []Remov
 // lastText returns what an entry last said, even if it was deleted since; nil if that cannot be read.
 func (d *Diary) lastText(ctx context.Context, target Removal) (e *entry.Entry) {
 	if !target.Deleted {
-		e, _ = d.shelf.Read(ctx, d.Name, target.ID, target.blob.String())
+		e, _ = d.shelf.Reader.Read(ctx, d.Name, target.ID, target.blob.String())
 		return e
 	}
 	info, _ := d.Info()
 	tip, _ := d.repo.Ref(repo.LogRefs + info.Member)
-	revisions, _ := d.shelf.History(ctx, Log{Diary: d.Name, Tip: tip.String()}, target.ID)
+	revisions, _ := d.shelf.Reader.History(ctx, Log{Diary: d.Name, Tip: tip.String()}, target.ID)
 	for _, revision := range revisions {
 		e = cmp.Or(revision.Entry, e)
 	}
@@ -149,20 +152,20 @@ func (d *Diary) lastText(ctx context.Context, target Removal) (e *entry.Entry) {
 }
 
 // Erase deletes or purges the user's entries in every diary here.
-func (s *Shelf) Erase(ctx context.Context, kind orders.Kind, ids ...string) error {
-	targets, err := s.Locate(ctx, ids...)
+func (er *Eraser) Erase(ctx context.Context, kind orders.Kind, ids ...string) error {
+	targets, err := er.shelf.Reader.Locate(ctx, ids...)
 	if err == nil {
-		err = s.Give(ctx, s.OrdersFor(ctx, kind, targets)...)
+		err = er.shelf.Rules.Give(ctx, er.OrdersFor(ctx, kind, targets)...)
 	}
 	if err != nil {
 		return err
 	}
-	return s.Reconcile(ctx, true)
+	return er.Reconcile(ctx, true)
 }
 
 // Strays names the user's own refs and worktrees that erasing some entries removes.
-func (s *Shelf) Strays(ctx context.Context, entries []Removal) (names []string, err error) {
-	diaries, err := s.Diaries(ctx)
+func (er *Eraser) Strays(ctx context.Context, entries []Removal) (names []string, err error) {
+	diaries, err := er.shelf.Diaries(ctx)
 	for _, d := range diaries {
 		if !slices.ContainsFunc(entries, func(e Removal) bool { return e.Diary == d.Name }) {
 			kept, unread := d.repo.StraysKeepEntries(ctx)

@@ -39,9 +39,9 @@ func newEvent(log Log, commit *repo.Commit) Event {
 }
 
 // Events yields the commits of a log, newest first. It needs no key.
-func (s *Shelf) Events(ctx context.Context, log Log) iter.Seq2[Event, error] {
+func (r *Reader) Events(ctx context.Context, log Log) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
-		d, err := s.Diary(ctx, log.Diary)
+		d, err := r.shelf.Diary(ctx, log.Diary)
 		if err != nil {
 			yield(Event{}, err)
 			return
@@ -60,7 +60,7 @@ func (s *Shelf) Events(ctx context.Context, log Log) iter.Seq2[Event, error] {
 
 // Timeline yields the commits of several logs, newest first. Each log keeps its
 // own order, whatever its clock said.
-func (s *Shelf) Timeline(ctx context.Context, logs []Log) iter.Seq2[Event, error] {
+func (r *Reader) Timeline(ctx context.Context, logs []Log) iter.Seq2[Event, error] {
 	type head struct {
 		Event
 		next func() (Event, error, bool)
@@ -76,7 +76,7 @@ func (s *Shelf) Timeline(ctx context.Context, logs []Log) iter.Seq2[Event, error
 			return err == nil || yield(Event{}, err)
 		}
 		for _, log := range logs {
-			next, stop := iter.Pull2(s.Events(ctx, log))
+			next, stop := iter.Pull2(r.Events(ctx, log))
 			defer stop()
 			if !advance(next) {
 				return
@@ -106,8 +106,8 @@ type Revision struct {
 
 // History returns the revisions of the entries whose id starts with prefix in
 // a member's log, oldest first. It finds deleted entries too.
-func (s *Shelf) History(ctx context.Context, log Log, prefix string) ([]Revision, error) {
-	d, err := s.Diary(ctx, log.Diary)
+func (r *Reader) History(ctx context.Context, log Log, prefix string) ([]Revision, error) {
+	d, err := r.shelf.Diary(ctx, log.Diary)
 	if err != nil {
 		return nil, err
 	}

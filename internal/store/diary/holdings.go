@@ -16,13 +16,13 @@ type Holdings struct {
 }
 
 // Holdings returns what the user's logs hold.
-func (s *Shelf) Holdings(ctx context.Context) (*Holdings, error) {
-	diaries, err := s.Diaries(ctx)
+func (r *Reader) Holdings(ctx context.Context) (*Holdings, error) {
+	diaries, err := r.shelf.Diaries(ctx)
 	if err != nil {
 		return nil, err
 	}
 	logs, err := ownLogs(diaries)
-	return &Holdings{logs: logs, book: s.Orders(ctx)}, err
+	return &Holdings{logs: logs, book: r.shelf.Rules.Orders(ctx)}, err
 }
 
 // Status returns what recording an entry of that extent would do, privacy rules aside.

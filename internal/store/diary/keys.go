@@ -14,6 +14,9 @@ import (
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
+// Keys are the user's OpenPGP keys on this machine.
+type Keys struct{ shelf *Shelf }
+
 // publicSuffix marks a key that was imported without its secret half, to be admitted.
 const publicSuffix = ".pub"
 
@@ -27,35 +30,35 @@ func ParseFingerprint(text string) (string, error) {
 }
 
 // Holds reports whether the secret half of a key is on this machine.
-func (s *Shelf) Holds(fingerprint string) bool {
-	key, _ := s.keys.get(fingerprint) // a damaged key is none
+func (k *Keys) Holds(fingerprint string) bool {
+	key, _ := k.shelf.keys.get(fingerprint) // a damaged key is none
 	return key != nil
 }
 
-// ImportKeys takes keys in. On a machine that has no key yet, one that can sign
+// Import takes keys in. On a machine that has no key yet, one that can sign
 // unattended becomes its own, and one that cannot becomes the key that reads.
-func (s *Shelf) ImportKeys(ctx context.Context, keys ...*crypt.Key) error {
-	fresh := s.Config.Get(config.UserKey) == ""
+func (k *Keys) Import(ctx context.Context, keys ...*crypt.Key) error {
+	fresh := k.shelf.config.Get(config.UserKey) == ""
 	for _, key := range keys {
 		if !key.HasSecret() && !key.InGnuPG() {
 			public, err := key.Public()
 			if err == nil {
-				err = safefile.Write(filepath.Join(s.keys.dir, key.Fingerprint()+publicSuffix), public, 0o600)
+				err = safefile.Write(filepath.Join(k.shelf.keys.dir, key.Fingerprint()+publicSuffix), public, 0o600)
 			}
 			if err != nil {
 				return err
 			}
 			continue
 		}
-		if err := errors.Join(s.keys.save(key), s.keys.markBackedUp(key.Fingerprint())); err != nil {
+		if err := errors.Join(k.shelf.keys.save(key), k.shelf.keys.markBackedUp(key.Fingerprint())); err != nil {
 			return err
 		}
 		setting := config.UserReads
 		if !key.Locked() && key.SignsUnattended() {
 			setting = config.UserKey
 		}
-		if fresh && s.Config.Get(setting) == "" {
-			if err := s.Config.Set(ctx, setting, key.Fingerprint()); err != nil {
+		if fresh && k.shelf.config.Get(setting) == "" {
+			if err := k.shelf.config.Set(ctx, setting, key.Fingerprint()); err != nil {
 				return err
 			}
 		}
@@ -63,12 +66,12 @@ func (s *Shelf) ImportKeys(ctx context.Context, keys ...*crypt.Key) error {
 	return nil
 }
 
-// FindKey returns a key that was imported, or whose secret half GnuPG has.
-func (s *Shelf) FindKey(fingerprint string) (*crypt.Key, error) {
-	if key, err := s.keys.get(fingerprint); key != nil || err != nil {
+// Find returns a key that was imported, or whose secret half GnuPG has.
+func (k *Keys) Find(fingerprint string) (*crypt.Key, error) {
+	if key, err := k.shelf.keys.get(fingerprint); key != nil || err != nil {
 		return key, err
 	}
-	if data, err := os.ReadFile(filepath.Join(s.keys.dir, fingerprint+publicSuffix)); err == nil {
+	if data, err := os.ReadFile(filepath.Join(k.shelf.keys.dir, fingerprint+publicSuffix)); err == nil {
 		return crypt.Parse(data)
 	}
 	if key, err := crypt.FromGnuPG(fingerprint); err == nil {
@@ -78,12 +81,12 @@ func (s *Shelf) FindKey(fingerprint string) (*crypt.Key, error) {
 		"check the fingerprint, or bring the key in with `git diary key import FILE`", fingerprint)
 }
 
-// OwnKeys returns the key that signs on this machine and, if it is another, the one that reads.
-func (s *Shelf) OwnKeys(ctx context.Context) ([]*crypt.Key, error) {
-	if s.Config.Get(config.UserKey) == "" && !s.Exists(Personal) {
+// Own returns the key that signs on this machine and, if it is another, the one that reads.
+func (k *Keys) Own(ctx context.Context) ([]*crypt.Key, error) {
+	if k.shelf.config.Get(config.UserKey) == "" && !k.shelf.Exists(Personal) {
 		return nil, ErrNoDiary
 	}
-	credentials, err := s.credentials(ctx)
+	credentials, err := k.credentials(ctx)
 	keys := make([]*crypt.Key, len(credentials))
 	for i, credential := range credentials {
 		keys[i] = credential.Key
@@ -91,15 +94,15 @@ func (s *Shelf) OwnKeys(ctx context.Context) ([]*crypt.Key, error) {
 	return keys, err
 }
 
-// KeysInUse is [Shelf.OwnKeys], and any other key here that some diary still relies on.
-func (s *Shelf) KeysInUse(ctx context.Context) ([]*crypt.Key, error) {
-	keys, err := s.OwnKeys(ctx)
+// InUse is [Keys.Own], and any other key here that some diary still relies on.
+func (k *Keys) InUse(ctx context.Context) ([]*crypt.Key, error) {
+	keys, err := k.Own(ctx)
 	if err != nil {
 		return nil, err
 	}
-	listed, err := s.ListKeys(ctx)
+	listed, err := k.List(ctx)
 	for _, use := range listed {
-		if key, _ := s.keys.get(use.Fingerprint); key != nil && !use.Removed && !slices.Contains(keys, key) {
+		if key, _ := k.shelf.keys.get(use.Fingerprint); key != nil && !use.Removed && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
@@ -107,8 +110,8 @@ func (s *Shelf) KeysInUse(ctx context.Context) ([]*crypt.Key, error) {
 }
 
 // MarkBackedUp notes that a key's secret half has a copy elsewhere.
-func (s *Shelf) MarkBackedUp(key *crypt.Key) error {
-	return s.keys.markBackedUp(key.Fingerprint())
+func (k *Keys) MarkBackedUp(key *crypt.Key) error {
+	return k.shelf.keys.markBackedUp(key.Fingerprint())
 }
 
 // KeyUse is one of the user's keys in one diary.
@@ -121,9 +124,9 @@ type KeyUse struct {
 	Removed     bool   `json:"removed"`
 }
 
-// ListKeys lists the user's keys, diary by diary.
-func (s *Shelf) ListKeys(ctx context.Context) (uses []KeyUse, err error) {
-	diaries, err := s.Diaries(ctx)
+// List lists the user's keys, diary by diary.
+func (k *Keys) List(ctx context.Context) (uses []KeyUse, err error) {
+	diaries, err := k.shelf.Diaries(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +145,7 @@ func (s *Shelf) ListKeys(ctx context.Context) (uses []KeyUse, err error) {
 				return nil, err
 			}
 			uses = append(uses, KeyUse{
-				Fingerprint: listed.Fingerprint, Diary: log.Name, UserID: key.UserID(), Here: s.Holds(listed.Fingerprint),
+				Fingerprint: listed.Fingerprint, Diary: log.Name, UserID: key.UserID(), Here: k.Holds(listed.Fingerprint),
 				Reads: listed.Reads, Removed: log.roster.Owner(listed.Fingerprint) == nil,
 			})
 		}

@@ -26,8 +26,8 @@ func (a Arrival) Known() bool { return a.seq > 0 }
 
 // Arrivals reads a log backwards until it has the arrival of each id. Where the
 // log is damaged some stay unknown, which is the audit's to report.
-func (s *Shelf) Arrivals(ctx context.Context, log Log, ids []string) (map[string]Arrival, error) {
-	d, err := s.Diary(ctx, log.Diary)
+func (r *Reader) Arrivals(ctx context.Context, log Log, ids []string) (map[string]Arrival, error) {
+	d, err := r.shelf.Diary(ctx, log.Diary)
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func later(a, b time.Time) time.Time {
 
 // sortTies orders the files of each second, which come in order of their paths,
 // and returns their arrivals. Without any such files it reads no commit.
-func (s *Shelf) sortTies(ctx context.Context, log Log, files []repo.File) (map[string]Arrival, error) {
+func (r *Reader) sortTies(ctx context.Context, log Log, files []repo.File) (map[string]Arrival, error) {
 	var ties [][]repo.File
 	var ids []string
 	for len(files) > 0 {
@@ -123,7 +123,7 @@ func (s *Shelf) sortTies(ctx context.Context, log Log, files []repo.File) (map[s
 		}
 		files = files[size:]
 	}
-	arrivals, err := s.Arrivals(ctx, log, ids)
+	arrivals, err := r.Arrivals(ctx, log, ids)
 	for _, tie := range ties {
 		SortSecond(tie, func(file repo.File) Arrival { return arrivals[file.ID] })
 	}

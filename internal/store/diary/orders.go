@@ -13,28 +13,31 @@ import (
 	"github.com/git-diary/git-diary/internal/store/orders"
 )
 
-func (s *Shelf) ordersFile() string {
-	return filepath.Join(s.Config.Data, "orders")
+// Rules say where an entry may be, and with what masked: the user's routes, privacy rules and other orders.
+type Rules struct{ shelf *Shelf }
+
+func (r *Rules) ordersFile() string {
+	return filepath.Join(r.shelf.config.Data, "orders")
 }
 
 // Orders returns all that the user has ruled out, as far as this machine knows.
 // Whatever goes wrong on the way is the book's Unread, so that recording goes on.
-func (s *Shelf) Orders(ctx context.Context) *orders.Book {
-	s.ordersMu.Lock()
-	defer s.ordersMu.Unlock()
-	if s.book != nil && s.book.Unread == nil && s.book.Size() == sizeOf(s.ordersFile()) {
-		return s.book
+func (r *Rules) Orders(ctx context.Context) *orders.Book {
+	r.shelf.ordersMu.Lock()
+	defer r.shelf.ordersMu.Unlock()
+	if r.shelf.book != nil && r.shelf.book.Unread == nil && r.shelf.book.Size() == sizeOf(r.ordersFile()) {
+		return r.shelf.book
 	}
-	s.book = s.settle(ctx, s.Config)
-	return s.book
+	r.shelf.book = r.settle(ctx, r.shelf.config)
+	return r.shelf.book
 }
 
 // Reread takes in what has changed in the config file since it was loaded.
-func (s *Shelf) Reread(ctx context.Context) *orders.Book {
-	s.ordersMu.Lock()
-	defer s.ordersMu.Unlock()
-	s.book = s.settle(ctx, nil)
-	return s.book
+func (r *Rules) Reread(ctx context.Context) *orders.Book {
+	r.shelf.ordersMu.Lock()
+	defer r.shelf.ordersMu.Unlock()
+	r.shelf.book = r.settle(ctx, nil)
+	return r.shelf.book
 }
 
 func sizeOf(path string) int {
@@ -46,23 +49,23 @@ func sizeOf(path string) int {
 }
 
 // Give notes orders, and returns once they are on disk. From then on they are
-// obeyed, whatever becomes of this process. [Shelf.Reconcile] applies them to what is there.
-func (s *Shelf) Give(ctx context.Context, list ...orders.Order) error {
-	return s.learn(ctx, orders.Lines(list...))
+// obeyed, whatever becomes of this process. [Eraser.Reconcile] applies them to what is there.
+func (r *Rules) Give(ctx context.Context, list ...orders.Order) error {
+	return r.learn(ctx, orders.Lines(list...))
 }
 
-func (s *Shelf) learn(ctx context.Context, lines []string) error {
+func (r *Rules) learn(ctx context.Context, lines []string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	s.Orders(ctx) // an edit to the config file is older than these
-	return orders.Add(ctx, s.ordersFile(), lines...)
+	r.Orders(ctx) // an edit to the config file is older than these
+	return orders.Add(ctx, r.ordersFile(), lines...)
 }
 
 // formerOrders reads the files in which format 1 kept scrubs and skips for one machine.
-func (s *Shelf) formerOrders() (lines, files []string, err error) {
+func (r *Rules) formerOrders() (lines, files []string, err error) {
 	for name, ofID := range map[string]orders.Kind{"scrubbed": orders.Masked, "skipped": orders.Skip} {
-		path := filepath.Join(s.Config.Data, name)
+		path := filepath.Join(r.shelf.config.Data, name)
 		info, missing := os.Stat(path)
 		if errors.Is(missing, fs.ErrNotExist) {
 			continue
@@ -88,9 +91,9 @@ func (s *Shelf) formerOrders() (lines, files []string, err error) {
 }
 
 // takeOverFormerOrders moves them into the book. If that fails, it returns them.
-func (s *Shelf) takeOverFormerOrders(ctx context.Context) (left []string, err error) {
-	lines, files, err := s.formerOrders()
-	if err = errors.Join(err, orders.Add(ctx, s.ordersFile(), lines...)); err != nil {
+func (r *Rules) takeOverFormerOrders(ctx context.Context) (left []string, err error) {
+	lines, files, err := r.formerOrders()
+	if err = errors.Join(err, orders.Add(ctx, r.ordersFile(), lines...)); err != nil {
 		return lines, err
 	}
 	for _, file := range files {

@@ -15,6 +15,9 @@ import (
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
+// Outbox holds, for each exporter, the entries that it has yet to send.
+type Outbox struct{ shelf *Shelf }
+
 // Parcel is an entry that waits for an exporter. It is an empty file, named by its time and the entry's id.
 type Parcel struct {
 	ID   string
@@ -24,12 +27,12 @@ type Parcel struct {
 // Done takes the parcel out of its outbox.
 func (p Parcel) Done() error { return os.RemoveAll(p.path) }
 
-func (s *Shelf) outboxDir(exporter string) string {
-	return filepath.Join(s.Config.State, "outbox", exporter)
+func (o *Outbox) outboxDir(exporter string) string {
+	return filepath.Join(o.shelf.config.State, "outbox", exporter)
 }
 
 // announce tells the exporters of entries before they are committed, so that a crash between the two drops none.
-func (s *Shelf) announce(deliveries []*delivery) (err error) {
+func (o *Outbox) announce(deliveries []*delivery) (err error) {
 	var ids []string
 	for _, d := range deliveries {
 		if d.stored != nil && !d.draft.Quiet && !d.stored.Kind.Personal() {
@@ -37,16 +40,16 @@ func (s *Shelf) announce(deliveries []*delivery) (err error) {
 		}
 	}
 	for _, exporter := range config.Exporters() {
-		if len(ids) > 0 && s.Config.Bool(exporter.Enabled) {
-			err = errors.Join(err, s.Post(exporter.Name, ids...))
+		if len(ids) > 0 && o.shelf.config.Bool(exporter.Enabled) {
+			err = errors.Join(err, o.Post(exporter.Name, ids...))
 		}
 	}
 	return err
 }
 
 // Post puts entries in an exporter's outbox.
-func (s *Shelf) Post(exporter string, ids ...string) error {
-	dir, now := s.outboxDir(exporter), time.Now().UnixNano()
+func (o *Outbox) Post(exporter string, ids ...string) error {
+	dir, now := o.outboxDir(exporter), time.Now().UnixNano()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -58,21 +61,21 @@ func (s *Shelf) Post(exporter string, ids ...string) error {
 	return safefile.SyncDir(dir)
 }
 
-// Outbox lists what waits for an exporter. It waits for writers, so an entry
+// List lists what waits for an exporter. It waits for writers, so an entry
 // that the diaries lack afterwards is not still to come.
-func (s *Shelf) Outbox(ctx context.Context, exporter string) (parcels []Parcel, err error) {
-	_, unlock, err := s.lockAll(ctx)
+func (o *Outbox) List(ctx context.Context, exporter string) (parcels []Parcel, err error) {
+	_, unlock, err := o.shelf.lockAll(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	files, err := os.ReadDir(s.outboxDir(exporter))
+	files, err := os.ReadDir(o.outboxDir(exporter))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, file := range files {
 		if _, id, _ := strings.Cut(file.Name(), "-"); len(id) == entry.IDLength {
-			parcels = append(parcels, Parcel{ID: id, path: filepath.Join(s.outboxDir(exporter), file.Name())})
+			parcels = append(parcels, Parcel{ID: id, path: filepath.Join(o.outboxDir(exporter), file.Name())})
 		}
 	}
 	return parcels, err

@@ -23,7 +23,7 @@ func (d *Diary) ownKeys(ctx context.Context, roster *team.Roster) (own, others [
 	if err != nil || !roster.Team {
 		return keys, nil, err
 	}
-	known := d.shelf.confirmedKeys(ctx)
+	known := d.shelf.Keys.confirmedKeys(ctx)
 	isKnown := func(key *crypt.Key) bool { return known[key.Fingerprint()] || d.shelf.keys.has(key.Fingerprint()) }
 	if slices.ContainsFunc(keys, func(key *crypt.Key) bool { return !isKnown(key) }) {
 		err = d.traceKeys(ctx, roster, writer.Member, known)
@@ -39,12 +39,12 @@ func (d *Diary) ownKeys(ctx context.Context, roster *team.Roster) (own, others [
 }
 
 // confirmedKeys are those of the personal diary, and those that the user has called their own.
-func (s *Shelf) confirmedKeys(ctx context.Context) map[string]bool {
+func (k *Keys) confirmedKeys(ctx context.Context) map[string]bool {
 	known := map[string]bool{}
-	for _, order := range s.Orders(ctx).Of(orders.Key) {
+	for _, order := range k.shelf.Rules.Orders(ctx).Of(orders.Key) {
 		known[order.Value] = true
 	}
-	if personal, err := s.Diary(ctx, Personal); err == nil {
+	if personal, err := k.shelf.Diary(ctx, Personal); err == nil {
 		if roster, err := personal.Roster(); err == nil {
 			for _, key := range roster.Members[0].ValidKeys() {
 				known[key.Fingerprint] = true
@@ -74,10 +74,10 @@ func (d *Diary) traceKeys(ctx context.Context, roster *team.Roster, id string, k
 	return nil
 }
 
-// ConfirmKey calls a key the user's own, which someone else has admitted in their name.
-func (s *Shelf) ConfirmKey(ctx context.Context, fingerprint string) error {
-	if s.confirmedKeys(ctx)[fingerprint] {
+// Confirm calls a key the user's own, which someone else has admitted in their name.
+func (k *Keys) Confirm(ctx context.Context, fingerprint string) error {
+	if k.confirmedKeys(ctx)[fingerprint] {
 		return nil
 	}
-	return s.Give(ctx, orders.Order{Kind: orders.Key, Value: fingerprint})
+	return k.shelf.Rules.Give(ctx, orders.Order{Kind: orders.Key, Value: fingerprint})
 }

@@ -30,13 +30,13 @@ func isOpenPrivate(e *entry.Entry) bool {
 
 // envelope encrypts an entry's file to a key that travels with the orders, for
 // machines yet to come, and to this machine's own, so that its backup is enough.
-func (s *Shelf) envelope(e *entry.Entry, file []byte) (*entry.Entry, error) {
-	key, err := s.todaysKey()
+func (k *Keys) envelope(e *entry.Entry, file []byte) (*entry.Entry, error) {
+	key, err := k.todaysKey()
 	if err != nil {
 		return nil, err
 	}
 	var own []*crypt.Key
-	if key, _ := s.keys.get(s.ownFingerprint()); key != nil && key.CheckRecipient() == nil {
+	if key, _ := k.shelf.keys.get(k.shelf.Rules.ownFingerprint()); key != nil && key.CheckRecipient() == nil {
 		own = append(own, key)
 	}
 	message, err := key.Encrypt(file, own...)
@@ -47,18 +47,18 @@ func (s *Shelf) envelope(e *entry.Entry, file []byte) (*entry.Entry, error) {
 }
 
 // isSealedForToday reports whether a stored entry is an envelope that no removed machine can open.
-func (s *Shelf) isSealedForToday(stored *entry.Entry) bool {
+func (k *Keys) isSealedForToday(stored *entry.Entry) bool {
 	if !isEnvelope(stored) {
 		return false
 	}
 	message, _ := base64.StdEncoding.DecodeString(stored.Fields[sealedField].(string)) // a damaged one is for nobody
-	return slices.ContainsFunc(s.travellingKeys(s.removals()), func(key *crypt.Key) bool { return key.Receives(message) })
+	return slices.ContainsFunc(k.travellingKeys(k.removals()), func(key *crypt.Key) bool { return key.Receives(message) })
 }
 
 // removals is a digest of the user's keys that were removed.
-func (s *Shelf) removals() string {
+func (k *Keys) removals() string {
 	var removed []string
-	if personal, err := s.Diary(context.Background(), Personal); err == nil {
+	if personal, err := k.shelf.Diary(context.Background(), Personal); err == nil {
 		if roster, err := personal.Roster(); err == nil {
 			for _, key := range roster.Members[0].Keys {
 				if key.Removed != nil {
@@ -71,9 +71,9 @@ func (s *Shelf) removals() string {
 }
 
 // todaysKey returns a travelling key that was made after the last removal.
-func (s *Shelf) todaysKey() (*crypt.Key, error) {
-	removals := s.removals()
-	if keys := s.travellingKeys(removals); keys != nil {
+func (k *Keys) todaysKey() (*crypt.Key, error) {
+	removals := k.removals()
+	if keys := k.travellingKeys(removals); keys != nil {
 		return keys[0], nil
 	}
 	key, err := crypt.Generate("Private reflections", "")
@@ -84,12 +84,12 @@ func (s *Shelf) todaysKey() (*crypt.Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return key, s.Give(context.Background(), orders.Order{Kind: orders.Secret, Value: string(secret), After: removals})
+	return key, k.shelf.Rules.Give(context.Background(), orders.Order{Kind: orders.Secret, Value: string(secret), After: removals})
 }
 
 // travellingKeys returns those that were made after some removals; for "", all.
-func (s *Shelf) travellingKeys(after string) (keys []*crypt.Key) {
-	for _, order := range s.Orders(context.Background()).Of(orders.Secret) {
+func (k *Keys) travellingKeys(after string) (keys []*crypt.Key) {
+	for _, order := range k.shelf.Rules.Orders(context.Background()).Of(orders.Secret) {
 		if key, err := crypt.Parse([]byte(order.Value)); err == nil && (after == "" || after == order.After) {
 			keys = append(keys, key)
 		}
@@ -98,11 +98,11 @@ func (s *Shelf) travellingKeys(after string) (keys []*crypt.Key) {
 }
 
 // privateKeys are those that may open an envelope without asking the user.
-func (s *Shelf) privateKeys() []*crypt.Key {
-	keys := s.travellingKeys("")
-	held, _ := s.keys.all() // a damaged one opens nothing
+func (k *Keys) privateKeys() []*crypt.Key {
+	keys := k.travellingKeys("")
+	held, _ := k.shelf.keys.all() // a damaged one opens nothing
 	for _, key := range held {
-		if !key.InGnuPG() && !s.keys.needsUser(key) {
+		if !key.InGnuPG() && !k.shelf.keys.needsUser(key) {
 			keys = append(keys, key)
 		}
 	}

@@ -38,8 +38,8 @@ func (d *Diary) Probe() error {
 }
 
 // Unsaved names the encrypted diaries that would be lost with this machine's keys.
-func (s *Shelf) Unsaved(ctx context.Context) (names []string, err error) {
-	diaries, err := s.Diaries(ctx)
+func (k *Keys) Unsaved(ctx context.Context) (names []string, err error) {
+	diaries, err := k.shelf.Diaries(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +50,8 @@ func (s *Shelf) Unsaved(ctx context.Context) (names []string, err error) {
 		}
 		safe := slices.ContainsFunc(roster.Members, func(m team.Member) bool {
 			return slices.ContainsFunc(m.ValidKeys(), func(listed team.Key) bool {
-				key, _ := s.keys.get(listed.Fingerprint) // a damaged key is Probe's to report
-				return listed.Reads && (key == nil || s.keys.backedUp(listed.Fingerprint))
+				key, _ := k.shelf.keys.get(listed.Fingerprint) // a damaged key is Probe's to report
+				return listed.Reads && (key == nil || k.shelf.keys.backedUp(listed.Fingerprint))
 			})
 		})
 		if roster.Encrypted && !safe {

@@ -13,6 +13,9 @@ import (
 	"github.com/git-diary/git-diary/repo"
 )
 
+// Reader reads logs, entries and their history.
+type Reader struct{ shelf *Shelf }
+
 // Log is one member's log in one diary, as it stands.
 type Log struct {
 	Diary, Member string
@@ -25,7 +28,7 @@ type Stored struct {
 	*entry.Entry
 	Diary, Member string
 	Own           bool
-	Blob          string // names this revision, for [Shelf.Read]
+	Blob          string // names this revision, for [Reader.Read]
 }
 
 // Outranks reports whether s stands for both of two copies of one member's
@@ -42,8 +45,8 @@ func (s Stored) Outranks(other Stored) bool {
 }
 
 // Logs lists the logs of all diaries. It reads a few small files and starts no process.
-func (s *Shelf) Logs(ctx context.Context) ([]Log, error) {
-	diaries, err := s.Diaries(ctx)
+func (r *Reader) Logs(ctx context.Context) ([]Log, error) {
+	diaries, err := r.shelf.Diaries(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,8 +84,8 @@ const readChunk = 512
 // Updates calls use, oldest first, for each entry that differs between an
 // earlier tip of a log and the present one. Since "" gives all. An entry that
 // cannot be read hides no other; a diary that cannot be unlocked is an error.
-func (s *Shelf) Updates(ctx context.Context, log Log, since string, use func(Update) error) error {
-	d, err := s.Diary(ctx, log.Diary)
+func (r *Reader) Updates(ctx context.Context, log Log, since string, use func(Update) error) error {
+	d, err := r.shelf.Diary(ctx, log.Diary)
 	if err != nil {
 		return err
 	}
@@ -94,7 +97,7 @@ func (s *Shelf) Updates(ctx context.Context, log Log, since string, use func(Upd
 	if err != nil {
 		return err
 	}
-	arrivals, err := s.sortTies(ctx, log, files)
+	arrivals, err := r.sortTies(ctx, log, files)
 	if err != nil {
 		return err
 	}
@@ -180,8 +183,8 @@ func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Update, error
 }
 
 // Read returns one revision of an entry, by its [Stored.Blob].
-func (s *Shelf) Read(ctx context.Context, diary, id, blob string) (*entry.Entry, error) {
-	d, err := s.Diary(ctx, diary)
+func (r *Reader) Read(ctx context.Context, diary, id, blob string) (*entry.Entry, error) {
+	d, err := r.shelf.Diary(ctx, diary)
 	if err != nil {
 		return nil, err
 	}

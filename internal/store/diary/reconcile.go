@@ -67,14 +67,14 @@ func (p progress) save(path string) error {
 func (d *Diary) isBehind() bool {
 	_, err := os.Stat(d.file(fetchingFile))
 	done := d.progress()
-	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.ordersFile())
+	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.Rules.ordersFile())
 }
 
 // Reconcile erases from every diary here whatever breaks an order. It can be
 // repeated, so it also finishes what was killed. Unless it is to wait, it
-// leaves a diary that is busy to whoever holds that. [Shelf.Erased] then says what the copies must drop.
-func (s *Shelf) Reconcile(ctx context.Context, wait bool) (err error) {
-	diaries, err := s.Diaries(ctx)
+// leaves a diary that is busy to whoever holds that. [Eraser.Erased] then says what the copies must drop.
+func (er *Eraser) Reconcile(ctx context.Context, wait bool) (err error) {
+	diaries, err := er.shelf.Diaries(ctx)
 	// One diary's tombstones are orders for the others.
 	for round := 0; round < 2 && err == nil; round++ {
 		for _, d := range diaries {
@@ -101,8 +101,8 @@ func (d *Diary) reconcileAlone(ctx context.Context) error {
 // reconcile returns the end of the user's log, and the orders that it obeys. The caller holds the upkeep lock.
 func (d *Diary) reconcile(ctx context.Context, exposure sync.Exposure) (tip repo.Hash, book *orders.Book, err error) {
 	// A correction may give orders itself.
-	for book == nil || err == nil && book.Edition() != d.shelf.Orders(ctx).Edition() {
-		book = d.shelf.Orders(ctx)
+	for book == nil || err == nil && book.Edition() != d.shelf.Rules.Orders(ctx).Edition() {
+		book = d.shelf.Rules.Orders(ctx)
 		err = d.shelf.underLocks(ctx, func(p *policy) error {
 			c := &correction{policy: p, log: p.log(d.Name), exposure: exposure, was: d.progress()}
 			err := c.run(ctx)
@@ -122,21 +122,21 @@ type Erased struct {
 	files []string
 }
 
-func (s *Shelf) erasedDir() string { return filepath.Join(s.Config.State, "erased") }
+func (er *Eraser) erasedDir() string { return filepath.Join(er.shelf.config.State, "erased") }
 
 // noteErased comes before the diary changes, so that a kill cannot leave a copy behind.
-func (s *Shelf) noteErased(ids []string) error {
+func (er *Eraser) noteErased(ids []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return safefile.Write(filepath.Join(s.erasedDir(), entry.NewID()), []byte(strings.Join(ids, "\n")), 0o600)
+	return safefile.Write(filepath.Join(er.erasedDir(), entry.NewID()), []byte(strings.Join(ids, "\n")), 0o600)
 }
 
 // Erased returns what the copies have yet to be held against.
-func (s *Shelf) Erased() (erased Erased) {
-	files, _ := os.ReadDir(s.erasedDir()) // no folder, nothing erased
+func (er *Eraser) Erased() (erased Erased) {
+	files, _ := os.ReadDir(er.erasedDir()) // no folder, nothing erased
 	for _, file := range files {
-		path := filepath.Join(s.erasedDir(), file.Name())
+		path := filepath.Join(er.erasedDir(), file.Name())
 		if data, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
 			erased.IDs, erased.files = append(erased.IDs, strings.Fields(string(data))...), append(erased.files, path)
 		}

@@ -19,12 +19,23 @@ import (
 	"github.com/git-diary/git-diary/team"
 )
 
+// Recorder is all that a writer of entries needs.
+type Recorder interface {
+	// Record returns what became of each draft, in their order.
+	Record(ctx context.Context, drafts ...Draft) ([]Outcome, error)
+}
+
+// NewRecorder returns the way into a shelf's diaries.
+func NewRecorder(s *Shelf) Recorder { return &recorder{shelf: s} }
+
+type recorder struct{ shelf *Shelf }
+
 // recordChunk is how many drafts are written under one hold of the locks.
 const recordChunk = 2000
 
 // Record writes drafts in order, and returns once they are on disk. After an
 // error, some may be there; recording them again doubles none that has an ID.
-func (s *Shelf) Record(ctx context.Context, drafts ...Draft) ([]Outcome, error) {
+func (r *recorder) Record(ctx context.Context, drafts ...Draft) ([]Outcome, error) {
 	var outcomes []Outcome
 	for len(drafts) > 0 {
 		// A second draft of one entry must see the first in the log.
@@ -36,7 +47,7 @@ func (s *Shelf) Record(ctx context.Context, drafts ...Draft) ([]Outcome, error) 
 			}
 			chunk, seen[draft.Entry.ID] = append(chunk, draft), true
 		}
-		written, err := s.recordChunk(ctx, chunk)
+		written, err := r.recordChunk(ctx, chunk)
 		if err != nil {
 			return outcomes, err
 		}
@@ -57,8 +68,8 @@ type delivery struct {
 	revision repo.Revision
 }
 
-func (s *Shelf) recordChunk(ctx context.Context, drafts []Draft) (outcomes []Outcome, err error) {
-	err = s.underLocks(ctx, func(p *policy) error {
+func (r *recorder) recordChunk(ctx context.Context, drafts []Draft) (outcomes []Outcome, err error) {
+	err = r.shelf.underLocks(ctx, func(p *policy) error {
 		outcomes, err = p.record(ctx, drafts)
 		return err
 	})
@@ -76,7 +87,7 @@ func (s *Shelf) underLocks(ctx context.Context, work func(*policy) error) error 
 			return err
 		}
 		defer unlock()
-		return work(s.policy(s.Orders(ctx), logs))
+		return work(s.Rules.policy(s.Rules.Orders(ctx), logs))
 	}
 	if err := attempt(); !errors.Is(err, errNoWithheld) {
 		return err
@@ -110,7 +121,7 @@ func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) 
 		}
 	}
 	// An exporter's trouble must not cost the entry.
-	background.Note(p.shelf.Config.State, "outbox", p.shelf.announce(deliveries))
+	background.Note(p.shelf.config.State, "outbox", p.shelf.Outbox.announce(deliveries))
 	// The personal diary is last: an entry found only there is never sent on.
 	for _, log := range slices.Backward(p.logs) {
 		if err := log.commit(ctx); err != nil {

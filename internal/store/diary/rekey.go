@@ -46,7 +46,7 @@ func (d *Diary) RemoveKey(ctx context.Context, fingerprint string) (stillReads b
 		return "Remove a key of " + owner.ID, err
 	})
 	if err == nil {
-		err = d.shelf.retireKeys(ctx)
+		err = d.shelf.Keys.retireKeys(ctx)
 	}
 	return stillReads, err
 }
@@ -58,9 +58,9 @@ func rotateIfAdmin(edit *team.Edit, me *team.Member) (skipped bool, err error) {
 	return false, edit.RotateDiaryKey()
 }
 
-// NewKey makes a key in the user's name, and keeps it nowhere.
-func (s *Shelf) NewKey(comment string) (*crypt.Key, error) {
-	member := s.member("")
+// New makes a key in the user's name, and keeps it nowhere.
+func (k *Keys) New(comment string) (*crypt.Key, error) {
+	member := k.shelf.member("")
 	return crypt.Generate(member.Name+comment, member.Email)
 }
 
@@ -71,15 +71,15 @@ type Rotation struct {
 	Err        error
 }
 
-// RotateKey replaces this machine's signing key in every diary. The old key
+// Rotate replaces this machine's signing key in every diary. The old key
 // stays in the keyring, and in use in any further diary where that fails.
-func (s *Shelf) RotateKey(ctx context.Context) (fingerprint string, rotations []Rotation, err error) {
-	diaries, err := s.Diaries(ctx)
+func (k *Keys) Rotate(ctx context.Context) (fingerprint string, rotations []Rotation, err error) {
+	diaries, err := k.shelf.Diaries(ctx)
 	if err != nil {
 		return "", nil, err
 	}
-	key, err := s.generateKey()
-	if err = errors.Join(err, s.dropCache()); err != nil { // now too, in case this is killed
+	key, err := k.generateKey()
+	if err = errors.Join(err, k.shelf.dropCache()); err != nil { // now too, in case this is killed
 		return "", nil, err
 	}
 	for _, d := range diaries {
@@ -98,12 +98,12 @@ func (s *Shelf) RotateKey(ctx context.Context) (fingerprint string, rotations []
 		}
 	}
 	// The cache is encrypted to the old key.
-	return key.Fingerprint(), rotations, errors.Join(s.Config.Set(ctx, config.UserKey, key.Fingerprint()), s.dropCache())
+	return key.Fingerprint(), rotations, errors.Join(k.shelf.config.Set(ctx, config.UserKey, key.Fingerprint()), k.shelf.dropCache())
 }
 
 func (d *Diary) replaceKey(ctx context.Context, key *crypt.Key) (stillReads bool, err error) {
 	err = d.changeKeys(ctx, func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error) {
-		old, err := d.shelf.keys.signer(&edit.Roster, d.shelf.Config.Get(config.UserKey))
+		old, err := d.shelf.keys.signer(&edit.Roster, d.shelf.config.Get(config.UserKey))
 		if err != nil {
 			return "", err
 		}
@@ -121,16 +121,16 @@ func (d *Diary) replaceKey(ctx context.Context, key *crypt.Key) (stillReads bool
 // retireKeys makes the settings follow the personal diary once that has removed
 // a key which they name, so that no new diary, request or backup relies on it.
 // It also completes a rotation that was killed.
-func (s *Shelf) retireKeys(ctx context.Context) error {
+func (k *Keys) retireKeys(ctx context.Context) error {
 	var roster *team.Roster
-	if d, _ := s.Diary(ctx, Personal); d != nil {
+	if d, _ := k.shelf.Diary(ctx, Personal); d != nil {
 		roster, _ = d.Roster()
 	}
 	if roster == nil { // keys must be at hand without a diary, to make or restore one
 		return nil
 	}
-	signer, _ := s.keys.signer(roster, s.Config.Get(config.UserKey)) // without a successor, a setting stays
-	reader, _ := s.keys.reader(roster)
+	signer, _ := k.shelf.keys.signer(roster, k.shelf.config.Get(config.UserKey)) // without a successor, a setting stays
+	reader, _ := k.shelf.keys.reader(roster)
 	if !roster.Encrypted {
 		reader = signer
 	}
@@ -138,19 +138,19 @@ func (s *Shelf) retireKeys(ctx context.Context) error {
 		config.Setting
 		successor *crypt.Key
 	}{{config.UserKey, signer}, {config.UserReads, reader}} {
-		old := s.Config.Get(use.Setting)
+		old := k.shelf.config.Get(use.Setting)
 		listed := slices.ContainsFunc(roster.Members, func(m team.Member) bool { return m.Key(old) != nil })
 		if !listed || roster.Owner(old) != nil || use.successor == nil || roster.Owner(use.successor.Fingerprint()) == nil {
 			continue
 		}
-		err := s.dropCache() // it may be encrypted to the old key
+		err := k.shelf.dropCache() // it may be encrypted to the old key
 		if err != nil {
 			return err
 		}
-		if successor := use.successor.Fingerprint(); successor == s.Config.Get(config.UserKey) {
-			err = s.Config.Unset(ctx, use.Setting)
+		if successor := use.successor.Fingerprint(); successor == k.shelf.config.Get(config.UserKey) {
+			err = k.shelf.config.Unset(ctx, use.Setting)
 		} else {
-			err = s.Config.Set(ctx, use.Setting, successor)
+			err = k.shelf.config.Set(ctx, use.Setting, successor)
 		}
 		if err != nil {
 			return err
@@ -170,7 +170,7 @@ func (d *Diary) vouch(ctx context.Context, roster *team.Roster) (*team.Roster, e
 		if member == nil {
 			continue
 		}
-		own, err := d.shelf.credentials(ctx)
+		own, err := d.shelf.Keys.credentials(ctx)
 		if err != nil || member.Key(own[0].Key.Fingerprint()) != nil {
 			return nil, err
 		}

@@ -74,7 +74,7 @@ func (s *Shelf) resolveURL(url string) (string, error) {
 	if before, _, found := strings.Cut(url, ":"); found && !strings.ContainsAny(before, `/\`) && filepath.VolumeName(url) == "" {
 		return url, nil
 	}
-	return filepath.Abs(s.Config.Expand(url))
+	return filepath.Abs(s.config.Expand(url))
 }
 
 // SyncOptions change what a sync does.
@@ -96,7 +96,7 @@ func (d *Diary) Sync(ctx context.Context, options SyncOptions) (sync.Result, err
 }
 
 func (d *Diary) sync(ctx context.Context, options sync.Options) (result sync.Result, err error) {
-	cfg := d.shelf.Config
+	cfg := d.shelf.config
 	values, err := d.repo.Settings(remoteSetting, joinAsSetting, trustSetting)
 	if err == nil && values[0] == "" {
 		err = ErrNoRemote
@@ -124,12 +124,12 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 		return sync.Run(ctx, d.repo, options)
 	}
 	if options.Repair {
-		if err := orders.DropDamaged(ctx, d.shelf.ordersFile()); err != nil {
+		if err := orders.DropDamaged(ctx, d.shelf.Rules.ordersFile()); err != nil {
 			return sync.Result{}, err
 		}
 	}
-	_ = d.shelf.Reconcile(ctx, false)
-	if d.shelf.Orders(ctx).Size() > 0 {
+	_ = d.shelf.Eraser.Reconcile(ctx, false)
+	if d.shelf.Rules.Orders(ctx).Size() > 0 {
 		if err := os.WriteFile(d.file(fetchingFile), nil, 0o600); err != nil {
 			return sync.Result{}, err
 		}
@@ -144,30 +144,30 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 	}
 	result, err := sync.Run(ctx, d.repo, options)
 	if result.Joined || result.Founded {
-		err = errors.Join(err, d.shelf.Release(ctx))
+		err = errors.Join(err, d.shelf.Rules.Release(ctx))
 	}
-	_ = d.shelf.Reconcile(ctx, false)
+	_ = d.shelf.Eraser.Reconcile(ctx, false)
 	return result, err
 }
 
 // listOwnKey lets a further machine read the orders of an unsigned diary, which admits nobody.
 func (d *Diary) listOwnKey(ctx context.Context) rosterEdit {
 	return func(edit *team.Edit, me *team.Member, _ map[string]repo.Position) (string, error) {
-		if edit.Signed || edit.Encrypted || me.Key(d.shelf.ownFingerprint()) != nil {
+		if edit.Signed || edit.Encrypted || me.Key(d.shelf.Rules.ownFingerprint()) != nil {
 			return "", nil
 		}
-		keys, err := d.shelf.credentials(ctx)
+		keys, err := d.shelf.Keys.credentials(ctx)
 		return "List a key of " + me.ID, errors.Join(err, edit.AddKeys(me.ID, keys...))
 	}
 }
 
 func (d *Diary) machine(ctx context.Context, repair bool) sync.Machine {
 	return sync.Machine{
-		Writer: d.writer, Holds: d.shelf.Holds, Reseal: d.resealer, Forget: d.shelf.dropCache, Secrets: d.secrets,
+		Writer: d.writer, Holds: d.shelf.Keys.Holds, Reseal: d.resealer, Forget: d.shelf.dropCache, Secrets: d.secrets,
 		Orders: &courier{Diary: d, repair: repair},
 		Vouch:  func(roster *team.Roster) (*team.Roster, error) { return d.vouch(ctx, roster) },
 		Request: func(member string) (team.Request, error) {
-			keys, err := d.shelf.credentials(ctx)
+			keys, err := d.shelf.Keys.credentials(ctx)
 			return team.Request{Member: d.shelf.member(member), Keys: keys}, err
 		},
 		Adopt: func(roster *team.Roster, member string) error {
@@ -203,7 +203,7 @@ func (d *Diary) Standing(ctx context.Context) (*sync.Standing, error) {
 	if err != nil || info.Remote == "" {
 		return nil, err
 	}
-	standing, err := sync.Stand(ctx, d.repo, info.Remote, info.Member, d.edition(d.shelf.Orders(ctx)))
+	standing, err := sync.Stand(ctx, d.repo, info.Remote, info.Member, d.edition(d.shelf.Rules.Orders(ctx)))
 	if d.HasLeft() { // no order reaches that remote any more
 		standing.Orders, standing.Erasing = false, standing.Rewritten
 	}

@@ -40,9 +40,9 @@ func RoutePath(project coderepo.Project) string {
 }
 
 // Routes returns the routes that were given on this machine, as they now hold.
-func (s *Shelf) Routes(ctx context.Context) (routes []Route) {
-	book := s.Orders(ctx)
-	router, own := s.router(book), s.ownRoutes(book)
+func (r *Rules) Routes(ctx context.Context) (routes []Route) {
+	book := r.Orders(ctx)
+	router, own := r.router(book), r.ownRoutes(book)
 	for _, path := range slices.Sorted(maps.Keys(own)) {
 		if own[path].Ended {
 			continue
@@ -51,7 +51,7 @@ func (s *Shelf) Routes(ctx context.Context) (routes []Route) {
 		if project.Origin != "" {
 			project.CommonDir = path
 		}
-		route := s.routeBy(router.find(project, time.Time{}, false))
+		route := r.routeBy(router.find(project, time.Time{}, false))
 		route.Path, route.Overruled = path, route.Diary != own[path].Diary || route.Summary != own[path].Summary
 		routes = append(routes, route)
 	}
@@ -59,29 +59,29 @@ func (s *Shelf) Routes(ctx context.Context) (routes []Route) {
 }
 
 // SetRoute starts or changes a route. One without a diary ends it; what it has delivered stays.
-func (s *Shelf) SetRoute(ctx context.Context, route Route) error {
-	err := s.Give(ctx, s.routeOrder(ctx, s.Orders(ctx), route))
-	s.Reread(ctx)
-	return errors.Join(err, s.Reconcile(ctx, false))
+func (r *Rules) SetRoute(ctx context.Context, route Route) error {
+	err := r.Give(ctx, r.routeOrder(ctx, r.Orders(ctx), route))
+	r.Reread(ctx)
+	return errors.Join(err, r.shelf.Eraser.Reconcile(ctx, false))
 }
 
 // RouteOf returns where a project's turns go from now on, by the orders of all the user's machines.
-func (s *Shelf) RouteOf(ctx context.Context, project coderepo.Project) Route {
-	return s.routeBy(s.router(s.Orders(ctx)).find(project, time.Time{}, false))
+func (r *Rules) RouteOf(ctx context.Context, project coderepo.Project) Route {
+	return r.routeBy(r.router(r.Orders(ctx)).find(project, time.Time{}, false))
 }
 
-func (s *Shelf) routeBy(order *orders.Order) Route {
+func (r *Rules) routeBy(order *orders.Order) Route {
 	if order == nil || order.Ended {
 		return Route{Diary: Personal}
 	}
-	return Route{Path: s.Config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+	return Route{Path: r.shelf.config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
 }
 
 // routeOrder returns the order that sets a route, after those of a book.
-func (s *Shelf) routeOrder(ctx context.Context, book *orders.Book, route Route) orders.Order {
-	last := s.ownRoutes(book)[route.Path]
+func (r *Rules) routeOrder(ctx context.Context, book *orders.Book, route Route) orders.Order {
+	last := r.ownRoutes(book)[route.Path]
 	order := orders.Order{Kind: orders.Route, At: orders.After(last), Ended: route.Diary == "", Way: &orders.Way{
-		Machine: s.machine(), Place: s.Config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
+		Machine: r.machine(), Place: r.shelf.config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
 		Since: route.Since.UTC(), From: time.Now().UTC(),
 	}}
 	// A route that keeps the start of another only changes its level, and that from now on.
@@ -95,16 +95,16 @@ func (s *Shelf) routeOrder(ctx context.Context, book *orders.Book, route Route) 
 	top := strings.TrimSuffix(route.Path, string(filepath.Separator)+".git")
 	covered := coderepo.Project{Root: route.Path, Origin: order.Origin}
 	for _, dir := range []string{top, filepath.Dir(route.Path)} {
-		if project := coderepo.NewFinder(s.Config.Home).Project(ctx, dir); project.CommonDir == route.Path {
+		if project := coderepo.NewFinder(r.shelf.config.Home).Project(ctx, dir); project.CommonDir == route.Path {
 			covered, order.Origin = project, project.Origin
 			break
 		}
 	}
 	// Other machines must know which diary it leaves, since their route may be to another.
-	if was := s.router(book).find(covered, time.Time{}, false); was != nil && (order.Ended || route.Diary == Personal) {
+	if was := r.router(book).find(covered, time.Time{}, false); was != nil && (order.Ended || route.Diary == Personal) {
 		order.DiaryID, order.Remote = was.DiaryID, was.Remote
 	}
-	if d, err := s.Diary(ctx, route.Diary); err == nil && d.Name != Personal {
+	if d, err := r.shelf.Diary(ctx, route.Diary); err == nil && d.Name != Personal {
 		info, _ := d.Info() // a diary that cannot be read is known by its name
 		if roster, err := d.Roster(); err == nil {
 			order.DiaryID, order.Remote, order.Team = roster.Diary.String(), remoteDigest(info.Remote), info.Team
@@ -121,30 +121,30 @@ func remoteDigest(url string) string {
 }
 
 // machine names this installation by its key and its home, so that a reinstall with the key's backup is the same one.
-func (s *Shelf) machine() string {
-	return s.ownFingerprint() + "@" + entry.DeriveID("home", s.Config.Home)
+func (r *Rules) machine() string {
+	return r.ownFingerprint() + "@" + entry.DeriveID("home", r.shelf.config.Home)
 }
 
-func (s *Shelf) ownFingerprint() string {
-	if fingerprint := s.Config.Get(config.UserKey); fingerprint != "" {
+func (r *Rules) ownFingerprint() string {
+	if fingerprint := r.shelf.config.Get(config.UserKey); fingerprint != "" {
 		return fingerprint
 	}
-	if held, _ := s.keys.all(); len(held) > 0 {
+	if held, _ := r.shelf.keys.all(); len(held) > 0 {
 		return held[0].Fingerprint()
 	}
 	return ""
 }
 
-func (s *Shelf) isThisMachine(machine string) bool {
+func (r *Rules) isThisMachine(machine string) bool {
 	fingerprint, home, _ := strings.Cut(machine, "@")
-	return home == entry.DeriveID("home", s.Config.Home) && (fingerprint == "" || s.keys.has(fingerprint))
+	return home == entry.DeriveID("home", r.shelf.config.Home) && (fingerprint == "" || r.shelf.keys.has(fingerprint))
 }
 
 // ownRoutes returns this machine's last order for each path.
-func (s *Shelf) ownRoutes(book *orders.Book) map[string]*orders.Order {
+func (r *Rules) ownRoutes(book *orders.Book) map[string]*orders.Order {
 	own := map[string]*orders.Order{}
-	for _, order := range s.router(book).at(time.Time{}, true) {
-		own[s.Config.Expand(order.Place)] = order
+	for _, order := range r.router(book).at(time.Time{}, true) {
+		own[r.shelf.config.Expand(order.Place)] = order
 	}
 	return own
 }

@@ -18,14 +18,14 @@ type router struct {
 	here   map[string]bool // by machine
 }
 
-func (s *Shelf) router(book *orders.Book) router {
-	r := router{paths: s.Config.Paths, orders: book.Of(orders.Route), here: map[string]bool{}}
-	for _, order := range r.orders {
-		if _, known := r.here[order.Machine]; !known {
-			r.here[order.Machine] = s.isThisMachine(order.Machine)
+func (r *Rules) router(book *orders.Book) router {
+	made := router{paths: r.shelf.config.Paths, orders: book.Of(orders.Route), here: map[string]bool{}}
+	for _, order := range made.orders {
+		if _, known := made.here[order.Machine]; !known {
+			made.here[order.Machine] = r.isThisMachine(order.Machine)
 		}
 	}
-	return r
+	return made
 }
 
 // at returns the order for each place, of this machine or of the others, as of a time; for the zero time, now.

@@ -16,8 +16,8 @@ import (
 
 // Redactor returns the user's privacy rules, for text that leaves by another
 // way than a diary. A rule that does not compile is an error.
-func (s *Shelf) Redactor() (*redact.Redactor, error) {
-	f, err := s.filter(s.Orders(context.Background()), team.Rules{})
+func (r *Rules) Redactor() (*redact.Redactor, error) {
+	f, err := r.filter(r.Orders(context.Background()), team.Rules{})
 	if err != nil {
 		return nil, err
 	}
@@ -25,8 +25,8 @@ func (s *Shelf) Redactor() (*redact.Redactor, error) {
 }
 
 // rulesIn returns the rules that some orders set.
-func (s *Shelf) rulesIn(list []*orders.Order) redact.Rules {
-	rules := redact.Rules{Home: s.Config.Home}
+func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
+	rules := redact.Rules{Home: r.shelf.config.Home}
 	for _, order := range list {
 		if !order.Ended {
 			addRule(&rules, order.Setting, order.Value)
@@ -64,13 +64,13 @@ type filter struct {
 	custom     bool // it has rules besides those for secrets
 }
 
-func (s *Shelf) filter(book *orders.Book, shared team.Rules) (*filter, error) {
+func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
 	// A route with a fault must stop the write too.
-	file, err := settingsIn(s.Config)
+	file, err := settingsIn(r.shelf.config)
 	if err != nil {
 		return nil, err
 	}
-	rules := s.rulesIn(book.Rules())
+	rules := r.rulesIn(book.Rules())
 	ended := map[config.Pair]bool{}
 	for _, order := range book.Rules() {
 		ended[config.Pair{Key: order.Setting, Value: order.Value}] = order.Ended
@@ -80,12 +80,12 @@ func (s *Shelf) filter(book *orders.Book, shared team.Rules) (*filter, error) {
 			addRule(&rules, pair.Key, pair.Value)
 		}
 	}
-	f := &filter{paths: s.Config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
+	f := &filter{paths: r.shelf.config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
 	f.custom = len(rules.Patterns)+len(rules.Paths)+len(rules.Words)+len(rules.SkipProjects) > 0 || !shared.Empty()
 	rules.Patterns, rules.Paths = append(rules.Patterns, shared.Patterns...), append(rules.Paths, shared.Paths...)
 	rules.Words, rules.Scrubbed = append(rules.Words, shared.Words...), f.scrubs.texts
-	for _, name := range s.Config.Subsections(config.CategoryWord) {
-		f.categories[name] = s.Config.All(config.CategoryWord.Of(name))
+	for _, name := range r.shelf.config.Subsections(config.CategoryWord) {
+		f.categories[name] = r.shelf.config.All(config.CategoryWord.Of(name))
 	}
 	f.Redactor, err = redact.New(rules)
 	return f, err
@@ -104,7 +104,7 @@ func (p *policy) filter(log *ownLog) (*filter, error) {
 	if scrubs != nil {
 		book = book.With(scrubs...)
 	}
-	f, err := p.shelf.filter(book, shared)
+	f, err := p.shelf.Rules.filter(book, shared)
 	if err == nil {
 		p.filters[log] = f
 	}
@@ -123,8 +123,8 @@ func teamOrders(roster *team.Roster, writer repo.Writer) (rules team.Rules, scru
 }
 
 // Preview returns drafts as the user's rules would store them; nil for one that they skip.
-func (s *Shelf) Preview(drafts ...Draft) ([]*entry.Entry, error) {
-	f, err := s.filter(s.Orders(context.Background()), team.Rules{})
+func (r *Rules) Preview(drafts ...Draft) ([]*entry.Entry, error) {
+	f, err := r.filter(r.Orders(context.Background()), team.Rules{})
 	if err != nil {
 		return nil, err
 	}

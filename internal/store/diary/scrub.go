@@ -52,7 +52,7 @@ type Traces struct {
 
 // Scrub is a text that is about to be masked.
 type Scrub struct {
-	Order     orders.Order // for [Shelf.Give]
+	Order     orders.Order // for [Rules.Give]
 	Entries   []Removal    // the user's that hold it, now or in their history
 	Teammates []Holder
 }
@@ -64,13 +64,13 @@ type Holder struct {
 }
 
 // PlanScrub finds a text in every diary, and changes nothing. trace looks for its spellings in transcripts.
-func (s *Shelf) PlanScrub(ctx context.Context, secret string, trace func(texts []string) (Traces, error)) (*Scrub, error) {
+func (er *Eraser) PlanScrub(ctx context.Context, secret string, trace func(texts []string) (Traces, error)) (*Scrub, error) {
 	texts, err := spellings(secret)
 	if err != nil {
 		return nil, err
 	}
 	traces, badTraces := trace(texts)
-	ledger, badLedger := s.Holdings(ctx)
+	ledger, badLedger := er.shelf.Reader.Holdings(ctx)
 	if err := errors.Join(badTraces, badLedger); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (s *Shelf) PlanScrub(ctx context.Context, secret string, trace func(texts [
 		plan.Order.Texts = append(plan.Order.Texts, redact.NewFingerprint(text, slices.Concat(earlier, plan.Order.Texts)...))
 	}
 	search := &textSearch{
-		policy: s.policy(ledger.book, ledger.logs), scrubs: scrubsOf(&plan.Order), texts: texts, files: map[string]bool{},
+		policy: er.shelf.Rules.policy(ledger.book, ledger.logs), scrubs: scrubsOf(&plan.Order), texts: texts, files: map[string]bool{},
 	}
 	search.addLines(append(traces.Lines, tellingLines(secret)...))
 	for _, log := range ledger.logs {
@@ -151,7 +151,7 @@ func (t *textSearch) readFiles(ctx context.Context, e *entry.Entry) {
 			continue
 		}
 		t.files[key] = true
-		path := t.shelf.Config.Expand(filepath.FromSlash(file.Path))
+		path := t.shelf.config.Expand(filepath.FromSlash(file.Path))
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(t.projectAt(ctx, e.Cwd, e.Origin).Root, path)
 		}

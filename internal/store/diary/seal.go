@@ -34,7 +34,7 @@ func (s sealer) seal(e *entry.Entry) (repo.Revision, error) {
 	e.Nonce = rand.Text()
 	data, err := renderWithin(e)
 	if err == nil && s.diaryKey == nil && isOpenPrivate(e) {
-		if e, err = s.shelf.envelope(e, data); err == nil {
+		if e, err = s.shelf.Keys.envelope(e, data); err == nil {
 			data, err = entry.Render(e)
 		}
 	}
@@ -91,7 +91,7 @@ type opener struct {
 }
 
 func (d *Diary) opener(roster *team.Roster) (o opener, err error) {
-	o.privateKeys = sync.OnceValue(d.shelf.privateKeys)
+	o.privateKeys = sync.OnceValue(d.shelf.Keys.privateKeys)
 	if roster.Encrypted {
 		o.diaryKeys, err = d.diaryKeys(roster)
 	}

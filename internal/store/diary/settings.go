@@ -69,14 +69,14 @@ func settingsIn(cfg *config.Config) (settings, error) {
 	return t, err
 }
 
-func (s *Shelf) settingsOf(book *orders.Book) settings {
+func (r *Rules) settingsOf(book *orders.Book) settings {
 	t := settings{rules: map[config.Pair]bool{}, routes: map[string]Route{}}
 	for _, rule := range book.Rules() {
 		if !rule.Ended {
 			t.rules[config.Pair{Key: rule.Setting, Value: rule.Value}] = true
 		}
 	}
-	for path, order := range s.ownRoutes(book) {
+	for path, order := range r.ownRoutes(book) {
 		if !order.Ended {
 			t.routes[path] = Route{Path: path, Diary: order.Diary, Summary: order.Summary, Since: order.Since}
 		}
@@ -86,15 +86,15 @@ func (s *Shelf) settingsOf(book *orders.Book) settings {
 
 // settle reads the book, and brings it and the config file into line. loaded is
 // that file as this process has it, which mostly shows that there is nothing to do.
-func (s *Shelf) settle(ctx context.Context, loaded *config.Config) *orders.Book {
-	if !s.Exists(Personal) {
-		return orders.Read(s.ordersFile())
+func (r *Rules) settle(ctx context.Context, loaded *config.Config) *orders.Book {
+	if !r.shelf.Exists(Personal) {
+		return orders.Read(r.ordersFile())
 	}
-	unsaved, err := s.takeOverFormerOrders(ctx)
-	book := orders.Read(s.ordersFile())
-	if loaded == nil || !s.shows(loaded, book) {
-		more, failure := s.settleFile(ctx)
-		book, unsaved, err = orders.Read(s.ordersFile()), append(unsaved, more...), errors.Join(err, failure)
+	unsaved, err := r.takeOverFormerOrders(ctx)
+	book := orders.Read(r.ordersFile())
+	if loaded == nil || !r.shows(loaded, book) {
+		more, failure := r.settleFile(ctx)
+		book, unsaved, err = orders.Read(r.ordersFile()), append(unsaved, more...), errors.Join(err, failure)
 	}
 	if err != nil {
 		book = book.With(unsaved...)
@@ -103,19 +103,19 @@ func (s *Shelf) settle(ctx context.Context, loaded *config.Config) *orders.Book 
 	return book
 }
 
-func (s *Shelf) shows(cfg *config.Config, book *orders.Book) bool {
+func (r *Rules) shows(cfg *config.Config, book *orders.Book) bool {
 	file, err := settingsIn(cfg)
 	stamp := file.stamp()
-	return err == nil && cfg.Get(config.UserKey) != "" && stamp == cfg.Stamp() && stamp == s.settingsOf(book).stamp()
+	return err == nil && cfg.Get(config.UserKey) != "" && stamp == cfg.Stamp() && stamp == r.settingsOf(book).stamp()
 }
 
 // settleFile turns the user's edits into orders, and writes the others' into the file. It returns those that could not be stored.
-func (s *Shelf) settleFile(ctx context.Context) (unsaved []string, err error) {
-	unlock, err := background.Lock(ctx, s.Config.State, "settings")
+func (r *Rules) settleFile(ctx context.Context) (unsaved []string, err error) {
+	unlock, err := background.Lock(ctx, r.shelf.config.State, "settings")
 	if err == nil { // on a disk that cannot be written, the rules must still be read
 		defer unlock()
 	}
-	cfg, err := config.Load(s.Config.Paths)
+	cfg, err := config.Load(r.shelf.config.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -125,16 +125,16 @@ func (s *Shelf) settleFile(ctx context.Context) (unsaved []string, err error) {
 	}
 	lost := cfg.Get(config.UserKey) == ""
 	if lost {
-		s.restoreKeySetting(ctx, cfg)
+		r.restoreKeySetting(ctx, cfg)
 	}
-	book := orders.Read(s.ordersFile())
-	state := fileState{edited: cfg.Stamp() != file.stamp(), current: cfg.Stamp() == s.settingsOf(book).stamp()}
-	edits := orders.Lines(append(ruleEdits(book, file, state), s.routeEdits(ctx, book, file, state)...)...)
-	if err := orders.Add(ctx, s.ordersFile(), edits...); err != nil {
+	book := orders.Read(r.ordersFile())
+	state := fileState{edited: cfg.Stamp() != file.stamp(), current: cfg.Stamp() == r.settingsOf(book).stamp()}
+	edits := orders.Lines(append(ruleEdits(book, file, state), r.routeEdits(ctx, book, file, state)...)...)
+	if err := orders.Add(ctx, r.ordersFile(), edits...); err != nil {
 		return edits, err
 	}
 	// The orders hold even where the file cannot be written.
-	restored, _ := show(ctx, cfg, file, s.settingsOf(book.With(edits...)))
+	restored, _ := show(ctx, cfg, file, r.settingsOf(book.With(edits...)))
 	if restored > 0 && (state.edited || lost) {
 		background.Tell(cfg.State, "The config file was lost or replaced, so your rules and routes were put back into it. `git diary config --unset` ends a rule.")
 	}
@@ -163,8 +163,8 @@ func ruleEdits(book *orders.Book, file settings, state fileState) (edits []order
 	return edits
 }
 
-func (s *Shelf) routeEdits(ctx context.Context, book *orders.Book, file settings, state fileState) (edits []orders.Order) {
-	known, standing := s.ownRoutes(book), s.settingsOf(book).routes
+func (r *Rules) routeEdits(ctx context.Context, book *orders.Book, file settings, state fileState) (edits []orders.Order) {
+	known, standing := r.ownRoutes(book), r.settingsOf(book).routes
 	for path, route := range file.routes {
 		last := known[path]
 		changed := state.edited && standing[path].String() != route.String()
@@ -173,7 +173,7 @@ func (s *Shelf) routeEdits(ctx context.Context, book *orders.Book, file settings
 		if !isNews {
 			continue
 		}
-		order := s.routeOrder(ctx, book, route)
+		order := r.routeOrder(ctx, book, route)
 		if last == nil && !route.Since.IsZero() && route.Since.Before(order.At) {
 			order.At = route.Since // or it would outrank what another machine has said since
 		}
@@ -181,7 +181,7 @@ func (s *Shelf) routeEdits(ctx context.Context, book *orders.Book, file settings
 	}
 	for path := range standing {
 		if _, kept := file.routes[path]; !kept && state.current {
-			edits = append(edits, s.routeOrder(ctx, book, Route{Path: path}))
+			edits = append(edits, r.routeOrder(ctx, book, Route{Path: path}))
 		}
 	}
 	return edits
@@ -220,13 +220,13 @@ func show(ctx context.Context, cfg *config.Config, file, wanted settings) (resto
 }
 
 // restoreKeySetting keeps a config file that was lost from leading to a new key, which no diary lists.
-func (s *Shelf) restoreKeySetting(ctx context.Context, cfg *config.Config) {
-	d, err := s.Diary(ctx, Personal)
+func (r *Rules) restoreKeySetting(ctx context.Context, cfg *config.Config) {
+	d, err := r.shelf.Diary(ctx, Personal)
 	if err != nil {
 		return
 	}
 	if roster, err := d.Roster(); err == nil {
-		if key, _ := s.keys.signer(roster, ""); key != nil {
+		if key, _ := r.shelf.keys.signer(roster, ""); key != nil {
 			_ = cfg.Set(ctx, config.UserKey, key.Fingerprint()) // without it, signing finds the key in the same way
 		}
 	}

@@ -12,19 +12,19 @@ import (
 
 // Past is the old work of a project, ready to be copied along a route.
 type Past struct {
-	Drafts   []Draft        // for [Shelf.Record], once the route is set
+	Drafts   []Draft        // for [Recorder.Record], once the route is set
 	Shown    []*entry.Entry // each as the route's diary would get it, team rules aside
 	Withheld int            // entries that also touched something else, and stay personal
 }
 
 // Past finds the old entries that a route would take, where no other route says otherwise.
-func (s *Shelf) Past(ctx context.Context, route Route) (past Past, err error) {
-	ledger, err := s.Holdings(ctx)
+func (r *Rules) Past(ctx context.Context, route Route) (past Past, err error) {
+	ledger, err := r.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return past, err
 	}
-	order := s.routeOrder(ctx, ledger.book, route)
-	p := s.policy(ledger.book.With(order.Line()), ledger.logs)
+	order := r.routeOrder(ctx, ledger.book, route)
+	p := r.policy(ledger.book.With(order.Line()), ledger.logs)
 	target, seen := p.log(route.Diary), map[string]bool{}
 	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
 		e := draft.Entry
@@ -64,7 +64,7 @@ func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draf
 		if log == nil {
 			continue
 		}
-		err := p.shelf.Updates(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Update) error {
+		err := p.shelf.Reader.Updates(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Update) error {
 			if change.Stored == nil {
 				return change.Err
 			}
@@ -83,16 +83,16 @@ func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draf
 }
 
 // Release copies withheld entries to the diaries that may have them by now.
-func (s *Shelf) Release(ctx context.Context) error {
-	if !s.Exists(Withheld) {
+func (r *Rules) Release(ctx context.Context) error {
+	if !r.shelf.Exists(Withheld) {
 		return nil
 	}
-	ledger, err := s.Holdings(ctx)
+	ledger, err := r.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return err
 	}
 	var drafts []Draft
-	p := s.policy(ledger.book, ledger.logs)
+	p := r.policy(ledger.book, ledger.logs)
 	err = p.eachStored(ctx, []string{Withheld}, func(draft Draft) error {
 		// What a rule or a source kept here has no route to follow.
 		if home := p.decide(ctx, draft, nil).home; home != Personal && home != Withheld {
@@ -101,17 +101,17 @@ func (s *Shelf) Release(ctx context.Context) error {
 		return nil
 	})
 	if err == nil {
-		_, err = s.Record(ctx, drafts...)
+		_, err = NewRecorder(r.shelf).Record(ctx, drafts...)
 	}
 	return err
 }
 
 // OnlyWithheld counts the entries that no diary but the withheld one has. It needs no key.
-func (s *Shelf) OnlyWithheld(ctx context.Context) (count int, err error) {
-	if !s.Exists(Withheld) {
+func (r *Rules) OnlyWithheld(ctx context.Context) (count int, err error) {
+	if !r.shelf.Exists(Withheld) {
 		return 0, nil
 	}
-	all, err := s.Locate(ctx, "")
+	all, err := r.shelf.Reader.Locate(ctx, "")
 	elsewhere := map[string]bool{}
 	for _, one := range all {
 		elsewhere[one.ID] = elsewhere[one.ID] || one.Diary != Withheld || one.Deleted

@@ -38,11 +38,17 @@ type Options struct {
 	Unattended bool
 }
 
-// Shelf is all of one user's diaries, with their keys and rules. It is safe for
-// concurrent use, and sees what other processes write.
+// Shelf is all of one user's diaries, with a part for each job on them. To
+// write, see [NewRecorder]. It is safe for concurrent use, and sees what other processes write.
 type Shelf struct {
-	Config *config.Config
+	Keys     *Keys
+	Rules    *Rules
+	Reader   *Reader
+	Eraser   *Eraser
+	Verifier *Verifier
+	Outbox   *Outbox
 
+	config  *config.Config
 	options Options
 	keys    *keyring
 
@@ -55,11 +61,17 @@ type Shelf struct {
 
 // Open returns the user's shelf. It reads nothing yet. The caller closes it.
 func Open(cfg *config.Config, options Options) *Shelf {
-	return &Shelf{
-		Config: cfg, options: options, diaries: map[string]*Diary{},
+	s := &Shelf{
+		config: cfg, options: options, diaries: map[string]*Diary{},
 		keys: newKeyring(filepath.Join(cfg.Data, "keys"), options),
 	}
+	s.Keys, s.Rules, s.Reader = &Keys{shelf: s}, &Rules{shelf: s}, &Reader{shelf: s}
+	s.Eraser, s.Verifier, s.Outbox = &Eraser{shelf: s}, &Verifier{shelf: s}, &Outbox{shelf: s}
+	return s
 }
+
+// Config is the settings that the shelf was opened with.
+func (s *Shelf) Config() *config.Config { return s.config }
 
 // Close ends the git processes that the diaries keep.
 func (s *Shelf) Close() {
@@ -71,7 +83,7 @@ func (s *Shelf) Close() {
 }
 
 func (s *Shelf) path(name string) string {
-	return filepath.Join(s.Config.Data, "diaries", name+".git")
+	return filepath.Join(s.config.Data, "diaries", name+".git")
 }
 
 // Exists reports whether a diary of that name has been made.
@@ -124,7 +136,7 @@ func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
 		if err == nil {
 			unlock()
 		}
-		background.Note(s.Config.State, "erasure in diary "+name, errors.Join(err, s.dropCache()))
+		background.Note(s.config.State, "erasure in diary "+name, errors.Join(err, s.dropCache()))
 	}
 	s.diaries[name] = d
 	return d, nil
@@ -132,5 +144,5 @@ func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
 
 // dropCache deletes every copy that was made for reading.
 func (s *Shelf) dropCache() error {
-	return os.RemoveAll(s.Config.Cache)
+	return os.RemoveAll(s.config.Cache)
 }

@@ -92,7 +92,7 @@ func (d *Diary) ForTeam(ctx context.Context, order orders.Order) (orders.Order, 
 // handOnScrubs puts the scrubs that the user has given for this team into its roster.
 func (d *Diary) handOnScrubs(ctx context.Context) rosterEdit {
 	return func(edit *team.Edit, me *team.Member, _ map[string]repo.Position) (string, error) {
-		given := slices.DeleteFunc(d.shelf.Orders(ctx).Of(orders.Scrub), func(o *orders.Order) bool { return o.For != edit.Diary.String() })
+		given := slices.DeleteFunc(d.shelf.Rules.Orders(ctx).Of(orders.Scrub), func(o *orders.Order) bool { return o.For != edit.Diary.String() })
 		if len(given) == 0 || edit.CheckScrubber(me.ID) != nil {
 			return "", nil
 		}

@@ -15,6 +15,9 @@ import (
 	"github.com/git-diary/git-diary/sync"
 )
 
+// Verifier audits the diaries.
+type Verifier struct{ shelf *Shelf }
+
 // checkpointSeparator joins the checkpoints of several diaries into one word.
 const checkpointSeparator = "+"
 
@@ -72,8 +75,8 @@ func (s *Shelf) Named(ctx context.Context, name string) ([]*Diary, error) {
 // Verify audits the diary of that name, or for "" all of them, and holds them
 // against earlier checkpoints. It needs no secret key. An error means that it
 // could not look, not that something is wrong.
-func (s *Shelf) Verify(ctx context.Context, name string, since ...audit.Checkpoint) (*Verdict, error) {
-	diaries, err := s.Named(ctx, name)
+func (v *Verifier) Verify(ctx context.Context, name string, since ...audit.Checkpoint) (*Verdict, error) {
+	diaries, err := v.shelf.Named(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -201,10 +204,10 @@ func (v *Verdict) add(name string, report *audit.Report, notes []audit.Problem) 
 }
 
 // LastEvents returns the newest commit of each entry in a log, by the entry's
-// id. Its Key is the entry's signer, provided that [Shelf.Verify] passes.
-func (s *Shelf) LastEvents(ctx context.Context, log Log) (map[string]Event, error) {
+// id. Its Key is the entry's signer, provided that [Verifier.Verify] passes.
+func (r *Reader) LastEvents(ctx context.Context, log Log) (map[string]Event, error) {
 	last := map[string]Event{}
-	for event, err := range s.Events(ctx, log) {
+	for event, err := range r.Events(ctx, log) {
 		if err != nil {
 			return nil, err
 		}

@@ -112,8 +112,8 @@ func canBeRecordedAgain(e *entry.Entry) bool {
 // wasRuledOut reports whether the rule that skips an entry stood, on another machine, when the entry began.
 func (r *reading) wasRuledOut(draft Draft) bool {
 	earlier := slices.DeleteFunc(r.book.Rules(), func(o *orders.Order) bool { return !o.At.Before(draft.began) })
-	redactor, err := redact.New(r.shelf.rulesIn(earlier))
-	then := filter{Redactor: redactor, paths: r.shelf.Config.Paths}
+	redactor, err := redact.New(r.shelf.Rules.rulesIn(earlier))
+	then := filter{Redactor: redactor, paths: r.shelf.config.Paths}
 	return err == nil && then.rulesOut(draft)
 }
 

@@ -78,7 +78,7 @@ func (x *Index) compare(ctx context.Context) map[diary.Log]string {
 }
 
 func (x *Index) readLogs(ctx context.Context) error {
-	logs, err := x.shelf.Logs(ctx)
+	logs, err := x.shelf.Reader.Logs(ctx)
 	if err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (x *Index) readLog(ctx context.Context, w *writer, log diary.Log, since str
 	updates := make(chan update, readAhead)
 	go func() {
 		defer close(updates)
-		err = x.shelf.Updates(ctx, log, since, func(change diary.Update) error {
+		err = x.shelf.Reader.Updates(ctx, log, since, func(change diary.Update) error {
 			updates <- newUpdate(change)
 			return nil
 		})

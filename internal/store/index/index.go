@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
@@ -23,6 +24,7 @@ type Progress func(done, total int)
 // Index is safe for concurrent use, also by several processes. It holds no
 // lock between calls, nor while the body of a loop over a listing runs.
 type Index struct {
+	config   *config.Config
 	shelf    *diary.Shelf
 	progress Progress
 
@@ -36,8 +38,8 @@ type Index struct {
 }
 
 // Open returns the index, up to date with the diaries. The caller closes it.
-func Open(ctx context.Context, shelf *diary.Shelf, progress Progress) (*Index, error) {
-	x := &Index{shelf: shelf, progress: progress}
+func Open(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, progress Progress) (*Index, error) {
+	x := &Index{config: cfg, shelf: shelf, progress: progress}
 	if _, err := x.Refresh(ctx); err != nil {
 		x.Close()
 		return nil, err
@@ -46,11 +48,11 @@ func Open(ctx context.Context, shelf *diary.Shelf, progress Progress) (*Index, e
 }
 
 // Rebuild is [Open] without trust in the file that is there.
-func Rebuild(ctx context.Context, shelf *diary.Shelf, progress Progress) (*Index, error) {
-	if err := removeFile(filePath(shelf)); err != nil {
+func Rebuild(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, progress Progress) (*Index, error) {
+	if err := removeFile(filePath(cfg)); err != nil {
 		return nil, err
 	}
-	return Open(ctx, shelf, progress)
+	return Open(ctx, cfg, shelf, progress)
 }
 
 // Close releases the file.
@@ -107,7 +109,7 @@ func read[T any](ctx context.Context, x *Index, query func(reader) T) (result T,
 	defer x.mu.Unlock()
 	err = x.persevere(ctx, func(s *store) error {
 		return s.transaction(ctx, "BEGIN", func() {
-			if c := s.currentCatalog(x.shelf.Config, x.me); s.err == nil {
+			if c := s.currentCatalog(x.config, x.me); s.err == nil {
 				result = query(reader{s, c})
 			}
 		})
@@ -146,7 +148,7 @@ func (x *Index) prepare(ctx context.Context, inMemory bool) (err error) {
 		x.release()
 	}
 	if x.store == nil {
-		if x.store, err = openStore(ctx, x.shelf, inMemory); err != nil {
+		if x.store, err = openStore(ctx, x.config, x.shelf, inMemory); err != nil {
 			return err
 		}
 	}
@@ -166,5 +168,5 @@ func (x *Index) release() {
 
 func (x *Index) destroy() {
 	x.release()
-	_ = removeFile(filePath(x.shelf)) // a file that stays fails again, and then memory is used
+	_ = removeFile(filePath(x.config)) // a file that stays fails again, and then memory is used
 }

@@ -21,7 +21,7 @@ import (
 
 // cached reports whether any file in the cache holds a text.
 func (s *scene) cached(text string) (found bool) {
-	require.NoError(s, filepath.WalkDir(s.shelf.Config.Cache, func(path string, d fs.DirEntry, err error) error {
+	require.NoError(s, filepath.WalkDir(s.config.Cache, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() {
 			var data []byte
 			data, err = os.ReadFile(path)
@@ -60,7 +60,7 @@ func TestFollowsAmendsAndDeletes(t *testing.T) {
 		assert.Empty(t, s.rows(x, Filter{Files: []File{{Path: "old.go"}}}))
 		assert.Empty(t, s.rows(x, Filter{Commits: []string{"abc1234"}}))
 
-		err := s.shelf.Erase(t.Context(), orders.Delete, e.ID)
+		err := s.shelf.Eraser.Erase(t.Context(), orders.Delete, e.ID)
 		require.NoError(t, err)
 		assert.True(t, s.refresh(x))
 		assert.Equal(t, []string{"other"}, s.titles(x, Filter{}))
@@ -74,16 +74,16 @@ func TestPurgedTextLeavesTheCache(t *testing.T) {
 	s.record(secret, &entry.Entry{Title: "kept"})
 	x := s.open()
 	require.True(t, s.cached("zebracorn"))
-	old, err := os.ReadFile(filePath(s.shelf))
+	old, err := os.ReadFile(filePath(s.config))
 	require.NoError(t, err)
 
-	err = s.shelf.Erase(t.Context(), orders.Purge, secret.ID)
+	err = s.shelf.Eraser.Erase(t.Context(), orders.Purge, secret.ID)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"kept"}, s.titles(x, Filter{}), "an index that is open, without a Refresh")
 	assert.False(t, s.cached("zebracorn"))
 
 	x.Close()
-	require.NoError(t, os.WriteFile(filePath(s.shelf), old, 0o600))
+	require.NoError(t, os.WriteFile(filePath(s.config), old, 0o600))
 	assert.Equal(t, []string{"kept"}, s.titles(s.open(), Filter{}), "a cache that the purge did not delete")
 	assert.False(t, s.cached("zebracorn"))
 }
@@ -99,7 +99,7 @@ func TestEncryptedCacheShowsNothing(t *testing.T) {
 	require.NoError(t, d.Encrypt(t.Context()))
 	s.refresh(x)
 	assert.Equal(t, []string{"zebracorn"}, s.found(x, "zebracorn", Filter{}))
-	assert.FileExists(t, filePath(s.shelf))
+	assert.FileExists(t, filePath(s.config))
 	assert.False(t, s.cached("zebracorn"))
 	assert.False(t, s.cached("SQLite"))
 }
@@ -116,7 +116,7 @@ func TestRebuildsADamagedFile(t *testing.T) {
 			return []any{items, s.summary(x, Filter{}), s.found(x, "entry", Filter{}), s.rows(x, Filter{Files: []File{{Path: "f1"}}})}
 		}
 		want := answers()
-		sound, err := os.ReadFile(filePath(s.shelf))
+		sound, err := os.ReadFile(filePath(s.config))
 		require.NoError(t, err)
 
 		damaged := [][]byte{nil, []byte("not a database"), sound[:len(sound)/2], bytes.ReplaceAll(sound, []byte("entry 7"), []byte("entry 8"))}
@@ -128,7 +128,7 @@ func TestRebuildsADamagedFile(t *testing.T) {
 			damaged = append(damaged, data)
 		}
 		for i, data := range damaged {
-			require.NoError(t, os.WriteFile(filePath(s.shelf), data, 0o600))
+			require.NoError(t, os.WriteFile(filePath(s.config), data, 0o600))
 			require.Equal(t, want, answers(), "damage %d", i)
 		}
 	})
@@ -148,7 +148,7 @@ func TestWorksWithoutACacheFolder(t *testing.T) {
 		blocker := filepath.Join(t.TempDir(), "file")
 		require.NoError(t, os.WriteFile(blocker, nil, 0o600))
 		s.recordMany(3)
-		s.shelf.Config.Cache = filepath.Join(blocker, "cache")
+		s.config.Cache = filepath.Join(blocker, "cache")
 		assert.Len(t, s.found(s.open(), "entry", Filter{}), 3)
 	})
 }
@@ -167,11 +167,11 @@ func TestManyUsersAtOnce(t *testing.T) {
 	s := newScene(t, false)
 	s.recordMany(150)
 	shared := s.open()
-	require.NoError(t, os.RemoveAll(s.shelf.Config.Cache))
+	require.NoError(t, os.RemoveAll(s.config.Cache))
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
-			x, err := Open(t.Context(), s.shelf, nil)
+			x, err := Open(t.Context(), s.config, s.shelf, nil)
 			if !assert.NoError(t, err) {
 				return
 			}
@@ -185,7 +185,7 @@ func TestManyUsersAtOnce(t *testing.T) {
 					}
 				}
 				if i == 0 && round%2 == 0 {
-					_ = os.RemoveAll(s.shelf.Config.Cache) // others may be filling it again
+					_ = os.RemoveAll(s.config.Cache) // others may be filling it again
 				}
 			}
 		})
@@ -202,7 +202,7 @@ func TestAnInterruptedBuildIsRedone(t *testing.T) {
 	s.recordMany(30)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := Open(ctx, s.shelf, func(done, total int) {
+	_, err := Open(ctx, s.config, s.shelf, func(done, total int) {
 		if assert.Equal(t, 30, total); done == 10 {
 			cancel()
 		}
@@ -223,7 +223,7 @@ func TestListingGoesOnAcrossBatchesAndRebuilds(t *testing.T) {
 	for row, err := range x.Rows(t.Context(), Filter{Oldest: true, Offset: 10, Limit: 180}) {
 		require.NoError(t, err)
 		if ids = append(ids, row.ID); len(ids) == 5 {
-			require.NoError(t, os.RemoveAll(s.shelf.Config.Cache))
+			require.NoError(t, os.RemoveAll(s.config.Cache))
 			assert.Len(t, s.rows(x, Filter{}), 200, "a query inside a loop")
 		}
 	}

@@ -53,7 +53,7 @@ func (w *writer) sortTies(ctx context.Context, shelf *diary.Shelf, logs []diary.
 		}
 	}
 	for _, log := range logs {
-		arrivals, err := shelf.Arrivals(ctx, log, unknown[[2]string{log.Diary, log.Member}])
+		arrivals, err := shelf.Reader.Arrivals(ctx, log, unknown[[2]string{log.Diary, log.Member}])
 		w.fail(err)
 		for id, arrival := range arrivals {
 			w.arrivals[copyID{log.Diary, log.Member, id}] = arrival

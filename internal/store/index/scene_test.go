@@ -19,8 +19,9 @@ func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
 // scene is a user with a personal diary.
 type scene struct {
 	testing.TB
-	shelf *diary.Shelf
-	clock time.Time
+	config *config.Config
+	shelf  *diary.Shelf
+	clock  time.Time
 }
 
 func newScene(t testing.TB, encrypted bool) *scene {
@@ -28,7 +29,7 @@ func newScene(t testing.TB, encrypted bool) *scene {
 	require.NoError(t, err)
 	cfg, err := config.Load(paths)
 	require.NoError(t, err)
-	s := &scene{TB: t, shelf: diary.Open(cfg, diary.Options{Version: "test"}), clock: time.Date(2026, 7, 1, 12, 0, 0, 0, time.UTC)}
+	s := &scene{TB: t, config: cfg, shelf: diary.Open(cfg, diary.Options{Version: "test"}), clock: time.Date(2026, 7, 1, 12, 0, 0, 0, time.UTC)}
 	t.Cleanup(s.shelf.Close)
 	_, err = s.shelf.Create(t.Context(), diary.Plan{Name: diary.Personal, Member: "alice", Settings: team.Settings{Signed: true, Encrypted: encrypted}})
 	require.NoError(t, err)
@@ -56,13 +57,13 @@ func (s *scene) record(entries ...*entry.Entry) {
 		}
 		drafts = append(drafts, diary.Draft{Entry: e, Revise: true})
 	}
-	_, err := s.shelf.Record(s.Context(), drafts...)
+	_, err := diary.NewRecorder(s.shelf).Record(s.Context(), drafts...)
 	require.NoError(s, err)
 }
 
 func (s *scene) open() *Index {
 	s.Helper()
-	x, err := Open(s.Context(), s.shelf, nil)
+	x, err := Open(s.Context(), s.config, s.shelf, nil)
 	require.NoError(s, err)
 	s.Cleanup(x.Close)
 	return x

@@ -16,6 +16,7 @@ import (
 	"github.com/ncruces/go-sqlite3/ext/fts5"
 	_ "github.com/ncruces/go-sqlite3/vfs/adiantum" // the encrypting file system
 
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
@@ -83,20 +84,20 @@ type store struct {
 	catalogVersion int64
 }
 
-func filePath(shelf *diary.Shelf) string {
-	return filepath.Join(shelf.Config.Cache, "index.db")
+func filePath(cfg *config.Config) string {
+	return filepath.Join(cfg.Cache, "index.db")
 }
 
 func removeFile(path string) error {
 	return errors.Join(os.RemoveAll(path+"-journal"), os.RemoveAll(path))
 }
 
-func openStore(ctx context.Context, shelf *diary.Shelf, inMemory bool) (*store, error) {
+func openStore(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, inMemory bool) (*store, error) {
 	s, name := &store{statements: map[string]*sqlite3.Stmt{}}, ":memory:"
 	if !inMemory {
-		key, err := shelf.CacheKey(ctx)
+		key, err := shelf.Keys.ForCache(ctx)
 		if err == nil {
-			name, err = s.claim(filePath(shelf), key)
+			name, err = s.claim(filePath(cfg), key)
 		}
 		if _, ofFile := errors.AsType[*fs.PathError](err); ofFile {
 			return nil, fmt.Errorf("%w: %w", errUnusable, err)

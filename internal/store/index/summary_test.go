@@ -68,7 +68,7 @@ func TestRememberedSumsFollowEntriesZonesAndSettings(t *testing.T) {
 
 	assert.Equal(t, 120, s.summary(x, Filter{Project: "shop"}).Totals.Entries)
 	for _, origin := range []string{"host/shop", "host/web"} {
-		require.NoError(t, s.shelf.Config.Add(t.Context(), config.ProjectOrigin.Of("shop"), origin))
+		require.NoError(t, s.config.Add(t.Context(), config.ProjectOrigin.Of("shop"), origin))
 	}
 	assert.Equal(t, map[string]int{"shop": 121}, s.summary(x, Filter{Project: "shop"}).Totals.Projects)
 
@@ -108,7 +108,7 @@ func TestProjectNames(t *testing.T) {
 	} {
 		s.record(&entry.Entry{Title: "t", Project: p[0], Origin: p[1]})
 	}
-	require.NoError(t, s.shelf.Config.Add(t.Context(), config.ProjectOrigin.Of("New"), "host/x/old"))
+	require.NoError(t, s.config.Add(t.Context(), config.ProjectOrigin.Of("New"), "host/x/old"))
 	x := s.open()
 	assert.Equal(t, map[string]int{"shop": 3, "acme/app": 1, "play/app": 1, "New": 1, "loose": 1}, s.summary(x, Filter{}).Totals.Projects)
 	for name, want := range map[string]int{"shop": 3, "shop-2": 3, "app": 2, "play/app": 1, "host/acme/app": 1, "new": 1, "old": 1} {

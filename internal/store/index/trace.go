@@ -20,14 +20,14 @@ import (
 // has there, is looked for in every project, in any case: as a glob, as the end
 // of a path, or else as any part of one.
 func (x *Index) Trace(ctx context.Context, f Filter, dir, pattern string) (Filter, error) {
-	path := x.shelf.Config.Expand(pattern)
+	path := x.config.Expand(pattern)
 	first, _, _ := strings.Cut(filepath.ToSlash(path), "/")
 	explicit := filepath.IsAbs(path) || first == "." || first == ".."
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
 	var spots []File
-	finder := coderepo.NewFinder(x.shelf.Config.Home)
+	finder := coderepo.NewFinder(x.config.Home)
 	if _, err := os.Lstat(path); explicit || err == nil && f.Project == "" && f.Origin == "" {
 		spots = locate(ctx, finder, filepath.Clean(path))
 	}

@@ -31,7 +31,7 @@ func TestFilesPageLikeAnyListing(t *testing.T) {
 
 func TestTrace(t *testing.T) {
 	s, m := newScene(t, false), sandbox.New(t, "alice")
-	s.shelf.Config.Home = m.Home
+	s.config.Home = m.Home
 	work := filepath.Join(m.Home, "work")
 	shop := m.Project(filepath.Join(work, "store"))
 	shop.Git("remote", "add", "origin", "git@example.com:acme/shop.git")
