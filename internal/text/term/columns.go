@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 const (
@@ -36,23 +38,10 @@ func textColumns(s string) int {
 // Truncate shortens an unstyled line to width columns, the last of them an
 // ellipsis. A width of 0, which [Width] gives for a file or pipe, is no limit.
 func Truncate(s string, width int) string {
-	if width <= 0 || fitting(s, width) == len(s) {
+	if width <= 0 || clip.Columns(s, width) == s {
 		return s
 	}
-	return strings.TrimRight(s[:fitting(s, width-1)], " ") + ellipsis
-}
-
-// fitting is the length in bytes of the whole characters that fit in width columns.
-func fitting(s string, width int) int {
-	rest, state := s, -1
-	for rest != "" {
-		_, after, columns, next := uniseg.FirstGraphemeClusterInString(rest, state)
-		if width -= columns; width < 0 {
-			break
-		}
-		rest, state = after, next
-	}
-	return len(s) - len(rest)
+	return strings.TrimRight(clip.Columns(s, width-1), " ") + ellipsis
 }
 
 // Pad adds spaces after s until it is width columns wide.
@@ -81,7 +70,7 @@ func appendWrapped(lines []string, line string, width int) []string {
 	rest := strings.TrimLeft(line, " ")
 	indent := line[:min(len(line)-len(rest), width/2)]
 	for {
-		end := fitting(rest, width-len(indent))
+		end := len(clip.Columns(rest, width-len(indent)))
 		if end == 0 {
 			character, _, _, _ := uniseg.FirstGraphemeClusterInString(rest, -1)
 			end = len(character)
@@ -91,7 +80,8 @@ func appendWrapped(lines []string, line string, width int) []string {
 			}
 		}
 		lines = append(lines, strings.TrimRight(indent+rest[:end], " "))
-		if rest = strings.TrimLeft(rest[end:], " "); rest == "" {
+		rest = strings.TrimLeft(rest[end:], " ")
+		if rest == "" {
 			return lines
 		}
 	}
