@@ -136,7 +136,7 @@ func (s *scene) audit() {
 	if s.size < 10_000 {
 		return
 	}
-	s.add(name, "`git fsck`", over(times[0], times[1]), 3)
+	s.add(name, "`git fsck`", over(times[0], times[1]), 4)
 	s.addRow(row{work: name, against: "peak memory", figure: memory, unit: " MB"})
 	if s.size == 10_000 {
 		m.stdin = m.diary("key", "export").output

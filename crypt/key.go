@@ -21,7 +21,6 @@ import (
 type Key struct {
 	entity  *openpgp.Entity
 	inGnuPG bool
-	bulk    bulkVerifier // for the primary key
 }
 
 // Generate makes an Ed25519 key with a Cv25519 subkey, which never expires.

@@ -72,9 +72,6 @@ func Verify(data []byte, signature string, keys ...*Key) (*Key, error) {
 		if public == nil {
 			continue
 		}
-		if public == key.entity.PrimaryKey && key.bulk.accepts(public, data, sig) {
-			return key, nil
-		}
 		hash, err := sig.PrepareVerify()
 		if err != nil {
 			return nil, ErrBadSignature
