@@ -33,7 +33,6 @@ require (
 require github.com/mattn/go-runewidth v0.0.31 // indirect
 
 require (
-	filippo.io/edwards25519 v1.2.0
 	github.com/chromedp/cdproto v0.161.4
 	github.com/chromedp/chromedp v0.24.8
 	github.com/cloudflare/circl v1.6.3 // indirect
