@@ -84,8 +84,7 @@ var (
 
 func rule(rules func([]string) redact.Rules) func(string) (string, error) {
 	return func(value string) (string, error) {
-		_, err := redact.New(rules([]string{value}))
-		return value, err
+		return value, rules([]string{value}).Check()
 	}
 }
 

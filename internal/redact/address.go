@@ -7,16 +7,22 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/git-diary/git-diary/internal/code/coderepo"
 )
+
+// Remotes is what the settings of git and ssh say about addresses in one folder.
+// The folders of one repository should share one value, which must be comparable.
+type Remotes interface {
+	Addresses(ctx context.Context) []string               // of every remote, in every spelling
+	Spellings(url string) []string                        // the URL, and what git rewrites it to
+	Resolve(ctx context.Context, address string) []string // what it stands for, if its host is an alias
+}
 
 // addressRules are the rules of skip.project that may name a remote. Only they
 // make git and ssh answer questions, once for each repository.
 type addressRules struct {
 	rules   []string
-	finder  *coderepo.Finder
-	answers sync.Map // a *coderepo.Remotes to a function that returns its addressing
+	remotes func(ctx context.Context, dir string) Remotes
+	answers sync.Map // a Remotes to a function that returns its addressing
 }
 
 // addressing is the remotes and the rules, as the settings of one repository read them.
@@ -30,7 +36,7 @@ func (a *addressRules) cover(origin string, dirs []string) bool {
 	ctx := context.Background() // each question has a deadline
 	present := false
 	for _, dir := range dirs {
-		here := a.in(ctx, a.finder.Remotes(ctx, filepath.FromSlash(dir)))
+		here := a.in(ctx, a.remotes(ctx, filepath.FromSlash(dir)))
 		if here.covers(here.remotes...) {
 			return true
 		}
@@ -40,11 +46,11 @@ func (a *addressRules) cover(origin string, dirs []string) bool {
 		return false
 	}
 	// The clone is gone, and with it whether its host was reached through ssh.
-	outside := a.finder.Remotes(ctx, "")
+	outside := a.remotes(ctx, "")
 	return a.in(ctx, outside).covers(append(outside.Resolve(ctx, origin), origin)...)
 }
 
-func (a *addressRules) in(ctx context.Context, remotes *coderepo.Remotes) addressing {
+func (a *addressRules) in(ctx context.Context, remotes Remotes) addressing {
 	answer, _ := a.answers.LoadOrStore(remotes, sync.OnceValue(func() addressing {
 		here := addressing{remotes: remotes.Addresses(ctx)}
 		for _, rule := range a.rules {
@@ -59,7 +65,7 @@ func (a *addressRules) in(ctx context.Context, remotes *coderepo.Remotes) addres
 
 // meanings returns a rule with the addresses that its alias stands for. One that
 // names no owner, such as "work:", is about the alias and not the whole host.
-func meanings(ctx context.Context, rule string, remotes *coderepo.Remotes) []string {
+func meanings(ctx context.Context, rule string, remotes Remotes) []string {
 	addresses := []string{rule}
 	for _, spelling := range remotes.Spellings(rule) {
 		address := cleanOrigin(spelling)

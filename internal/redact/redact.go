@@ -3,6 +3,7 @@
 package redact
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -27,6 +28,10 @@ type Rules struct {
 	SkipProjects []string // skip.project: names, folders and origins
 	Scrubbed     []Fingerprint
 	Home         string // what "~" stands for
+
+	// Remotes answers for a folder, or for "" outside any repository. A rule
+	// of SkipProjects that may name a remote cannot do without it.
+	Remotes func(ctx context.Context, dir string) Remotes
 }
 
 // Redactor applies one set of rules. It is safe for concurrent use.
@@ -41,6 +46,23 @@ type Redactor struct {
 
 // New compiles the rules. The error for a bad one names it and its config key.
 func New(rules Rules) (*Redactor, error) {
+	r, err := compile(rules)
+	if err != nil {
+		return nil, err
+	}
+	if addresses := r.skips.addresses.rules; len(addresses) > 0 && rules.Remotes == nil {
+		return nil, fmt.Errorf("skip.project `%s` may name a remote, and there is no way to ask for remotes", addresses[0])
+	}
+	return r, nil
+}
+
+// Check returns the error that [New] gives for a bad rule.
+func (r Rules) Check() error {
+	_, err := compile(r)
+	return err
+}
+
+func compile(rules Rules) (*Redactor, error) {
 	r := &Redactor{
 		words:      newWordRules(rules.Words),
 		skipOnWord: rules.SkipOnWord,
@@ -60,7 +82,7 @@ func New(rules Rules) (*Redactor, error) {
 	if r.paths, err = newPathRules(rules.Paths, rules.Home); err != nil {
 		return nil, err
 	}
-	if r.skips, err = newSkipRules(rules.SkipProjects, rules.Home); err != nil {
+	if r.skips, err = newSkipRules(rules); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -7,22 +7,19 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/git-diary/git-diary/internal/code/coderepo"
 )
 
 // skipRules are the rules of skip.project.
 type skipRules struct {
 	names     []glob        // match a project's name, or folders at any depth
 	folders   []string      // rooted; their links are followed when asked, since they can change
-	addresses *addressRules // nil without such a rule
+	addresses *addressRules // those of the names that may be a remote
 	home      string
 }
 
-func newSkipRules(rules []string, home string) (skipRules, error) {
-	s := skipRules{home: cleanPath(home, "")}
-	var addresses []string
-	for _, rule := range rules {
+func newSkipRules(rules Rules) (skipRules, error) {
+	s := skipRules{home: cleanPath(rules.Home, ""), addresses: &addressRules{remotes: rules.Remotes}}
+	for _, rule := range rules.SkipProjects {
 		rule, err := checkGlob("skip.project", rule)
 		if err != nil {
 			return s, err
@@ -33,14 +30,11 @@ func newSkipRules(rules []string, home string) (skipRules, error) {
 		case isRooted(clean):
 			s.folders = append(s.folders, clean)
 		case strings.ContainsAny(rule, `/\:`):
-			addresses = append(addresses, rule)
+			s.addresses.rules = append(s.addresses.rules, rule)
 			fallthrough
 		default:
 			s.names = append(s.names, newGlob(clean, true))
 		}
-	}
-	if len(addresses) > 0 {
-		s.addresses = &addressRules{rules: addresses, finder: coderepo.NewFinder(home)}
 	}
 	return s, nil
 }
@@ -82,7 +76,7 @@ func (r *Redactor) SkipsProject(name, origin string, dirs ...string) bool {
 			}
 		}
 	}
-	return s.addresses != nil && s.addresses.cover(origin, places)
+	return len(s.addresses.rules) > 0 && s.addresses.cover(origin, places)
 }
 
 func anyCovers(globs []glob, name string) bool {

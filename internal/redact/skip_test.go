@@ -17,3 +17,10 @@ func TestSkipsTheAliasOfACloneThatIsGone(t *testing.T) {
 	assert.True(t, r.SkipsProject("app", "work/acme/app", m.Path("gone")))
 	assert.False(t, r.SkipsProject("app", "other/acme/app", m.Path("gone")))
 }
+
+func TestRefusesAnAddressThatItCannotAskAbout(t *testing.T) {
+	rules := Rules{SkipProjects: []string{"client", "~/work", "github.com/acme"}}
+	_, err := New(rules)
+	assert.ErrorContains(t, err, "github.com/acme")
+	assert.NoError(t, rules.Check())
+}

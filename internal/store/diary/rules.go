@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
@@ -26,7 +27,11 @@ func (r *Rules) Redactor() (*redact.Redactor, error) {
 
 // rulesIn returns the rules that some orders set.
 func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
-	rules := redact.Rules{Home: r.shelf.config.Home}
+	finder := coderepo.NewFinder(r.shelf.config.Home)
+	rules := redact.Rules{
+		Home:    r.shelf.config.Home,
+		Remotes: func(ctx context.Context, dir string) redact.Remotes { return finder.Remotes(ctx, dir) },
+	}
 	for _, order := range list {
 		if !order.Ended {
 			addRule(&rules, order.Setting, order.Value)
