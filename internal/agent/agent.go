@@ -1,50 +1,47 @@
-// Package agent holds what the transcript readers of all coding agents share.
+// Package agent says what git-diary must know of a coding agent. Each agent
+// fills in an [Agent] in a folder of its own, and package all lists them.
 package agent
 
-import (
-	"encoding/json"
-	"time"
-)
+// Agent defines a coding agent. Every hook builds the list, so a definition
+// holds only constants and functions.
+type Agent struct {
+	Name  string // in entries and on the command line; also that of its program
+	Title string // in sentences
 
-// Reader finds and reads the transcripts of one coding agent. It is safe for
-// concurrent use.
-type Reader interface {
-	// Name is the agent's name in entries and on the command line.
-	Name() string
+	// Legacy is set if the replaced tools knew it.
+	Legacy bool
 
-	// Dirs lists the folders where the agent keeps its transcripts.
-	Dirs() []string
+	Folder       string                     // its own, in the user's home and in a project
+	Dir          func(home string) string   // where the user's one is, if HomeVariable is heeded
+	Instructions string                     // the file there that it reads in every session
+	Worktrees    string                     // where in a project it makes short-lived worktrees, if it does
+	Projects     func(home string) []string // the folders that it was started in, or nil if it keeps no list
+	NewReader    func(home string) Reader
 
-	// Owns reports whether a file is a transcript of this agent, by its first lines.
-	Owns(path string) bool
+	HomeVariable       string // moves its files
+	SessionVariable    string // names the session to the commands that it runs
+	InsideVariable     string // is set for those, even where SessionVariable is not
+	TranscriptVariable string // names the session's transcript
+	ProjectVariable    string // names the project's folder to hooks and MCP servers
 
-	// Main returns the session transcript that a file belongs to: the file
-	// itself, or a subagent's parent. It returns "" if there is none.
-	Main(path string) string
+	Events []Event
+	// CalledPlugin tells its calls of the shared plugin from those of [List.Original]. It may be nil.
+	CalledPlugin func(*Hook) bool
+	// HookHint is what else the user may do about hooks that do not fire.
+	HookHint string
 
-	// Locate finds the transcript of a session by its id, or returns "".
-	Locate(session string) string
+	MCP MCPClient
 
-	// Read calls emit, oldest first, with each turn that began or grew after
-	// the cursor, always whole and with the work of its subagents. It may also
-	// emit a turn that has not grown. A cursor that is empty, damaged or made
-	// for other content starts from the top.
-	Read(path string, cursor Cursor, emit func(*Turn) error) (Progress, error)
+	// Resume is the command that reopens a session, but for its id.
+	Resume string
 }
 
-// Cursor is a reader's own note of where it stopped. It holds offsets, counts
-// and hashes, never text or paths: it is stored in the clear.
-type Cursor = json.RawMessage
-
-// Progress is the result of reading a transcript.
-type Progress struct {
-	Cursor   Cursor
-	BadLines int // lines after the old cursor that could not be read
-}
-
-// File is a file that may be a transcript.
-type File struct {
-	Path    string
-	Size    int64
-	ModTime time.Time
+// MCPClient is an agent as an MCP server meets it.
+type MCPClient struct {
+	// Is recognises the name that the client gives.
+	Is func(name string) bool
+	// Session finds a tool call's session, given its _meta. It is nil if the client never tells.
+	Session func(meta map[string]any) string
+	// Current is set if that is the session of this call, not the one that started the server.
+	Current bool
 }

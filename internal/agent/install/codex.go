@@ -29,7 +29,7 @@ type codexConfig struct {
 func checkCodex(c client, hooks []ownHook) []health.Finding {
 	var config codexConfig
 	path := c.servers.file()
-	if _, err := readTOML(path, &config); err != nil {
+	if _, err := ReadTOML(path, &config); err != nil {
 		return []health.Finding{failure("correct that file", "Codex cannot read its settings: %v", err)}
 	}
 	var findings []health.Finding

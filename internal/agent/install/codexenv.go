@@ -46,7 +46,7 @@ func passVariables(text string) (string, error) {
 }
 
 func checkCodexVariables(c client) []health.Finding {
-	text, _ := readFile(c.servers.file()) // the server was just read from it
+	text, _ := ReadFile(c.servers.file()) // the server was just read from it
 	_, withheld := codexVariables(text)
 	if len(withheld) == 0 {
 		return nil

@@ -43,7 +43,7 @@ func unixLines(text string) string {
 
 func (i Installer) installCommand(c client, cmd command, report *Report) error {
 	path, want := c.commandPath(cmd), c.renderCommand(cmd, i.call(c.name))
-	have, err := readFile(path)
+	have, err := ReadFile(path)
 	if err != nil || unixLines(have) == want {
 		return err
 	}
@@ -67,7 +67,7 @@ func (i Installer) installCommand(c client, cmd command, report *Report) error {
 
 func (i Installer) uninstallCommand(c client, cmd command, report *Report) error {
 	path := c.commandPath(cmd)
-	have, err := readFile(path)
+	have, err := ReadFile(path)
 	if err != nil || !strings.Contains(have, sealWords) {
 		return err
 	}

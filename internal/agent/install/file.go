@@ -15,8 +15,8 @@ const backupSuffix = ".before-git-diary"
 
 const maxFileSize = 64 << 20
 
-// readFile returns "" for a file that does not exist.
-func readFile(path string) (string, error) {
+// ReadFile returns "" for a file that does not exist.
+func ReadFile(path string) (string, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil

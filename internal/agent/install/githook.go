@@ -47,7 +47,7 @@ func (i Installer) findGitHook(ctx context.Context) (gitHook, error) {
 	if info, err := os.Stat(hook.path); err == nil && info.Size() > maxFileSize {
 		return hook, nil // a compiled program
 	}
-	if hook.script, err = readFile(hook.path); err != nil {
+	if hook.script, err = ReadFile(hook.path); err != nil {
 		return hook, err
 	}
 	lines := strings.SplitAfter(hook.script, "\n")

@@ -27,7 +27,7 @@ func (i Installer) InstallInstructions(agent, text string) (Report, error) {
 		return report, err
 	}
 	path := c.instructionsPath()
-	have, err := readFile(path)
+	have, err := ReadFile(path)
 	if err != nil {
 		return report, err
 	}
@@ -78,7 +78,7 @@ func (i Installer) UninstallInstructions(agent string) (Report, error) {
 
 func (c client) removeInstructions(report *Report) error {
 	path := c.instructionsPath()
-	have, _ := readFile(path) // one that cannot be read was never given our part
+	have, _ := ReadFile(path) // one that cannot be read was never given our part
 	before, after, found, err := splitInstructions(path, have)
 	if err != nil || !found {
 		return err

@@ -26,7 +26,7 @@ func TestInstructionsLeaveTheUsersBytes(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, n < 2, len(report.Changed) > 0)
 		}
-		have, err := readFile(path)
+		have, err := ReadFile(path)
 		require.NoError(t, err)
 		require.True(t, strings.HasPrefix(have, own))
 		require.Contains(t, have, "New"+lineEnd(own)+"words")
@@ -45,11 +45,11 @@ func TestInstructionsFileGoesUnlessTheUserWroteInIt(t *testing.T) {
 		i, path := instructionsScene(t, nil)
 		_, err := i.InstallInstructions("claude", "Words")
 		require.NoError(t, err)
-		have, _ := readFile(path)
+		have, _ := ReadFile(path)
 		require.NoError(t, writeFile(path, have+later, 0o644))
 		_, err = i.UninstallInstructions("claude")
 		require.NoError(t, err)
-		have, _ = readFile(path)
+		have, _ = ReadFile(path)
 		require.Equal(t, later, have)
 		require.Equal(t, later != "", exists(path))
 	}
@@ -60,7 +60,7 @@ func TestInstructionsRefuseWhatTheyWouldSpoil(t *testing.T) {
 		i, path := instructionsScene(t, &own)
 		_, err := i.InstallInstructions("claude", "Words")
 		require.ErrorContains(t, err, cause)
-		have, _ := readFile(path)
+		have, _ := ReadFile(path)
 		require.Equal(t, own, have)
 	}
 }

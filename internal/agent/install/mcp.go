@@ -80,7 +80,7 @@ func (i Installer) InstallMCP(_ context.Context, agent string, tools []string) (
 		return report, nil
 	}
 	if foreign {
-		text, err := readFile(path)
+		text, err := ReadFile(path)
 		if err != nil {
 			return report, err
 		}
@@ -163,6 +163,6 @@ func (i Installer) checkServer(c client) []health.Finding {
 
 // mentionsServer lets uninstalling pass over a broken file that holds nothing of ours.
 func mentionsServer(path string) (bool, error) {
-	text, err := readFile(path)
+	text, err := ReadFile(path)
 	return strings.Contains(text, serverName), err
 }

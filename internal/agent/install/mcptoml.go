@@ -20,9 +20,9 @@ type codexServers struct {
 
 func serverTable() []string { return []string{"mcp_servers", serverName} }
 
-// readTOML decodes a file, and returns its text.
-func readTOML(path string, into any) (string, error) {
-	text, err := readFile(path)
+// ReadTOML decodes a file, and returns its text.
+func ReadTOML(path string, into any) (string, error) {
+	text, err := ReadFile(path)
 	if err != nil {
 		return "", err
 	}
@@ -41,7 +41,7 @@ func (f tomlServers) file() string { return f.path }
 
 func (f tomlServers) read() (string, *server, error) {
 	var config codexServers
-	text, err := readTOML(f.path, &config)
+	text, err := ReadTOML(f.path, &config)
 	return text, config.Servers[serverName], err
 }
 

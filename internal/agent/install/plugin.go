@@ -25,7 +25,7 @@ func (i Installer) HasPlugin(agent string) bool {
 		var config struct {
 			Plugins map[string]struct{ Enabled bool }
 		}
-		if text, _ := readFile(c.servers.file()); strings.Contains(text, pluginName+"@") && toml.Unmarshal([]byte(text), &config) == nil {
+		if text, _ := ReadFile(c.servers.file()); strings.Contains(text, pluginName+"@") && toml.Unmarshal([]byte(text), &config) == nil {
 			for name, plugin := range config.Plugins {
 				enabled[name] = plugin.Enabled
 			}

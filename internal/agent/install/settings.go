@@ -16,7 +16,7 @@ type settingsFile struct {
 }
 
 func (f settingsFile) read() (*jsonedit.Document, error) {
-	text, err := readFile(f.path)
+	text, err := ReadFile(f.path)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (f settingsFile) parse(text string) (*jsonedit.Document, error) {
 
 // edit makes a change, or leaves the file untouched.
 func (f settingsFile) edit(report *Report, c client, change func(*jsonedit.Document) error) error {
-	before, err := readFile(f.path)
+	before, err := ReadFile(f.path)
 	if err != nil {
 		return err
 	}

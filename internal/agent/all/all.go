@@ -1,0 +1,18 @@
+// Package all lists the agents. It is the only place outside an agent's own folder that names one.
+package all
+
+import (
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/claude"
+	"github.com/git-diary/git-diary/internal/agent/codex"
+	"github.com/git-diary/git-diary/internal/agent/gemini"
+)
+
+// Agents returns them in the order in which they are named to the user.
+func Agents() agent.List {
+	return agent.List{
+		claude.Agent,
+		codex.Agent,
+		gemini.Agent,
+	}
+}
