@@ -1,5 +1,7 @@
 // Package audit verifies a diary from its object graph alone. It trusts no
 // cache, no clock and no replace ref, and needs no secret key.
+//
+// To read a diary from another program, [Open] it and range over [Diary.Entries].
 package audit
 
 import (
@@ -49,6 +51,8 @@ type Report struct {
 	Erased     int          // entries whose history was purged or scrubbed
 	Checkpoint Checkpoint
 	Problems   []Problem
+
+	accepted map[string]repo.Hash // by member: the last commit that was verified
 }
 
 // Verify checks the roster and every log of a diary, against this clone's own
@@ -69,7 +73,7 @@ func Verify(ctx context.Context, r *repo.Repo, since ...Checkpoint) (*Report, er
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{}
+	report := &Report{accepted: map[string]repo.Hash{}}
 	if report.Problems, err = checkStorage(r); err != nil {
 		return nil, err
 	}
@@ -80,7 +84,7 @@ func Verify(ctx context.Context, r *repo.Repo, since ...Checkpoint) (*Report, er
 	}
 	roster := rosters.Current
 	report.Roster = roster
-	report.Checkpoint = Checkpoint{Diary: roster.Diary, Roster: roster.Commit, Logs: map[string]repo.Position{}}
+	report.Checkpoint = Checkpoint{Diary: roster.Diary, roster: roster.Commit, Logs: map[string]repo.Position{}}
 
 	known := witnesses{rosters: map[repo.Hash]string{}, logs: map[string][]Witness{}}
 	known.addMarks(r, marks, report)
@@ -100,15 +104,16 @@ func Verify(ctx context.Context, r *repo.Repo, since ...Checkpoint) (*Report, er
 	for _, member := range slices.Compact(members) {
 		log, err := rosters.VerifyLog(ctx, LogCheck{
 			Member: member, Tip: logs[member], Witnesses: known.logs[member],
-			own: logs[member] == marks[strings.TrimPrefix(repo.LogRefs, "refs/heads/")+member],
+			own: logs[member] == marks["log/"+member],
 		})
 		if err != nil {
 			return nil, err
 		}
-		report.Commits, report.Erased = report.Commits+log.Commits, report.Erased+log.Erased
+		report.Commits += log.commits
+		report.Erased += len(log.erased)
 		report.Problems = slices.Concat(report.Problems, log.Problems, log.NotAccepted)
 		if log.Position.Seq > 0 {
-			report.Checkpoint.Logs[member] = log.Position
+			report.Checkpoint.Logs[member], report.accepted[member] = log.Position, log.Accepted
 		}
 	}
 	return report, nil
@@ -132,7 +137,7 @@ func (w witnesses) addMarks(r *repo.Repo, marks map[string]repo.Hash, report *Re
 			if err != nil {
 				report.Problems = append(report.Problems, problemAt(commit, member, "%s cannot be read: %v", ownMark, err))
 			}
-			w.logs[member] = append(w.logs[member], Witness{Position: position, Source: ownMark, Commit: commit})
+			w.logs[member] = append(w.logs[member], Witness{Position: position, Source: ownMark, commit: commit})
 		}
 	}
 }
@@ -145,7 +150,7 @@ func (w witnesses) addCheckpoints(checkpoints []Checkpoint, report *Report) {
 			foreign = append(foreign, checkpoint.Unmatched())
 			continue
 		}
-		w.rosters[checkpoint.Roster] = source
+		w.rosters[checkpoint.roster] = source
 		for member, position := range checkpoint.Logs {
 			w.logs[member] = append(w.logs[member], Witness{Position: position, Source: source})
 		}

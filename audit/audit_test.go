@@ -65,7 +65,7 @@ func TestOnlyACheckpointShowsAWholeRollback(t *testing.T) {
 
 	s.Git("update-ref", "-d", repo.MarkRef(repo.RosterRef))
 	s.Git("update-ref", repo.RosterRef, repo.RosterRef+"^")
-	finds(t, s.verify(checkpoint).Problems, problem(checkpoint.Roster.String(), 0, "which the checkpoint names"))
+	finds(t, s.verify(checkpoint).Problems, problem(s.roster.Commit.String(), 0, "which the checkpoint names"))
 }
 
 func TestAReplacedDiaryFailsItsCheckpoint(t *testing.T) {
@@ -125,12 +125,12 @@ func TestVerifyingOnlyWhatIsNew(t *testing.T) {
 	s.write("alice", "alice", add(5))
 	log := check()
 	assert.Empty(t, log.Problems)
-	assert.Equal(t, 1, log.Commits)
+	assert.Equal(t, 1, log.Commits())
 
 	s.erase("alice", 3, revise(repo.OpPurge, 3))
 	log = check()
 	assert.Empty(t, log.Problems)
-	assert.Equal(t, 4, log.Commits)
+	assert.Equal(t, 4, log.Commits())
 
 	s.publish(s.commits[2])
 	finds(t, check().Problems, problem(s.commits[2], 0, "cut short"))

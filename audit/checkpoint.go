@@ -16,13 +16,13 @@ import (
 // whether the diary was rolled back or rewritten. Purges do not disturb it.
 type Checkpoint struct {
 	Diary  repo.Hash
-	Roster repo.Hash
 	Logs   map[string]repo.Position
+	roster repo.Hash
 }
 
 // String gives DIARY:ROSTER,MEMBER:SEQ:CHAIN,… with the members in order.
 func (c Checkpoint) String() string {
-	parts := []string{c.Diary.String() + ":" + c.Roster.String()}
+	parts := []string{c.Diary.String() + ":" + c.roster.String()}
 	for _, member := range slices.Sorted(maps.Keys(c.Logs)) {
 		parts = append(parts, fmt.Sprintf("%s:%d:%s", member, c.Logs[member].Seq, c.Logs[member].Chain))
 	}
@@ -34,8 +34,8 @@ func ParseCheckpoint(text string) (Checkpoint, error) {
 	malformed := errors.New("not a checkpoint: give the whole text that `git diary audit --verify` printed")
 	parts := strings.Split(text, ",")
 	diary, roster, _ := strings.Cut(parts[0], ":")
-	checkpoint := Checkpoint{Diary: repo.ParseHash(diary), Roster: repo.ParseHash(roster), Logs: map[string]repo.Position{}}
-	if checkpoint.Diary.IsZero() || checkpoint.Roster.IsZero() {
+	checkpoint := Checkpoint{Diary: repo.ParseHash(diary), roster: repo.ParseHash(roster), Logs: map[string]repo.Position{}}
+	if checkpoint.Diary.IsZero() || checkpoint.roster.IsZero() {
 		return Checkpoint{}, malformed
 	}
 	for _, part := range parts[1:] {

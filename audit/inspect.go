@@ -57,27 +57,23 @@ func (r *Rosters) inspect(ctx context.Context, member string, history []repo.Has
 	}
 }
 
-// maxKeptRosters bounds the keys in memory: one that has checked many signatures holds a large table.
-const maxKeptRosters = 8
-
 func (r *Rosters) read(ctx context.Context, member string, history []repo.Hash, chunks chan<- []inspection) error {
 	keysAt := map[repo.Hash][]*crypt.Key{}
 	for steps, err := range r.repo.Steps(ctx, history) {
 		if err != nil {
 			return err
 		}
-		if len(keysAt) > maxKeptRosters {
-			clear(keysAt)
-		}
 		chunk := make([]inspection, len(steps))
 		var blobs []repo.Hash
 		var writers []*inspection
 		for i, step := range steps {
 			in := &chunk[i]
-			if in.Step, in.recordErr = step, step.Err; step.Commit == nil {
+			in.Step, in.recordErr = step, step.Err
+			if step.Commit == nil {
 				continue
 			}
-			if in.record, in.recordErr = step.Commit.Record(); in.recordErr != nil {
+			in.record, in.recordErr = step.Commit.Record()
+			if in.recordErr != nil {
 				in.record.Roster = r.Current.Commit
 			}
 			if keysAt[in.record.Roster] == nil {
@@ -192,12 +188,14 @@ func (in *inspection) checkContent(encrypted bool) error {
 	} else if encrypted {
 		form = repo.Encrypted
 	}
+	allowed := in.record.Op.Allowed(len(replaced) == 1, before.Form)
+	wellFormed := after.Form == form && (form != repo.Tombstone || in.digest == repo.Digest(nil))
 	switch {
 	case in.blobErr != nil:
 		return in.blobErr
 	case in.digest != in.record.Blob:
 		return errors.New("the entry's content was changed: its SHA-256 is not the one that the commit names")
-	case !in.record.Op.Allowed(len(replaced) == 1, before.Form) || after.Form != form || form == repo.Tombstone && in.digest != repo.Digest(nil):
+	case !allowed || !wellFormed:
 		return fmt.Errorf("what the commit does to %s is not the operation %q that it names", written[0].Path, in.record.Op)
 	}
 	return nil

@@ -12,14 +12,14 @@ import (
 	"github.com/git-diary/git-diary/team"
 )
 
-// MaxLogCommits is the length of the longest log that is verified.
-const MaxLogCommits = 2_000_000
+// maxLogCommits is the length of the longest log that is verified.
+const maxLogCommits = 2_000_000
 
 // Witness is a position that a log is known to have had.
 type Witness struct {
 	repo.Position
 	Source string    // who says so, for the message
-	Commit repo.Hash // the commit that was there, if known
+	commit repo.Hash // the commit that was there, if known
 }
 
 // LogCheck asks for a log to be verified.
@@ -40,10 +40,11 @@ type LogResult struct {
 	// member was removed. It means nothing if there are Problems.
 	Accepted    repo.Hash
 	Position    repo.Position // of Accepted
-	Commits     int           // those verified now, up to Accepted
-	Erased      int
 	Problems    []Problem
 	NotAccepted []Problem
+
+	commits int             // those verified now, up to Accepted
+	erased  map[string]bool // the entries that they purge or scrub
 }
 
 type logVerifier struct {
@@ -55,7 +56,6 @@ type logVerifier struct {
 	position  repo.Position
 	witnesses []Witness            // those not passed yet, lowest first
 	stubs     map[string][]Problem // by entry, until a purge or scrub names it
-	erased    map[string]bool
 }
 
 // VerifyLog verifies a member's log: its chain, each signature against the
@@ -71,15 +71,15 @@ func (r *Rosters) VerifyLog(ctx context.Context, check LogCheck) (*LogResult, er
 		return result, nil
 	}
 	v := &logVerifier{
+		LogResult: LogResult{erased: map[string]bool{}}, stubs: map[string][]Problem{},
 		rosters: r, member: member, own: check.own, position: repo.Origin(r.Current.Diary, member.ID),
-		stubs: map[string][]Problem{}, erased: map[string]bool{},
 	}
 	history, err := r.repo.History(ctx, check.Trusted, check.Tip)
 	if err != nil {
 		return nil, err
 	}
-	if len(history) > MaxLogCommits {
-		v.report(check.Tip, "", fmt.Errorf("the log of %s has more than %d commits", member.ID, MaxLogCommits))
+	if len(history) > maxLogCommits {
+		v.report(check.Tip, "", fmt.Errorf("the log of %s has more than %d commits", member.ID, maxLogCommits))
 		return &v.LogResult, nil
 	}
 	if !check.Trusted.IsZero() {
@@ -94,7 +94,8 @@ func (r *Rosters) VerifyLog(ctx context.Context, check LogCheck) (*LogResult, er
 		if inspection.blobErr != nil && slices.Contains(check.erasing, inspection.record.ID) {
 			inspection.blobErr, inspection.digest = nil, inspection.record.Blob
 		}
-		if v.verify(inspection); check.FailFast && len(v.Problems) > 0 {
+		v.verify(inspection)
+		if check.FailFast && len(v.Problems) > 0 {
 			return &v.LogResult, nil
 		}
 	}
@@ -143,11 +144,15 @@ func (v *logVerifier) rewritten(witness Witness) error {
 func (v *logVerifier) report(commit repo.Hash, entry string, errs ...error) {
 	for _, err := range errs {
 		if err != nil {
-			problem := problemAt(commit, v.member.ID, "%v", err)
-			problem.Entry = entry
-			v.Problems = append(v.Problems, problem)
+			v.Problems = append(v.Problems, v.problem(commit, entry, err.Error()))
 		}
 	}
+}
+
+func (v *logVerifier) problem(commit repo.Hash, entry, what string) Problem {
+	problem := problemAt(commit, v.member.ID, "%s", what)
+	problem.Entry = entry
+	return problem
 }
 
 func (v *logVerifier) verify(in inspection) {
@@ -161,9 +166,8 @@ func (v *logVerifier) verify(in inspection) {
 	erasure := record.Stub || record.Op.Erases() || record.Op.Removes()
 	excused := v.own && erasure && len(v.NotAccepted) == 0
 	if late && !excused {
-		problem := problemAt(in.Hash, v.member.ID, "the commit is not accepted: it came after %s or their key was removed", v.member.ID)
-		problem.Entry = record.ID
-		v.NotAccepted = append(v.NotAccepted, problem)
+		what := "the commit is not accepted: it came after " + v.member.ID + " or their key was removed"
+		v.NotAccepted = append(v.NotAccepted, v.problem(in.Hash, record.ID, what))
 		return
 	}
 	if len(in.Commit.Parents) > 1 || in.Commit.Parent() != previous {
@@ -173,7 +177,8 @@ func (v *logVerifier) verify(in inspection) {
 
 	// Going on from what the commit claims makes one fault one problem.
 	v.position = record.Position
-	v.Accepted, v.Position, v.Commits = in.Hash, record.Position, v.Commits+1
+	v.Accepted, v.Position = in.Hash, record.Position
+	v.commits++
 	for len(v.witnesses) > 0 && v.witnesses[0].Seq <= record.Seq {
 		if v.witnesses[0].Position != record.Position {
 			v.report(in.Hash, record.ID, v.rewritten(v.witnesses[0]))
@@ -182,10 +187,7 @@ func (v *logVerifier) verify(in inspection) {
 	}
 	switch {
 	case record.Stub:
-		v.stubs[record.ID] = append(v.stubs[record.ID], Problem{
-			Commit: in.Hash.String(), Entry: record.ID, Member: v.member.ID,
-			What: "the commit is a stub, but no purge or scrub names its entry",
-		})
+		v.stubs[record.ID] = append(v.stubs[record.ID], v.problem(in.Hash, record.ID, "the commit is a stub, but no purge or scrub names its entry"))
 	case record.Op.Erases():
 		delete(v.stubs, record.ID)
 		v.erased[record.ID] = true
@@ -203,16 +205,15 @@ func (v *logVerifier) checkChain(record repo.Record) error {
 }
 
 func (v *logVerifier) finish() {
-	v.Erased = len(v.erased)
 	for _, id := range slices.Sorted(maps.Keys(v.stubs)) {
 		v.Problems = append(v.Problems, v.stubs[id]...)
 	}
 	for _, witness := range v.witnesses {
 		var lost repo.Record
-		if commit, err := v.rosters.repo.Commit(witness.Commit); err == nil {
+		if commit, err := v.rosters.repo.Commit(witness.commit); err == nil {
 			lost, _ = commit.Record()
 		}
-		v.report(cmp.Or(witness.Commit, v.Accepted), lost.ID, fmt.Errorf("the log of %s was cut short: it ends at commit number %d, but %s names number %d",
+		v.report(cmp.Or(witness.commit, v.Accepted), lost.ID, fmt.Errorf("the log of %s was cut short: it ends at commit number %d, but %s names number %d",
 			v.member.ID, v.position.Seq, witness.Source, witness.Seq))
 	}
 }

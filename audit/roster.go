@@ -98,7 +98,8 @@ func (v rosterVerifier) verify(ctx context.Context, hash repo.Hash) (*team.Roste
 	var roster *team.Roster
 	switch {
 	case len(parents) == 0 && len(v.sound) == 0:
-		if roster, err = team.Load(v.repo, hash); err == nil {
+		roster, err = team.Load(v.repo, hash)
+		if err == nil {
 			_, err = signerOf(commit, roster)
 		}
 	case len(parents) == 1:
@@ -119,7 +120,8 @@ func verifyChange(r *repo.Repo, before *team.Roster, commit *repo.Commit) (*team
 	}
 	after, err := team.Load(r, commit.Hash)
 	// Or any member could stop everyone with a call to upgrade.
-	if editor := before.Owner(signer); errors.Is(err, team.ErrNewerFormat) && editor != nil && editor.Role != team.RoleAdmin {
+	editor := before.Owner(signer)
+	if errors.Is(err, team.ErrNewerFormat) && editor != nil && editor.Role != team.RoleAdmin {
 		return nil, fmt.Errorf("%s is not an admin, and may not change the diary's format", editor.ID)
 	}
 	if err != nil {
@@ -154,7 +156,8 @@ func checkNewKeys(before, after *team.Roster, paths []string) error {
 // signerOf returns the fingerprint of the key, valid in one of the rosters, that signed a commit.
 func signerOf(commit *repo.Commit, rosters ...*team.Roster) (signer string, err error) {
 	for _, roster := range rosters {
-		if signer, err = signerIn(commit, roster); err == nil {
+		signer, err = signerIn(commit, roster)
+		if err == nil {
 			break
 		}
 	}
@@ -165,14 +168,12 @@ func signerIn(commit *repo.Commit, roster *team.Roster) (string, error) {
 	if !roster.Signed {
 		return "", nil
 	}
-	var keys []*crypt.Key
-	var err error
 	// Most signatures name a primary key, which spares reading all the others.
+	claimed := ""
 	if owner := roster.Owner(crypt.Issuer(commit.Signature)); owner != nil {
-		keys, err = roster.Signers(owner.ID)
-	} else {
-		keys, err = roster.Signers("")
+		claimed = owner.ID
 	}
+	keys, err := roster.Signers(claimed)
 	if err != nil {
 		return "", err
 	}
@@ -219,7 +220,8 @@ func (r *Rosters) at(ctx context.Context, commit repo.Hash) (roster *team.Roster
 	if !slices.Contains(r.history, commit) {
 		return nil, fmt.Errorf("it was written under roster commit %.12s, which is not in the accepted roster", commit)
 	}
-	if roster, err = team.Load(r.repo, commit); err == nil {
+	roster, err = team.Load(r.repo, commit)
+	if err == nil {
 		r.loaded[commit] = roster
 	}
 	return roster, err

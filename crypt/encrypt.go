@@ -18,7 +18,7 @@ const maxPlaintext = 16 << 20
 // The ways in which decryption fails.
 var (
 	ErrNoKey   = errors.New("none of the keys here can decrypt it")
-	ErrDamaged = errors.New("the encrypted message is damaged")
+	errDamaged = errors.New("the encrypted message is damaged")
 )
 
 // CheckRecipient says why nothing should be encrypted to the key: it has no
@@ -90,12 +90,12 @@ func Decrypt(message []byte, keys ...*Key) ([]byte, error) {
 		return nil, ErrNoKey
 	}
 	if err != nil || !details.IsEncrypted {
-		return nil, ErrDamaged
+		return nil, errDamaged
 	}
 	// The integrity check comes with the end of the body.
 	plaintext, err := io.ReadAll(io.LimitReader(details.UnverifiedBody, maxPlaintext+1))
 	if err != nil || len(plaintext) > maxPlaintext {
-		return nil, ErrDamaged
+		return nil, errDamaged
 	}
 	return plaintext, nil
 }

@@ -18,8 +18,8 @@ import (
 // maxCommitSize bounds what a log of a stranger's commits can cost to hold.
 const maxCommitSize = 256 << 10
 
-// ErrUnsigned is the result of verifying a commit that has no signature.
-var ErrUnsigned = errors.New("the commit is not signed")
+// errUnsigned is the result of verifying a commit that has no signature.
+var errUnsigned = errors.New("the commit is not signed")
 
 // Author is who writes commits. Without a Key they are unsigned.
 type Author struct {
@@ -67,7 +67,7 @@ func parseCommit(hash Hash, data []byte) (*Commit, error) {
 	_, _ = encoded.Write(data) // memory cannot fail
 	var commit object.Commit
 	if err := commit.Decode(encoded); err != nil {
-		return nil, fmt.Errorf("commit %s %w: %w", hash, ErrDamaged, err)
+		return nil, fmt.Errorf("commit %s %w: %w", hash, errDamaged, err)
 	}
 	return &Commit{
 		Hash: hash, Tree: commit.TreeHash, Parents: commit.ParentHashes,
@@ -94,7 +94,7 @@ func (c *Commit) Subject() string {
 // Verify checks the signature of a commit that was read, and returns the key that made it.
 func (c *Commit) Verify(keys ...*crypt.Key) (*crypt.Key, error) {
 	if c.Signature == "" {
-		return nil, ErrUnsigned
+		return nil, errUnsigned
 	}
 	// Every byte but the signature's own header is signed.
 	before, after, found := bytes.Cut(c.raw, []byte(signatureHeader(c.Signature)))

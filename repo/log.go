@@ -83,7 +83,7 @@ func (l *Log) Append(revision Revision) error {
 	if err := l.tree.Put(name.String(), l.batch.AddBlob(revision.Data), false); err != nil {
 		return err
 	}
-	record := Record{Op: revision.Op, ID: name.ID, Blob: Digest(revision.Data), Extent: revision.Extent, Tool: l.writer.Tool}
+	record := Record{Op: revision.Op, ID: name.ID, Blob: Digest(revision.Data), Extent: revision.Extent, tool: l.writer.Tool}
 	return l.commit(record, revision.Subject, name.Time, revision.Recorded)
 }
 
@@ -119,9 +119,9 @@ func (op Op) Allowed(exists bool, form Form) bool {
 	return op == OpAdd || op.Erases()
 }
 
-// Keep commits a step of another history again, at the same position: with its
+// keep commits a step of another history again, at the same position: with its
 // file or, if stub is set, without file and subject.
-func (l *Log) Keep(step Step, stub bool) error {
+func (l *Log) keep(step Step, stub bool) error {
 	if step.Err != nil {
 		return step.Err
 	}
@@ -190,12 +190,12 @@ func (r *Repo) Erase(ctx context.Context, writer Writer, tip Hash, ids map[strin
 			if step.Commit == nil {
 				return nil, step.Err
 			}
-			record, _ := step.Commit.Record() // Keep reports a bad one
+			record, _ := step.Commit.Record() // keep reports a bad one
 			if log == nil && ids[record.ID] && !record.Stub {
 				log, err = r.Log(writer, step.Commit.Parent())
 			}
 			if log != nil {
-				err = log.Keep(step, ids[record.ID])
+				err = log.keep(step, ids[record.ID])
 			}
 			if err != nil {
 				return nil, err

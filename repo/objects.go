@@ -23,9 +23,9 @@ const MaxObjectSize = 9 << 20
 
 // The reasons why an object cannot be read.
 var (
-	ErrMissing  = errors.New("is missing")
-	ErrDamaged  = errors.New("is damaged")
-	ErrTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxObjectSize>>20)
+	errMissing  = errors.New("is missing")
+	errDamaged  = errors.New("is damaged")
+	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxObjectSize>>20)
 )
 
 // Blob returns the content of a file.
@@ -100,21 +100,21 @@ func (o *objectReader) reply(kind plumbing.ObjectType, hash Hash) (data []byte, 
 	header, err := o.replies.ReadString('\n')
 	field := strings.Fields(header)
 	if err == nil && len(field) == 2 {
-		return nil, true, ErrMissing
+		return nil, true, errMissing
 	}
 	if err != nil || len(field) != 3 {
-		return nil, false, ErrDamaged
+		return nil, false, errDamaged
 	}
 	size, err := strconv.Atoi(field[2])
 	if err != nil || size > MaxObjectSize {
-		return nil, false, ErrTooLarge
+		return nil, false, errTooLarge
 	}
 	data = make([]byte, size+1) // a newline follows
 	if _, err := io.ReadFull(o.replies, data); err != nil {
-		return nil, false, ErrDamaged
+		return nil, false, errDamaged
 	}
 	if data = data[:size]; hashObject(kind, data) != hash {
-		return nil, false, ErrDamaged
+		return nil, false, errDamaged
 	}
 	return data, true, nil
 }

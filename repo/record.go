@@ -60,22 +60,22 @@ type Record struct {
 	Blob   string // the Digest of the stored file
 	Roster Hash   // the roster that it was written under
 	Extent int64  // how much of its turn the entry covers
-	Tool   string
-	Stub   bool // its file and subject were erased
+	Stub   bool   // its file and subject were erased
+	tool   string
 }
 
 func (r Record) message(subject string) string {
 	message := fmt.Sprintf("%s\n\nDiary-Seq: %d\nDiary-Op: %s\nDiary-Entry: %s\nDiary-Blob: %s\nDiary-Chain: %s\n"+
 		"Diary-Roster: %s\nDiary-Extent: %d\nDiary-Tool: %s\n",
-		subject, r.Seq, r.Op, r.ID, r.Blob, r.Chain, r.Roster, r.Extent, r.Tool)
+		subject, r.Seq, r.Op, r.ID, r.Blob, r.Chain, r.Roster, r.Extent, r.tool)
 	if r.Stub {
 		message += "Diary-Stub: true\n"
 	}
 	return message
 }
 
-// ErrNoRecord is a commit in a log that git-diary did not write.
-var ErrNoRecord = errors.New("the commit lacks the trailers of a diary entry")
+// errNoRecord is a commit in a log that git-diary did not write.
+var errNoRecord = errors.New("the commit lacks the trailers of a diary entry")
 
 // Record reads the trailers of a log's commit. Trailers of later versions are ignored.
 func (c *Commit) Record() (Record, error) {
@@ -84,7 +84,7 @@ func (c *Commit) Record() (Record, error) {
 	for line := range strings.Lines(trailers) {
 		key, value, found := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
 		if _, repeated := values[key]; !found || repeated {
-			return Record{}, ErrNoRecord
+			return Record{}, errNoRecord
 		}
 		values[key] = value
 	}
@@ -97,13 +97,13 @@ func (c *Commit) Record() (Record, error) {
 		Blob:     values["Diary-Blob"],
 		Roster:   plumbing.NewHash(values["Diary-Roster"]),
 		Extent:   extent,
-		Tool:     values["Diary-Tool"],
+		tool:     values["Diary-Tool"],
 		Stub:     values["Diary-Stub"] == "true",
 	}
 	knownOp := record.Op == OpAdd || record.Op == OpAmend || record.Op.Removes() || record.Op.Erases()
 	if badSeq != nil || badExtent != nil || seq < 1 || !knownOp || !isHex(record.ID, idLength) ||
 		!isHex(record.Blob, 2*sha256.Size) || !isHex(record.Chain, 2*sha256.Size) || !plumbing.IsHash(values["Diary-Roster"]) {
-		return Record{}, ErrNoRecord
+		return Record{}, errNoRecord
 	}
 	return record, nil
 }

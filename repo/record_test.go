@@ -11,7 +11,7 @@ import (
 
 var sample = Record{
 	Position: Origin(Hash{1}, "alice").Next(OpAdd, "3f9c2a7be01d44c8", Digest([]byte("text"))),
-	Op:       OpAdd, ID: "3f9c2a7be01d44c8", Blob: Digest([]byte("text")), Roster: Hash{2}, Extent: 7, Tool: "git-diary 1.0",
+	Op:       OpAdd, ID: "3f9c2a7be01d44c8", Blob: Digest([]byte("text")), Roster: Hash{2}, Extent: 7, tool: "git-diary 1.0",
 }
 
 // The digests come from printf and sha256sum, as docs/format.md gives them.
@@ -35,7 +35,7 @@ func TestTrailers(t *testing.T) {
 		strings.Replace(message, "Diary-Roster", "Other", 1),
 	} {
 		_, err := (&Commit{Message: text}).Record()
-		require.ErrorIs(t, err, ErrNoRecord, text)
+		require.ErrorIs(t, err, errNoRecord, text)
 	}
 }
 

@@ -59,7 +59,7 @@ func (r *Repo) readWritten(steps []Step) (chunk []Written, failure error) {
 			Op: record.Op, Name: Name{Time: began, ID: record.ID},
 			Subject: step.Commit.Subject(), Extent: record.Extent, Recorded: recorded,
 		}}
-		if file, ok := step.File(); ok {
+		if file, ok := step.file(); ok {
 			written.Name.Project, written.Name.Form = file.Project, file.Form
 			blobs, owners = append(blobs, file.Blob), append(owners, written)
 		}
@@ -75,8 +75,8 @@ func (r *Repo) readWritten(steps []Step) (chunk []Written, failure error) {
 	return chunk, failure
 }
 
-// File returns the entry's file that a step of a log wrote. A stub wrote none.
-func (s Step) File() (File, bool) {
+// file returns the entry's file that a step of a log wrote. A stub wrote none.
+func (s Step) file() (File, bool) {
 	for _, change := range s.Changes {
 		if name, ok := ParseName(change.Path); ok && !change.New.IsZero() {
 			return File{Name: name, Blob: change.New}, true

@@ -3,7 +3,6 @@ package team
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/repo"
@@ -23,7 +22,6 @@ const (
 type Request struct {
 	Member Member
 	Keys   []Credential
-	Time   time.Time
 }
 
 // Fingerprint is that of the key which signed the request.
@@ -64,7 +62,7 @@ func ReadRequest(r *repo.Repo, id string, hash repo.Hash) (Request, error) {
 	if err = errors.Join(err, CheckID(id)); err != nil {
 		return Request{}, err
 	}
-	request := Request{Member: Member{ID: id, Name: commit.Name, Email: commit.Email}, Time: commit.Committed}
+	request := Request{Member: Member{ID: id, Name: commit.Name, Email: commit.Email}}
 	files := &Roster{repo: r, tree: commit.Tree}
 	for _, name := range []string{requestKeyFile, requestReaderFile} {
 		data, err := files.file(name)

@@ -1,0 +1,3 @@
+package audit
+
+func (r *LogResult) Commits() int { return r.commits }

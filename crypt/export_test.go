@@ -1,0 +1,3 @@
+package crypt
+
+var ErrDamaged = errDamaged

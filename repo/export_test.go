@@ -1,0 +1,3 @@
+package repo
+
+var ErrMissing, ErrDamaged, ErrTooLarge = errMissing, errDamaged, errTooLarge
