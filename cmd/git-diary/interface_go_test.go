@@ -5,59 +5,62 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
+// go.txt lists the Go names that the user docs show, and is edited by hand. All other names are free to change.
 func TestTheInterfaceInGo(t *testing.T) {
 	t.Parallel()
-	var names []string
-	for _, pkg := range []string{"audit", "crypt", "entry", "memory", "memory/storetest", "repo", "sync", "team"} {
-		files, _ := filepath.Glob(filepath.Join("..", "..", pkg, "*.go"))
-		for _, path := range slices.DeleteFunc(files, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
-			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-			require.NoError(t, err)
-			ast.FileExports(file)
-			for _, name := range exportsOf(file) {
-				names = append(names, pkg+" "+name)
-			}
+	pinned, err := os.ReadFile("testdata/interface/go.txt")
+	require.NoError(t, err)
+	exports := map[string][]string{}
+	for line := range strings.Lines(string(pinned)) {
+		pkg, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if exports[pkg] == nil {
+			exports[pkg] = exportsOf(t, pkg)
 		}
+		assert.True(t, slices.Contains(exports[pkg], name), "the docs show this, so it must keep working: %s", line)
 	}
-	pin(t, "go", names)
 }
 
-func exportsOf(file *ast.File) (names []string) {
-	ast.Inspect(file, func(node ast.Node) bool {
+func exportsOf(t *testing.T, pkg string) (names []string) {
+	visit := func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
-			name := node.Name.Name + typesOf(node.Type.Params) + typesOf(node.Type.Results)
-			if receiver := typesOf(node.Recv); receiver == "()" || ast.IsExported(strings.Trim(receiver, "(*)")) {
-				names = append(names, strings.TrimPrefix(receiver+name, "()"))
-			}
+			names = append(names, strings.TrimPrefix(typesOf(node.Recv), "()")+node.Name.Name+typesOf(node.Type.Params)+typesOf(node.Type.Results))
 			return false
 		case *ast.ValueSpec:
-			for _, name := range node.Names {
-				names = append(names, name.Name)
-			}
+			names = append(names, node.Names[0].Name)
 		case *ast.TypeSpec:
 			fields, isStruct := node.Type.(*ast.StructType)
 			if !isStruct {
 				names = append(names, node.Name.Name+" "+types.ExprString(node.Type))
 				return false
 			}
-			names = append(names, node.Name.Name+" struct")
 			for _, field := range fields.Fields.List {
+				if field.Names == nil {
+					names = append(names, node.Name.Name+" embeds "+types.ExprString(field.Type))
+				}
 				for _, name := range field.Names {
 					names = append(names, node.Name.Name+"."+name.Name+" "+types.ExprString(field.Type))
 				}
 			}
 		}
 		return true
-	})
+	}
+	paths, _ := filepath.Glob(filepath.Join("..", "..", pkg, "*.go"))
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+		require.NoError(t, err)
+		ast.Inspect(file, visit)
+	}
 	return names
 }
 
