@@ -59,7 +59,8 @@ func (s *scanner) enter(dir, target string) {
 			s.follow(path)
 		case mayBeTranscript(path):
 			info, err := item.Info()
-			if s.fail(err); err == nil {
+			s.fail(err)
+			if err == nil {
 				s.add(path, info)
 			}
 		}

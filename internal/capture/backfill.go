@@ -21,15 +21,10 @@ type Backfill struct {
 	Progress func(done, total int64) // in bytes
 }
 
-func (r *Scribe) readersOf(agents []string) []agent.Reader {
-	return slices.DeleteFunc(slices.Clone(r.readers), func(reader agent.Reader) bool {
-		return len(agents) > 0 && !slices.Contains(agents, reader.Name())
-	})
-}
-
 // Backfill records past sessions. A transcript that cannot be read stops no other.
 func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
-	list, err := transcripts(r.readersOf(b.Agents), b.Since, b.Dirs...)
+	readers := r.readersWhere(func(name string) bool { return len(b.Agents) == 0 || slices.Contains(b.Agents, name) })
+	list, err := transcripts(readers, b.Since, b.Dirs...)
 	var sources []*source
 	if b.Again {
 		for _, t := range list {
@@ -86,8 +81,7 @@ func (r *Scribe) Backlogs() ([]Backlog, error) {
 
 // Missed counts the recent turns of hooked agents that are over but not recorded.
 func (r *Scribe) Missed(ctx context.Context) (int, error) {
-	hooked := slices.DeleteFunc(slices.Clone(r.readers), func(reader agent.Reader) bool { return !r.hooked(reader.Name()) })
-	recent, err := transcripts(hooked, catchUpSince(r.paths))
+	recent, err := transcripts(r.readersWhere(r.hooked), catchUpSince(r.paths))
 	sources := r.unread(recent)
 	for _, s := range sources {
 		s.job = &job{}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/config"
 )
 
@@ -22,8 +21,8 @@ func (p *pass) missed(jobs []*job, known []errand) ([]errand, error) {
 	if !slices.ContainsFunc(jobs, func(j *job) bool { return !j.Skip }) || p.rests(jobs) {
 		return nil, nil
 	}
-	readers := slices.DeleteFunc(slices.Clone(p.readers), func(reader agent.Reader) bool {
-		return !slices.ContainsFunc(jobs, func(j *job) bool { return j.Agent == reader.Name() }) && !p.hooked(reader.Name())
+	readers := p.readersWhere(func(name string) bool {
+		return slices.ContainsFunc(jobs, func(j *job) bool { return j.Agent == name }) || p.hooked(name)
 	})
 	recent, scanned, err := scanTranscripts(readers, catchUpSince(p.paths), nil)
 	if scanned > manyTranscripts {

@@ -7,44 +7,24 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/git"
 )
 
-// gitAgent stands for a repository's post-commit hook.
-const gitAgent = "git"
-
-// sessionVariables are what each agent sets for the commands that it runs.
-var sessionVariables = map[string]string{
-	"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_THREAD_ID", "gemini": "GEMINI_SESSION_ID",
-}
-
-// InsideAgent returns the agent that is running this process, or "".
-func InsideAgent() string {
-	for _, name := range Agents {
-		if os.Getenv(sessionVariables[name]) != "" {
-			return name
-		}
-	}
-	if os.Getenv("GEMINI_CLI") != "" {
-		return "gemini"
-	}
-	return ""
-}
-
-// commitEvent describes the commit that has just been made here.
-func commitEvent(ctx context.Context) (*Event, error) {
+// commitEvent describes the commit that has just been made here, or is nil.
+func commitEvent(ctx context.Context, agents agent.List) *Event {
 	output, err := git.Client{}.Output(ctx, "rev-parse", "--show-toplevel", "HEAD", "--git-path", "rebase-merge")
 	lines := strings.Split(output, "\n")
 	if err != nil || len(lines) != 3 {
-		return nil, nil // no repository, or no commit
+		return nil // no repository, or no commit
 	}
 	// A rebase only copies commits that are recorded already.
 	if _, err := os.Stat(lines[2]); err == nil {
-		return nil, nil
+		return nil
 	}
-	return &Event{Agent: gitAgent, Transcript: lines[0], commit: lines[1], Session: InsideAgent()}, nil
+	return &Event{Hook: agent.Hook{Agent: agent.Git, Transcript: lines[0], Session: agents.Inside()}, commit: lines[1]}
 }
 
 // recordCommit does the job of the git hook, whose Session is the agent that made the commit, if any.
@@ -60,13 +40,12 @@ func (p *pass) recordCommit(ctx context.Context, j *job) error {
 		return nil
 	}
 	outcomes, err := p.recorder.Record(ctx, diary.Draft{Work: work, Entry: &entry.Entry{
-		ID: entry.DeriveID(gitAgent, info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: gitAgent,
+		ID: entry.DeriveID(agent.Git, info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: agent.Git,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(j.Path), Branch: work.Branch,
 		Text: strings.TrimSpace(info.Body), Files: work.Files, Commits: work.Commits, Title: info.Subject,
 	}})
 	if err != nil {
-		j.Error = err.Error()
-		_ = j.save(p.paths) // unsaved, it waits without its reason
+		j.fail(p.paths, err)
 		return err
 	}
 	p.tally.count(outcomes[0])

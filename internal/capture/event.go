@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -16,6 +15,8 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
@@ -26,86 +27,74 @@ const (
 )
 
 // Agents are the names of the coding agents that can be recorded.
-var Agents = []string{"claude", "codex", "gemini"}
-
-// Plugin stands for Claude Code or Codex, which share one plugin.
-const Plugin = "plugin"
+var Agents = all.Agents().Names()
 
 // Event is what a hook was told.
 type Event struct {
-	Agent      string `json:"-"`
-	Name       string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Transcript string `json:"transcript_path"`
-	Cwd        string `json:"cwd"`
-	Source     string `json:"source"`  // why a session starts
-	Trigger    string `json:"trigger"` // why it is compacted
-	LastReply  string `json:"last_assistant_message"`
-	Cursor     string `json:"cursor_version"`
-
+	agent.Hook
 	commit string // of the git hook
 }
 
-// ReadEvent reads one payload. It returns nil if there is nothing to record,
-// with an error only if the hook itself is set up wrongly.
-func ReadEvent(ctx context.Context, agent string, stdin io.Reader) (*Event, error) {
-	if agent == gitAgent {
-		return commitEvent(ctx)
+// ReadEvent reads one payload for the hook of a name. It returns nil if there is
+// nothing to record, with an error only if the hook itself is set up wrongly.
+func ReadEvent(ctx context.Context, name string, stdin io.Reader) (*Event, error) {
+	agents := all.Agents()
+	if name == agent.Git {
+		return commitEvent(ctx, agents), nil
 	}
-	if !slices.Contains(Agents, agent) && agent != Plugin {
-		return nil, fmt.Errorf("a hook names the agent %q, not claude, codex, gemini or git: run `git diary install`", agent)
+	if agents.Named(name) == nil && name != agent.Plugin {
+		return nil, fmt.Errorf("a hook names the agent %q, not %s: run `git diary install`", name, agent.Or(agents.Names(agent.Git)))
 	}
-	events := make(chan *Event, 1)
+	hook := readPayload(stdin)
+	// Cursor runs another agent's hooks, but keeps no transcript of that kind.
+	if hook.Cursor != "" || hook.Transcript == "" && hook.Session == "" {
+		return nil, nil
+	}
+	agents.Interpret(name, &hook)
+	if hook.Transcript != "" {
+		hook.Transcript, _ = filepath.Abs(hook.Transcript) // without a working folder it is found by its session
+	}
+	return &Event{Hook: hook}, nil
+}
+
+// readPayload returns an empty one if none comes in time.
+func readPayload(stdin io.Reader) agent.Hook {
+	read := make(chan agent.Hook, 1)
 	go func() {
-		event := &Event{Agent: agent}
+		var hook agent.Hook
 		payload := transform.NewReader(io.LimitReader(stdin, maxPayload), textunicode.BOMOverride(transform.Nop))
-		_ = json.NewDecoder(payload).Decode(event) // a field of another type spoils no other
-		events <- event
+		_ = json.NewDecoder(payload).Decode(&hook) // a field of another type spoils no other
+		read <- hook
 	}()
 	select {
-	case event := <-events:
-		// Cursor runs Claude Code's hooks, but keeps no transcript of that kind.
-		if event.Cursor != "" || event.Transcript == "" && event.Session == "" {
-			return nil, nil
-		}
-		if agent == Plugin {
-			// Claude Code always names a transcript, even one that it does not keep.
-			if event.Agent = "claude"; event.Transcript == "" || strings.HasPrefix(filepath.Base(event.Transcript), "rollout-") {
-				event.Agent = "codex"
-			}
-		}
-		if event.Transcript != "" {
-			event.Transcript, _ = filepath.Abs(event.Transcript) // without a working folder it is found by its session
-		}
-		return event, nil
+	case hook := <-read:
+		return hook
 	case <-time.After(payloadDeadline):
-		return nil, nil
+		return agent.Hook{}
 	}
 }
 
-// phase says where in a turn the event falls. A payload that names no event is a turn's end.
+// phase says where in a turn the event falls.
 func (e *Event) phase() phase {
-	switch e.Name {
-	case "SessionStart":
-		if e.Source == "compact" {
-			return during
-		}
+	switch e.Moment {
+	case agent.SessionStarted, agent.SessionResumed:
 		return opening
-	case "UserPromptSubmit", "BeforeAgent":
+	case agent.Prompted:
 		return beginning
-	case "", "Stop", "StopFailure", "AfterAgent", "Interrupt":
+	case agent.Answered, agent.Interrupted, agent.Failed, agent.Unnamed:
 		return ending
-	case "SessionEnd":
+	case agent.SessionEnded:
 		return closing
+	default:
+		return during
 	}
-	return during
 }
 
 // Spool leaves the event's job. It returns the request for [TakeBaseline], if a turn is beginning.
 func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	now, skip := time.Now(), diary.SwitchedOff()
 	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: now}
-	if e.Agent == gitAgent {
+	if e.Agent == agent.Git {
 		if !skip {
 			err = j.save(paths)
 		}
@@ -119,13 +108,14 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	}
 	key := transcriptKey(e.Agent, e.Transcript, e.Session)
 	if m.phase != during || skip {
-		// A skip that cannot be noted must not be followed by a job.
-		if err = m.append(paths, key); err != nil && skip {
-			return "", err
-		}
+		err = m.append(paths, key)
+	}
+	if err != nil && skip { // a skip that cannot be noted must not be followed by a job
+		return "", err
 	}
 	j.Ended, j.Skip = m.phase.ends(), skip
-	if m.phase == ending && e.Name != "Interrupt" && e.Name != "StopFailure" && !skip {
+	answered := e.Moment == agent.Answered || e.Moment == agent.Unnamed
+	if answered && !skip {
 		j.Stopped, j.Reply = true, letters(e.LastReply)
 	}
 	if m.phase == beginning && !skip && e.Cwd != "" {

@@ -53,12 +53,9 @@ func marksFile(paths config.Paths, key string) string {
 	return filepath.Join(paths.State, "marks", key)
 }
 
+// append starts with a newline of its own, in case a crash cut the last line.
 func (m mark) append(paths config.Paths, key string) error {
-	return appendLine(marksFile(paths, key), fmt.Sprintf("%c %t %d %d\n", m.phase, m.skip, m.size, m.time.UnixNano()), m.skip)
-}
-
-// appendLine starts with a newline of its own, in case a crash cut the last line.
-func appendLine(path, line string, durable bool) error {
+	path := marksFile(paths, key)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -66,18 +63,11 @@ func appendLine(path, line string, durable bool) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.WriteString("\n" + line); err == nil && durable {
+	_, err = fmt.Fprintf(file, "\n%c %t %d %d\n", m.phase, m.skip, m.size, m.time.UnixNano())
+	if err == nil && m.skip {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
-}
-
-func readOptional(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(data), err
 }
 
 // marks are those of one transcript, oldest first.
@@ -100,9 +90,12 @@ func (l *markLog) current() (marks, error) {
 	if info, err := os.Stat(l.path); os.IsNotExist(err) || err == nil && info.Size() == l.size {
 		return l.list, nil
 	}
-	text, err := readOptional(l.path)
+	text, err := os.ReadFile(l.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
 	l.list, l.size = nil, int64(len(text))
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(string(text)) {
 		if m, ok := parseMark(line); ok {
 			l.list = append(l.list, m)
 		}
@@ -151,7 +144,8 @@ func (list marks) skipped(turn *agent.Turn) bool {
 	}
 	// Some clients write the prompt a moment before they announce it.
 	announced := after.time.Sub(turn.Start).Abs() < 5*time.Second
-	return after.skip && (after.phase != opening && after.phase != beginning || announced)
+	beginsAnother := after.phase == opening || after.phase == beginning
+	return after.skip && (!beginsAnother || announced)
 }
 
 // hookIsDue reports whether a turn has only just ended, in a session whose

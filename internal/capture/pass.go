@@ -3,13 +3,10 @@ package capture
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/orders"
@@ -69,7 +66,7 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 		return nil
 	}
 	if p.holdings == nil {
-		p.openLedger(ctx)
+		p.openHoldings(ctx)
 	}
 	// The next run must see what this one wrote.
 	defer func() { p.holdings = nil }()
@@ -95,15 +92,15 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 	return errors.Join(p.gather(ctx, ordered), ctx.Err())
 }
 
-// openLedger opens no diary yet, since most hooks bring no turn.
-func (p *pass) openLedger(ctx context.Context) {
+// openHoldings opens no diary yet, since most hooks bring no turn.
+func (p *pass) openHoldings(ctx context.Context) {
 	p.holdings = sync.OnceValues(func() (*diary.Holdings, error) { return p.shelf.Reader.Holdings(ctx) })
 }
 
 // prepare starts, beside the reading, what writing a turn will need. A failure
 // comes again where the thing is used. The caller waits for the result.
 func (p *pass) prepare(ctx context.Context) *sync.WaitGroup {
-	p.openLedger(ctx)
+	p.openHoldings(ctx)
 	holdings := p.holdings
 	var group sync.WaitGroup
 	group.Go(func() {
@@ -146,7 +143,8 @@ func (p *pass) gather(ctx context.Context, sources <-chan *source) error {
 		var news bool
 		for seen := range s.turns {
 			news = news || seen.draft.Entry != nil
-			next.sightings, next.size = append(next.sightings, seen), next.size+seen.size
+			next.sightings = append(next.sightings, seen)
+			next.size += seen.size
 			if len(next.sightings) >= batchDrafts || next.size >= batchBytes {
 				if err := flush(); err != nil {
 					return err
@@ -154,7 +152,8 @@ func (p *pass) gather(ctx context.Context, sources <-chan *source) error {
 			}
 		}
 		next.finished = append(next.finished, s)
-		if done += s.stamp.Size; p.progress != nil {
+		done += s.stamp.Size
+		if p.progress != nil {
 			p.progress(done)
 		}
 		if news {
@@ -168,166 +167,4 @@ func (p *pass) gather(ctx context.Context, sources <-chan *source) error {
 		return err
 	}
 	return <-writing
-}
-
-func (p *pass) read(ctx context.Context, s *source) {
-	defer close(s.turns)
-	defer background.Recover(&s.err)
-	log := &markLog{path: marksFile(p.paths, s.key())}
-	s.to = bookmark{Stamp: s.stamp, Last: s.from.Last}
-	// A turn is sent once the next is known, since that bounds its hooks.
-	var last *agent.Turn
-	progress, err := s.reader.Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
-		if last != nil {
-			err = p.send(ctx, s, log, last, turn)
-		}
-		last = turn
-		return err
-	})
-	if err == nil && last != nil {
-		s.to.Last = closureOf(last)
-		err = p.send(ctx, s, log, last, nil)
-	}
-	s.to.Cursor, s.to.BadLines, s.err = progress.Cursor, s.from.BadLines+progress.BadLines, err
-}
-
-func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *agent.Turn) error {
-	marks, err := log.current()
-	if err != nil {
-		return err
-	}
-	seen := sighting{source: s, status: diary.Skipped}
-	switch {
-	case isSkipped(p.book, turn):
-	case marks.skipped(turn):
-		seen.skip = skipOrder(turn)
-	case turn.Start.Before(p.since), next == nil && s.job != nil && s.job.holds(turn, marks):
-		s.partial = true
-		return nil
-	default:
-		if seen.status, err = p.status(ctx, turn); err != nil {
-			return err
-		}
-	}
-	if seen.status == diary.Added || seen.status == diary.Amended {
-		var live *coderepo.Live
-		if from, to, ok := marks.window(turn, next); ok {
-			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
-		}
-		seen.draft, seen.size = draft(ctx, p.finder, turn, live), sizeOf(turn)
-		if p.live {
-			seen.skip = skipOrder(turn)
-		}
-	}
-	select {
-	case s.turns <- seen:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// diaryError is a failure that is not the transcript's, and that every other would meet too.
-type diaryError struct{ error }
-
-func (e diaryError) Unwrap() error { return e.error }
-
-func (p *pass) status(ctx context.Context, turn *agent.Turn) (diary.Status, error) {
-	holdings, err := p.holdings()
-	if err != nil {
-		return "", diaryError{err}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return holdings.Status(ctx, turn.Start, turn.ID(), turn.Extent())
-}
-
-func sizeOf(turn *agent.Turn) (size int) {
-	texts := [][]string{turn.Prompts, turn.Replies, turn.Errors}
-	for _, edit := range turn.Edits {
-		texts = append(texts, edit.Added)
-	}
-	for _, list := range texts {
-		for _, text := range list {
-			size += len(text)
-		}
-	}
-	for _, command := range turn.Commands {
-		size += len(command.Text)
-	}
-	return size
-}
-
-// write records a batch, and only then moves the bookmarks.
-func (p *pass) write(ctx context.Context, b batch) (err error) {
-	defer background.Recover(&err)
-	var fresh []sighting
-	var skipped []orders.Order
-	for _, seen := range b.sightings {
-		if seen.draft.Entry != nil {
-			fresh = append(fresh, seen)
-			continue
-		}
-		p.tally.count(diary.Outcome{Status: seen.status})
-		if seen.skip != nil {
-			skipped = append(skipped, *seen.skip)
-		}
-	}
-	slices.SortStableFunc(fresh, func(a, b sighting) int { return a.draft.Entry.Time.Compare(b.draft.Entry.Time) })
-	outcomes, err := p.record(ctx, fresh)
-	if err != nil {
-		return err
-	}
-	for i, outcome := range outcomes {
-		p.tally.count(outcome)
-		switch s := fresh[i].source; {
-		case outcome.Status == diary.Skipped && p.live:
-			skipped = append(skipped, *fresh[i].skip)
-		case outcome.Status == diary.Skipped:
-			s.ruledOut = true
-		case outcome.Written() && !s.written:
-			s.written = true
-			p.tally.Sessions++
-		}
-	}
-	return p.settle(ctx, b.finished, skipped)
-}
-
-func (p *pass) settle(ctx context.Context, finished []*source, skipped []orders.Order) error {
-	if len(skipped) > 0 && !p.dryRun {
-		if err := p.shelf.Rules.Give(ctx, skipped...); err != nil {
-			return fmt.Errorf("note the skipped turns: %w", err)
-		}
-	}
-	for _, s := range finished {
-		p.tally.BadLines += s.to.BadLines - s.from.BadLines
-		if s.err == nil && !s.partial && !s.ruledOut && !p.dryRun {
-			s.to.save(p.paths, s.key())
-		}
-	}
-	return nil
-}
-
-func (p *pass) record(ctx context.Context, fresh []sighting) ([]diary.Outcome, error) {
-	if len(fresh) == 0 {
-		return nil, nil
-	}
-	drafts := make([]diary.Draft, len(fresh))
-	for i, seen := range fresh {
-		drafts[i] = seen.draft
-	}
-	if !p.dryRun {
-		for i := range drafts {
-			drafts[i].Quiet = p.quiet
-		}
-		return p.recorder.Record(ctx, drafts...)
-	}
-	entries, err := p.shelf.Rules.Preview(drafts...)
-	outcomes := make([]diary.Outcome, len(entries))
-	for i, e := range entries {
-		if outcomes[i] = (diary.Outcome{Status: fresh[i].status, Entry: e}); e == nil {
-			outcomes[i].Status = diary.Skipped
-		}
-	}
-	return outcomes, err
 }

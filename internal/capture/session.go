@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 )
@@ -18,12 +17,12 @@ var errEnough = errors.New("enough has been read")
 // Current returns the transcript of the session that is running this process,
 // or else the newest one of the folder's project.
 func (r *Scribe) Current(ctx context.Context, dir string) (string, error) {
-	if path := os.Getenv("CLAUDE_TRANSCRIPT_PATH"); path != "" {
-		return path, nil
-	}
-	for _, reader := range r.readers {
-		if session := os.Getenv(sessionVariables[reader.Name()]); session != "" {
-			if path := reader.Locate(session); path != "" {
+	for _, a := range r.agents {
+		if path := os.Getenv(a.TranscriptVariable); path != "" {
+			return path, nil
+		}
+		if session := os.Getenv(a.SessionVariable); session != "" {
+			if path := r.reader(a.Name).Locate(session); path != "" {
 				return path, nil
 			}
 		}
@@ -56,7 +55,7 @@ func (r *Scribe) identify(path string) (transcript, error) {
 			return transcript{reader: reader, path: reader.Main(path)}, nil
 		}
 	}
-	return transcript{}, fmt.Errorf("%s is not a transcript of Claude Code, Codex or Gemini CLI", path)
+	return transcript{}, fmt.Errorf("%s is not a transcript of %s", path, agent.Or(r.agents.Titles()))
 }
 
 // Session records a transcript now, with the turn that may still be running.
@@ -69,33 +68,4 @@ func (r *Scribe) Session(ctx context.Context, path string) (Tally, error) {
 	p := &pass{Scribe: r, live: true}
 	err = p.run(ctx, []*source{s})
 	return p.tally, errors.Join(err, s.err)
-}
-
-// Try calls use with each turn of a transcript as it would be stored; with nil
-// for one that is skipped. It needs no diary, and writes nothing.
-func (r *Scribe) Try(ctx context.Context, path string, use func(*entry.Entry) error) (badLines int, err error) {
-	t, err := r.identify(path)
-	if err != nil {
-		return 0, err
-	}
-	return r.preview(ctx, coderepo.NewFinder(r.paths.Home), t, func(_ *agent.Turn, e *entry.Entry) error { return use(e) })
-}
-
-func (r *Scribe) preview(ctx context.Context, finder *coderepo.Finder, t transcript, use func(*agent.Turn, *entry.Entry) error) (int, error) {
-	marks, err := readMarks(r.paths, t.key())
-	if err != nil {
-		return 0, err
-	}
-	book := r.shelf.Rules.Orders(ctx)
-	progress, err := t.reader.Read(t.path, nil, func(turn *agent.Turn) error {
-		if isSkipped(book, turn) || marks.skipped(turn) {
-			return use(turn, nil)
-		}
-		entries, err := r.shelf.Rules.Preview(draft(ctx, finder, turn, nil))
-		if err = errors.Join(err, ctx.Err()); err != nil {
-			return err
-		}
-		return use(turn, entries[0])
-	})
-	return progress.BadLines, err
 }

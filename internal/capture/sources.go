@@ -84,7 +84,8 @@ func (r *Scribe) Sources(ctx context.Context, progress func(done, total int64)) 
 		} else {
 			names.WriteString(filepath.Base(t.path) + "\n")
 		}
-		if progress(int64(i+1), int64(len(list))); ctx.Err() != nil {
+		progress(int64(i+1), int64(len(list)))
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
@@ -99,11 +100,11 @@ func (c *comparer) readDiaries(ctx context.Context) error {
 		if !log.Own {
 			continue
 		}
-		err = cmp.Or(err, c.shelf.Reader.Updates(ctx, log, "", func(change diary.Update) error {
-			if change.Err != nil {
-				c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, Entry: change.ID, What: change.Err.Error()})
+		err = cmp.Or(err, c.shelf.Reader.Updates(ctx, log, "", func(update diary.Update) error {
+			if update.Err != nil {
+				c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, Entry: update.ID, What: update.Err.Error()})
 			}
-			e := change.Stored
+			e := update.Stored
 			if e == nil || e.Kind != entry.KindTurn || e.Source != "" || e.Fields[diary.LevelField] != nil {
 				return nil
 			}
@@ -129,7 +130,7 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 			return err
 		case known != nil:
 			return c.compare(ctx, t, turn, known, status == diary.Amended)
-		case status != diary.Added || running(turn) || c.missed[id] || marks.skipped(turn):
+		case status != diary.Added || !over(turn) || c.missed[id] || marks.skipped(turn):
 			return nil
 		}
 		kept, err := c.shelf.Rules.Preview(draft(ctx, c.finder, turn, nil))
@@ -143,10 +144,6 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 	return err
 }
 
-func running(turn *agent.Turn) bool {
-	return !over(turn)
-}
-
 // compare notes how one copy of a turn fits its entry. A fork may hold only a
 // part of a turn, so one copy that fits is enough.
 func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, known *recorded, longer bool) error {
@@ -158,7 +155,7 @@ func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, 
 	case len(changed) > 0:
 		known.mismatch = &Mismatch{Kind: Changed, Entry: e.ID, Transcript: t.path,
 			What: "the transcript has changed since the turn was recorded: its " + strings.Join(changed, " and ") + " differ"}
-	case more && !running(turn):
+	case more && over(turn):
 		known.mismatch = &Mismatch{Kind: Grown, Entry: e.ID, Transcript: t.path,
 			What: "the transcript holds more of the turn than was recorded"}
 	default:
@@ -186,7 +183,8 @@ func (c *comparer) conclude(names string) {
 		if reader := c.reader(known.agent); !searched && reader != nil && strings.Contains(names, fmt.Sprintf("%.8s", known.session)) {
 			path = reader.Locate(known.session)
 		}
-		if located[known.session] = path; path == "" {
+		located[known.session] = path
+		if path == "" {
 			c.Sourceless++
 			continue
 		}
@@ -205,7 +203,8 @@ func differences(e *entry.Entry, turn *agent.Turn, longer bool) (changed []strin
 				found++
 			}
 		}
-		if more = more || source > stored; found < stored || source > stored && !longer {
+		more = more || source > stored
+		if found < stored || source > stored && !longer {
 			changed = append(changed, part)
 		}
 	}

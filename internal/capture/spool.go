@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -44,10 +45,16 @@ func (j *job) save(paths config.Paths) error {
 	}
 	// After a power cut, catching up finds a transcript again; nothing finds a commit.
 	write := safefile.WriteUnsynced
-	if j.Agent == gitAgent {
+	if j.Agent == agent.Git {
 		write = safefile.Write
 	}
 	return write(filepath.Join(spoolDir(paths), j.name), data, 0o600)
+}
+
+// fail leaves the job in the spool, with the reason.
+func (j *job) fail(paths config.Paths, err error) {
+	j.Error = err.Error()
+	_ = j.save(paths) // unsaved, it waits without its reason
 }
 
 func (j *job) remove(paths config.Paths) {

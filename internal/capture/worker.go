@@ -43,7 +43,8 @@ func (r *Scribe) Drain(ctx context.Context, patient bool) (tally Tally, err erro
 		var again time.Duration
 		again, err = p.drain(ctx, round == 0 || patient)
 		unlock()
-		if tally = p.tally; again == 0 || again > holdFor && !patient {
+		tally = p.tally
+		if again == 0 || again > holdFor && !patient {
 			tally.Lingering = again > 0
 			break
 		}
@@ -86,13 +87,14 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 		return 0, err
 	}
 	for _, j := range jobs {
-		if j.Agent == gitAgent {
+		if j.Agent == agent.Git {
 			err = errors.Join(err, p.recordCommit(ctx, j))
 		}
 	}
 	if catchUp {
 		missed, failure := p.missed(jobs, errands)
-		errands, err = append(errands, missed...), errors.Join(err, failure)
+		errands = append(errands, missed...)
+		err = errors.Join(err, failure)
 	}
 	p.runErrands(ctx, errands)
 
@@ -105,9 +107,10 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 		}
 		switch age := began.Sub(last.Time).Abs() + 1; {
 		case e.err != nil:
-			last.Error = e.err.Error()
-			if _ = last.save(p.paths); !slices.Contains(failures, last.Error) { // unsaved, it waits without its reason
-				failures, err = append(failures, last.Error), errors.Join(err, e.err)
+			last.fail(p.paths, e.err)
+			if !slices.Contains(failures, last.Error) {
+				failures = append(failures, last.Error)
+				err = errors.Join(err, e.err)
 			}
 		case last.awaits(e.to.Last) && age < lingerFor:
 			if len(e.earlier) > 0 {
@@ -143,7 +146,7 @@ func (p *pass) runErrands(ctx context.Context, errands []errand) {
 // errands groups the agents' jobs by transcript.
 func (p *pass) errands(jobs []*job) (errands []errand, err error) {
 	for _, j := range jobs {
-		if j.Agent == gitAgent {
+		if j.Agent == agent.Git {
 			continue
 		}
 		t, found := p.locate(j)
@@ -197,7 +200,9 @@ func (p *pass) locate(j *job) (transcript, bool) {
 		return transcript{}, false
 	}
 	path := j.Path
-	if info, err := os.Stat(path); !os.IsPermission(err) && (err != nil || !info.Mode().IsRegular()) {
+	info, err := os.Stat(path)
+	isThere := os.IsPermission(err) || err == nil && info.Mode().IsRegular()
+	if !isThere {
 		path = ""
 		if j.Session != "" {
 			path = reader.Locate(j.Session)

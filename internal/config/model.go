@@ -3,6 +3,8 @@ package config
 import (
 	"cmp"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/git-diary/git-diary/internal/llm"
 )
@@ -11,7 +13,7 @@ import (
 var (
 	ModelProvider = define(Setting{
 		Key: "model.provider", Check: oneOf(llm.Providers()...),
-		Help: "A command (claude, codex, gemini) or an API (google, anthropic, openai, local); else the first command that is installed",
+		Help: "A command (" + strings.Join(modelCommands(), ", ") + ") or an API (google, anthropic, openai, local); else the first command that is installed",
 	})
 	ModelName    = define(Setting{Key: "model.name", Help: "The model's alias or id, instead of the provider's usual one"})
 	ModelProgram = define(Setting{Key: "model.program", Aliases: []string{"claude_bin"}, Help: "The path of the provider's command"})
@@ -19,6 +21,13 @@ var (
 	ModelKey     = define(Setting{Key: "model.key", Secret: true, Help: "The API's key, instead of the provider's usual variable"})
 	ModelTimeout = define(Setting{Key: "model.timeout", Default: "5m", Check: duration, Help: "The deadline of one request"})
 )
+
+func modelAPIs() []string { return []string{"anthropic", "openai", "google", "local"} }
+
+// modelCommands are the providers that run as a program.
+func modelCommands() []string {
+	return slices.DeleteFunc(llm.Providers(), func(name string) bool { return slices.Contains(modelAPIs(), name) })
+}
 
 // Model returns the model for a feature, whose own setting beats model.name. A
 // bad value is an error, since the default could be another company's model.

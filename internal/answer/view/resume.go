@@ -6,6 +6,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // ResumeField holds [Resume] in an entry that is also read without this program.
@@ -14,14 +15,15 @@ const ResumeField = "resume"
 // Resume returns the shell command that reopens an entry's chat in its folder,
 // or "" if there is none.
 func Resume(e *entry.Entry) string {
-	command := map[string]string{"claude": "claude --resume ", "codex": "codex resume ", "gemini": "gemini --resume "}[e.Agent]
-	if command == "" || !isSessionID(e.Session) {
+	agent := all.Agents().Named(e.Agent)
+	if agent == nil || agent.Resume == "" || !isSessionID(e.Session) {
 		return ""
 	}
+	command := agent.Resume + " " + e.Session
 	if folder := quoteFolder(e.Cwd); folder != "" {
-		return "cd " + folder + " && " + command + e.Session
+		return "cd " + folder + " && " + command
 	}
-	return command + e.Session
+	return command
 }
 
 // isSessionID refuses what an agent would take for a flag, and the stand-ins of imported entries.

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -92,37 +94,30 @@ type Event struct {
 func Observe(cfg *config.Config, e Event) (invitations []string, err error) {
 	s, _ := load(sessionFile(cfg.Paths, e.Agent, e.Session))
 	s.Agent, s.ID, s.Skip = e.Agent, e.Session, e.Skip
-	var deliver bool
-	if starts := e.Name == "SessionStart" && e.Source != "compact"; starts || s.Folder == "" {
+	hook := agent.Hook{Name: e.Name, Source: e.Source, Trigger: e.Trigger}
+	all.Agents().Interpret(e.Agent, &hook)
+	starts := hook.Moment == agent.SessionStarted || hook.Moment == agent.SessionResumed
+	if starts || s.Folder == "" {
 		s.Folder = folderKey(e.Dir) // later events follow the agent's cd
 	}
-	switch e.Name {
-	case "SessionStart":
-		s.Ended, deliver = false, e.Source == "compact"
-	case "UserPromptSubmit", "BeforeAgent":
-		s.Prompted, s.Working, s.Ended, deliver = e.Time, true, false, true
+	switch hook.Moment {
+	case agent.SessionStarted, agent.SessionResumed, agent.Compacted:
+		s.Ended = false
+	case agent.Prompted:
 		s.prompted(cfg, e.Time)
-	case "Stop", "AfterAgent":
-		s.Working = false
+	case agent.Answered:
 		s.stopped(cfg, e.Time)
-	case "Interrupt":
+	case agent.Interrupted:
 		s.Working = false
-	case "PreCompact", "PreCompress":
-		// Gemini CLI announces an automatic compression before every request, needed or not.
-		if e.Name == "PreCompress" && e.Trigger != "manual" {
-			return nil, nil
-		}
+	case agent.Compacting:
 		s.hold(cfg, compaction)
-	case "SessionEnd":
-		// It also fires several times for one session, and for commands that had none.
-		if !s.Ended && !s.Prompted.IsZero() && !s.Skip && sessionEnd.on(cfg) {
-			err = safefile.WriteUnsynced(s.endFile(cfg.Paths), nil, 0o600)
-		}
-		s.Working, s.Ended = false, true
+	case agent.SessionEnded:
+		err = s.ended(cfg)
 		forgetOld(cfg.Paths, e.Time)
 	default:
 		return nil, nil
 	}
+	deliver := hook.Moment == agent.Prompted || hook.Moment == agent.Compacted
 	if deliver && !s.Skip {
 		for _, k := range s.Held {
 			if k.on(cfg) {
@@ -148,7 +143,18 @@ func (s *Session) endFile(paths config.Paths) string {
 	return filepath.Join(stateDir(paths), entry.DeriveID(s.Agent, s.Folder)+".end")
 }
 
+func (s *Session) ended(cfg *config.Config) error {
+	// The event also fires several times for one session, and for commands that had none.
+	wasOpen := !s.Ended && !s.Prompted.IsZero()
+	s.Working, s.Ended = false, true
+	if wasOpen && !s.Skip && sessionEnd.on(cfg) {
+		return safefile.WriteUnsynced(s.endFile(cfg.Paths), nil, 0o600)
+	}
+	return nil
+}
+
 func (s *Session) prompted(cfg *config.Config, now time.Time) {
+	s.Prompted, s.Working, s.Ended = now, true, false
 	if sessionEnd.on(cfg) && !s.Skip && os.Remove(s.endFile(cfg.Paths)) == nil {
 		s.hold(cfg, sessionEnd)
 	}
@@ -167,6 +173,7 @@ func (s *Session) prompted(cfg *config.Config, now time.Time) {
 }
 
 func (s *Session) stopped(cfg *config.Config, now time.Time) {
+	s.Working = false
 	switch {
 	case !restPoint.on(cfg):
 		s.Rested = time.Time{}

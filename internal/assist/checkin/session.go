@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -67,11 +68,13 @@ func (s Session) save(paths config.Paths) error {
 }
 
 // Find returns the session that is calling a tool. id is what the host says,
-// which Gemini CLI does not, and Claude Code only as of the server's start. So
-// where that one is over or unknown, the last to be prompted in dir stands in.
+// which some do not, and some only as of the server's start. So where that one
+// is over or unknown, the last to be prompted in dir stands in.
 func Find(paths config.Paths, agent, id, dir string) Session {
 	named, known := load(sessionFile(paths, agent, id))
-	if known && !named.Ended || agent == "codex" && id != "" {
+	host := all.Agents().Named(agent)
+	certain := id != "" && host != nil && host.MCP.Current
+	if certain || known && !named.Ended {
 		named.Agent, named.ID = agent, id
 		return named
 	}
@@ -85,13 +88,21 @@ func Find(paths config.Paths, agent, id, dir string) Session {
 		if s.Agent != agent || s.Folder != folder || s.Ended || time.Since(s.Prompted) > 24*time.Hour {
 			continue
 		}
-		if s.Working && !found.Working || s.Working == found.Working && s.Prompted.After(found.Prompted) {
+		if s.likelierThan(found) {
 			found = s
 		}
 		skip = skip || s.Skip && s.Working // in doubt, the private reading holds
 	}
 	found.Skip = found.Skip || skip
 	return found
+}
+
+// likelierThan prefers a session that is at work, and then the one prompted later.
+func (s Session) likelierThan(other Session) bool {
+	if s.Working != other.Working {
+		return s.Working
+	}
+	return s.Prompted.After(other.Prompted)
 }
 
 func forgetOld(paths config.Paths, now time.Time) {

@@ -1,10 +1,13 @@
 package journal
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // What makes a session substantial, in the user's messages and their characters.
@@ -26,7 +29,7 @@ const (
 const gap = "\n\n[… the middle of the session is left out …]\n\n"
 
 // messages returns what the user typed in a turn. The requests that nightcap
-// made of Claude Code are in the transcripts too, and so in a backfilled diary.
+// made of its agent are in the transcripts too, and so in a backfilled diary.
 func messages(turn *entry.Entry) (typed []string) {
 	for _, prompt := range turn.Prompts {
 		prompt = strings.TrimSpace(prompt)
@@ -53,38 +56,18 @@ func condense(turns []*entry.Entry, speaker string) string {
 	var lines []string
 	for _, turn := range turns {
 		for _, message := range messages(turn) {
-			lines = append(lines, speaker+": "+cut(message, maxPrompt))
+			lines = append(lines, speaker+": "+clip.Cut(message, maxPrompt, clip.Runes, " […]"))
 		}
 		for _, reply := range turn.Replies {
-			if reply = strings.TrimSpace(reply); reply != "" {
-				lines = append(lines, strings.ToUpper(agentName(turn.Agent))+": "+cut(reply, maxReply))
+			reply = strings.TrimSpace(reply)
+			if reply != "" {
+				lines = append(lines, strings.ToUpper(agentName(turn.Agent))+": "+clip.Cut(reply, maxReply, clip.Runes, " […]"))
 			}
 		}
 	}
-	text := []rune(strings.Join(lines, "\n\n"))
-	if len(text) > budget {
-		return string(text[:keptHead]) + gap + string(text[len(text)-keptTail:])
-	}
-	return string(text)
-}
-
-func cut(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + " […]"
-	}
-	return text
+	return clip.Middle(strings.Join(lines, "\n\n"), budget, keptHead, keptTail, gap)
 }
 
 func agentName(agent string) string {
-	switch agent {
-	case "claude":
-		return "Claude Code"
-	case "codex":
-		return "Codex"
-	case "gemini":
-		return "Gemini CLI"
-	case "":
-		return "Agent"
-	}
-	return agent
+	return cmp.Or(all.Agents().Title(agent), "Agent")
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/llm"
 )
@@ -48,7 +49,7 @@ func (s Settings) WithNightcap(paths config.Paths, text string) (Settings, error
 		return s, fmt.Errorf("not a JSON object of nightcap's settings: %w", err)
 	}
 	if theirs.Model != "" || theirs.Program != "" {
-		s.Model = s.Model.Through("claude")
+		s.Model = s.Model.Through(all.Agents().Original().Name) // nightcap asks no other
 	}
 	for ours, value := range map[*string]string{
 		&s.Dir: paths.Expand(theirs.Dir), &s.Name: theirs.Name, &s.Speaker: theirs.Speaker, &s.Voice: theirs.Voice,

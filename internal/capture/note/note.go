@@ -84,7 +84,8 @@ func FromJSON(ctx context.Context, paths config.Paths, dir, text string) (diary.
 		return diary.Draft{}, err
 	}
 	resolve := func(base, path string) string {
-		if path = paths.Expand(path); filepath.IsAbs(path) {
+		path = paths.Expand(path)
+		if filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(base, path)

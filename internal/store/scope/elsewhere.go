@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
@@ -24,7 +26,7 @@ func (r *Rule) workedElsewhere(e *entry.Entry) bool {
 
 // isScratch reports whether a file belongs to no project, as an agent's plan does.
 func (r *Rule) isScratch(file string) bool {
-	ofAgent := slices.ContainsFunc([]string{"~/.claude/", "~/.codex/", "~/.gemini/"}, func(dir string) bool { return strings.HasPrefix(file, dir) })
+	ofAgent := slices.ContainsFunc(all.Agents(), func(a *agent.Agent) bool { return strings.HasPrefix(file, "~/"+a.Folder+"/") })
 	return (ofAgent || isTemporary(path.Dir(file))) && !r.names.in(file)
 }
 
