@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -13,8 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
 	"github.com/tidwall/gjson"
+
+	"github.com/git-diary/git-diary/internal/system/web"
 )
 
 // What Workers KV documents.
@@ -44,20 +44,19 @@ func NewKVStore(o KVOptions) (Store, error) {
 	if o.Account == "" || o.Namespace == "" || o.Token == "" {
 		return nil, errors.New("a KV store needs an account id, a namespace id and an API token")
 	}
-	client := retryablehttp.NewClient() // its first wait is the second that KV wants between writes of a key
-	client.Logger, client.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
+	client := web.Client{MaxBody: kvMaxValue, Secrets: []string{o.Token}}
 	return documentStore{&namespace{
 		url: fmt.Sprintf("%s/accounts/%s/storage/kv/namespaces/%s/values/",
 			strings.TrimRight(cmp.Or(o.URL, "https://api.cloudflare.com/client/v4"), "/"),
 			url.PathEscape(o.Account), url.PathEscape(o.Namespace)),
-		token: o.Token, prefix: cmp.Or(o.Prefix, "autodiary:"), http: client, written: map[string]written{},
+		token: o.Token, prefix: cmp.Or(o.Prefix, "autodiary:"), web: client, written: map[string]written{},
 	}}, nil
 }
 
 type namespace struct {
 	userLocks
 	url, token, prefix string
-	http               *retryablehttp.Client
+	web                web.Client
 
 	writtenMu sync.Mutex
 	written   map[string]written // recent writes, which KV may not show yet
@@ -97,7 +96,7 @@ func (n *namespace) put(ctx context.Context, key string, data []byte) error {
 		return err
 	}
 	if !gjson.GetBytes(answer, "success").Bool() {
-		return fmt.Errorf("KV did not confirm the write of %s: %s", key, kvComplaint(answer))
+		return fmt.Errorf("KV did not confirm the write of %s: %s", key, n.complaint(answer))
 	}
 	n.writtenMu.Lock()
 	defer n.writtenMu.Unlock()
@@ -112,31 +111,25 @@ func (n *namespace) request(ctx context.Context, method, key string, body []byte
 	}
 	ctx, cancel := context.WithTimeout(ctx, kvTimeout)
 	defer cancel()
-	request, err := retryablehttp.NewRequestWithContext(ctx, method, n.url+strings.ReplaceAll(url.QueryEscape(key), "+", "%20"), body)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Authorization", "Bearer "+n.token)
+	header := map[string]string{"Authorization": "Bearer " + n.token}
 	if body != nil {
-		request.Header.Set("Content-Type", "application/octet-stream")
+		header["Content-Type"] = "application/octet-stream"
 	}
-	response, err := n.http.Do(request)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach KV: %w", err)
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, kvMaxValue))
+	address := n.url + strings.ReplaceAll(url.QueryEscape(key), "+", "%20")
+	answer, err := n.web.Do(ctx, web.Request{Method: method, URL: address, Header: header, Body: body})
 	switch {
+	case err != nil && answer.Status == 0:
+		return nil, fmt.Errorf("cannot reach KV: %w", err)
 	case err != nil:
 		return nil, fmt.Errorf("read %s from KV: %w", key, err)
-	case response.StatusCode == http.StatusOK:
-		return answer, nil
-	case response.StatusCode == http.StatusNotFound && gjson.GetBytes(answer, "errors.0.code").Int() == kvKeyNotFound:
+	case answer.Status == http.StatusOK:
+		return answer.Body, nil
+	case answer.Status == http.StatusNotFound && gjson.GetBytes(answer.Body, "errors.0.code").Int() == kvKeyNotFound:
 		return nil, nil
 	}
-	return nil, fmt.Errorf("KV answered %s for %s: %s", response.Status, key, kvComplaint(answer))
+	return nil, fmt.Errorf("KV answered %s for %s: %s", answer.StatusLine(), key, n.complaint(answer.Body))
 }
 
-func kvComplaint(answer []byte) string {
-	return cmp.Or(flatten(gjson.GetBytes(answer, "errors.0.message").Str), "no reason given")
+func (n *namespace) complaint(answer []byte) string {
+	return cmp.Or(flatten(n.web.Hide(gjson.GetBytes(answer, "errors.0.message").Str)), "no reason given")
 }

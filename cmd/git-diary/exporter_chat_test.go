@@ -225,7 +225,7 @@ func TestAChatThatIsDownLosesNothing(t *testing.T) {
 func TestAPostThatMayHaveLandedIsLookedUp(t *testing.T) {
 	eachChat(t, func(t *testing.T, m sandbox.Machine, s *chatServer, connect func(...string)) {
 		connect(append([]string{"--token", chatToken}, map[string][]string{"slack": {"--channel", "C1"}}[s.name]...)...)
-		for i, faults := range [][]string{{"lost"}, {"500"}, {"500", "500", "lost"}} {
+		for i, faults := range [][]string{{"lost"}, {"500"}, {"500", "500", "lost"}, {"500", "500", "500", "lost"}} {
 			s.fail(faults...)
 			settledRun(t, m, "write", "-m", fmt.Sprint("Note ", i))
 			m.Diary("export", s.name, "--waiting")

@@ -7,26 +7,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
 	"github.com/tidwall/gjson"
-)
 
-// maxRetryWait is the longest Retry-After that is worth waiting for.
-const maxRetryWait = time.Minute
+	"github.com/git-diary/git-diary/internal/system/web"
+)
 
 // endpoint is a server that speaks OpenAI's Chat Completions.
 type endpoint struct {
 	url, key, model string
 	tokenLimit      string
-	http            *retryablehttp.Client
+	web             web.Client
 }
 
 func newEndpoint(p provider, s Settings) (func(Request) exchange, error) {
@@ -44,20 +39,8 @@ func newEndpoint(p provider, s Settings) (func(Request) exchange, error) {
 		return nil, fmt.Errorf("the provider %s needs a key: set %s", p.name, p.keys[0])
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions") + "/chat/completions"
-	e := &endpoint{
-		url: address.String(), key: strings.TrimSpace(s.Key), model: s.Model, tokenLimit: p.tokenLimit,
-		http: retryablehttp.NewClient(),
-	}
-	e.http.Logger, e.http.RetryMax, e.http.RetryWaitMin = nil, 3, 500*time.Millisecond
-	e.http.ErrorHandler = retryablehttp.PassthroughErrorHandler
-	e.http.CheckRetry = func(ctx context.Context, response *http.Response, err error) (bool, error) {
-		if err == nil {
-			if seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")); seconds > int(maxRetryWait.Seconds()) {
-				return false, nil
-			}
-		}
-		return retryablehttp.DefaultRetryPolicy(ctx, response, err)
-	}
+	e := &endpoint{url: address.String(), key: strings.TrimSpace(s.Key), model: s.Model, tokenLimit: p.tokenLimit}
+	e.web = web.Client{MaxBody: maxAnswer, Secrets: []string{e.key}, Paid: true}
 	return e.begin, nil
 }
 
@@ -132,37 +115,26 @@ func (e *endpoint) post(ctx context.Context, body map[string]any) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, e.url, data)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
+	header := map[string]string{"Content-Type": "application/json"}
 	if e.key != "" {
-		request.Header.Set("Authorization", "Bearer "+e.key)
+		header["Authorization"] = "Bearer " + e.key
 	}
-	response, err := e.http.Do(request)
-	if err != nil {
+	answer, err := e.web.Do(ctx, web.Request{Method: http.MethodPost, URL: e.url, Header: header, Body: data})
+	switch {
+	case err != nil && answer.Status == 0:
 		return nil, fmt.Errorf("cannot reach the server: %w", err)
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
-	if err != nil {
+	case err != nil:
 		return nil, fmt.Errorf("read the answer: %w", err)
+	case answer.Status != http.StatusOK:
+		return nil, fmt.Errorf("%s%s: %s", answer.StatusLine(), advice(answer.Status), e.complaint(answer.Body))
 	}
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s%s: %s", response.Status, advice(response.StatusCode), e.complaint(answer))
-	}
-	return answer, nil
+	return answer.Body, nil
 }
 
 // complaint is what a server said was wrong. Gemini wraps its error in a list.
 func (e *endpoint) complaint(body []byte) string {
-	said := cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "0.error.message").Str,
-		string(bytes.TrimSpace(body)), "no reason given")
-	if e.key == "" {
-		return said
-	}
-	return strings.ReplaceAll(said, e.key, "****")
+	return e.web.Hide(cmp.Or(gjson.GetBytes(body, "error.message").Str, gjson.GetBytes(body, "0.error.message").Str,
+		string(bytes.TrimSpace(body)), "no reason given"))
 }
 
 func advice(status int) string {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -12,11 +11,12 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/web"
 )
 
 // chat posts messages to a webhook.
 type chat struct {
-	*webClient
+	chatClient
 	service
 	style   mirror.Style
 	digest  string
@@ -27,7 +27,7 @@ type chat struct {
 // service is what differs between Slack and Discord.
 type service interface {
 	probe(ctx context.Context, c *chat) (place string, err error)
-	post(ctx context.Context, c *chat, m message) error
+	request(webhook url.URL, m message) web.Request
 	// recent returns the channel's newest messages, as JSON.
 	recent(ctx context.Context, c *chat) (string, error)
 }
@@ -37,10 +37,10 @@ func newChat(cfg *config.Config, keys config.Chat, s service, style mirror.Style
 	if err != nil {
 		return nil, err
 	}
-	c := &chat{webClient: newWebClient(keys.Title), service: s, style: style, digest: cfg.Get(keys.Digest)}
+	c := &chat{service: s, style: style, digest: cfg.Get(keys.Digest)}
 	c.webhook, _ = url.Parse(address) // the setting has checked it
 	c.token, err = cfg.Strict(keys.Token)
-	c.secrets = []string{c.webhook.Path, c.token}
+	c.title, c.web = keys.Title, web.Client{Timeout: 10 * time.Second, MaxBody: 16 << 20, Secrets: []string{c.webhook.Path, c.token}}
 	return c, err
 }
 
@@ -63,7 +63,7 @@ func (c *chat) send(ctx context.Context, b batch) (err error) {
 			c.holdFor(time.Second)
 		}
 		failure := c.deliver(ctx, b.ledger, entryMessage(c.style, item), sent, item)
-		if refused, ok := errors.AsType[*refusal](failure); ok && refused.status == http.StatusBadRequest {
+		if isBadRequest(failure) {
 			err = fmt.Errorf("entry %s: %w", item.ID, failure) // one that is refused blocks no other
 		} else if failure != nil {
 			return failure
@@ -72,23 +72,13 @@ func (c *chat) send(ctx context.Context, b batch) (err error) {
 	return err
 }
 
-// deliver posts a message. If an earlier try, in this run or another, may have landed, it looks first.
+// deliver posts a message, and notes in the ledger what is known of it before and after.
 func (c *chat) deliver(ctx context.Context, ledger *Ledger, m message, state string, items ...index.Item) error {
 	doubt := ledger.copies[items[0].ID].state == unsure
 	if err := ledger.noteItems(unsure, items...); err != nil {
 		return err
 	}
-	err := c.retry(ctx, func() error {
-		if doubt && c.token != "" {
-			if landed, err := c.shows(ctx, m.key); landed || err != nil {
-				return err
-			}
-			doubt = false
-		}
-		err := c.post(ctx, c, m)
-		doubt = doubt || mayHaveLanded(err)
-		return err
-	})
+	doubt, err := c.post(ctx, m, doubt)
 	if err == nil {
 		return ledger.noteItems(state, items...)
 	}
@@ -99,6 +89,22 @@ func (c *chat) deliver(ctx context.Context, ledger *Ledger, m message, state str
 		}
 	}
 	return errors.Join(err, ledger.noteIDs(unsent, ids...))
+}
+
+// post looks first if an earlier try, in this run or another, may have landed. Only a bot can look.
+func (c *chat) post(ctx context.Context, m message, doubt bool) (stillInDoubt bool, err error) {
+	request := c.request(*c.webhook, m)
+	if c.token != "" {
+		request.Landed = func() (bool, error) { return c.shows(ctx, m.key) }
+		if doubt {
+			if landed, err := request.Landed(); landed || err != nil {
+				return !landed, err
+			}
+			doubt = false
+		}
+	}
+	answer, err := c.do(ctx, request, "")
+	return doubt || answer.InDoubt, err
 }
 
 func (c *chat) shows(ctx context.Context, key string) (bool, error) {

@@ -3,12 +3,12 @@ package export
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
+	"github.com/git-diary/git-diary/internal/system/web"
 )
 
 // Discord's limits, in characters. The footer gets less than it may, since an embed has 6,000 in all.
@@ -25,7 +25,7 @@ func newDiscord(cfg *config.Config, style mirror.Style) (target, error) {
 }
 
 func (discord) probe(ctx context.Context, c *chat) (string, error) {
-	webhook, err := c.call(ctx, http.MethodGet, *c.webhook, "", nil)
+	webhook, err := c.get(ctx, *c.webhook, "")
 	return fmt.Sprintf("the webhook %q", webhook.Get("name").Str), err
 }
 
@@ -37,7 +37,7 @@ func escapeDiscord(character string) string {
 	return character
 }
 
-func (discord) post(ctx context.Context, c *chat, m message) error {
+func (discord) request(address url.URL, m message) web.Request {
 	const blue = 5814783
 	embed := object{
 		"title": fit(m.title, discordTitle, escapeDiscord), "color": blue,
@@ -46,24 +46,22 @@ func (discord) post(ctx context.Context, c *chat, m message) error {
 	if len(m.lines) > 0 {
 		embed["description"] = fit(strings.Join(m.lines, "\n"), discordDescription, escapeDiscord)
 	}
-	address := *c.webhook
 	query := address.Query()
 	query.Set("wait", "true") // without it, a message that is not saved gives no error
 	address.RawQuery = query.Encode()
-	_, err := c.call(ctx, http.MethodPost, address, "", object{"embeds": []object{embed}, "allowed_mentions": object{"parse": []string{}}})
-	return err
+	return post(address, object{"embeds": []object{embed}, "allowed_mentions": object{"parse": []string{}}})
 }
 
 func (discord) recent(ctx context.Context, c *chat) (string, error) {
 	channel := c.webhook.Query().Get("thread_id")
 	if channel == "" {
-		webhook, err := c.call(ctx, http.MethodGet, *c.webhook, "", nil)
+		webhook, err := c.get(ctx, *c.webhook, "")
 		if err != nil {
 			return "", err
 		}
 		channel = webhook.Get("channel_id").Str
 	}
 	address := url.URL{Scheme: c.webhook.Scheme, Host: c.webhook.Host, Path: "/api/v10/channels/" + url.PathEscape(channel) + "/messages", RawQuery: "limit=100"}
-	messages, err := c.call(ctx, http.MethodGet, address, "Bot "+c.token, nil)
+	messages, err := c.get(ctx, address, "Bot "+c.token)
 	return messages.Raw, err
 }

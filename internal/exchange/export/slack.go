@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
+	"github.com/git-diary/git-diary/internal/system/web"
 )
 
 // Slack's limits, in characters.
@@ -32,15 +33,15 @@ func newSlack(cfg *config.Config, style mirror.Style) (target, error) {
 
 // probe sends a message without content, which a live webhook refuses as such.
 func (slack) probe(ctx context.Context, c *chat) (string, error) {
-	_, err := c.call(ctx, http.MethodPost, *c.webhook, "", object{})
-	if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusBadRequest {
+	_, err := c.do(ctx, post(*c.webhook, object{}), "")
+	if isBadRequest(err) {
 		err = nil
 	}
 	return "the webhook's channel", err
 }
 
-// post uses plain text throughout, in which Slack sees no mention, link or markup.
-func (slack) post(ctx context.Context, c *chat, m message) error {
+// request uses plain text throughout, in which Slack sees no mention, link or markup.
+func (slack) request(webhook url.URL, m message) web.Request {
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	plain := func(text string) object { return object{"type": "plain_text", "text": text, "emoji": false} }
 	blocks := []object{{"type": "header", "text": plain(fit(m.title, slackHeader, escape))}}
@@ -48,10 +49,9 @@ func (slack) post(ctx context.Context, c *chat, m message) error {
 		blocks = append(blocks, object{"type": "section", "text": plain(fit(strings.Join(m.lines, "\n"), slackText, escape))})
 	}
 	blocks = append(blocks, object{"type": "context", "elements": []object{plain(fit(m.facts, slackText/2, escape) + " · " + m.key)}})
-	_, err := c.call(ctx, http.MethodPost, *c.webhook, "", object{
+	return post(webhook, object{
 		"text": fit(m.title, slackText, escape), "blocks": blocks, "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
 	})
-	return err
 }
 
 func (s slack) recent(ctx context.Context, c *chat) (string, error) {
@@ -59,7 +59,7 @@ func (s slack) recent(ctx context.Context, c *chat) (string, error) {
 		Scheme: c.webhook.Scheme, Host: strings.TrimPrefix(c.webhook.Host, "hooks."), Path: "/api/conversations.history",
 		RawQuery: url.Values{"channel": {s.channel}, "limit": {"100"}}.Encode(),
 	}
-	answer, err := c.call(ctx, http.MethodGet, address, "Bearer "+c.token, nil)
+	answer, err := c.get(ctx, address, "Bearer "+c.token)
 	if err == nil && !answer.Get("ok").Bool() {
 		err = &refusal{service: c.title, status: http.StatusForbidden, reason: answer.Get("error").Str}
 	}

@@ -1,7 +1,6 @@
 package notion
 
 import (
-	"context"
 	"net/http"
 	"strings"
 	"testing"
@@ -33,7 +32,7 @@ func newScene(t *testing.T) *scene {
 	t.Helper()
 	server := notiontest.New(t)
 	s := &scene{Server: server, t: t, Workspace: Workspace{
-		Client: api.Client{URL: server.URL, Token: notiontest.Token, Sleep: func(context.Context, time.Duration) error { return nil }},
+		Client: api.Client{URL: server.URL, Token: notiontest.Token, Wait: func(time.Duration) time.Duration { return 0 }},
 		Page:   server.Root, StateDir: t.TempDir(),
 	}}
 	s.obey(redact.Rules{})

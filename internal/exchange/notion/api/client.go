@@ -1,27 +1,25 @@
-// Package api speaks Notion's HTTP API: retries, paging, limits and the shapes of its objects.
+// Package api speaks Notion's HTTP API: paging, limits and the shapes of its objects.
 package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/system/web"
 )
 
 // Version is the version of Notion's API that every request names.
 const Version = "2026-03-11"
 
 const (
-	maxAttempts    = 5
 	requestTimeout = 65 * time.Second // Notion itself gives up after 60
-	longestWait    = time.Minute
 	maxReplyBytes  = 64 << 20
 )
 
@@ -33,8 +31,8 @@ type Client struct {
 	URL      string // without /v1
 	Token    string
 	ReadOnly bool
-	Timeout  time.Duration                              // of one attempt; zero is the default
-	Sleep    func(context.Context, time.Duration) error // nil is the real clock
+	Timeout  time.Duration                     // of one try; zero is the default
+	Wait     func(time.Duration) time.Duration // see [web.Client]
 }
 
 // Landed looks whether a write whose answer was lost has taken effect.
@@ -69,98 +67,36 @@ func Encode(body any) ([]byte, error) {
 }
 
 func (c Client) send(ctx context.Context, method, path string, body, reply any, landed Landed) (err error) {
-	var data []byte
+	request := web.Request{
+		Method: method, URL: strings.TrimRight(c.URL, "/") + "/v1" + path, Landed: landed,
+		Header: map[string]string{"Authorization": "Bearer " + c.Token, "Notion-Version": Version, "Content-Type": "application/json"},
+	}
 	if body != nil {
-		if data, err = Encode(body); err != nil {
+		if request.Body, err = Encode(body); err != nil {
 			return err
 		}
 	}
-	for attempt := 1; ; attempt++ {
-		failure := c.attempt(ctx, method, path, data, reply)
-		if failure == nil {
-			return nil
+	client := web.Client{Timeout: cmp.Or(c.Timeout, requestTimeout), MaxBody: maxReplyBytes, Secrets: []string{c.Token}, Wait: c.Wait}
+	answer, err := client.Do(ctx, request)
+	if cause, ok := errors.AsType[web.NoAnswer](err); ok {
+		return &Error{Message: cause.Error()}
+	}
+	if err != nil || answer.Landed {
+		return err
+	}
+	if answer.Status != http.StatusOK {
+		var said struct{ Code, Message string }
+		if json.Unmarshal(answer.Body, &said) != nil || said.Message == "" {
+			said.Message = http.StatusText(answer.Status) // a gateway's page, not Notion's
 		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if !failure.passing() || attempt == maxAttempts || failure.RetryAfter > longestWait {
-			return failure
-		}
-		// Waiting first also gives Notion's queries time to show a new row.
-		if err := c.sleep(ctx, failure.delay(attempt)); err != nil {
-			return err
-		}
-		if landed != nil && !failure.throttled() {
-			if done, err := landed(); done || err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (c Client) attempt(ctx context.Context, method, path string, body []byte, reply any) *Error {
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+"/v1"+path, bytes.NewReader(body))
-	if err != nil {
-		return &Error{Status: http.StatusBadRequest, Message: err.Error()}
-	}
-	request.Header.Set("Authorization", "Bearer "+c.Token)
-	request.Header.Set("Notion-Version", Version)
-	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{
-		Timeout:       requestTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	if c.Timeout > 0 {
-		client.Timeout = c.Timeout
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return &Error{Message: errors.Unwrap(err).Error()}
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if err != nil {
-		return &Error{Message: err.Error()}
-	}
-	if response.StatusCode != http.StatusOK {
-		return c.refusal(response, data)
+		return &Error{Status: answer.Status, Code: said.Code, Message: Cut(client.Hide(said.Message), 300), RetryAfter: answer.RetryAfter}
 	}
 	if reply != nil {
-		if err := json.Unmarshal(data, reply); err != nil {
+		if err := json.Unmarshal(answer.Body, reply); err != nil {
 			return &Error{Message: "the answer is not Notion's: " + err.Error()}
 		}
 	}
 	return nil
-}
-
-func (c Client) refusal(response *http.Response, body []byte) *Error {
-	var said struct{ Code, Message string }
-	if json.Unmarshal(body, &said) != nil || said.Message == "" {
-		said.Message = http.StatusText(response.StatusCode) // a gateway's page, not Notion's
-	}
-	if c.Token != "" {
-		said.Message = strings.ReplaceAll(said.Message, c.Token, "****")
-	}
-	failure := &Error{Status: response.StatusCode, Code: said.Code, Message: Cut(said.Message, 300)}
-	after := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
-		failure.RetryAfter = max(time.Duration(seconds)*time.Second, time.Millisecond)
-	} else if when, err := http.ParseTime(after); err == nil {
-		failure.RetryAfter = time.Until(when)
-	}
-	return failure
-}
-
-func (c Client) sleep(ctx context.Context, wait time.Duration) error {
-	if c.Sleep != nil {
-		return c.Sleep(ctx, wait)
-	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // Error is a request that failed.
@@ -180,31 +116,12 @@ func (e *Error) Error() string {
 		return said + "; give a new token to `git diary notion init`"
 	case e.Status == http.StatusForbidden:
 		return said + "; let the integration read, insert and update content"
-	case e.RetryAfter > longestWait:
+	case e.RetryAfter > web.LongestWait:
 		return fmt.Sprintf("%s; try again in %s", said, e.RetryAfter.Round(time.Second))
-	case e.passing():
+	case e.Status == http.StatusConflict, e.Status == http.StatusTooManyRequests, e.Status >= http.StatusInternalServerError:
 		return said + "; try again later"
 	}
 	return said
-}
-
-const statusOverloaded = 529
-
-// throttled failures are known to have had no effect.
-func (e *Error) throttled() bool {
-	return e.Status == http.StatusTooManyRequests || e.Status == statusOverloaded
-}
-
-func (e *Error) passing() bool {
-	return e.Status == 0 || e.Status == http.StatusConflict || e.Status >= 500 || e.throttled()
-}
-
-func (e *Error) delay(attempt int) time.Duration {
-	if e.RetryAfter > 0 {
-		return e.RetryAfter
-	}
-	wait := time.Second << (attempt - 1)
-	return wait + rand.N(wait/4)
 }
 
 // HasStatus reports whether err is an answer of Notion with that HTTP status.

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"context"
 	"net/http"
 	"strings"
 	"testing"
@@ -11,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/internal/exchange/notion/notiontest"
+	"github.com/git-diary/git-diary/internal/system/web"
 )
 
 // waitsFor returns how long a client waits while its first requests meet a fault.
@@ -23,9 +23,9 @@ func waitsFor(t *testing.T, fault notiontest.Fault, times int) (waits []time.Dur
 		}
 		return &fault
 	})
-	client := Client{URL: server.URL, Token: notiontest.Token, Sleep: func(_ context.Context, wait time.Duration) error {
+	client := Client{URL: server.URL, Token: notiontest.Token, Wait: func(wait time.Duration) time.Duration {
 		waits = append(waits, wait)
-		return nil
+		return 0
 	}}
 	err = client.Get(t.Context(), "/users/me", nil)
 	return waits, err
@@ -65,7 +65,7 @@ func TestWaitsGrowAndEnd(t *testing.T) {
 	t.Parallel()
 	waits, err := waitsFor(t, notiontest.Fault{Status: 503, RetryAfter: "whenever"}, 99)
 	require.ErrorContains(t, err, "503 service_unavailable")
-	assert.Len(t, waits, maxAttempts-1)
+	assert.Len(t, waits, web.Tries-1)
 	assert.IsIncreasing(t, waits)
 }
 
