@@ -8,28 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/git-diary/git-diary/crypt"
+	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // The cache's key is kept in it, encrypted to the key that the file's name gives.
 const cacheKeyPrefix = "key-"
-
-// Encrypted reports whether any diary is encrypted. Then nothing that is
-// written under git-diary's own folders may hold a prompt, path or name in the clear.
-func (s *Shelf) Encrypted(ctx context.Context) (bool, error) {
-	diaries, err := s.Diaries(ctx)
-	for _, d := range diaries {
-		if info, err := d.Info(); err != nil || info.Encrypted {
-			return true, err
-		}
-	}
-	return false, err
-}
 
 // ForCache returns the 32 bytes that encrypt whatever is kept in the cache
 // folder, or nil if no diary is encrypted. A key that has been lost is replaced,
@@ -41,14 +27,11 @@ func (k *Keys) ForCache(ctx context.Context) ([]byte, error) {
 	if secret, err := k.readCacheKey(); secret != nil || err != nil {
 		return secret, err
 	}
-	if err := os.MkdirAll(k.shelf.config.State, 0o700); err != nil {
+	unlock, err := background.Lock(ctx, k.config.State, "cache-key")
+	if err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(k.shelf.config.State, "cache-key.flock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return nil, err
-	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	if secret, err := k.readCacheKey(); secret != nil || err != nil {
 		return secret, err
 	}
@@ -62,25 +45,25 @@ func (k *Keys) ForCache(ctx context.Context) ([]byte, error) {
 	if err = errors.Join(err, k.shelf.dropCache()); err != nil {
 		return nil, err
 	}
-	return secret, safefile.Write(filepath.Join(k.shelf.config.Cache, cacheKeyPrefix+reader.Fingerprint()), sealed, 0o600)
+	return secret, safefile.Write(filepath.Join(k.config.Cache, cacheKeyPrefix+reader.Fingerprint()), sealed, 0o600)
 }
 
 // readCacheKey returns nothing if the key is missing, damaged or not for us.
 func (k *Keys) readCacheKey() ([]byte, error) {
-	files, _ := os.ReadDir(k.shelf.config.Cache)
+	files, _ := os.ReadDir(k.config.Cache)
 	for _, file := range files {
 		fingerprint, ok := strings.CutPrefix(file.Name(), cacheKeyPrefix)
 		if !ok {
 			continue
 		}
-		reader, err := k.shelf.keys.get(fingerprint)
+		reader, err := k.get(fingerprint)
 		if reader == nil {
 			return nil, err
 		}
-		if err := k.shelf.keys.unlock(reader); err != nil {
+		if err := k.unlock(reader); err != nil {
 			return nil, err
 		}
-		sealed, _ := os.ReadFile(filepath.Join(k.shelf.config.Cache, file.Name()))
+		sealed, _ := os.ReadFile(filepath.Join(k.config.Cache, file.Name()))
 		secret, _ := crypt.Decrypt(sealed, reader)
 		return secret, nil
 	}
@@ -101,11 +84,11 @@ func (k *Keys) strictestReader(ctx context.Context) (best *crypt.Key, err error)
 		if !roster.Encrypted {
 			continue
 		}
-		reader, err := k.shelf.keys.reader(roster)
+		reader, err := k.reader(roster)
 		if err != nil {
 			return nil, fmt.Errorf("diary %s: %w", d.Name, err)
 		}
-		if best == nil || k.shelf.keys.needsUser(reader) {
+		if best == nil || k.needsUser(reader) {
 			best = reader
 		}
 	}
@@ -116,5 +99,5 @@ func (k *Keys) strictestReader(ctx context.Context) (best *crypt.Key, err error)
 		}
 		best = keys[len(keys)-1].Key
 	}
-	return best, k.shelf.keys.unlock(best)
+	return best, k.unlock(best)
 }

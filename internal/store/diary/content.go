@@ -40,9 +40,10 @@ func (c *correction) correctContent(ctx context.Context) (complete bool, err err
 	if from < 0 || err != nil {
 		return err == nil, err
 	}
-	if r.open, err = c.log.opener(c.log.roster); err != nil && urgent {
-		return false, fmt.Errorf("its entries must be read to be held against your orders: %w", err)
-	} else if err != nil {
+	if r.open, err = c.log.opener(c.log.roster); err != nil {
+		if urgent {
+			return false, fmt.Errorf("its entries must be read to be held against your orders: %w", err)
+		}
 		if from == 0 {
 			delete(c.was.Logs, c.log.writer.Member)
 		}
@@ -73,13 +74,15 @@ func (r *reading) prepare(ctx context.Context) (from int, urgent bool, err error
 		return 0, true, err
 	}
 	ofTeam := orders.New(strings.Join(teamScrubs, "\n"))
-	if r.scrubs, r.next.TeamScrubs = scrubsIn(r.book, ofTeam), ofTeam.Edition(); ofTeam.Unread != nil {
+	r.scrubs, r.next.TeamScrubs = scrubsIn(r.book, ofTeam), ofTeam.Edition()
+	if ofTeam.Unread != nil {
 		return 0, true, fmt.Errorf("of the team's scrubs, %w", ofTeam.Unread)
 	}
 	if err := r.noteTerms(ctx, shared); err != nil {
 		return 0, true, err
 	}
-	if r.publishes() && r.next.Doubt && r.hasUnsent(func(repo.Header) bool { return true }) || r.hasUnsent(mayBePrivate) {
+	inDoubt := func(h repo.Header) bool { return r.next.Doubt || mayBePrivate(h) }
+	if r.hasUnsent(inDoubt) {
 		if r.rules, err = r.filter(r.log); err != nil {
 			return 0, true, err
 		}
@@ -87,11 +90,11 @@ func (r *reading) prepare(ctx context.Context) (from int, urgent bool, err error
 	r.next.Doubt = r.next.Doubt && !r.publishes()
 
 	bySession := slices.ContainsFunc(r.news.Of(orders.Purge, orders.Delete), func(o *orders.Order) bool { return o.ID == "" })
-	anew := r.hasNewScrub() || bySession
-	switch standing := len(r.scrubs.texts) > 0 || r.book.HasSessions(); {
+	standing := len(r.scrubs.texts) > 0 || r.book.HasSessions()
+	switch {
 	case r.tip.IsZero():
 		return -1, false, nil
-	case anew:
+	case r.hasNewScrub() || bySession:
 		return 0, true, nil
 	case slices.ContainsFunc(r.news.Of(orders.Purge), func(o *orders.Order) bool { return o.Session != "" }):
 		return 0, r.rules != nil, nil // for what was made from the turn
@@ -99,10 +102,6 @@ func (r *reading) prepare(ctx context.Context) (from int, urgent bool, err error
 		return r.unseen.Headers[0].Seq - 1, r.rules != nil, nil
 	}
 	return -1, false, nil
-}
-
-func (r *reading) hasUnsent(wanted func(repo.Header) bool) bool {
-	return r.publishes() && slices.ContainsFunc(r.unseen.Headers, func(h repo.Header) bool { return h.Seq > r.exposure.Sent && wanted(h) })
 }
 
 // mayBePrivate finds the reflections of a plain diary, which an earlier release stored in the clear.
@@ -146,9 +145,10 @@ func (r *reading) judge(p *plan, w repo.Written, e *entry.Entry) {
 	if !r.isUnsent(w) {
 		return
 	}
-	draft := Draft{Entry: e, Extent: w.Extent, stored: true, began: w.Name.Time}
+	draft := storedDraft(e, w.Extent, w.Name.Time)
 	if r.rules.rulesOut(draft) {
-		r.ruledOut[e.ID], mended = canBeRecordedAgain(e) && r.wasRuledOut(draft), r.scrubs.mask(e)
+		r.ruledOut[e.ID] = canBeRecordedAgain(e) && r.wasRuledOut(draft)
+		mended = r.scrubs.mask(e)
 	}
 	draft.Entry = mended
 	r.latest[e.ID] = draft
@@ -189,7 +189,7 @@ func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, cha
 			mended, r.masked[e.ID] = masked, true
 		}
 	}
-	if r.lowered[e.ID] && e.Fields[LevelField] == nil {
+	if r.lowered[e.ID] && !isSummary(e) {
 		mended = summarize(mended)
 	}
 	return mended, mended != e || r.isBadlySealed(w, e)

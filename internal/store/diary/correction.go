@@ -94,9 +94,11 @@ func (c *correction) readUnseen(ctx context.Context) (err error) {
 // noteSeen stays behind unsent commits, since a sync may yet put them after another machine's.
 func (c *correction) noteSeen(ctx context.Context, complete bool) error {
 	member, at := c.log.writer.Member, c.tip
+	mayHaveUnsent := !c.publishes() && c.log.Remote != ""
+	startsAnew := c.destroys || c.was.Logs == nil
 	var err error
 	switch {
-	case !complete || !c.publishes() && c.log.Remote != "" && !c.destroys && c.was.Logs != nil:
+	case !complete, mayHaveUnsent && !startsAnew:
 		c.next.Logs[member] = c.was.Logs[member]
 		return nil
 	case c.publishes() && c.exposure.Sent > 0:
@@ -204,7 +206,7 @@ func (c *correction) obey(ctx context.Context, p *plan, order *orders.Order, nam
 		if last.Op != repo.OpDelete {
 			p.delete[name.ID] = name
 		}
-		if c.hasUnsentText(name.ID) {
+		if c.hasUnsent(func(h repo.Header) bool { return h.ID == name.ID && h.Op == repo.OpAmend && !h.Stub }) {
 			p.drop[name.ID] = true
 		}
 	}
@@ -214,10 +216,8 @@ func (c *correction) obey(ctx context.Context, p *plan, order *orders.Order, nam
 	return nil
 }
 
-func (c *correction) hasUnsentText(id string) bool {
-	return c.publishes() && slices.ContainsFunc(c.unseen.Headers, func(h repo.Header) bool {
-		return h.ID == id && h.Op == repo.OpAmend && !h.Stub && h.Seq > c.exposure.Sent
-	})
+func (c *correction) hasUnsent(wanted func(repo.Header) bool) bool {
+	return c.publishes() && slices.ContainsFunc(c.unseen.Headers, func(h repo.Header) bool { return h.Seq > c.exposure.Sent && wanted(h) })
 }
 
 func (c *correction) wasRecordedAfter(ctx context.Context, id string, at time.Time) (bool, error) {
@@ -235,7 +235,8 @@ func (c *correction) wasRecordedAfter(ctx context.Context, id string, at time.Ti
 
 // accept makes the corrected log the user's.
 func (c *correction) accept(ctx context.Context) error {
-	if err := errors.Join(c.shelf.Rules.Give(ctx, c.given...), c.shelf.Eraser.noteErased(c.erased)); err != nil || c.tip == c.log.tip {
+	err := errors.Join(c.shelf.Rules.Give(ctx, c.given...), c.shelf.Eraser.noteErased(c.erased))
+	if err != nil || c.tip == c.log.tip {
 		return err
 	}
 	r := c.log.repo

@@ -51,7 +51,8 @@ func (c *courier) Take(ctx context.Context, roster *team.Roster, commit repo.Has
 		return nil
 	}
 	var err error
-	if c.there, err = c.repo.Commit(commit); err == nil {
+	c.there, err = c.repo.Commit(commit)
+	if err == nil {
 		if book := c.shelf.Rules.Orders(ctx); known != "" && book.Since(known) != book {
 			c.known = known
 			return nil
@@ -132,7 +133,8 @@ func (c *courier) checkSigner(ctx context.Context, roster *team.Roster) error {
 	if err != nil {
 		return err
 	}
-	if _, err = c.there.Verify(own...); err == nil {
+	_, err = c.there.Verify(own...)
+	if err == nil {
 		return nil
 	}
 	if key, _ := c.there.Verify(others...); key != nil {
@@ -151,12 +153,12 @@ func (c *courier) checkSigner(ctx context.Context, roster *team.Roster) error {
 
 // decrypt asks for a passphrase only if no other key will do.
 func (c *courier) decrypt(message []byte) ([]byte, error) {
-	keys := c.shelf.keys
+	keys := c.shelf.Keys
 	held, err := keys.all()
 	held = slices.DeleteFunc(held, func(key *crypt.Key) bool { return !key.Receives(message) })
 	if len(held) == 0 {
 		return nil, errors.Join(err, fmt.Errorf("it is not encrypted to this machine yet; on that one, run `git diary key add %s` and `git diary sync`",
-			c.shelf.Rules.ownFingerprint()))
+			c.shelf.Keys.ownFingerprint()))
 	}
 	key := held[max(0, slices.IndexFunc(held, func(key *crypt.Key) bool { return !keys.needsUser(key) }))]
 	if err := keys.unlock(key); err != nil {
@@ -195,7 +197,8 @@ func (c *courier) Reconcile(ctx context.Context, exposure sync.Exposure) (repo.H
 		exposure.Note("Replaced your orders on the remote with this machine's: %v.", c.passed)
 	}
 	tip, book, err := c.reconcile(ctx, exposure)
-	if c.book = book; book.Unread != nil {
+	c.book = book
+	if book.Unread != nil {
 		err = errors.Join(err, fmt.Errorf("nothing was sent, since not all of your orders can be read: %w; "+
 			"`git diary sync --repair` drops one that is damaged", book.Unread))
 	}
@@ -208,7 +211,9 @@ func (c *courier) Give(ctx context.Context, roster *team.Roster) (repo.Hash, err
 		there = *c.there
 	}
 	binding := c.book.Of(bindingKinds...) != nil
-	if c.book.Size() == 0 && c.there == nil || c.unread && !binding && !c.repair {
+	noneAtAll := c.book.Size() == 0 && c.there == nil
+	leftAlone := c.unread && !binding && !c.repair // another machine's are not replaced without need
+	if noneAtAll || leftAlone {
 		return repo.Hash{}, nil
 	}
 	readers, err := c.readers(ctx, roster)
@@ -218,8 +223,9 @@ func (c *courier) Give(ctx context.Context, roster *team.Roster) (repo.Hash, err
 	trailer := readersTrailer + digestOf(readers) + "\n"
 	files, _ := c.repo.Tree(there.Tree).List("") // damaged ones are unread, and written again
 	lines := c.lacking()
+	sameReaders := strings.Contains(there.Message, trailer)
 	switch {
-	case c.unread || !strings.Contains(there.Message, trailer) || len(files) >= maxOrderFiles && len(lines) > 0:
+	case c.unread, !sameReaders, len(files) >= maxOrderFiles && len(lines) > 0:
 		lines, files, there.Tree = c.book.Lines(), nil, repo.Hash{}
 	case len(lines) == 0:
 		return there.Hash, nil
@@ -231,7 +237,8 @@ func (c *courier) Give(ctx context.Context, roster *team.Roster) (repo.Hash, err
 	tree := batch.Tree(there.Tree)
 	for number := len(files) + 1; len(lines) > 0; number++ {
 		var message []byte
-		if message, lines, err = sealOrders(lines, readers); err == nil {
+		message, lines, err = sealOrders(lines, readers)
+		if err == nil {
 			err = tree.Put(fmt.Sprintf("%04d.gpg", number), batch.AddBlob(message), false)
 		}
 		if err != nil {

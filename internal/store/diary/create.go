@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/repo"
@@ -97,50 +96,19 @@ func (s *Shelf) describe(ctx context.Context, r *repo.Repo, member string, setti
 		r.SetSetting(ctx, memberSetting, member))
 }
 
-// credentials returns this machine's signing key, made now if there is none,
-// and after it the key that reads, if that is another.
-func (k *Keys) credentials(ctx context.Context) ([]team.Credential, error) {
-	if k.shelf.config.Get(config.UserKey) == "" {
-		k.shelf.Rules.restoreKeySetting(ctx, k.shelf.config)
-	}
-	if k.shelf.config.Get(config.UserKey) == "" {
-		key, err := k.generateKey()
-		if err != nil {
-			return nil, err
-		}
-		if err := k.shelf.config.Set(ctx, config.UserKey, key.Fingerprint()); err != nil {
-			return nil, err
-		}
-	}
-	if err := k.retireKeys(ctx); err != nil {
-		return nil, err
-	}
-	var keys []team.Credential
-	for _, setting := range []config.Setting{config.UserKey, config.UserReads} {
-		if fingerprint := k.shelf.config.Get(setting); fingerprint != "" {
-			key, err := k.ownKey(fingerprint)
-			if err != nil {
-				return nil, err
-			}
-			keys = append(keys, team.Credential{Key: key})
-		}
-	}
-	keys[len(keys)-1].Reads = true
-	return keys, nil
-}
-
-func (k *Keys) generateKey() (*crypt.Key, error) {
-	key, err := k.New("")
+// Discard removes a diary in which nothing was ever recorded, so that a set-up that failed can be tried otherwise.
+func (d *Diary) Discard(ctx context.Context) error {
+	unlock, err := d.repo.Lock(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return key, k.shelf.keys.save(key)
-}
-
-func (k *Keys) ownKey(fingerprint string) (*crypt.Key, error) {
-	key, err := k.shelf.keys.get(fingerprint)
-	if key == nil && err == nil {
-		err = fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, k.shelf.keys.dir)
+	defer unlock()
+	if logs, err := d.repo.Refs(repo.LogRefs); err != nil || len(logs) > 0 {
+		return err
 	}
-	return key, err
+	d.repo.Close()
+	d.shelf.mu.Lock()
+	defer d.shelf.mu.Unlock()
+	delete(d.shelf.diaries, d.Name)
+	return os.RemoveAll(d.repo.Path())
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/repo"
 )
 
 // policy is the user's orders and diaries at one moment.
@@ -29,7 +30,7 @@ type policy struct {
 func (r *Rules) policy(book *orders.Book, logs []*ownLog) *policy {
 	return &policy{
 		shelf: r.shelf, book: book, logs: logs, routes: r.router(book), filters: map[*ownLog]*filter{},
-		finder: sync.OnceValue(func() *coderepo.Finder { return coderepo.NewFinder(r.shelf.config.Home) }),
+		finder: sync.OnceValue(func() *coderepo.Finder { return coderepo.NewFinder(r.config.Home) }),
 	}
 }
 
@@ -38,6 +39,21 @@ func (p *policy) log(name string) *ownLog {
 		return p.logs[i]
 	}
 	return nil
+}
+
+// holdings returns what each log has of an entry, and whether any has its tombstone.
+func (p *policy) holdings(ctx context.Context, e *entry.Entry) (held map[*ownLog]*holding, deleted bool, err error) {
+	held = map[*ownLog]*holding{}
+	for _, log := range p.logs {
+		h, err := log.holding(ctx, e.Time, e.ID)
+		if err != nil || h != nil && h.file.Form == repo.Tombstone {
+			return nil, err == nil, err
+		}
+		if h != nil {
+			held[log] = h
+		}
+	}
+	return held, false, nil
 }
 
 // ruling says where an entry may be.
@@ -150,7 +166,8 @@ func (o *ownLog) isMeantBy(way *orders.Way) bool {
 	}
 	sameID := way.DiaryID == o.roster.Diary.String() || slices.Contains(o.formerIDs, way.DiaryID)
 	sameRemote := way.Remote != "" && way.Remote == remoteDigest(o.Remote)
-	return way.Team == o.Team && (sameID || sameRemote && o.Team || sameRemote && way.Diary == o.Name)
+	sameRole := o.Team || way.Diary == o.Name
+	return way.Team == o.Team && (sameID || sameRemote && sameRole)
 }
 
 // startOf returns the route under which an entry began. A diary that has the entry is the best witness.
@@ -160,13 +177,17 @@ func (p *policy) startOf(project coderepo.Project, draft Draft, held map[*ownLog
 	}
 	then := p.target(project, draft.began, draft)
 	for _, log := range p.logs[1:] {
-		witness := held[log] != nil && log.Name != Withheld && (log == now.log || held[now.log] == nil && (!log.Team || !then.isOwn()))
-		if !witness {
+		if held[log] == nil || log.Name == Withheld {
+			continue
+		}
+		// Today's diary is believed before any other, and a team's not against a route to one of the user's own.
+		outranked := held[now.log] != nil || log.Team && then.isOwn()
+		if log != now.log && outranked {
 			continue
 		}
 		summary := then.log != log || then.summary
 		if stored := held[log].quietly(); stored != nil {
-			summary = stored.Fields[LevelField] != nil
+			summary = isSummary(stored)
 		}
 		then = target{known: true, away: true, team: log.Team, summary: summary, held: true}
 		if log.closed == nil {
@@ -221,7 +242,7 @@ func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Proj
 func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.Project, others []coderepo.Project) {
 	own = p.projectAt(ctx, e.Cwd, e.Origin)
 	for _, file := range e.Files {
-		place := p.shelf.config.Expand(filepath.FromSlash(file.Path))
+		place := p.expand(file.Path)
 		inside := !path.IsAbs(file.Path) && !filepath.IsAbs(place)
 		if inside {
 			place = filepath.Join(own.Root, place)
@@ -241,21 +262,25 @@ func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.P
 
 // projectAt does not take a folder for what it was, if another repository lies there now.
 func (p *policy) projectAt(ctx context.Context, dir, origin string) coderepo.Project {
-	if dir = p.shelf.config.Expand(filepath.FromSlash(dir)); !filepath.IsAbs(dir) {
+	dir = p.expand(dir)
+	if !filepath.IsAbs(dir) {
 		return coderepo.Project{Origin: origin}
 	}
 	project := p.finder().Project(ctx, dir)
 	// A repository without a remote is known by its path, and may have got one since.
-	hadNoRemote := filepath.IsAbs(p.shelf.config.Expand(filepath.FromSlash(origin)))
+	hadNoRemote := filepath.IsAbs(p.expand(origin))
 	if origin != "" && project.Origin != origin && (project.CommonDir == "" || !hadNoRemote) {
 		return coderepo.Project{Root: dir, Origin: origin}
 	}
 	return project
 }
 
+// expand turns a path as an entry has it into one of this machine.
+func (p *policy) expand(path string) string { return p.shelf.config.Expand(filepath.FromSlash(path)) }
+
 // isGone reports whether the folder that an entry names is not on this machine.
 func (p *policy) isGone(e *entry.Entry) bool {
-	_, err := os.Stat(p.shelf.config.Expand(filepath.FromSlash(e.Cwd)))
+	_, err := os.Stat(p.expand(e.Cwd))
 	return err != nil
 }
 
@@ -268,6 +293,8 @@ func (d Draft) projects() []coderepo.Project {
 
 // LevelField is "summary" in the Fields of an entry whose words were withheld.
 const LevelField = "level"
+
+func isSummary(e *entry.Entry) bool { return e.Fields[LevelField] != nil }
 
 // summarize keeps what a summary may show. Even the title is made anew, since
 // an entry's own is the start of its prompt.

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
@@ -46,13 +49,10 @@ type Info struct {
 	formerIDs []string
 }
 
-func (s *Shelf) open(name, path string) (*Diary, error) {
-	r, err := repo.Open(path)
-	return &Diary{Name: name, shelf: s, repo: r, opened: map[string][]*crypt.Key{}}, err
-}
-
 // Path is the folder of the diary's repository.
 func (d *Diary) Path() string { return d.repo.Path() }
+
+func (d *Diary) file(name string) string { return filepath.Join(d.repo.Path(), name) }
 
 // NeedsPacking reports whether so much has gathered that a light packing pays.
 func (d *Diary) NeedsPacking() bool { return d.repo.NeedsPacking() }
@@ -69,11 +69,6 @@ func (d *Diary) Info() (Info, error) {
 	return Info{
 		Member: values[0], Team: values[1] == "true", Encrypted: values[2] == "true", Remote: values[3], formerIDs: strings.Fields(values[4]),
 	}, nil
-}
-
-// formerly returns the [formerlySetting] for a diary that is about to get another id.
-func (o *ownLog) formerly() string {
-	return strings.Join(append(o.formerIDs, o.roster.Diary.String()), " ")
 }
 
 // Roster returns the roster as it is now.
@@ -94,8 +89,8 @@ func (d *Diary) Roster() (*team.Roster, error) {
 	return d.roster, nil
 }
 
-// ErrNotMember is a diary that no key on this machine may write to.
-var ErrNotMember = errors.New("no key on this machine is a valid key of it")
+// errNotMember is a diary that no key on this machine may write to.
+var errNotMember = errors.New("no key on this machine is a valid key of it")
 
 // writer returns who the user is under a roster.
 func (d *Diary) writer(roster *team.Roster) (repo.Writer, error) {
@@ -103,7 +98,7 @@ func (d *Diary) writer(roster *team.Roster) (repo.Writer, error) {
 	writer := repo.Writer{Diary: roster.Diary, Roster: roster.Commit, Tool: "git-diary " + d.shelf.options.Version}
 	member := &roster.Members[0]
 	if roster.Signed {
-		key, err := d.shelf.keys.signer(roster, cfg.Get(config.UserKey))
+		key, err := d.shelf.Keys.signer(roster, cfg.Get(config.UserKey))
 		if err != nil {
 			return writer, fmt.Errorf("diary %s: %w", d.Name, err)
 		}
@@ -121,9 +116,9 @@ func (d *Diary) diaryKeys(roster *team.Roster) ([]*crypt.Key, error) {
 	defer d.mu.Unlock()
 	newest := roster.DiaryKeys[len(roster.DiaryKeys)-1]
 	if d.opened[newest] == nil {
-		reader, err := d.shelf.keys.reader(roster)
+		reader, err := d.shelf.Keys.reader(roster)
 		if err == nil {
-			err = d.shelf.keys.unlock(reader)
+			err = d.shelf.Keys.unlock(reader)
 		}
 		if err == nil {
 			d.opened[newest], err = roster.OpenDiaryKeys(reader)
@@ -133,4 +128,54 @@ func (d *Diary) diaryKeys(roster *team.Roster) ([]*crypt.Key, error) {
 		}
 	}
 	return d.opened[newest], nil
+}
+
+// Probe says why the diary cannot be written, or cannot be read on this machine.
+// It asks for no passphrase.
+func (d *Diary) Probe() error {
+	own, err := d.ownLog()
+	if err != nil {
+		return err
+	}
+	if own.closed != nil {
+		return own.closed
+	}
+	err = safefile.Probe(d.repo.Path())
+	if own.writer.Key != nil {
+		_, badKey := own.writer.Key.Sign(nil)
+		err = errors.Join(err, badKey)
+	}
+	if own.roster.Encrypted {
+		_, badReader := d.shelf.Keys.reader(own.roster)
+		err = errors.Join(err, badReader)
+	}
+	if err != nil {
+		return fmt.Errorf("diary %s: %w", d.Name, err)
+	}
+	return nil
+}
+
+// Tally counts the user's entries in the diary without reading any.
+func (d *Diary) Tally() (Tally, error) {
+	var tally Tally
+	own, err := d.ownLog()
+	if err != nil || own.tip.IsZero() {
+		return tally, err
+	}
+	files, err := d.changedFiles(repo.Hash{}, own.tip)
+	for _, file := range files {
+		if file.Form != repo.Tombstone {
+			tally.Entries++
+			if file.Time.After(tally.Newest) {
+				tally.Newest = file.Time
+			}
+		}
+	}
+	return tally, err
+}
+
+// Tally is how much the user has in a diary.
+type Tally struct {
+	Entries int       `json:"entries"`
+	Newest  time.Time `json:"newest,omitzero"`
 }

@@ -57,6 +57,11 @@ func DraftIn(ctx context.Context, home, dir string, e *entry.Entry) Draft {
 	return Draft{Entry: e, Work: coderepo.Work{Project: project, Dirs: []string{dir}}}
 }
 
+// storedDraft returns an entry that a diary has, to be judged or copied.
+func storedDraft(e *entry.Entry, extent int64, began time.Time) Draft {
+	return Draft{Entry: e, Extent: extent, Quiet: true, stored: true, began: began}
+}
+
 // Status is what became of a draft.
 type Status string
 

@@ -56,10 +56,11 @@ func (d *Diary) Encrypt(ctx context.Context) error {
 func (d *Diary) retire(ctx context.Context) error {
 	standing, badStanding := d.Standing(ctx)
 	roster, badRoster := d.Roster()
-	if err := errors.Join(badStanding, badRoster); err != nil || standing == nil || standing.Synced.IsZero() || roster.Retired {
+	wasSynced := standing != nil && !standing.Synced.IsZero()
+	if err := errors.Join(badStanding, badRoster); err != nil || !wasSynced || roster.Retired {
 		return err
 	}
-	err := d.change(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
+	err := d.editRoster(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
 		edit.Retire()
 		return "Retire the diary, which goes on encrypted", nil
 	})

@@ -6,56 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/repo"
 )
 
 // Eraser finds what an erasure is about, and makes the diaries here obey the orders.
-type Eraser struct{ shelf *Shelf }
-
-// Removal is an entry of the user's that a diary holds, or has a tombstone for.
-type Removal struct {
-	Diary, ID string
-	Began     time.Time
-	Deleted   bool
-
-	blob repo.Hash
-}
-
-// Locate finds the user's entries whose id starts with one of the prefixes, in
-// every diary, tombstones included. It needs no key.
-func (r *Reader) Locate(ctx context.Context, prefixes ...string) ([]Removal, error) {
-	ledger, err := r.Holdings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	wanted, lengths := map[string]bool{}, map[int]bool{}
-	for _, prefix := range prefixes {
-		wanted[prefix], lengths[len(prefix)] = true, true
-	}
-	var found []Removal
-	for _, log := range ledger.logs {
-		files, err := log.changedFiles(repo.Hash{}, log.tip)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range files {
-			for length := range lengths {
-				if length <= len(file.ID) && wanted[file.ID[:length]] {
-					found = append(found, Removal{
-						Diary: log.Name, ID: file.ID, Began: file.Time, Deleted: file.Form == repo.Tombstone, blob: file.Blob,
-					})
-					break
-				}
-			}
-		}
-	}
-	return found, nil
+type Eraser struct {
+	shelf *Shelf
+	dir   string // of the lists of what is [Erased]
 }
 
 // MinPrefix is the length of the shortest start of an id that may choose an entry to erase.
@@ -88,12 +53,12 @@ func (er *Eraser) Resolve(ctx context.Context, prefixes ...string) ([]Removal, e
 // OfSession returns the one session whose id is prefix or else starts with it,
 // and the ids of the user's entries in it, deleted ones included.
 func (er *Eraser) OfSession(ctx context.Context, prefix string) (session string, ids []string, err error) {
-	ledger, err := er.shelf.Reader.Holdings(ctx)
+	holdings, err := er.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return "", nil, err
 	}
 	sessions := map[string][]string{}
-	for _, log := range ledger.logs {
+	for _, log := range holdings.logs {
 		if log.tip.IsZero() {
 			continue
 		}
@@ -184,4 +149,40 @@ func (er *Eraser) Strays(ctx context.Context, entries []Removal) (names []string
 		err = errors.Join(err, failure)
 	}
 	return names, err
+}
+
+// Erased is entries that were erased or masked, and that copies outside the diaries may still hold.
+type Erased struct {
+	IDs   []string
+	files []string
+}
+
+// noteErased comes before the diary changes, so that a kill cannot leave a copy behind.
+func (er *Eraser) noteErased(ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return safefile.Write(filepath.Join(er.dir, entry.NewID()), []byte(strings.Join(ids, "\n")), 0o600)
+}
+
+// Erased returns what the copies have yet to be held against.
+func (er *Eraser) Erased() (erased Erased) {
+	files, _ := os.ReadDir(er.dir) // no folder, nothing erased
+	for _, file := range files {
+		path := filepath.Join(er.dir, file.Name())
+		if data, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
+			erased.IDs, erased.files = append(erased.IDs, strings.Fields(string(data))...), append(erased.files, path)
+		}
+	}
+	slices.Sort(erased.IDs)
+	erased.IDs = slices.Compact(erased.IDs)
+	return erased
+}
+
+// Done says that every copy has dropped the entries.
+func (e Erased) Done() (err error) {
+	for _, file := range e.files {
+		err = errors.Join(err, os.RemoveAll(file))
+	}
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/crypt"
@@ -90,11 +91,35 @@ func (r *Reader) Timeline(ctx context.Context, logs []Log) iter.Seq2[Event, erro
 				}
 			}
 			h := heads[newest]
-			if heads = slices.Delete(heads, newest, newest+1); !yield(h.Event, nil) || !advance(h.next) {
+			heads = slices.Delete(heads, newest, newest+1)
+			if !yield(h.Event, nil) || !advance(h.next) {
 				return
 			}
 		}
 	}
+}
+
+// RosterEvents returns the commits of a diary's roster, newest first.
+func (d *Diary) RosterEvents(ctx context.Context) ([]Event, error) {
+	roster, err := d.Roster()
+	if err != nil {
+		return nil, err
+	}
+	var events []Event
+	for commit, err := range d.repo.Newest(ctx, roster.Commit) {
+		if err != nil {
+			return nil, fmt.Errorf("the roster of diary %s: %w", d.Name, err)
+		}
+		event := newEvent(Log{Diary: d.Name}, commit)
+		for _, member := range roster.Members {
+			if member.Key(event.Key) != nil || !roster.Signed {
+				event.Member = member.ID
+			}
+		}
+		event.Op = "roster"
+		events = append(events, event)
+	}
+	return events, nil
 }
 
 // Revision is one version of an entry.
@@ -117,7 +142,7 @@ func (r *Reader) History(ctx context.Context, log Log, prefix string) ([]Revisio
 			return nil, err
 		}
 		record, err := commit.Record()
-		if err != nil || len(prefix) > len(record.ID) || record.ID[:len(prefix)] != prefix {
+		if err != nil || !strings.HasPrefix(record.ID, prefix) {
 			continue
 		}
 		revision := Revision{Event: newEvent(log, commit)}
@@ -126,7 +151,8 @@ func (r *Reader) History(ctx context.Context, log Log, prefix string) ([]Revisio
 				return nil, err
 			}
 		}
-		if revisions = append(revisions, revision); record.Op == repo.OpAdd && prefix == record.ID {
+		revisions = append(revisions, revision)
+		if record.Op == repo.OpAdd && prefix == record.ID {
 			break
 		}
 	}

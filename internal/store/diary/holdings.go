@@ -47,3 +47,43 @@ func (h *Holdings) Status(ctx context.Context, start time.Time, id string, exten
 	}
 	return status, nil
 }
+
+// Removal is an entry of the user's that a diary holds, or has a tombstone for.
+type Removal struct {
+	Diary, ID string
+	Began     time.Time
+	Deleted   bool
+
+	blob repo.Hash
+}
+
+// Locate finds the user's entries whose id starts with one of the prefixes, in
+// every diary, tombstones included. It needs no key.
+func (r *Reader) Locate(ctx context.Context, prefixes ...string) ([]Removal, error) {
+	holdings, err := r.Holdings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted, lengths := map[string]bool{}, map[int]bool{}
+	for _, prefix := range prefixes {
+		wanted[prefix], lengths[len(prefix)] = true, true
+	}
+	var found []Removal
+	for _, log := range holdings.logs {
+		files, err := log.changedFiles(repo.Hash{}, log.tip)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			for length := range lengths {
+				if length <= len(file.ID) && wanted[file.ID[:length]] {
+					found = append(found, Removal{
+						Diary: log.Name, ID: file.ID, Began: file.Time, Deleted: file.Form == repo.Tombstone, blob: file.Blob,
+					})
+					break
+				}
+			}
+		}
+	}
+	return found, nil
+}

@@ -19,6 +19,7 @@ import (
 const (
 	secretSuffix = ".asc"
 	gnuPGSuffix  = ".gnupg"    // the public half of a key that lives in GnuPG
+	publicSuffix = ".pub"      // imported without its secret half, to be admitted
 	backupSuffix = ".exported" // empty; the secret half has a copy elsewhere
 )
 
@@ -34,10 +35,6 @@ type keyring struct {
 	loaded map[string]*crypt.Key
 	// Signing reads a key while unlocking writes it, so a locked key never signs.
 	guarded map[string]bool
-}
-
-func newKeyring(dir string, options Options) *keyring {
-	return &keyring{dir: dir, options: options, loaded: map[string]*crypt.Key{}, guarded: map[string]bool{}}
 }
 
 // read returns a key as its file has it, or nil.
@@ -103,19 +100,18 @@ func (k *keyring) all() ([]*crypt.Key, error) {
 }
 
 func (k *keyring) save(key *crypt.Key) error {
-	suffix, export := secretSuffix, key.Secret
 	if key.InGnuPG() {
-		suffix, export = gnuPGSuffix, key.Public
+		return k.write(key, gnuPGSuffix, key.Public)
 	}
+	return k.write(key, secretSuffix, key.Secret)
+}
+
+func (k *keyring) write(key *crypt.Key, suffix string, export func() ([]byte, error)) error {
 	data, err := export()
 	if err != nil {
 		return err
 	}
 	return safefile.Write(filepath.Join(k.dir, key.Fingerprint()+suffix), data, 0o600)
-}
-
-func (k *keyring) markBackedUp(fingerprint string) error {
-	return safefile.Write(filepath.Join(k.dir, fingerprint+backupSuffix), nil, 0o600)
 }
 
 func (k *keyring) backedUp(fingerprint string) bool {
@@ -150,9 +146,9 @@ func (k *keyring) signer(roster *team.Roster, own string) (*crypt.Key, error) {
 	case err != nil:
 		return nil, err
 	case roster.Owner(own) != nil:
-		return nil, fmt.Errorf("%w: key %s is missing from %s; restore it with `git diary key import FILE`", ErrNotMember, own, k.dir)
+		return nil, fmt.Errorf("%w: key %s is missing from %s; restore it with `git diary key import FILE`", errNotMember, own, k.dir)
 	}
-	return nil, ErrNotMember
+	return nil, errNotMember
 }
 
 // reader returns the key that opens the most of an encrypted diary with the least trouble.

@@ -12,13 +12,21 @@ import (
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/team"
 )
 
 // Keys are the user's OpenPGP keys on this machine.
-type Keys struct{ shelf *Shelf }
+type Keys struct {
+	keyring
+	shelf  *Shelf
+	config *config.Config
+}
 
-// publicSuffix marks a key that was imported without its secret half, to be admitted.
-const publicSuffix = ".pub"
+func newKeys(s *Shelf) *Keys {
+	return &Keys{shelf: s, config: s.config, keyring: keyring{
+		dir: filepath.Join(s.config.Data, "keys"), options: s.options, loaded: map[string]*crypt.Key{}, guarded: map[string]bool{},
+	}}
+}
 
 // ParseFingerprint reads a fingerprint as gpg or a person writes it.
 func ParseFingerprint(text string) (string, error) {
@@ -31,34 +39,30 @@ func ParseFingerprint(text string) (string, error) {
 
 // Holds reports whether the secret half of a key is on this machine.
 func (k *Keys) Holds(fingerprint string) bool {
-	key, _ := k.shelf.keys.get(fingerprint) // a damaged key is none
+	key, _ := k.get(fingerprint) // a damaged key is none
 	return key != nil
 }
 
 // Import takes keys in. On a machine that has no key yet, one that can sign
 // unattended becomes its own, and one that cannot becomes the key that reads.
 func (k *Keys) Import(ctx context.Context, keys ...*crypt.Key) error {
-	fresh := k.shelf.config.Get(config.UserKey) == ""
+	fresh := k.config.Get(config.UserKey) == ""
 	for _, key := range keys {
 		if !key.HasSecret() && !key.InGnuPG() {
-			public, err := key.Public()
-			if err == nil {
-				err = safefile.Write(filepath.Join(k.shelf.keys.dir, key.Fingerprint()+publicSuffix), public, 0o600)
-			}
-			if err != nil {
+			if err := k.write(key, publicSuffix, key.Public); err != nil {
 				return err
 			}
 			continue
 		}
-		if err := errors.Join(k.shelf.keys.save(key), k.shelf.keys.markBackedUp(key.Fingerprint())); err != nil {
+		if err := errors.Join(k.save(key), k.MarkBackedUp(key)); err != nil {
 			return err
 		}
 		setting := config.UserReads
 		if !key.Locked() && key.SignsUnattended() {
 			setting = config.UserKey
 		}
-		if fresh && k.shelf.config.Get(setting) == "" {
-			if err := k.shelf.config.Set(ctx, setting, key.Fingerprint()); err != nil {
+		if fresh && k.config.Get(setting) == "" {
+			if err := k.config.Set(ctx, setting, key.Fingerprint()); err != nil {
 				return err
 			}
 		}
@@ -68,10 +72,10 @@ func (k *Keys) Import(ctx context.Context, keys ...*crypt.Key) error {
 
 // Find returns a key that was imported, or whose secret half GnuPG has.
 func (k *Keys) Find(fingerprint string) (*crypt.Key, error) {
-	if key, err := k.shelf.keys.get(fingerprint); key != nil || err != nil {
+	if key, err := k.get(fingerprint); key != nil || err != nil {
 		return key, err
 	}
-	if data, err := os.ReadFile(filepath.Join(k.shelf.keys.dir, fingerprint+publicSuffix)); err == nil {
+	if data, err := os.ReadFile(filepath.Join(k.dir, fingerprint+publicSuffix)); err == nil {
 		return crypt.Parse(data)
 	}
 	if key, err := crypt.FromGnuPG(fingerprint); err == nil {
@@ -83,7 +87,7 @@ func (k *Keys) Find(fingerprint string) (*crypt.Key, error) {
 
 // Own returns the key that signs on this machine and, if it is another, the one that reads.
 func (k *Keys) Own(ctx context.Context) ([]*crypt.Key, error) {
-	if k.shelf.config.Get(config.UserKey) == "" && !k.shelf.Exists(Personal) {
+	if k.config.Get(config.UserKey) == "" && !k.shelf.Exists(Personal) {
 		return nil, ErrNoDiary
 	}
 	credentials, err := k.credentials(ctx)
@@ -94,6 +98,80 @@ func (k *Keys) Own(ctx context.Context) ([]*crypt.Key, error) {
 	return keys, err
 }
 
+// credentials returns this machine's signing key, made now if there is none,
+// and after it the key that reads, if that is another.
+func (k *Keys) credentials(ctx context.Context) ([]team.Credential, error) {
+	if k.config.Get(config.UserKey) == "" {
+		k.restoreKeySetting(ctx, k.config)
+	}
+	if k.config.Get(config.UserKey) == "" {
+		key, err := k.generateKey()
+		if err != nil {
+			return nil, err
+		}
+		if err := k.config.Set(ctx, config.UserKey, key.Fingerprint()); err != nil {
+			return nil, err
+		}
+	}
+	if err := k.retireKeys(ctx); err != nil {
+		return nil, err
+	}
+	var keys []team.Credential
+	for _, setting := range []config.Setting{config.UserKey, config.UserReads} {
+		if fingerprint := k.config.Get(setting); fingerprint != "" {
+			key, err := k.ownKey(fingerprint)
+			if err != nil {
+				return nil, err
+			}
+			keys = append(keys, team.Credential{Key: key})
+		}
+	}
+	keys[len(keys)-1].Reads = true
+	return keys, nil
+}
+
+// New makes a key in the user's name, and keeps it nowhere.
+func (k *Keys) New(comment string) (*crypt.Key, error) {
+	member := k.shelf.member("")
+	return crypt.Generate(member.Name+comment, member.Email)
+}
+
+func (k *Keys) generateKey() (*crypt.Key, error) {
+	key, err := k.New("")
+	if err != nil {
+		return nil, err
+	}
+	return key, k.save(key)
+}
+
+func (k *Keys) ownKey(fingerprint string) (*crypt.Key, error) {
+	key, err := k.get(fingerprint)
+	if key == nil && err == nil {
+		err = fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, k.dir)
+	}
+	return key, err
+}
+
+// ownFingerprint names the key that signs on this machine; "" if there is none.
+func (k *Keys) ownFingerprint() string {
+	if fingerprint := k.config.Get(config.UserKey); fingerprint != "" {
+		return fingerprint
+	}
+	if held, _ := k.all(); len(held) > 0 {
+		return held[0].Fingerprint()
+	}
+	return ""
+}
+
+// restoreKeySetting keeps a config file that was lost from leading to a new key, which no diary lists.
+func (k *Keys) restoreKeySetting(ctx context.Context, cfg *config.Config) {
+	if roster := k.shelf.personalRoster(ctx); roster != nil {
+		if key, _ := k.signer(roster, ""); key != nil {
+			_ = cfg.Set(ctx, config.UserKey, key.Fingerprint()) // without it, signing finds the key in the same way
+		}
+	}
+}
+
 // InUse is [Keys.Own], and any other key here that some diary still relies on.
 func (k *Keys) InUse(ctx context.Context) ([]*crypt.Key, error) {
 	keys, err := k.Own(ctx)
@@ -102,7 +180,7 @@ func (k *Keys) InUse(ctx context.Context) ([]*crypt.Key, error) {
 	}
 	listed, err := k.List(ctx)
 	for _, use := range listed {
-		if key, _ := k.shelf.keys.get(use.Fingerprint); key != nil && !use.Removed && !slices.Contains(keys, key) {
+		if key, _ := k.get(use.Fingerprint); key != nil && !use.Removed && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
 	}
@@ -111,7 +189,31 @@ func (k *Keys) InUse(ctx context.Context) ([]*crypt.Key, error) {
 
 // MarkBackedUp notes that a key's secret half has a copy elsewhere.
 func (k *Keys) MarkBackedUp(key *crypt.Key) error {
-	return k.shelf.keys.markBackedUp(key.Fingerprint())
+	return safefile.Write(filepath.Join(k.dir, key.Fingerprint()+backupSuffix), nil, 0o600)
+}
+
+// Unsaved names the encrypted diaries that would be lost with this machine's keys.
+func (k *Keys) Unsaved(ctx context.Context) (names []string, err error) {
+	diaries, err := k.shelf.Diaries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range diaries {
+		roster, err := d.Roster()
+		if err != nil {
+			return nil, err
+		}
+		safe := slices.ContainsFunc(roster.Members, func(m team.Member) bool {
+			return slices.ContainsFunc(m.ValidKeys(), func(listed team.Key) bool {
+				key, _ := k.get(listed.Fingerprint) // a damaged key is Probe's to report
+				return listed.Reads && (key == nil || k.backedUp(listed.Fingerprint))
+			})
+		})
+		if roster.Encrypted && !safe {
+			names = append(names, d.Name)
+		}
+	}
+	return names, nil
 }
 
 // KeyUse is one of the user's keys in one diary.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // The limits of an entry, in bytes. docs/format.md states them.
@@ -32,13 +33,13 @@ func cut(e *entry.Entry) {
 	redact.Strings(e, func(text string) string { return cutText(strings.ToValidUTF8(text, "\uFFFD"), maxText) })
 }
 
-// cutText leaves a mark, which fits within the limit.
+// cutText leaves a notice, which fits within the limit.
 func cutText(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	const markRoom = 40
-	kept := strings.ToValidUTF8(text[:limit-markRoom], "")
+	const noticeRoom = 40
+	kept := strings.ToValidUTF8(clip.Bytes(text, limit-noticeRoom), "")
 	return fmt.Sprintf("%s… [cut: %d more bytes]", kept, len(text)-len(kept))
 }
 

@@ -90,19 +90,19 @@ func (d *Diary) Requests() ([]team.Request, error) {
 // rosterEdit changes a roster, and returns the subject of the commit; "" if there is nothing to change.
 type rosterEdit func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error)
 
-// ErrWaiting is a change to a diary that has not let this machine in yet.
-var ErrWaiting = errors.New("this machine is still waiting to be let in: `git diary sync` says who can do that")
+// errWaiting is a change to a diary that has not let this machine in yet.
+var errWaiting = errors.New("this machine is still waiting to be let in: `git diary sync` says who can do that")
 
-// change edits the roster. With a remote, the change counts only once it is pushed.
-func (d *Diary) change(ctx context.Context, edit rosterEdit) error {
+// editRoster changes the roster. With a remote, the change counts only once it is pushed.
+func (d *Diary) editRoster(ctx context.Context, edit rosterEdit) error {
 	result, err := d.sync(ctx, sync.Options{Change: func(roster *team.Roster, pins map[string]repo.Position) (*team.Roster, error) {
 		return d.edited(roster, pins, edit)
 	}})
 	switch {
 	case errors.Is(err, ErrNoRemote):
-		return d.changeHere(ctx, edit)
+		return d.editRosterHere(ctx, edit)
 	case result.Waiting != nil:
-		return ErrWaiting
+		return errWaiting
 	case result.Changed && err != nil:
 		return &Afterwards{err}
 	}
@@ -112,7 +112,7 @@ func (d *Diary) change(ctx context.Context, edit rosterEdit) error {
 // Afterwards is trouble in the sync that carried a change to the roster. The change itself was made.
 type Afterwards struct{ error }
 
-func (d *Diary) changeHere(ctx context.Context, edit rosterEdit) error {
+func (d *Diary) editRosterHere(ctx context.Context, edit rosterEdit) error {
 	return d.exclusively(ctx, func(own *ownLog) error {
 		// Other members' clones would not know of a change that no remote has ordered.
 		if len(own.roster.Members) > 1 {
@@ -130,13 +130,22 @@ func (d *Diary) changeHere(ctx context.Context, edit rosterEdit) error {
 	})
 }
 
-func (d *Diary) edited(roster *team.Roster, pins map[string]repo.Position, change rosterEdit) (*team.Roster, error) {
+// changeKeys also works on the stand-in of a diary that this machine waits to join.
+func (d *Diary) changeKeys(ctx context.Context, edit rosterEdit) error {
+	err := d.editRoster(ctx, edit)
+	if errors.Is(err, errWaiting) {
+		return d.editRosterHere(ctx, edit)
+	}
+	return err
+}
+
+func (d *Diary) edited(roster *team.Roster, pins map[string]repo.Position, apply rosterEdit) (*team.Roster, error) {
 	writer, err := d.writer(roster)
 	if err != nil {
 		return nil, err
 	}
 	edit := d.edit(roster, writer.Author)
-	subject, err := change(edit, roster.Member(writer.Member), pins)
+	subject, err := apply(edit, roster.Member(writer.Member), pins)
 	if subject == "" || err != nil {
 		return nil, err
 	}
@@ -150,7 +159,7 @@ func (d *Diary) edit(roster *team.Roster, author repo.Author) *team.Edit {
 // Admit lets a person in or, if they are a member, a further machine of theirs. An empty role keeps theirs.
 func (d *Diary) Admit(ctx context.Context, request team.Request, role team.Role) error {
 	id := request.Member.ID
-	return d.change(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (subject string, err error) {
+	return d.editRoster(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (subject string, err error) {
 		if member := edit.Member(id); member != nil && member.Removed == nil {
 			subject, err = "Admit a key of "+id, edit.AddKeys(id, request.Keys...)
 		} else {
@@ -166,7 +175,7 @@ func (d *Diary) Admit(ctx context.Context, request team.Request, role team.Role)
 
 // SetRole changes a member's role.
 func (d *Diary) SetRole(ctx context.Context, id string, role team.Role) error {
-	return d.change(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
+	return d.editRoster(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
 		if member := edit.Member(id); member != nil && member.Removed == nil && member.Role == role {
 			return "", nil
 		}
@@ -176,12 +185,76 @@ func (d *Diary) SetRole(ctx context.Context, id string, role team.Role) error {
 
 // RemoveMember ends a membership where the member's log on the remote ends. With drop, none of the log is kept.
 func (d *Diary) RemoveMember(ctx context.Context, id string, drop bool) error {
-	return d.change(ctx, func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error) {
+	return d.editRoster(ctx, func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error) {
 		if id == me.ID {
 			return "", errors.New("you cannot remove yourself: ask another admin to")
 		}
 		return "Remove " + id, edit.RemoveMember(id, pins[id], drop)
 	})
+}
+
+// AddKeys admits a further machine of the user's, or a recovery key.
+func (d *Diary) AddKeys(ctx context.Context, keys ...team.Credential) error {
+	return d.changeKeys(ctx, func(edit *team.Edit, me *team.Member, _ map[string]repo.Position) (string, error) {
+		return "Admit a key of " + me.ID, edit.AddKeys(me.ID, keys...)
+	})
+}
+
+// RemoveKey ends a key: the user's own or, for an admin, anyone's. It reports
+// whether the key can still read what is written from now on.
+func (d *Diary) RemoveKey(ctx context.Context, fingerprint string) (stillReads bool, err error) {
+	err = d.changeKeys(ctx, func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error) {
+		owner := edit.Owner(fingerprint)
+		if owner == nil {
+			return "", fmt.Errorf("key %s is not a valid key of this diary", fingerprint)
+		}
+		if err := edit.RemoveKey(fingerprint, pins[owner.ID]); err != nil {
+			return "", err
+		}
+		if _, err := d.writer(&edit.Roster); err != nil {
+			return "", errors.New("this machine signs with that key: `git diary key rotate` replaces it")
+		}
+		stillReads, err = rotateIfAdmin(edit, me)
+		return "Remove a key of " + owner.ID, err
+	})
+	if err == nil {
+		err = d.shelf.Keys.retireKeys(ctx)
+	}
+	return stillReads, err
+}
+
+func rotateIfAdmin(edit *team.Edit, me *team.Member) (skipped bool, err error) {
+	if me.Role != team.RoleAdmin {
+		return edit.Encrypted, nil
+	}
+	return false, edit.RotateDiaryKey()
+}
+
+// vouch admits this machine with a valid key that is here but cannot sign unattended.
+func (d *Diary) vouch(ctx context.Context, roster *team.Roster) (*team.Roster, error) {
+	held, err := d.shelf.Keys.all()
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range held {
+		member := roster.Owner(key.Fingerprint())
+		if member == nil {
+			continue
+		}
+		own, err := d.shelf.Keys.credentials(ctx)
+		if err != nil || member.Key(own[0].Key.Fingerprint()) != nil {
+			return nil, err
+		}
+		if err := d.shelf.Keys.unlock(key); err != nil {
+			return nil, err
+		}
+		edit := d.edit(roster, repo.Author{Name: member.Name, Email: member.Email, Key: key})
+		if err := edit.AddKeys(member.ID, own...); err != nil {
+			return nil, err
+		}
+		return edit.Commit("Admit a key of " + member.ID)
+	}
+	return nil, nil
 }
 
 // Rules returns the team's privacy rules.
@@ -199,7 +272,7 @@ func (d *Diary) Rules() (team.Rules, error) {
 
 // ChangeRules edits the team's privacy rules as they are on the remote.
 func (d *Diary) ChangeRules(ctx context.Context, change func(*team.Rules)) error {
-	return d.change(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
+	return d.editRoster(ctx, func(edit *team.Edit, _ *team.Member, _ map[string]repo.Position) (string, error) {
 		before, err := d.Rules()
 		if err != nil {
 			return "", err

@@ -7,37 +7,43 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
 )
 
 // Rules say where an entry may be, and with what masked: the user's routes, privacy rules and other orders.
-type Rules struct{ shelf *Shelf }
+type Rules struct {
+	shelf  *Shelf
+	config *config.Config
+	keys   *Keys
+	file   string // of the book
 
-func (r *Rules) ordersFile() string {
-	return filepath.Join(r.shelf.config.Data, "orders")
+	mu   sync.Mutex
+	book *orders.Book // as last read
 }
 
 // Orders returns all that the user has ruled out, as far as this machine knows.
 // Whatever goes wrong on the way is the book's Unread, so that recording goes on.
 func (r *Rules) Orders(ctx context.Context) *orders.Book {
-	r.shelf.ordersMu.Lock()
-	defer r.shelf.ordersMu.Unlock()
-	if r.shelf.book != nil && r.shelf.book.Unread == nil && r.shelf.book.Size() == sizeOf(r.ordersFile()) {
-		return r.shelf.book
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.book != nil && r.book.Unread == nil && r.book.Size() == sizeOf(r.file) {
+		return r.book
 	}
-	r.shelf.book = r.settle(ctx, r.shelf.config)
-	return r.shelf.book
+	r.book = r.settle(ctx, r.config)
+	return r.book
 }
 
 // Reread takes in what has changed in the config file since it was loaded.
 func (r *Rules) Reread(ctx context.Context) *orders.Book {
-	r.shelf.ordersMu.Lock()
-	defer r.shelf.ordersMu.Unlock()
-	r.shelf.book = r.settle(ctx, nil)
-	return r.shelf.book
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.book = r.settle(ctx, nil)
+	return r.book
 }
 
 func sizeOf(path string) int {
@@ -59,13 +65,13 @@ func (r *Rules) learn(ctx context.Context, lines []string) error {
 		return nil
 	}
 	r.Orders(ctx) // an edit to the config file is older than these
-	return orders.Add(ctx, r.ordersFile(), lines...)
+	return orders.Add(ctx, r.file, lines...)
 }
 
 // formerOrders reads the files in which format 1 kept scrubs and skips for one machine.
 func (r *Rules) formerOrders() (lines, files []string, err error) {
 	for name, ofID := range map[string]orders.Kind{"scrubbed": orders.Masked, "skipped": orders.Skip} {
-		path := filepath.Join(r.shelf.config.Data, name)
+		path := filepath.Join(r.config.Data, name)
 		info, missing := os.Stat(path)
 		if errors.Is(missing, fs.ErrNotExist) {
 			continue
@@ -93,7 +99,7 @@ func (r *Rules) formerOrders() (lines, files []string, err error) {
 // takeOverFormerOrders moves them into the book. If that fails, it returns them.
 func (r *Rules) takeOverFormerOrders(ctx context.Context) (left []string, err error) {
 	lines, files, err := r.formerOrders()
-	if err = errors.Join(err, orders.Add(ctx, r.ordersFile(), lines...)); err != nil {
+	if err = errors.Join(err, orders.Add(ctx, r.file, lines...)); err != nil {
 		return lines, err
 	}
 	for _, file := range files {

@@ -16,7 +16,10 @@ import (
 )
 
 // Outbox holds, for each exporter, the entries that it has yet to send.
-type Outbox struct{ shelf *Shelf }
+type Outbox struct {
+	shelf *Shelf
+	dir   string // with a folder for each exporter
+}
 
 // Parcel is an entry that waits for an exporter. It is an empty file, named by its time and the entry's id.
 type Parcel struct {
@@ -26,10 +29,6 @@ type Parcel struct {
 
 // Done takes the parcel out of its outbox.
 func (p Parcel) Done() error { return os.RemoveAll(p.path) }
-
-func (o *Outbox) outboxDir(exporter string) string {
-	return filepath.Join(o.shelf.config.State, "outbox", exporter)
-}
 
 // announce tells the exporters of entries before they are committed, so that a crash between the two drops none.
 func (o *Outbox) announce(deliveries []*delivery) (err error) {
@@ -49,7 +48,7 @@ func (o *Outbox) announce(deliveries []*delivery) (err error) {
 
 // Post puts entries in an exporter's outbox.
 func (o *Outbox) Post(exporter string, ids ...string) error {
-	dir, now := o.outboxDir(exporter), time.Now().UnixNano()
+	dir, now := filepath.Join(o.dir, exporter), time.Now().UnixNano()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -69,13 +68,13 @@ func (o *Outbox) List(ctx context.Context, exporter string) (parcels []Parcel, e
 		return nil, err
 	}
 	defer unlock()
-	files, err := os.ReadDir(o.outboxDir(exporter))
+	files, err := os.ReadDir(filepath.Join(o.dir, exporter))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, file := range files {
 		if _, id, _ := strings.Cut(file.Name(), "-"); len(id) == entry.IDLength {
-			parcels = append(parcels, Parcel{ID: id, path: filepath.Join(o.outboxDir(exporter), file.Name())})
+			parcels = append(parcels, Parcel{ID: id, path: filepath.Join(o.dir, exporter, file.Name())})
 		}
 	}
 	return parcels, err

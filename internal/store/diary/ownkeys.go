@@ -24,7 +24,7 @@ func (d *Diary) ownKeys(ctx context.Context, roster *team.Roster) (own, others [
 		return keys, nil, err
 	}
 	known := d.shelf.Keys.confirmedKeys(ctx)
-	isKnown := func(key *crypt.Key) bool { return known[key.Fingerprint()] || d.shelf.keys.has(key.Fingerprint()) }
+	isKnown := func(key *crypt.Key) bool { return known[key.Fingerprint()] || d.shelf.Keys.has(key.Fingerprint()) }
 	if slices.ContainsFunc(keys, func(key *crypt.Key) bool { return !isKnown(key) }) {
 		err = d.traceKeys(ctx, roster, writer.Member, known)
 	}
@@ -44,11 +44,9 @@ func (k *Keys) confirmedKeys(ctx context.Context) map[string]bool {
 	for _, order := range k.shelf.Rules.Orders(ctx).Of(orders.Key) {
 		known[order.Value] = true
 	}
-	if personal, err := k.shelf.Diary(ctx, Personal); err == nil {
-		if roster, err := personal.Roster(); err == nil {
-			for _, key := range roster.Members[0].ValidKeys() {
-				known[key.Fingerprint] = true
-			}
+	if roster := k.shelf.personalRoster(ctx); roster != nil {
+		for _, key := range roster.Members[0].ValidKeys() {
+			known[key.Fingerprint] = true
 		}
 	}
 	return known
@@ -57,18 +55,19 @@ func (k *Keys) confirmedKeys(ctx context.Context) map[string]bool {
 // traceKeys adds the keys that a member had when this machine was let in, and those that a known key has admitted since.
 func (d *Diary) traceKeys(ctx context.Context, roster *team.Roster, id string, known map[string]bool) error {
 	listed, arrived := map[string]bool{}, false
-	for change, err := range audit.Changes(ctx, d.repo, repo.Hash{}, roster.Commit) {
+	for version, err := range audit.Changes(ctx, d.repo, repo.Hash{}, roster.Commit) {
 		if err != nil {
 			return err
 		}
-		member := change.Roster.Member(id)
+		member := version.Roster.Member(id)
 		if member == nil {
 			continue
 		}
-		vouched := !arrived || known[change.Signer] || d.shelf.keys.has(change.Signer)
+		vouched := !arrived || known[version.Signer] || d.shelf.Keys.has(version.Signer)
 		for _, key := range member.Keys {
 			known[key.Fingerprint] = known[key.Fingerprint] || vouched && !listed[key.Fingerprint]
-			listed[key.Fingerprint], arrived = true, arrived || d.shelf.keys.has(key.Fingerprint)
+			listed[key.Fingerprint] = true
+			arrived = arrived || d.shelf.Keys.has(key.Fingerprint)
 		}
 	}
 	return nil

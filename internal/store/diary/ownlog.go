@@ -2,10 +2,11 @@ package diary
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
@@ -34,7 +35,8 @@ func (d *Diary) ownLog() (*ownLog, error) {
 		return nil, err
 	}
 	own.Team = own.Team || own.roster.Team
-	if own.writer, own.closed = d.writer(own.roster); own.closed != nil {
+	own.writer, own.closed = d.writer(own.roster)
+	if own.closed != nil {
 		own.writer.Member = info.Member
 	}
 	if own.sealer, err = d.newSealer(own.roster); err != nil {
@@ -49,6 +51,11 @@ func (d *Diary) ownLog() (*ownLog, error) {
 
 func (o *ownLog) branch() string {
 	return repo.LogRefs + o.writer.Member
+}
+
+// formerly returns the [formerlySetting] for a diary that is about to get another id.
+func (o *ownLog) formerly() string {
+	return strings.Join(append(o.formerIDs, o.roster.Diary.String()), " ")
 }
 
 // commit makes what was appended durable, and then visible.
@@ -82,6 +89,26 @@ func (o *ownLog) holding(ctx context.Context, start time.Time, id string) (*hold
 		held.last, err = o.lastRecord(ctx, o.tip, id)
 	}
 	return held, err
+}
+
+// quietly returns the stored entry, or nil if it cannot be read without asking the user.
+func (h *holding) quietly() *entry.Entry {
+	if h.roster.Encrypted {
+		if reader, err := h.shelf.Keys.reader(h.roster); err != nil || h.shelf.Keys.needsUser(reader) {
+			return nil
+		}
+	}
+	o, err := h.opener(h.roster)
+	if err != nil {
+		return nil
+	}
+	stored, _ := o.read(h.repo, h.file.ID, h.file.Blob) // a damaged one is only replaced
+	return stored
+}
+
+func (h *holding) isSummary() bool {
+	stored := h.quietly()
+	return stored != nil && isSummary(stored)
 }
 
 // logIndex remembers each entry's last record in the newest part of a log.
@@ -149,57 +176,4 @@ func (x *logIndex) catchUp(ctx context.Context, r *repo.Repo, tip repo.Hash) boo
 		x.note(commit)
 	}
 	return false
-}
-
-// lockAll opens the user's log in every diary, personal first, with its lock held.
-func (s *Shelf) lockAll(ctx context.Context) (logs []*ownLog, unlock func(), err error) {
-	diaries, err := s.Diaries(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	var unlocks []func()
-	unlock = func() {
-		for _, release := range unlocks {
-			release()
-		}
-	}
-	for _, d := range diaries {
-		release, err := d.repo.Lock(ctx)
-		if err != nil {
-			unlock()
-			return nil, nil, err
-		}
-		unlocks = append(unlocks, release)
-	}
-	if logs, err = ownLogs(diaries); err != nil {
-		unlock()
-	}
-	return logs, unlock, err
-}
-
-func ownLogs(diaries []*Diary) (logs []*ownLog, err error) {
-	for _, d := range diaries {
-		own, failure := d.ownLog()
-		logs, err = append(logs, own), errors.Join(err, failure)
-	}
-	return logs, err
-}
-
-// exclusively holds both of the diary's locks.
-func (d *Diary) exclusively(ctx context.Context, work func(*ownLog) error) error {
-	endUpkeep, err := d.repo.LockUpkeep(ctx)
-	if err != nil {
-		return err
-	}
-	defer endUpkeep()
-	unlock, err := d.repo.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	own, err := d.ownLog()
-	if err != nil {
-		return err
-	}
-	return work(own)
 }

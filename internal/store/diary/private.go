@@ -36,7 +36,7 @@ func (k *Keys) envelope(e *entry.Entry, file []byte) (*entry.Entry, error) {
 		return nil, err
 	}
 	var own []*crypt.Key
-	if key, _ := k.shelf.keys.get(k.shelf.Rules.ownFingerprint()); key != nil && key.CheckRecipient() == nil {
+	if key, _ := k.get(k.ownFingerprint()); key != nil && key.CheckRecipient() == nil {
 		own = append(own, key)
 	}
 	message, err := key.Encrypt(file, own...)
@@ -58,12 +58,10 @@ func (k *Keys) isSealedForToday(stored *entry.Entry) bool {
 // removals is a digest of the user's keys that were removed.
 func (k *Keys) removals() string {
 	var removed []string
-	if personal, err := k.shelf.Diary(context.Background(), Personal); err == nil {
-		if roster, err := personal.Roster(); err == nil {
-			for _, key := range roster.Members[0].Keys {
-				if key.Removed != nil {
-					removed = append(removed, key.Fingerprint)
-				}
+	if roster := k.shelf.personalRoster(context.Background()); roster != nil {
+		for _, key := range roster.Members[0].Keys {
+			if key.Removed != nil {
+				removed = append(removed, key.Fingerprint)
 			}
 		}
 	}
@@ -100,9 +98,9 @@ func (k *Keys) travellingKeys(after string) (keys []*crypt.Key) {
 // privateKeys are those that may open an envelope without asking the user.
 func (k *Keys) privateKeys() []*crypt.Key {
 	keys := k.travellingKeys("")
-	held, _ := k.shelf.keys.all() // a damaged one opens nothing
+	held, _ := k.all() // a damaged one opens nothing
 	for _, key := range held {
-		if !key.InGnuPG() && !k.shelf.keys.needsUser(key) {
+		if !key.InGnuPG() && !k.needsUser(key) {
 			keys = append(keys, key)
 		}
 	}

@@ -34,7 +34,7 @@ type Stored struct {
 // Outranks reports whether s stands for both of two copies of one member's
 // entry: it covers more of the turn, is no summary, or is the personal one.
 func (s Stored) Outranks(other Stored) bool {
-	summary, otherSummary := s.Fields[LevelField] != nil, other.Fields[LevelField] != nil
+	summary, otherSummary := isSummary(s.Entry), isSummary(other.Entry)
 	switch {
 	case !s.End.Equal(other.End):
 		return s.End.After(other.End)
@@ -70,8 +70,8 @@ type Update struct {
 	Stored  *Stored // nil if it is gone or unreadable
 	Deleted bool    // a tombstone stands in its place
 	Err     error   // why it cannot be read
-	Total   int     // how many changes there are in all
-	Arrival Arrival // known if another of the changes begins in the same second
+	Total   int     // how many updates there are in all
+	Arrival Arrival // known if another of the updates begins in the same second
 }
 
 // ErrRewritten means that an earlier tip of a log no longer exists, as after a
@@ -102,13 +102,13 @@ func (r *Reader) Updates(ctx context.Context, log Log, since string, use func(Up
 		return err
 	}
 	for chunk := range slices.Chunk(files, readChunk) {
-		changes, err := d.readFiles(o, log, chunk)
+		updates, err := d.readFiles(o, log, chunk)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		for _, change := range changes {
-			change.Total, change.Arrival = len(files), arrivals[change.ID]
-			if err := use(change); err != nil {
+		for _, update := range updates {
+			update.Total, update.Arrival = len(files), arrivals[update.ID]
+			if err := use(update); err != nil {
 				return err
 			}
 		}
@@ -126,20 +126,20 @@ func (d *Diary) changedFiles(since, tip repo.Hash) ([]repo.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("diary %s: %w", d.Name, err)
 	}
-	changes, err := d.repo.Diff(from, to)
+	diffs, err := d.repo.Diff(from, to)
 	if err != nil {
 		return nil, fmt.Errorf("diary %s: %w; run `git diary audit --verify`", d.Name, err)
 	}
 	var files []repo.File
 	place := map[string]int{}
-	for _, change := range changes {
-		name, ok := repo.ParseName(change.Path)
+	for _, diff := range diffs {
+		name, ok := repo.ParseName(diff.Path)
 		i, seen := place[name.ID]
 		switch {
 		case ok && !seen:
-			place[name.ID], files = len(files), append(files, repo.File{Name: name, Blob: change.New})
-		case ok && !change.New.IsZero():
-			files[i] = repo.File{Name: name, Blob: change.New}
+			place[name.ID], files = len(files), append(files, repo.File{Name: name, Blob: diff.New})
+		case ok && !diff.New.IsZero():
+			files[i] = repo.File{Name: name, Blob: diff.New}
 		}
 	}
 	return files, nil
@@ -147,12 +147,13 @@ func (d *Diary) changedFiles(since, tip repo.Hash) ([]repo.File, error) {
 
 // readFiles decrypts and parses on all processors while git still reads.
 func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Update, error) {
-	changes := make([]Update, len(files))
+	updates := make([]Update, len(files))
 	var blobs []repo.Hash
 	var wanted []*Update
 	for i, file := range files {
-		if changes[i] = (Update{ID: file.ID, Deleted: file.Form == repo.Tombstone}); !file.Blob.IsZero() && !changes[i].Deleted {
-			blobs, wanted = append(blobs, file.Blob), append(wanted, &changes[i])
+		updates[i] = Update{ID: file.ID, Deleted: file.Form == repo.Tombstone}
+		if !file.Blob.IsZero() && !updates[i].Deleted {
+			blobs, wanted = append(blobs, file.Blob), append(wanted, &updates[i])
 		}
 	}
 	var group sync.WaitGroup
@@ -165,21 +166,22 @@ func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Update, error
 		})
 	}
 	err := d.repo.Blobs(blobs, func(i int, data []byte, err error) {
-		change := wanted[i]
+		update := wanted[i]
 		if err != nil {
-			change.Err = fmt.Errorf("entry %s: %w", change.ID, err)
+			update.Err = fmt.Errorf("entry %s: %w", update.ID, err)
 			return
 		}
 		jobs <- func() {
-			var e *entry.Entry
-			if e, change.Err = o.open(change.ID, data); change.Err == nil {
-				change.Stored = &Stored{Entry: e, Diary: log.Diary, Member: log.Member, Own: log.Own, Blob: blobs[i].String()}
+			e, err := o.open(update.ID, data)
+			update.Err = err
+			if err == nil {
+				update.Stored = &Stored{Entry: e, Diary: log.Diary, Member: log.Member, Own: log.Own, Blob: blobs[i].String()}
 			}
 		}
 	})
 	close(jobs)
 	group.Wait()
-	return changes, err
+	return updates, err
 }
 
 // Read returns one revision of an entry, by its [Stored.Blob].

@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/repo"
@@ -44,8 +40,6 @@ type seen struct {
 	Commit string `json:"commit"`
 }
 
-func (d *Diary) file(name string) string { return filepath.Join(d.repo.Path(), name) }
-
 // progress has no Logs if the diary was never reconciled.
 func (d *Diary) progress() (p progress) {
 	data, _ := os.ReadFile(d.file(progressFile))
@@ -67,7 +61,7 @@ func (p progress) save(path string) error {
 func (d *Diary) isBehind() bool {
 	_, err := os.Stat(d.file(fetchingFile))
 	done := d.progress()
-	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.Rules.ordersFile())
+	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.Rules.file)
 }
 
 // Reconcile erases from every diary here whatever breaks an order. It can be
@@ -114,42 +108,4 @@ func (d *Diary) reconcile(ctx context.Context, exposure sync.Exposure) (tip repo
 		err = os.RemoveAll(d.file(fetchingFile))
 	}
 	return tip, book, err
-}
-
-// Erased is entries that were erased or masked, and that copies outside the diaries may still hold.
-type Erased struct {
-	IDs   []string
-	files []string
-}
-
-func (er *Eraser) erasedDir() string { return filepath.Join(er.shelf.config.State, "erased") }
-
-// noteErased comes before the diary changes, so that a kill cannot leave a copy behind.
-func (er *Eraser) noteErased(ids []string) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	return safefile.Write(filepath.Join(er.erasedDir(), entry.NewID()), []byte(strings.Join(ids, "\n")), 0o600)
-}
-
-// Erased returns what the copies have yet to be held against.
-func (er *Eraser) Erased() (erased Erased) {
-	files, _ := os.ReadDir(er.erasedDir()) // no folder, nothing erased
-	for _, file := range files {
-		path := filepath.Join(er.erasedDir(), file.Name())
-		if data, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
-			erased.IDs, erased.files = append(erased.IDs, strings.Fields(string(data))...), append(erased.files, path)
-		}
-	}
-	slices.Sort(erased.IDs)
-	erased.IDs = slices.Compact(erased.IDs)
-	return erased
-}
-
-// Done says that every copy has dropped the entries.
-func (e Erased) Done() (err error) {
-	for _, file := range e.files {
-		err = errors.Join(err, os.RemoveAll(file))
-	}
-	return err
 }

@@ -2,7 +2,6 @@ package diary
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -16,7 +15,6 @@ import (
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/repo"
-	"github.com/git-diary/git-diary/team"
 )
 
 // Recorder is all that a writer of entries needs.
@@ -47,7 +45,11 @@ func (r *recorder) Record(ctx context.Context, drafts ...Draft) ([]Outcome, erro
 			}
 			chunk, seen[draft.Entry.ID] = append(chunk, draft), true
 		}
-		written, err := r.recordChunk(ctx, chunk)
+		var written []Outcome
+		err := r.shelf.underLocks(ctx, func(p *policy) (err error) {
+			written, err = recording{p}.record(ctx, chunk)
+			return err
+		})
 		if err != nil {
 			return outcomes, err
 		}
@@ -68,51 +70,20 @@ type delivery struct {
 	revision repo.Revision
 }
 
-func (r *recorder) recordChunk(ctx context.Context, drafts []Draft) (outcomes []Outcome, err error) {
-	err = r.shelf.underLocks(ctx, func(p *policy) error {
-		outcomes, err = p.record(ctx, drafts)
-		return err
-	})
-	return outcomes, err
-}
+// recording writes one chunk of drafts, under the locks.
+type recording struct{ *policy }
 
-// errNoWithheld asks for the withheld diary to be made, which cannot be done under the locks.
-var errNoWithheld = errors.New("the diary for withheld entries is missing")
-
-// underLocks does work while nobody else writes to any diary.
-func (s *Shelf) underLocks(ctx context.Context, work func(*policy) error) error {
-	attempt := func() error {
-		logs, unlock, err := s.lockAll(ctx)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		return work(s.Rules.policy(s.Rules.Orders(ctx), logs))
-	}
-	if err := attempt(); !errors.Is(err, errNoWithheld) {
-		return err
-	}
-	encrypted, err := s.Encrypted(ctx)
-	if err == nil {
-		_, err = s.Create(ctx, Plan{Name: Withheld, Settings: team.Settings{Signed: true, Encrypted: encrypted}})
-	}
-	if err != nil && !s.Exists(Withheld) {
-		return err
-	}
-	return attempt()
-}
-
-func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) {
+func (r recording) record(ctx context.Context, drafts []Draft) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(drafts))
 	var deliveries []*delivery
 	for i, draft := range drafts {
-		planned, err := p.plan(ctx, draft, &outcomes[i])
+		planned, err := r.plan(ctx, draft, &outcomes[i])
 		if err != nil {
 			return nil, err
 		}
 		deliveries = append(deliveries, planned...)
 	}
-	if err := p.prepare(deliveries); err != nil {
+	if err := r.prepare(deliveries); err != nil {
 		return nil, err
 	}
 	for _, d := range deliveries {
@@ -121,9 +92,9 @@ func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) 
 		}
 	}
 	// An exporter's trouble must not cost the entry.
-	background.Note(p.shelf.config.State, "outbox", p.shelf.Outbox.announce(deliveries))
+	background.Note(r.shelf.config.State, "outbox", r.shelf.Outbox.announce(deliveries))
 	// The personal diary is last: an entry found only there is never sent on.
-	for _, log := range slices.Backward(p.logs) {
+	for _, log := range slices.Backward(r.logs) {
 		if err := log.commit(ctx); err != nil {
 			return nil, fmt.Errorf("write to diary %s: %w", log.Name, err)
 		}
@@ -131,39 +102,25 @@ func (p *policy) record(ctx context.Context, drafts []Draft) ([]Outcome, error) 
 	return outcomes, nil
 }
 
-// holdings returns what each log has of an entry, and whether any has its tombstone.
-func (p *policy) holdings(ctx context.Context, e *entry.Entry) (held map[*ownLog]*holding, deleted bool, err error) {
-	held = map[*ownLog]*holding{}
-	for _, log := range p.logs {
-		h, err := log.holding(ctx, e.Time, e.ID)
-		if err != nil || h != nil && h.file.Form == repo.Tombstone {
-			return nil, err == nil, err
-		}
-		if h != nil {
-			held[log] = h
-		}
-	}
-	return held, false, nil
-}
-
 // plan returns the deliveries that a draft needs. Whatever a team may not have, or not whole, is kept at home.
-func (p *policy) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*delivery, error) {
+func (r recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*delivery, error) {
 	outcome.Status = Deleted
-	held, deleted, err := p.holdings(ctx, draft.Entry)
+	held, deleted, err := r.holdings(ctx, draft.Entry)
 	if deleted || err != nil {
 		return nil, err
 	}
-	p.noteSources(draft)
-	ruling := p.decide(ctx, draft, held)
-	if outcome.Status = statusUnder(ruling.against); ruling.against != nil {
+	r.noteSources(draft)
+	ruling := r.decide(ctx, draft, held)
+	outcome.Status = statusUnder(ruling.against)
+	if ruling.against != nil {
 		return nil, nil
 	}
 	var candidates []*delivery
 	if ruling.team != nil {
 		candidates = append(candidates, &delivery{to: ruling.team, summary: ruling.summary})
 	}
-	home, shared := p.log(ruling.home), ruling.team != nil && !ruling.summary
-	if held[home] != nil || !shared && !p.isWholeElsewhere(draft, held) {
+	home, shared := r.log(ruling.home), ruling.team != nil && !ruling.summary
+	if held[home] != nil || !shared && !r.isWholeElsewhere(draft, held) {
 		if home == nil {
 			return nil, errNoWithheld
 		}
@@ -172,7 +129,7 @@ func (p *policy) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*de
 	var deliveries []*delivery
 	for _, d := range candidates {
 		d.draft, d.held, d.outcome = draft, held[d.to], outcome
-		if d.held != nil && !p.replaces(draft, d.held) && !d.raisesLevel() {
+		if d.held != nil && !r.replaces(draft, d.held) && !d.raisesLevel() {
 			continue
 		}
 		if d.to.closed != nil {
@@ -194,21 +151,21 @@ func statusUnder(order *orders.Order) Status {
 }
 
 // noteSources lets an entry that is made now outlive the turns that were erased before.
-func (p *policy) noteSources(draft Draft) {
+func (r recording) noteSources(draft Draft) {
 	e := draft.Entry
 	if !orders.IsDerived(e) || !draft.Revise || draft.Quiet {
 		return
 	}
-	if without := p.book.Without(e); without != nil {
+	if without := r.book.Without(e); without != nil {
 		fields := map[string]any{}
 		maps.Copy(fields, e.Fields)
 		e.Fields, fields[orders.WithoutField] = fields, without
 	}
 }
 
-func (p *policy) replaces(draft Draft, held *holding) bool {
+func (r recording) replaces(draft Draft, held *holding) bool {
 	// A release that kept its scrubs to itself may have masked a text that is not known here.
-	if held.last.Op == repo.OpScrub && !p.book.CanMask(held.file.ID) {
+	if held.last.Op == repo.OpScrub && !r.book.CanMask(held.file.ID) {
 		return false
 	}
 	return draft.Revise || draft.Extent > held.last.Extent
@@ -219,18 +176,13 @@ func (d *delivery) raisesLevel() bool {
 	return d.draft.past && !d.summary && d.draft.Extent >= d.held.last.Extent && d.held.isSummary()
 }
 
-func (h *holding) isSummary() bool {
-	stored := h.quietly()
-	return stored != nil && stored.Fields[LevelField] != nil
-}
-
 // isWholeElsewhere reports whether a diary has all of a draft from before its route changed.
-func (p *policy) isWholeElsewhere(draft Draft, held map[*ownLog]*holding) bool {
+func (r recording) isWholeElsewhere(draft Draft, held map[*ownLog]*holding) bool {
 	if draft.stored || draft.into != "" {
 		return false // a copy is asked for
 	}
 	for _, h := range held {
-		if !p.replaces(draft, h) && (!h.Team || h.quietly() != nil && !h.isSummary()) {
+		if !r.replaces(draft, h) && (!h.Team || h.quietly() != nil && !h.isSummary()) {
 			return true
 		}
 	}
@@ -238,9 +190,9 @@ func (p *policy) isWholeElsewhere(draft Draft, held map[*ownLog]*holding) bool {
 }
 
 // prepare masks, renders and encrypts on all processors.
-func (p *policy) prepare(deliveries []*delivery) error {
+func (r recording) prepare(deliveries []*delivery) error {
 	for _, d := range deliveries {
-		if _, err := p.filter(d.to); err != nil {
+		if _, err := r.filter(d.to); err != nil {
 			return fmt.Errorf("nothing was written: %w", err)
 		}
 	}
@@ -251,7 +203,8 @@ func (p *policy) prepare(deliveries []*delivery) error {
 			if d.held != nil && !d.draft.Revise {
 				d.draft.Entry = keepObserved(d.draft.Entry, d.held.quietly())
 			}
-			if d.stored = p.filters[d.to].apply(d.draft); d.stored == nil {
+			d.stored = r.filters[d.to].apply(d.draft)
+			if d.stored == nil {
 				return nil
 			}
 			if d.summary {
@@ -282,21 +235,6 @@ func (d *delivery) append() error {
 		}
 	}
 	return d.to.log.Append(d.revision)
-}
-
-// quietly returns the stored entry, or nil if it cannot be read without asking the user.
-func (h *holding) quietly() *entry.Entry {
-	if h.roster.Encrypted {
-		if reader, err := h.shelf.keys.reader(h.roster); err != nil || h.shelf.keys.needsUser(reader) {
-			return nil
-		}
-	}
-	o, err := h.opener(h.roster)
-	if err != nil {
-		return nil
-	}
-	stored, _ := o.read(h.repo, h.file.ID, h.file.Blob) // a damaged one is only replaced
-	return stored
 }
 
 // keepObserved carries over what only the work tree showed when the turn had just ended.

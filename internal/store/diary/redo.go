@@ -133,7 +133,8 @@ func (c *correction) stubsUpTo(p *plan, base repo.Hash, cut int) (stubbed, scrub
 	files := c.log.repo.Tree(tree)
 	for id, name := range p.purge {
 		_, found, unread := files.Find(name.Time, id)
-		if err = errors.Join(err, unread); found {
+		err = errors.Join(err, unread)
+		if found {
 			stubbed[id] = true
 		}
 	}

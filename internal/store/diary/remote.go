@@ -64,7 +64,8 @@ func (d *Diary) SetRemote(ctx context.Context, remote Remote) error {
 
 // resolveURL makes a path absolute, since git runs in another folder.
 func (s *Shelf) resolveURL(url string) (string, error) {
-	if url = strings.TrimSpace(url); url == "" {
+	url = strings.TrimSpace(url)
+	if url == "" {
 		return "", nil
 	}
 	if err := sync.CheckURL(url); err != nil {
@@ -124,7 +125,7 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 		return sync.Run(ctx, d.repo, options)
 	}
 	if options.Repair {
-		if err := orders.DropDamaged(ctx, d.shelf.Rules.ordersFile()); err != nil {
+		if err := orders.DropDamaged(ctx, d.shelf.Rules.file); err != nil {
 			return sync.Result{}, err
 		}
 	}
@@ -144,7 +145,7 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 	}
 	result, err := sync.Run(ctx, d.repo, options)
 	if result.Joined || result.Founded {
-		err = errors.Join(err, d.shelf.Rules.Release(ctx))
+		err = errors.Join(err, d.shelf.Rules.release(ctx))
 	}
 	_ = d.shelf.Eraser.Reconcile(ctx, false)
 	return result, err
@@ -153,7 +154,7 @@ func (d *Diary) run(ctx context.Context, options sync.Options) (sync.Result, err
 // listOwnKey lets a further machine read the orders of an unsigned diary, which admits nobody.
 func (d *Diary) listOwnKey(ctx context.Context) rosterEdit {
 	return func(edit *team.Edit, me *team.Member, _ map[string]repo.Position) (string, error) {
-		if edit.Signed || edit.Encrypted || me.Key(d.shelf.Rules.ownFingerprint()) != nil {
+		if edit.Signed || edit.Encrypted || me.Key(d.shelf.Keys.ownFingerprint()) != nil {
 			return "", nil
 		}
 		keys, err := d.shelf.Keys.credentials(ctx)
@@ -222,21 +223,4 @@ func (d *Diary) edition(book *orders.Book) sync.Edition {
 	// A teammate who has masked a text may have left it on the remote, outside their log.
 	erasures := book.Digest(orders.Purge, orders.Scrub) + done.TeamScrubs + strings.Join(done.Holding, ",")
 	return sync.Edition{All: book.Edition(), Erasures: erasures}
-}
-
-// Discard removes a diary in which nothing was ever recorded, so that a set-up that failed can be tried otherwise.
-func (d *Diary) Discard(ctx context.Context) error {
-	unlock, err := d.repo.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if logs, err := d.repo.Refs(repo.LogRefs); err != nil || len(logs) > 0 {
-		return err
-	}
-	d.repo.Close()
-	d.shelf.mu.Lock()
-	defer d.shelf.mu.Unlock()
-	delete(d.shelf.diaries, d.Name)
-	return os.RemoveAll(d.repo.Path())
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/repo"
 )
@@ -74,14 +73,14 @@ func (r *Rules) routeBy(order *orders.Order) Route {
 	if order == nil || order.Ended {
 		return Route{Diary: Personal}
 	}
-	return Route{Path: r.shelf.config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+	return Route{Path: r.config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
 }
 
 // routeOrder returns the order that sets a route, after those of a book.
 func (r *Rules) routeOrder(ctx context.Context, book *orders.Book, route Route) orders.Order {
 	last := r.ownRoutes(book)[route.Path]
 	order := orders.Order{Kind: orders.Route, At: orders.After(last), Ended: route.Diary == "", Way: &orders.Way{
-		Machine: r.machine(), Place: r.shelf.config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
+		Machine: r.machine(), Place: r.config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
 		Since: route.Since.UTC(), From: time.Now().UTC(),
 	}}
 	// A route that keeps the start of another only changes its level, and that from now on.
@@ -95,7 +94,7 @@ func (r *Rules) routeOrder(ctx context.Context, book *orders.Book, route Route) 
 	top := strings.TrimSuffix(route.Path, string(filepath.Separator)+".git")
 	covered := coderepo.Project{Root: route.Path, Origin: order.Origin}
 	for _, dir := range []string{top, filepath.Dir(route.Path)} {
-		if project := coderepo.NewFinder(r.shelf.config.Home).Project(ctx, dir); project.CommonDir == route.Path {
+		if project := coderepo.NewFinder(r.config.Home).Project(ctx, dir); project.CommonDir == route.Path {
 			covered, order.Origin = project, project.Origin
 			break
 		}
@@ -122,74 +121,19 @@ func remoteDigest(url string) string {
 
 // machine names this installation by its key and its home, so that a reinstall with the key's backup is the same one.
 func (r *Rules) machine() string {
-	return r.ownFingerprint() + "@" + entry.DeriveID("home", r.shelf.config.Home)
-}
-
-func (r *Rules) ownFingerprint() string {
-	if fingerprint := r.shelf.config.Get(config.UserKey); fingerprint != "" {
-		return fingerprint
-	}
-	if held, _ := r.shelf.keys.all(); len(held) > 0 {
-		return held[0].Fingerprint()
-	}
-	return ""
+	return r.keys.ownFingerprint() + "@" + entry.DeriveID("home", r.config.Home)
 }
 
 func (r *Rules) isThisMachine(machine string) bool {
 	fingerprint, home, _ := strings.Cut(machine, "@")
-	return home == entry.DeriveID("home", r.shelf.config.Home) && (fingerprint == "" || r.shelf.keys.has(fingerprint))
+	return home == entry.DeriveID("home", r.config.Home) && (fingerprint == "" || r.keys.has(fingerprint))
 }
 
 // ownRoutes returns this machine's last order for each path.
 func (r *Rules) ownRoutes(book *orders.Book) map[string]*orders.Order {
 	own := map[string]*orders.Order{}
 	for _, order := range r.router(book).at(time.Time{}, true) {
-		own[r.shelf.config.Expand(order.Place)] = order
+		own[r.config.Expand(order.Place)] = order
 	}
 	return own
-}
-
-func routesIn(cfg *config.Config) (map[string]Route, error) {
-	routes := map[string]Route{}
-	for _, path := range cfg.Subsections(config.RouteDiary) {
-		level, err := cfg.Strict(config.RouteLevel.Of(path))
-		if err != nil {
-			return nil, err
-		}
-		route := Route{Path: cfg.Expand(cfg.Shorten(path)), Diary: cmp.Or(cfg.Get(config.RouteDiary.Of(path)), Personal), Summary: level == "summary"}
-		if since := cfg.Get(config.RouteSince.Of(path)); since != "" {
-			if route.Since, err = time.Parse(time.RFC3339Nano, since); err != nil {
-				return nil, fmt.Errorf("the start of the route for %s is not a time: %w", path, err)
-			}
-		}
-		routes[route.Path] = route
-	}
-	return routes, nil
-}
-
-func showRoute(ctx context.Context, cfg *config.Config, route Route) error {
-	level := "full"
-	if route.Summary {
-		level = "summary"
-	}
-	// The diary comes last, since it is what makes the route count.
-	if err := errors.Join(
-		cfg.Set(ctx, config.RouteLevel.Of(route.Path), level),
-		cfg.Set(ctx, config.RouteSince.Of(route.Path), route.Since.Format(time.RFC3339Nano)),
-	); err != nil {
-		return err
-	}
-	return cfg.Set(ctx, config.RouteDiary.Of(route.Path), route.Diary)
-}
-
-func hideRoute(ctx context.Context, cfg *config.Config, path string) (err error) {
-	for _, written := range cfg.Subsections(config.RouteDiary) {
-		if cfg.Expand(cfg.Shorten(written)) != path {
-			continue
-		}
-		for _, setting := range []config.Setting{config.RouteDiary, config.RouteLevel, config.RouteSince} {
-			err = errors.Join(err, cfg.Unset(ctx, setting.Of(written)))
-		}
-	}
-	return err
 }

@@ -19,7 +19,7 @@ type router struct {
 }
 
 func (r *Rules) router(book *orders.Book) router {
-	made := router{paths: r.shelf.config.Paths, orders: book.Of(orders.Route), here: map[string]bool{}}
+	made := router{paths: r.config.Paths, orders: book.Of(orders.Route), here: map[string]bool{}}
 	for _, order := range made.orders {
 		if _, known := made.here[order.Machine]; !known {
 			made.here[order.Machine] = r.isThisMachine(order.Machine)
@@ -89,7 +89,9 @@ func (m match) under(other match) match {
 			m.Order = &lowered
 		}
 	case other.leaves():
-		yields = (later || closer && !other.Ended) && (m.shares() || m.leaves() || m.sameDiary(other) && other.depth >= m.depth)
+		outranks := later || closer && !other.Ended
+		leavesThisDiary := m.sameDiary(other) && other.depth >= m.depth
+		yields = outranks && (m.shares() || m.leaves() || leavesThisDiary)
 	case m.leaves():
 		exempt := !later || other.depth < m.depth && !m.Ended
 		yields = !m.sameDiary(other) || !exempt
@@ -126,7 +128,8 @@ func (r router) closest(list []*orders.Order, project coderepo.Project, anyClone
 		default:
 			continue
 		}
-		if rank += depth; !order.Ended {
+		rank += depth
+		if !order.Ended {
 			rank += standing
 		}
 		if rank > bestRank || rank == bestRank && order.At.After(best.At) {

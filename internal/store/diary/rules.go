@@ -27,9 +27,9 @@ func (r *Rules) Redactor() (*redact.Redactor, error) {
 
 // rulesIn returns the rules that some orders set.
 func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
-	finder := coderepo.NewFinder(r.shelf.config.Home)
+	finder := coderepo.NewFinder(r.config.Home)
 	rules := redact.Rules{
-		Home:    r.shelf.config.Home,
+		Home:    r.config.Home,
 		Remotes: func(ctx context.Context, dir string) redact.Remotes { return finder.Remotes(ctx, dir) },
 	}
 	for _, order := range list {
@@ -71,7 +71,7 @@ type filter struct {
 
 func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
 	// A route with a fault must stop the write too.
-	file, err := settingsIn(r.shelf.config)
+	file, err := settingsIn(r.config)
 	if err != nil {
 		return nil, err
 	}
@@ -85,12 +85,12 @@ func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
 			addRule(&rules, pair.Key, pair.Value)
 		}
 	}
-	f := &filter{paths: r.shelf.config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
+	f := &filter{paths: r.config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
 	f.custom = len(rules.Patterns)+len(rules.Paths)+len(rules.Words)+len(rules.SkipProjects) > 0 || !shared.Empty()
 	rules.Patterns, rules.Paths = append(rules.Patterns, shared.Patterns...), append(rules.Paths, shared.Paths...)
 	rules.Words, rules.Scrubbed = append(rules.Words, shared.Words...), f.scrubs.texts
-	for _, name := range r.shelf.config.Subsections(config.CategoryWord) {
-		f.categories[name] = r.shelf.config.All(config.CategoryWord.Of(name))
+	for _, name := range r.config.Subsections(config.CategoryWord) {
+		f.categories[name] = r.config.All(config.CategoryWord.Of(name))
 	}
 	f.Redactor, err = redact.New(rules)
 	return f, err
@@ -121,7 +121,8 @@ func teamOrders(roster *team.Roster, writer repo.Writer) (rules team.Rules, scru
 	if !roster.Team || writer.Key == nil {
 		return rules, nil, nil
 	}
-	if rules, err = roster.Rules(writer.Key); err == nil && roster.Format > 1 {
+	rules, err = roster.Rules(writer.Key)
+	if err == nil && roster.Format > 1 {
 		scrubs, err = roster.Scrubs(writer.Key)
 	}
 	return rules, scrubs, err

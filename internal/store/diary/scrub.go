@@ -70,20 +70,20 @@ func (er *Eraser) PlanScrub(ctx context.Context, secret string, trace func(texts
 		return nil, err
 	}
 	traces, badTraces := trace(texts)
-	ledger, badLedger := er.shelf.Reader.Holdings(ctx)
-	if err := errors.Join(badTraces, badLedger); err != nil {
+	holdings, badHoldings := er.shelf.Reader.Holdings(ctx)
+	if err := errors.Join(badTraces, badHoldings); err != nil {
 		return nil, err
 	}
 	plan := &Scrub{Order: orders.Order{Kind: orders.Scrub, At: time.Now()}}
-	earlier := scrubsIn(ledger.book).texts
+	earlier := scrubsIn(holdings.book).texts
 	for _, text := range texts {
 		plan.Order.Texts = append(plan.Order.Texts, redact.NewFingerprint(text, slices.Concat(earlier, plan.Order.Texts)...))
 	}
 	search := &textSearch{
-		policy: er.shelf.Rules.policy(ledger.book, ledger.logs), scrubs: scrubsOf(&plan.Order), texts: texts, files: map[string]bool{},
+		policy: er.shelf.Rules.policy(holdings.book, holdings.logs), scrubs: scrubsOf(&plan.Order), texts: texts, files: map[string]bool{},
 	}
 	search.addLines(append(traces.Lines, tellingLines(secret)...))
-	for _, log := range ledger.logs {
+	for _, log := range holdings.logs {
 		if err := search.diary(ctx, log, plan); err != nil {
 			return nil, fmt.Errorf("diary %s: %w", log.Name, err)
 		}
@@ -128,7 +128,8 @@ func (t *textSearch) diary(ctx context.Context, log *ownLog, plan *Scrub) error 
 			if found[e.ID] || !t.scrubs.holds(e) {
 				return
 			}
-			if found[e.ID] = true; own {
+			found[e.ID] = true
+			if own {
 				plan.Entries = append(plan.Entries, Removal{Diary: log.Name, ID: e.ID, Began: e.Time})
 			}
 		})
@@ -151,7 +152,7 @@ func (t *textSearch) readFiles(ctx context.Context, e *entry.Entry) {
 			continue
 		}
 		t.files[key] = true
-		path := t.shelf.config.Expand(filepath.FromSlash(file.Path))
+		path := t.expand(file.Path)
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(t.projectAt(ctx, e.Cwd, e.Origin).Root, path)
 		}
@@ -186,22 +187,4 @@ func LinesWith(lines, texts []string) (found []string) {
 		}
 	}
 	return found
-}
-
-// eachWritten calls use with all that a stretch of a log has ever said and not erased.
-// One that cannot be read is an error, since it may be the very one that is sought.
-func (d *Diary) eachWritten(ctx context.Context, open opener, after, tip repo.Hash, use func(repo.Written, *entry.Entry)) error {
-	for written, err := range d.repo.Revisions(ctx, after, tip) {
-		var e *entry.Entry
-		if err == nil && len(written.Data) > 0 {
-			e, err = open.open(written.Name.ID, written.Data)
-		}
-		if err != nil {
-			return err
-		}
-		if e != nil {
-			use(written, e)
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -16,12 +17,12 @@ import (
 
 // sealer turns entries into the stored form of one diary.
 type sealer struct {
-	shelf    *Shelf
+	keys     *Keys
 	diaryKey *crypt.Key // nil in a plain diary
 }
 
 func (d *Diary) newSealer(roster *team.Roster) (s sealer, err error) {
-	s.shelf = d.shelf
+	s.keys = d.shelf.Keys
 	if roster.Encrypted {
 		s.diaryKey, err = roster.DiaryKey()
 	}
@@ -34,7 +35,8 @@ func (s sealer) seal(e *entry.Entry) (repo.Revision, error) {
 	e.Nonce = rand.Text()
 	data, err := renderWithin(e)
 	if err == nil && s.diaryKey == nil && isOpenPrivate(e) {
-		if e, err = s.shelf.Keys.envelope(e, data); err == nil {
+		e, err = s.keys.envelope(e, data)
+		if err == nil {
 			data, err = entry.Render(e)
 		}
 	}
@@ -139,4 +141,22 @@ func (o opener) read(r *repo.Repo, id string, blob repo.Hash) (*entry.Entry, err
 		return nil, fmt.Errorf("entry %s: %w", id, err)
 	}
 	return o.open(id, data)
+}
+
+// eachWritten calls use with all that a stretch of a log has ever said and not erased.
+// One that cannot be read is an error, since it may be the very one that is sought.
+func (d *Diary) eachWritten(ctx context.Context, open opener, after, tip repo.Hash, use func(repo.Written, *entry.Entry)) error {
+	for written, err := range d.repo.Revisions(ctx, after, tip) {
+		var e *entry.Entry
+		if err == nil && len(written.Data) > 0 {
+			e, err = open.open(written.Name.ID, written.Data)
+		}
+		if err != nil {
+			return err
+		}
+		if e != nil {
+			use(written, e)
+		}
+	}
+	return nil
 }

@@ -1,12 +1,14 @@
 package diary
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
@@ -22,12 +24,12 @@ type settings struct {
 }
 
 // stamp is "" if there are none.
-func (t settings) stamp() string {
+func (s settings) stamp() string {
 	var lines []string
-	for rule := range t.rules {
+	for rule := range s.rules {
 		lines = append(lines, fmt.Sprintf("%q", rule))
 	}
-	for _, route := range t.routes {
+	for _, route := range s.routes {
 		lines = append(lines, route.String())
 	}
 	if lines == nil {
@@ -43,9 +45,9 @@ func isRule(key string) bool {
 
 // settingsIn refuses a file with a fault, in which a rule that is missing may only be misspelt.
 func settingsIn(cfg *config.Config) (settings, error) {
-	t := settings{rules: map[config.Pair]bool{}}
+	s := settings{rules: map[config.Pair]bool{}}
 	if err := cfg.CheckRules(); err != nil {
-		return t, err
+		return s, err
 	}
 	for _, pair := range cfg.Pairs() {
 		if !isRule(pair.Key) {
@@ -58,43 +60,61 @@ func settingsIn(cfg *config.Config) (settings, error) {
 			pair.Value, err = cfg.Strict(setting)
 		}
 		if err != nil {
-			return t, err
+			return s, err
 		}
 		if pair.Value != setting.Default {
-			t.rules[pair] = true
+			s.rules[pair] = true
 		}
 	}
 	var err error
-	t.routes, err = routesIn(cfg)
-	return t, err
+	s.routes, err = routesIn(cfg)
+	return s, err
+}
+
+func routesIn(cfg *config.Config) (map[string]Route, error) {
+	routes := map[string]Route{}
+	for _, path := range cfg.Subsections(config.RouteDiary) {
+		level, err := cfg.Strict(config.RouteLevel.Of(path))
+		if err != nil {
+			return nil, err
+		}
+		route := Route{Path: cfg.Expand(cfg.Shorten(path)), Diary: cmp.Or(cfg.Get(config.RouteDiary.Of(path)), Personal), Summary: level == "summary"}
+		if since := cfg.Get(config.RouteSince.Of(path)); since != "" {
+			if route.Since, err = time.Parse(time.RFC3339Nano, since); err != nil {
+				return nil, fmt.Errorf("the start of the route for %s is not a time: %w", path, err)
+			}
+		}
+		routes[route.Path] = route
+	}
+	return routes, nil
 }
 
 func (r *Rules) settingsOf(book *orders.Book) settings {
-	t := settings{rules: map[config.Pair]bool{}, routes: map[string]Route{}}
+	s := settings{rules: map[config.Pair]bool{}, routes: map[string]Route{}}
 	for _, rule := range book.Rules() {
 		if !rule.Ended {
-			t.rules[config.Pair{Key: rule.Setting, Value: rule.Value}] = true
+			s.rules[config.Pair{Key: rule.Setting, Value: rule.Value}] = true
 		}
 	}
 	for path, order := range r.ownRoutes(book) {
 		if !order.Ended {
-			t.routes[path] = Route{Path: path, Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+			s.routes[path] = Route{Path: path, Diary: order.Diary, Summary: order.Summary, Since: order.Since}
 		}
 	}
-	return t
+	return s
 }
 
 // settle reads the book, and brings it and the config file into line. loaded is
 // that file as this process has it, which mostly shows that there is nothing to do.
 func (r *Rules) settle(ctx context.Context, loaded *config.Config) *orders.Book {
 	if !r.shelf.Exists(Personal) {
-		return orders.Read(r.ordersFile())
+		return orders.Read(r.file)
 	}
 	unsaved, err := r.takeOverFormerOrders(ctx)
-	book := orders.Read(r.ordersFile())
+	book := orders.Read(r.file)
 	if loaded == nil || !r.shows(loaded, book) {
 		more, failure := r.settleFile(ctx)
-		book, unsaved, err = orders.Read(r.ordersFile()), append(unsaved, more...), errors.Join(err, failure)
+		book, unsaved, err = orders.Read(r.file), append(unsaved, more...), errors.Join(err, failure)
 	}
 	if err != nil {
 		book = book.With(unsaved...)
@@ -111,11 +131,11 @@ func (r *Rules) shows(cfg *config.Config, book *orders.Book) bool {
 
 // settleFile turns the user's edits into orders, and writes the others' into the file. It returns those that could not be stored.
 func (r *Rules) settleFile(ctx context.Context) (unsaved []string, err error) {
-	unlock, err := background.Lock(ctx, r.shelf.config.State, "settings")
+	unlock, err := background.Lock(ctx, r.config.State, "settings")
 	if err == nil { // on a disk that cannot be written, the rules must still be read
 		defer unlock()
 	}
-	cfg, err := config.Load(r.shelf.config.Paths)
+	cfg, err := config.Load(r.config.Paths)
 	if err != nil {
 		return nil, err
 	}
@@ -125,12 +145,12 @@ func (r *Rules) settleFile(ctx context.Context) (unsaved []string, err error) {
 	}
 	lost := cfg.Get(config.UserKey) == ""
 	if lost {
-		r.restoreKeySetting(ctx, cfg)
+		r.keys.restoreKeySetting(ctx, cfg)
 	}
-	book := orders.Read(r.ordersFile())
+	book := orders.Read(r.file)
 	state := fileState{edited: cfg.Stamp() != file.stamp(), current: cfg.Stamp() == r.settingsOf(book).stamp()}
 	edits := orders.Lines(append(ruleEdits(book, file, state), r.routeEdits(ctx, book, file, state)...)...)
-	if err := orders.Add(ctx, r.ordersFile(), edits...); err != nil {
+	if err := orders.Add(ctx, r.file, edits...); err != nil {
 		return edits, err
 	}
 	// The orders hold even where the file cannot be written.
@@ -152,7 +172,8 @@ func ruleEdits(book *orders.Book, file settings, state fileState) (edits []order
 	for _, rule := range book.Rules() {
 		pair := config.Pair{Key: rule.Setting, Value: rule.Value}
 		delete(unknown, pair)
-		added, removed := rule.Ended && file.rules[pair] && state.edited, !rule.Ended && !file.rules[pair] && state.current
+		added := rule.Ended && file.rules[pair] && state.edited
+		removed := !rule.Ended && !file.rules[pair] && state.current
 		if added || removed {
 			edits = append(edits, orders.Order{Kind: orders.Rule, At: orders.After(rule), Setting: rule.Setting, Value: rule.Value, Ended: removed})
 		}
@@ -213,21 +234,36 @@ func show(ctx context.Context, cfg *config.Config, file, wanted settings) (resto
 	}
 	// A rule that only a later release knows is not in the file, and must not pass for removed.
 	now, unread := settingsIn(cfg)
-	if err = errors.Join(err, unread); err != nil || cfg.Stamp() == now.stamp() {
+	err = errors.Join(err, unread)
+	if err != nil || cfg.Stamp() == now.stamp() {
 		return restored, err
 	}
 	return restored, cfg.SetStamp(ctx, now.stamp())
 }
 
-// restoreKeySetting keeps a config file that was lost from leading to a new key, which no diary lists.
-func (r *Rules) restoreKeySetting(ctx context.Context, cfg *config.Config) {
-	d, err := r.shelf.Diary(ctx, Personal)
-	if err != nil {
-		return
+func showRoute(ctx context.Context, cfg *config.Config, route Route) error {
+	level := "full"
+	if route.Summary {
+		level = "summary"
 	}
-	if roster, err := d.Roster(); err == nil {
-		if key, _ := r.shelf.keys.signer(roster, ""); key != nil {
-			_ = cfg.Set(ctx, config.UserKey, key.Fingerprint()) // without it, signing finds the key in the same way
+	// The diary comes last, since it is what makes the route count.
+	if err := errors.Join(
+		cfg.Set(ctx, config.RouteLevel.Of(route.Path), level),
+		cfg.Set(ctx, config.RouteSince.Of(route.Path), route.Since.Format(time.RFC3339Nano)),
+	); err != nil {
+		return err
+	}
+	return cfg.Set(ctx, config.RouteDiary.Of(route.Path), route.Diary)
+}
+
+func hideRoute(ctx context.Context, cfg *config.Config, path string) (err error) {
+	for _, written := range cfg.Subsections(config.RouteDiary) {
+		if cfg.Expand(cfg.Shorten(written)) != path {
+			continue
+		}
+		for _, setting := range []config.Setting{config.RouteDiary, config.RouteLevel, config.RouteSince} {
+			err = errors.Join(err, cfg.Unset(ctx, setting.Of(written)))
 		}
 	}
+	return err
 }

@@ -19,12 +19,12 @@ type Past struct {
 
 // Past finds the old entries that a route would take, where no other route says otherwise.
 func (r *Rules) Past(ctx context.Context, route Route) (past Past, err error) {
-	ledger, err := r.shelf.Reader.Holdings(ctx)
+	holdings, err := r.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return past, err
 	}
-	order := r.routeOrder(ctx, ledger.book, route)
-	p := r.policy(ledger.book.With(order.Line()), ledger.logs)
+	order := r.routeOrder(ctx, holdings.book, route)
+	p := r.policy(holdings.book.With(order.Line()), holdings.logs)
 	target, seen := p.log(route.Diary), map[string]bool{}
 	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
 		e := draft.Entry
@@ -64,16 +64,16 @@ func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draf
 		if log == nil {
 			continue
 		}
-		err := p.shelf.Reader.Updates(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(change Update) error {
-			if change.Stored == nil {
-				return change.Err
+		err := p.shelf.Reader.Updates(ctx, Log{Diary: name, Tip: log.tip.String()}, "", func(update Update) error {
+			if update.Stored == nil {
+				return update.Err
 			}
-			last, err := log.lastRecord(ctx, log.tip, change.ID)
+			last, err := log.lastRecord(ctx, log.tip, update.ID)
 			if err != nil {
 				return err
 			}
-			e := change.Stored.Entry
-			return use(Draft{Entry: e, Extent: last.Extent, Quiet: true, stored: true, began: cmp.Or(last.began, e.Time)})
+			e := update.Stored.Entry
+			return use(storedDraft(e, last.Extent, cmp.Or(last.began, e.Time)))
 		})
 		if err != nil {
 			return err
@@ -82,17 +82,17 @@ func (p *policy) eachStored(ctx context.Context, diaries []string, use func(Draf
 	return nil
 }
 
-// Release copies withheld entries to the diaries that may have them by now.
-func (r *Rules) Release(ctx context.Context) error {
+// release copies withheld entries to the diaries that may have them by now.
+func (r *Rules) release(ctx context.Context) error {
 	if !r.shelf.Exists(Withheld) {
 		return nil
 	}
-	ledger, err := r.shelf.Reader.Holdings(ctx)
+	holdings, err := r.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return err
 	}
 	var drafts []Draft
-	p := r.policy(ledger.book, ledger.logs)
+	p := r.policy(holdings.book, holdings.logs)
 	err = p.eachStored(ctx, []string{Withheld}, func(draft Draft) error {
 		// What a rule or a source kept here has no route to follow.
 		if home := p.decide(ctx, draft, nil).home; home != Personal && home != Withheld {

@@ -1,5 +1,17 @@
 // Package diary is the one door for entries. Whatever its source, an entry is
 // masked, routed, encrypted and signed here, and read back or erased here.
+//
+// A file's name begins with the part that it serves:
+//
+//	shelf     [Shelf] opens, creates and locks the diaries, and holds the other parts
+//	diary     [Diary] is one of them: its log, stored form, members and remote
+//	keys      [Keys] are the keyring, and the keys of the cache and of private reflections
+//	rules     [Rules] hold the book of orders, and by it decide where an entry may be and what is masked
+//	recorder  [Recorder] takes a [Draft] past the rules and into the logs
+//	reader    [Reader] gives entries and their history
+//	eraser    [Eraser] finds what is to go, and rewrites the logs until they obey the orders
+//	verifier  [Verifier] audits
+//	outbox    [Outbox] holds what the exporters have yet to send
 package diary
 
 import (
@@ -13,9 +25,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
 
@@ -50,23 +63,20 @@ type Shelf struct {
 
 	config  *config.Config
 	options Options
-	keys    *keyring
 
 	mu      sync.Mutex
 	diaries map[string]*Diary
-
-	ordersMu sync.Mutex
-	book     *orders.Book // as last read
 }
 
 // Open returns the user's shelf. It reads nothing yet. The caller closes it.
 func Open(cfg *config.Config, options Options) *Shelf {
-	s := &Shelf{
-		config: cfg, options: options, diaries: map[string]*Diary{},
-		keys: newKeyring(filepath.Join(cfg.Data, "keys"), options),
-	}
-	s.Keys, s.Rules, s.Reader = &Keys{shelf: s}, &Rules{shelf: s}, &Reader{shelf: s}
-	s.Eraser, s.Verifier, s.Outbox = &Eraser{shelf: s}, &Verifier{shelf: s}, &Outbox{shelf: s}
+	s := &Shelf{config: cfg, options: options, diaries: map[string]*Diary{}}
+	s.Keys = newKeys(s)
+	s.Rules = &Rules{shelf: s, config: cfg, keys: s.Keys, file: filepath.Join(cfg.Data, "orders")}
+	s.Reader = &Reader{shelf: s}
+	s.Eraser = &Eraser{shelf: s, dir: filepath.Join(cfg.State, "erased")}
+	s.Verifier = &Verifier{shelf: s}
+	s.Outbox = &Outbox{shelf: s, dir: filepath.Join(cfg.State, "outbox")}
 	return s
 }
 
@@ -140,6 +150,40 @@ func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
 	}
 	s.diaries[name] = d
 	return d, nil
+}
+
+func (s *Shelf) open(name, path string) (*Diary, error) {
+	r, err := repo.Open(path)
+	return &Diary{Name: name, shelf: s, repo: r, opened: map[string][]*crypt.Key{}}, err
+}
+
+// Named returns the diary of that name; for "", all of them.
+func (s *Shelf) Named(ctx context.Context, name string) ([]*Diary, error) {
+	if name == "" {
+		return s.Diaries(ctx)
+	}
+	d, err := s.Diary(ctx, name)
+	return []*Diary{d}, err
+}
+
+// Encrypted reports whether any diary is encrypted. Then nothing that is
+// written under git-diary's own folders may hold a prompt, path or name in the clear.
+func (s *Shelf) Encrypted(ctx context.Context) (bool, error) {
+	diaries, err := s.Diaries(ctx)
+	for _, d := range diaries {
+		if info, err := d.Info(); err != nil || info.Encrypted {
+			return true, err
+		}
+	}
+	return false, err
+}
+
+// personalRoster returns nil if that diary is missing or cannot be read.
+func (s *Shelf) personalRoster(ctx context.Context) (roster *team.Roster) {
+	if d, err := s.Diary(ctx, Personal); err == nil {
+		roster, _ = d.Roster()
+	}
+	return roster
 }
 
 // dropCache deletes every copy that was made for reading.

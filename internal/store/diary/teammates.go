@@ -83,7 +83,7 @@ func (d *Diary) ForTeam(ctx context.Context, order orders.Order) (orders.Order, 
 		return order, err
 	}
 	if standing, _ := d.Standing(ctx); standing != nil && standing.Waiting {
-		return order, ErrWaiting
+		return order, errWaiting
 	}
 	order.For = own.roster.Diary.String()
 	return order, own.roster.CheckScrubber(own.writer.Member)

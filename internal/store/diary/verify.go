@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/git-diary/git-diary/audit"
 	"github.com/git-diary/git-diary/repo"
@@ -18,59 +17,8 @@ import (
 // Verifier audits the diaries.
 type Verifier struct{ shelf *Shelf }
 
-// checkpointSeparator joins the checkpoints of several diaries into one word.
-const checkpointSeparator = "+"
-
-// Finding is something that an audit has to say about a diary.
-type Finding struct {
-	audit.Problem
-	Diary string `json:"diary,omitempty"`
-}
-
-// Verdict is the result of verifying diaries.
-type Verdict struct {
-	OK         bool      `json:"ok"`
-	Commits    int       `json:"commits"`
-	Checkpoint string    `json:"checkpoint"` // "" unless OK: it would vouch for a forgery
-	Problems   []Finding `json:"problems"`
-	Notes      []Finding `json:"notes,omitempty"` // worth knowing, but no failure
-	Diaries    []Audited `json:"diaries"`
-}
-
-// Audited is one diary's part of a [Verdict].
-type Audited struct {
-	Name      string `json:"name"`
-	OK        bool   `json:"ok"`
-	Signed    bool   `json:"signed"`
-	Encrypted bool   `json:"encrypted"`
-	Commits   int    `json:"commits"`
-	Erased    int    `json:"erased"` // entries whose history was purged or scrubbed
-}
-
 // UnsignedNote is what every audit says of an unsigned diary.
 const UnsignedNote = "it is not signed, so whoever can write to it can rewrite it; only a checkpoint kept elsewhere would show that"
-
-// ParseCheckpoints reads a [Verdict.Checkpoint]. White space from wrapped lines is ignored.
-func ParseCheckpoints(text string) ([]audit.Checkpoint, error) {
-	var checkpoints []audit.Checkpoint
-	for part := range strings.SplitSeq(strings.Join(strings.Fields(text), ""), checkpointSeparator) {
-		checkpoint, err := audit.ParseCheckpoint(part)
-		if err != nil {
-			return nil, err
-		}
-		checkpoints = append(checkpoints, checkpoint)
-	}
-	return checkpoints, nil
-}
-
-// Named returns the diary of that name; for "", all of them.
-func (s *Shelf) Named(ctx context.Context, name string) ([]*Diary, error) {
-	if name == "" {
-		return s.Diaries(ctx)
-	}
-	d, err := s.Diary(ctx, name)
-	return []*Diary{d}, err
-}
 
 // Verify audits the diary of that name, or for "" all of them, and holds them
 // against earlier checkpoints. It needs no secret key. An error means that it
@@ -107,9 +55,7 @@ func (v *Verifier) Verify(ctx context.Context, name string, since ...audit.Check
 			verdict.Problems = append(verdict.Problems, Finding{Problem: checkpoint.Unmatched()})
 		}
 	}
-	if verdict.OK = len(verdict.Problems) == 0; verdict.OK {
-		verdict.Checkpoint = strings.Join(checkpoints, checkpointSeparator)
-	}
+	verdict.conclude(checkpoints...)
 	return verdict, nil
 }
 
@@ -135,9 +81,7 @@ func VerifyRemote(ctx context.Context, url string, unattended bool, since ...aud
 	notes, err := notesOn(ctx, r, report)
 	verdict := &Verdict{Problems: []Finding{}}
 	verdict.add(sync.Display(url), report, notes)
-	if verdict.OK = len(verdict.Problems) == 0; verdict.OK {
-		verdict.Checkpoint = report.Checkpoint.String()
-	}
+	verdict.conclude(report.Checkpoint.String())
 	return verdict, err
 }
 
@@ -147,7 +91,8 @@ func (d *Diary) verify(ctx context.Context, since []audit.Checkpoint) (*audit.Re
 	for again := 2; ; again-- {
 		before, _ := d.repo.Refs("") // the audit reports a ref that cannot be read
 		report, err := audit.Verify(ctx, d.repo, since...)
-		if err == nil && len(report.Problems) == 0 || again == 0 || ctx.Err() != nil {
+		sound := err == nil && len(report.Problems) == 0
+		if sound || again == 0 || ctx.Err() != nil {
 			return report, err
 		}
 		if after, _ := d.repo.Refs(""); maps.Equal(before, after) {
@@ -181,62 +126,11 @@ func (d *Diary) review(ctx context.Context, report *audit.Report) ([]audit.Probl
 	info, badInfo := d.Info()
 	standing, err := d.Standing(ctx)
 	if standing != nil && !standing.Synced.IsZero() && standing.Unsent > 0 {
-		if report.Checkpoint.Logs[info.Member] = standing.Published; standing.Published.Seq == 0 {
+		report.Checkpoint.Logs[info.Member] = standing.Published
+		if standing.Published.Seq == 0 {
 			delete(report.Checkpoint.Logs, info.Member)
 		}
 		notes = append(notes, audit.Problem{What: "the checkpoint covers your log only as far as it is synced"})
 	}
 	return notes, errors.Join(badInfo, err)
-}
-
-func (v *Verdict) add(name string, report *audit.Report, notes []audit.Problem) {
-	audited := Audited{Name: name, OK: len(report.Problems) == 0, Commits: report.Commits, Erased: report.Erased}
-	if report.Roster != nil {
-		audited.Signed, audited.Encrypted = report.Roster.Signed, report.Roster.Encrypted
-	}
-	v.Diaries, v.Commits = append(v.Diaries, audited), v.Commits+report.Commits
-	for _, problem := range report.Problems {
-		v.Problems = append(v.Problems, Finding{Problem: problem, Diary: name})
-	}
-	for _, note := range notes {
-		v.Notes = append(v.Notes, Finding{Problem: note, Diary: name})
-	}
-}
-
-// LastEvents returns the newest commit of each entry in a log, by the entry's
-// id. Its Key is the entry's signer, provided that [Verifier.Verify] passes.
-func (r *Reader) LastEvents(ctx context.Context, log Log) (map[string]Event, error) {
-	last := map[string]Event{}
-	for event, err := range r.Events(ctx, log) {
-		if err != nil {
-			return nil, err
-		}
-		if _, known := last[event.ID]; !known && event.ID != "" {
-			last[event.ID] = event
-		}
-	}
-	return last, nil
-}
-
-// RosterEvents returns the commits of a diary's roster, newest first.
-func (d *Diary) RosterEvents(ctx context.Context) ([]Event, error) {
-	roster, err := d.Roster()
-	if err != nil {
-		return nil, err
-	}
-	var events []Event
-	for commit, err := range d.repo.Newest(ctx, roster.Commit) {
-		if err != nil {
-			return nil, fmt.Errorf("the roster of diary %s: %w", d.Name, err)
-		}
-		event := newEvent(Log{Diary: d.Name}, commit)
-		for _, member := range roster.Members {
-			if member.Key(event.Key) != nil || !roster.Signed {
-				event.Member = member.ID
-			}
-		}
-		event.Op = "roster"
-		events = append(events, event)
-	}
-	return events, nil
 }

@@ -32,7 +32,8 @@ func (r *reading) withdraw(ctx context.Context, p *plan) error {
 		if !stays {
 			r.left[id] = true
 			delete(r.masked, id)
-			if r.blanked[id] = r.born[id] > 0 && r.born[id] <= r.lastKept(); !r.blanked[id] {
+			r.blanked[id] = r.born[id] > 0 && r.born[id] <= r.lastKept()
+			if !r.blanked[id] {
 				p.drop[id] = true
 			}
 		}
@@ -66,8 +67,8 @@ func (c *correction) keepOutdone(ctx context.Context) error {
 	}
 	whole := map[string]Draft{}
 	if err := c.log.eachWritten(ctx, open, replayed.Base, replayed.Tip(), func(w repo.Written, e *entry.Entry) {
-		if e.Fields[LevelField] == nil && c.book.On(e.ID) == nil {
-			whole[e.ID] = Draft{Entry: e, Extent: w.Extent, stored: true, began: w.Name.Time}
+		if !isSummary(e) && c.book.On(e.ID) == nil {
+			whole[e.ID] = storedDraft(e, w.Extent, w.Name.Time)
 		}
 	}); err != nil {
 		return err
@@ -94,7 +95,7 @@ func (r *reading) placeOf(ctx context.Context, draft Draft, held map[*ownLog]*ho
 	}
 	witness := map[*ownLog]*holding{r.log: held[r.log]}
 	switch ruling := r.decide(ctx, draft, witness); {
-	case ruling.team == r.log && ruling.summary && draft.Entry.Fields[LevelField] == nil:
+	case ruling.team == r.log && ruling.summary && !isSummary(draft.Entry):
 		r.lowered[draft.Entry.ID] = true
 		return ruling.home, true
 	case ruling.team == r.log || ruling.home == r.log.Name || ruling.against != nil:
