@@ -5,14 +5,16 @@
 set -eu
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-sed 's/d.isBehind() && (wait || !d.repo.UpkeepIsBusy())/d.isBehind() \&\& wait/' internal/store/diary/reconcile.go >"$work/reconcile.go"
-sed 's/tip, book, err := c.reconcile(ctx, exposure)/own, err := c.ownLog(); tip, book := own.tip, c.shelf.Orders(ctx)/' \
-	internal/store/diary/courier.go >"$work/courier.go"
-for file in reconcile.go courier.go; do
-	! cmp -s "internal/store/diary/$file" "$work/$file" || { echo "$0 no longer fits $file" >&2 && exit 1; }
+reconcile=internal/store/diary/eraser_reconcile.go
+courier=internal/store/diary/diary_courier.go
+sed 's/d.isBehind() && (wait || !d.repo.UpkeepIsBusy())/d.isBehind() \&\& wait/' "$reconcile" >"$work/${reconcile##*/}"
+sed 's/tip, book, err := c.reconcile(ctx, exposure)/own, err := c.ownLog(); tip, book := own.tip, c.shelf.Rules.Orders(ctx)/' \
+	"$courier" >"$work/${courier##*/}"
+for file in "$reconcile" "$courier"; do
+	! cmp -s "$file" "$work/${file##*/}" || { echo "$0 no longer fits $file" >&2 && exit 1; }
 done
-printf '{"Replace": {"internal/store/diary/reconcile.go": "%s", "internal/store/diary/courier.go": "%s"}}' \
-	"$work/reconcile.go" "$work/courier.go" >"$work/overlay.json"
+printf '{"Replace": {"%s": "%s", "%s": "%s"}}' \
+	"$reconcile" "$work/${reconcile##*/}" "$courier" "$work/${courier##*/}" >"$work/overlay.json"
 
 go test -overlay "$work/overlay.json" ./cmd/git-diary -run OrdersHold -timeout 2h -seeds "${1:-20}" >"$work/log" || true
 leaks=$(grep -c 'Messages:.*has pushed to' "$work/log") || { tail -n 20 "$work/log" && exit 1; }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/team"
 )
@@ -185,6 +186,28 @@ func (k *Keys) InUse(ctx context.Context) ([]*crypt.Key, error) {
 		}
 	}
 	return keys, err
+}
+
+// confirmedKeys are those of the personal diary, and those that the user has called their own.
+func (k *Keys) confirmedKeys(ctx context.Context) map[string]bool {
+	known := map[string]bool{}
+	for _, order := range k.shelf.Rules.Orders(ctx).Of(orders.Key) {
+		known[order.Value] = true
+	}
+	if roster := k.shelf.personalRoster(ctx); roster != nil {
+		for _, key := range roster.Members[0].ValidKeys() {
+			known[key.Fingerprint] = true
+		}
+	}
+	return known
+}
+
+// Confirm calls a key the user's own, which someone else has admitted in their name.
+func (k *Keys) Confirm(ctx context.Context, fingerprint string) error {
+	if k.confirmedKeys(ctx)[fingerprint] {
+		return nil
+	}
+	return k.shelf.Rules.Give(ctx, orders.Order{Kind: orders.Key, Value: fingerprint})
 }
 
 // MarkBackedUp notes that a key's secret half has a copy elsewhere.

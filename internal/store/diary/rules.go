@@ -2,209 +2,108 @@ package diary
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
-	"github.com/git-diary/git-diary/internal/text/describe"
-	"github.com/git-diary/git-diary/repo"
-	"github.com/git-diary/git-diary/team"
 )
 
-// Redactor returns the user's privacy rules, for text that leaves by another
-// way than a diary. A rule that does not compile is an error.
-func (r *Rules) Redactor() (*redact.Redactor, error) {
-	f, err := r.filter(r.Orders(context.Background()), team.Rules{})
+// Rules say where an entry may be, and with what masked: the user's routes, privacy rules and other orders.
+type Rules struct {
+	shelf  *Shelf
+	config *config.Config
+	keys   *Keys
+	file   string // of the book
+
+	mu   sync.Mutex
+	book *orders.Book // as last read
+}
+
+// Orders returns all that the user has ruled out, as far as this machine knows.
+// Whatever goes wrong on the way is the book's Unread, so that recording goes on.
+func (r *Rules) Orders(ctx context.Context) *orders.Book {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.book != nil && r.book.Unread == nil && r.book.Size() == sizeOf(r.file) {
+		return r.book
+	}
+	r.book = r.settle(ctx, r.config)
+	return r.book
+}
+
+// Reread takes in what has changed in the config file since it was loaded.
+func (r *Rules) Reread(ctx context.Context) *orders.Book {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.book = r.settle(ctx, nil)
+	return r.book
+}
+
+func sizeOf(path string) int {
+	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return 0
 	}
-	return f.Redactor, nil
+	return int(info.Size())
 }
 
-// rulesIn returns the rules that some orders set.
-func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
-	finder := coderepo.NewFinder(r.config.Home)
-	rules := redact.Rules{
-		Home:    r.config.Home,
-		Remotes: func(ctx context.Context, dir string) redact.Remotes { return finder.Remotes(ctx, dir) },
-	}
-	for _, order := range list {
-		if !order.Ended {
-			addRule(&rules, order.Setting, order.Value)
-		}
-	}
-	return rules
+// Give notes orders, and returns once they are on disk. From then on they are
+// obeyed, whatever becomes of this process. [Eraser.Reconcile] applies them to what is there.
+func (r *Rules) Give(ctx context.Context, list ...orders.Order) error {
+	return r.learn(ctx, orders.Lines(list...))
 }
 
-func addRule(rules *redact.Rules, key, value string) {
-	add := func(list *[]string) {
-		if !slices.Contains(*list, value) {
-			*list = append(*list, value)
-		}
-	}
-	switch key {
-	case config.RedactPattern.Key:
-		add(&rules.Patterns)
-	case config.RedactPath.Key:
-		add(&rules.Paths)
-	case config.RedactWord.Key:
-		add(&rules.Words)
-	case config.SkipProject.Key:
-		add(&rules.SkipProjects)
-	case config.RedactMode.Key:
-		rules.SkipOnWord = rules.SkipOnWord || value == "skip"
-	}
-}
-
-// filter turns drafts into what may be stored under one set of rules.
-type filter struct {
-	*redact.Redactor
-	paths      config.Paths
-	categories map[string][]string
-	scrubs     *scrubs
-	custom     bool // it has rules besides those for secrets
-}
-
-func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
-	// A route with a fault must stop the write too.
-	file, err := settingsIn(r.config)
-	if err != nil {
-		return nil, err
-	}
-	rules := r.rulesIn(book.Rules())
-	ended := map[config.Pair]bool{}
-	for _, order := range book.Rules() {
-		ended[config.Pair{Key: order.Setting, Value: order.Value}] = order.Ended
-	}
-	for pair := range file.rules { // before there is a diary, and in a dry run, they are no orders yet
-		if !ended[pair] {
-			addRule(&rules, pair.Key, pair.Value)
-		}
-	}
-	f := &filter{paths: r.config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
-	f.custom = len(rules.Patterns)+len(rules.Paths)+len(rules.Words)+len(rules.SkipProjects) > 0 || !shared.Empty()
-	rules.Patterns, rules.Paths = append(rules.Patterns, shared.Patterns...), append(rules.Paths, shared.Paths...)
-	rules.Words, rules.Scrubbed = append(rules.Words, shared.Words...), f.scrubs.texts
-	for _, name := range r.config.Subsections(config.CategoryWord) {
-		f.categories[name] = r.config.All(config.CategoryWord.Of(name))
-	}
-	f.Redactor, err = redact.New(rules)
-	return f, err
-}
-
-// filter returns the rules for one log: the user's, and its team's.
-func (p *policy) filter(log *ownLog) (*filter, error) {
-	if p.filters[log] != nil {
-		return p.filters[log], nil
-	}
-	shared, scrubs, err := teamOrders(log.roster, log.writer)
-	if err != nil {
-		return nil, err
-	}
-	book := p.book
-	if scrubs != nil {
-		book = book.With(scrubs...)
-	}
-	f, err := p.shelf.Rules.filter(book, shared)
-	if err == nil {
-		p.filters[log] = f
-	}
-	return f, err
-}
-
-// teamOrders returns what a team asks of every member.
-func teamOrders(roster *team.Roster, writer repo.Writer) (rules team.Rules, scrubs []string, err error) {
-	if !roster.Team || writer.Key == nil {
-		return rules, nil, nil
-	}
-	rules, err = roster.Rules(writer.Key)
-	if err == nil && roster.Format > 1 {
-		scrubs, err = roster.Scrubs(writer.Key)
-	}
-	return rules, scrubs, err
-}
-
-// Preview returns drafts as the user's rules would store them; nil for one that they skip.
-func (r *Rules) Preview(drafts ...Draft) ([]*entry.Entry, error) {
-	f, err := r.filter(r.Orders(context.Background()), team.Rules{})
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]*entry.Entry, len(drafts))
-	for i, draft := range drafts {
-		entries[i] = f.apply(draft.complete())
-	}
-	return entries, nil
-}
-
-// skips reports whether any project that the work touched is never to be recorded.
-func (f *filter) skips(draft Draft) bool {
-	e, dirs := draft.Entry, slices.Clone(draft.Work.Dirs)
-	if e.Cwd != "" {
-		dirs = append(dirs, f.paths.Expand(e.Cwd))
-	}
-	if f.SkipsProject(e.Project, e.Origin, dirs...) {
-		return true
-	}
-	for _, project := range draft.projects() {
-		if f.SkipsProject(project.Name, project.Origin, project.Root, project.CommonDir) {
-			return true
-		}
-	}
-	return false
-}
-
-// rulesOut reports whether the rules skip a draft, for its project or for a word in it.
-func (f *filter) rulesOut(draft Draft) bool {
-	return f.skips(draft) || f.SkipsEntry(draft.Entry)
-}
-
-// apply masks first and cuts last, so that no cut leaves half a secret. It
-// returns nil for a draft that the rules skip.
-func (f *filter) apply(draft Draft) *entry.Entry {
-	if f.skips(draft) {
+func (r *Rules) learn(ctx context.Context, lines []string) error {
+	if len(lines) == 0 {
 		return nil
 	}
-	e := draft.Entry.Clone()
-	for i, file := range e.Files {
-		if lines := draft.Work.Code[file.Path]; len(lines) > 0 {
-			e.Files[i].LineHashes = f.hashLines(lines)
-		}
-	}
-	f.scrubs.dropLines(e)
-	if !f.Entry(e) {
-		return nil
-	}
-	if e.Title == "" {
-		e.Title = describe.Title(e)
-	}
-	if e.Categories == nil && !e.Kind.Personal() {
-		e.Categories = describe.Categories(e, f.categories)
-	}
-	cut(e)
-	return e
+	r.Orders(ctx) // an edit to the config file is older than these
+	return orders.Add(ctx, r.file, lines...)
 }
 
-// hashLines leaves out lines that a rule would mask: a hash could confirm a guess at them.
-func (f *filter) hashLines(lines []string) []string {
-	lines = lines[:min(len(lines), maxHashedLines)]
-	if masked, count := f.Text(strings.Join(lines, "\n")); count > 0 {
-		survives := map[string]bool{}
-		for line := range strings.SplitSeq(masked, "\n") {
-			survives[line] = true
+// formerOrders reads the files in which format 1 kept scrubs and skips for one machine.
+func (r *Rules) formerOrders() (lines, files []string, err error) {
+	for name, ofID := range map[string]orders.Kind{"scrubbed": orders.Masked, "skipped": orders.Skip} {
+		path := filepath.Join(r.config.Data, name)
+		info, missing := os.Stat(path)
+		if errors.Is(missing, fs.ErrNotExist) {
+			continue
 		}
-		lines = slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !survives[line] })
-	}
-	var hashes []string
-	seen := make(map[string]bool, len(lines))
-	for _, line := range lines {
-		if hash := entry.LineHash(line); hash != "" && !seen[hash] {
-			hashes, seen[hash] = append(hashes, hash), true
+		data, unread := os.ReadFile(path)
+		if err = errors.Join(err, missing, unread); err != nil {
+			return nil, nil, err
 		}
+		for word := range strings.FieldsSeq(string(data)) {
+			order := orders.Order{Kind: ofID, At: info.ModTime(), ID: word}
+			var text redact.Fingerprint
+			if text.UnmarshalText([]byte(word)) == nil {
+				order = orders.Order{Kind: orders.Scrub, At: info.ModTime(), Texts: []redact.Fingerprint{text}}
+			}
+			// A line that a crash cut short was written again. Any other damage stays, as an order that cannot be read.
+			if ofID != orders.Skip || len(word) >= entry.IDLength {
+				lines = append(lines, order.Line())
+			}
+		}
+		files = append(files, path)
 	}
-	return hashes
+	return lines, files, nil
+}
+
+// takeOverFormerOrders moves them into the book. If that fails, it returns them.
+func (r *Rules) takeOverFormerOrders(ctx context.Context) (left []string, err error) {
+	lines, files, err := r.formerOrders()
+	if err = errors.Join(err, orders.Add(ctx, r.file, lines...)); err != nil {
+		return lines, err
+	}
+	for _, file := range files {
+		err = errors.Join(err, os.RemoveAll(file), os.RemoveAll(file+".flock"))
+	}
+	return nil, err
 }

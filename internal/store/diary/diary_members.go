@@ -130,15 +130,6 @@ func (d *Diary) editRosterHere(ctx context.Context, edit rosterEdit) error {
 	})
 }
 
-// changeKeys also works on the stand-in of a diary that this machine waits to join.
-func (d *Diary) changeKeys(ctx context.Context, edit rosterEdit) error {
-	err := d.editRoster(ctx, edit)
-	if errors.Is(err, errWaiting) {
-		return d.editRosterHere(ctx, edit)
-	}
-	return err
-}
-
 func (d *Diary) edited(roster *team.Roster, pins map[string]repo.Position, apply rosterEdit) (*team.Roster, error) {
 	writer, err := d.writer(roster)
 	if err != nil {
@@ -191,70 +182,6 @@ func (d *Diary) RemoveMember(ctx context.Context, id string, drop bool) error {
 		}
 		return "Remove " + id, edit.RemoveMember(id, pins[id], drop)
 	})
-}
-
-// AddKeys admits a further machine of the user's, or a recovery key.
-func (d *Diary) AddKeys(ctx context.Context, keys ...team.Credential) error {
-	return d.changeKeys(ctx, func(edit *team.Edit, me *team.Member, _ map[string]repo.Position) (string, error) {
-		return "Admit a key of " + me.ID, edit.AddKeys(me.ID, keys...)
-	})
-}
-
-// RemoveKey ends a key: the user's own or, for an admin, anyone's. It reports
-// whether the key can still read what is written from now on.
-func (d *Diary) RemoveKey(ctx context.Context, fingerprint string) (stillReads bool, err error) {
-	err = d.changeKeys(ctx, func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error) {
-		owner := edit.Owner(fingerprint)
-		if owner == nil {
-			return "", fmt.Errorf("key %s is not a valid key of this diary", fingerprint)
-		}
-		if err := edit.RemoveKey(fingerprint, pins[owner.ID]); err != nil {
-			return "", err
-		}
-		if _, err := d.writer(&edit.Roster); err != nil {
-			return "", errors.New("this machine signs with that key: `git diary key rotate` replaces it")
-		}
-		stillReads, err = rotateIfAdmin(edit, me)
-		return "Remove a key of " + owner.ID, err
-	})
-	if err == nil {
-		err = d.shelf.Keys.retireKeys(ctx)
-	}
-	return stillReads, err
-}
-
-func rotateIfAdmin(edit *team.Edit, me *team.Member) (skipped bool, err error) {
-	if me.Role != team.RoleAdmin {
-		return edit.Encrypted, nil
-	}
-	return false, edit.RotateDiaryKey()
-}
-
-// vouch admits this machine with a valid key that is here but cannot sign unattended.
-func (d *Diary) vouch(ctx context.Context, roster *team.Roster) (*team.Roster, error) {
-	held, err := d.shelf.Keys.all()
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range held {
-		member := roster.Owner(key.Fingerprint())
-		if member == nil {
-			continue
-		}
-		own, err := d.shelf.Keys.credentials(ctx)
-		if err != nil || member.Key(own[0].Key.Fingerprint()) != nil {
-			return nil, err
-		}
-		if err := d.shelf.Keys.unlock(key); err != nil {
-			return nil, err
-		}
-		edit := d.edit(roster, repo.Author{Name: member.Name, Email: member.Email, Key: key})
-		if err := edit.AddKeys(member.ID, own...); err != nil {
-			return nil, err
-		}
-		return edit.Commit("Admit a key of " + member.ID)
-	}
-	return nil, nil
 }
 
 // Rules returns the team's privacy rules.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
 
@@ -47,23 +46,6 @@ func (k *Keys) Rotate(ctx context.Context) (fingerprint string, rotations []Rota
 	}
 	// The cache is encrypted to the old key.
 	return key.Fingerprint(), rotations, errors.Join(k.config.Set(ctx, config.UserKey, key.Fingerprint()), k.shelf.dropCache())
-}
-
-func (d *Diary) replaceKey(ctx context.Context, key *crypt.Key) (stillReads bool, err error) {
-	err = d.changeKeys(ctx, func(edit *team.Edit, me *team.Member, pins map[string]repo.Position) (string, error) {
-		old, err := d.shelf.Keys.signer(&edit.Roster, d.shelf.config.Get(config.UserKey))
-		if err != nil {
-			return "", err
-		}
-		reads := me.Key(old.Fingerprint()).Reads
-		if err := errors.Join(edit.AddKeys(me.ID, team.Credential{Key: key, Reads: reads}), edit.RemoveKey(old.Fingerprint(), pins[me.ID])); err != nil {
-			return "", err
-		}
-		skipped, err := rotateIfAdmin(edit, me)
-		stillReads = skipped && reads
-		return "Replace a key of " + me.ID, err
-	})
-	return stillReads, err
 }
 
 // retireKeys makes the settings follow the personal diary once that has removed

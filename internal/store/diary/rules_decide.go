@@ -2,7 +2,6 @@ package diary
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -289,29 +288,4 @@ func (d Draft) projects() []coderepo.Project {
 		return d.Work.Others
 	}
 	return append([]coderepo.Project{d.Work.Project}, d.Work.Others...)
-}
-
-// LevelField is "summary" in the Fields of an entry whose words were withheld.
-const LevelField = "level"
-
-func isSummary(e *entry.Entry) bool { return e.Fields[LevelField] != nil }
-
-// summarize keeps what a summary may show. Even the title is made anew, since
-// an entry's own is the start of its prompt.
-func summarize(e *entry.Entry) *entry.Entry {
-	summary := &entry.Entry{
-		ID: e.ID, Kind: e.Kind, Time: e.Time, End: e.End, Idle: e.Idle,
-		Agent: e.Agent, Session: e.Session, Project: e.Project, Origin: e.Origin, Branch: e.Branch,
-		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens,
-		Title: "Work without file changes", Fields: map[string]any{LevelField: "summary"},
-	}
-	switch {
-	case len(e.Commits) > 0:
-		summary.Title = e.Commits[len(e.Commits)-1].Subject
-	case len(e.Files) == 1:
-		summary.Title = "Change " + path.Base(e.Files[0].Path)
-	case len(e.Files) > 1:
-		summary.Title = fmt.Sprintf("Change %s and %d more", path.Base(e.Files[0].Path), len(e.Files)-1)
-	}
-	return summary
 }
