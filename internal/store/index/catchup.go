@@ -101,17 +101,19 @@ func (x *Index) readLog(ctx context.Context, w *writer, log diary.Log, since str
 	updates := make(chan update, readAhead)
 	go func() {
 		defer close(updates)
-		err = x.shelf.Reader.Updates(ctx, log, since, func(change diary.Update) error {
-			updates <- newUpdate(change)
+		err = x.shelf.Reader.Updates(ctx, log, since, func(u diary.Update) error {
+			updates <- newUpdate(u)
 			return nil
 		})
 	}()
 	done := 0
 	for u := range updates {
-		if w.apply(log, u); w.err != nil {
+		w.apply(log, u)
+		done++
+		if w.err != nil {
 			stop()
-		} else if done++; x.progress != nil {
-			x.progress(done, u.total)
+		} else if x.progress != nil {
+			x.progress(done, u.Total)
 		}
 	}
 	return err

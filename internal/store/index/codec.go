@@ -29,8 +29,10 @@ func (e *encoder) counts(values ...int) {
 
 func (e *encoder) flags(values ...bool) {
 	for _, value := range values {
-		if *e = append(*e, 0); value {
-			(*e)[len(*e)-1] = 2 // the varint 1
+		if value {
+			e.numbers(1)
+		} else {
+			e.numbers(0)
 		}
 	}
 }

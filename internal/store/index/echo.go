@@ -19,9 +19,9 @@ type Recorded []Row
 // Covers reports whether an imported turn tells of one of them. Its time may
 // be read in the wrong zone, so its title counts too.
 func (r Recorded) Covers(at time.Time, title string) bool {
-	return slices.ContainsFunc(r, func(turn Row) bool { return sameTurn(turn, at, title) }) ||
-		slices.ContainsFunc(r, func(turn Row) bool { return turn.Time.Before(at) }) &&
-			slices.ContainsFunc(r, func(turn Row) bool { return turn.Time.After(at) })
+	between := slices.ContainsFunc(r, func(turn Row) bool { return turn.Time.Before(at) }) &&
+		slices.ContainsFunc(r, func(turn Row) bool { return turn.Time.After(at) })
+	return between || slices.ContainsFunc(r, func(turn Row) bool { return sameTurn(turn, at, title) })
 }
 
 // sameTurn allows for a tool that takes the time when its hook runs, or from the line before the first prompt.
@@ -29,14 +29,16 @@ func sameTurn(turn Row, at time.Time, title string) bool {
 	const slack, telling = time.Minute, 20
 	a, b := strings.TrimRight(turn.Title, "…."), strings.TrimRight(title, "….")
 	shared := min(len(a), len(b))
-	return a == b && a != "" || shared >= telling && a[:shared] == b[:shared] ||
-		at.After(turn.Time.Add(-slack)) && (at.Before(turn.Time.Add(slack)) || at.Before(turn.End.Add(slack)))
+	sameTitle := a == b && a != "" || shared >= telling && a[:shared] == b[:shared]
+	during := at.After(turn.Time.Add(-slack)) && (at.Before(turn.Time.Add(slack)) || at.Before(turn.End.Add(slack)))
+	return sameTitle || during
 }
 
 func (f facets) importedTurn() bool { return f.kind == entry.KindTurn && f.source != "" }
 
 func (w *writer) turnChanged(session string, f facets) {
-	if w.imports = w.imports || f.importedTurn(); w.imports && f.kind == entry.KindTurn && session != "" {
+	w.imports = w.imports || f.importedTurn()
+	if w.imports && f.kind == entry.KindTurn && session != "" {
 		w.sessions[session] = true
 	}
 }
@@ -56,11 +58,9 @@ func (w *writer) findEchoes(session string) {
 		}
 	}
 	for _, h := range all {
-		if echo := h.importedTurn() && recorded[owner(h)].Covers(h.Time, h.Title); echo != h.echo {
-			w.count(h.facets, h.key, -1)
-			h.echo = echo
-			w.exec("UPDATE entries SET place = ? WHERE n = ?", w.count(h.facets, h.key, +1), h.key)
-		}
+		to := h.facets
+		to.echo = h.importedTurn() && recorded[owner(h)].Covers(h.Time, h.Title)
+		w.move(h, to)
 	}
 }
 

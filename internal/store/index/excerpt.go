@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // Excerpt is the stretch of an entry that matches a query best, on one line.
@@ -19,11 +20,11 @@ type Excerpt struct {
 }
 
 // Paint returns the text with one function applied to the matches, and another to the rest.
-func (e Excerpt) Paint(match, rest func(string) string) string {
+func (e Excerpt) Paint(matched, rest func(string) string) string {
 	var b strings.Builder
 	at := 0
 	for _, m := range e.Marks {
-		b.WriteString(rest(e.Text[at:m[0]]) + match(e.Text[m[0]:m[1]]))
+		b.WriteString(rest(e.Text[at:m[0]]) + matched(e.Text[m[0]:m[1]]))
 		at = m[1]
 	}
 	return b.String() + rest(e.Text[at:])
@@ -35,10 +36,10 @@ const (
 	excerptLength = 160
 )
 
-// mark is where a text meets one of a query's demands.
-type mark struct{ start, end, demand int }
+// match is where a text meets one of a query's demands.
+type match struct{ start, end, demand int }
 
-func (q query) marks(text string) (marks []mark) {
+func (q query) matches(text string) (matches []match) {
 	found := slices.Collect(sequence(text))
 	for i, first := range found {
 		for number, d := range q {
@@ -48,21 +49,21 @@ func (q query) marks(text string) (marks []mark) {
 				}
 				last := found[i+len(p.words)-1]
 				if wanted := p.words[len(p.words)-1]; last.unspaced && last.text != wanted {
-					last.end = forward(text, last.start, 1)
+					last.end = last.start + len(clip.Runes(text[last.start:], 1))
 				}
-				marks = append(marks, mark{first.start, last.end, number})
+				matches = append(matches, match{first.start, last.end, number})
 			}
 		}
 	}
-	slices.SortFunc(marks, func(a, b mark) int { return cmp.Compare(a.start, b.start) })
-	return marks
+	slices.SortFunc(matches, func(a, b match) int { return cmp.Compare(a.start, b.start) })
+	return matches
 }
 
-func literalMarks(signs string) func(string) []mark {
+func literalMatches(signs string) func(string) []match {
 	signs = oneLine(signs)
-	return func(text string) []mark {
+	return func(text string) []match {
 		if at := strings.Index(text, signs); at >= 0 {
-			return []mark{{start: at, end: at + len(signs)}}
+			return []match{{start: at, end: at + len(signs)}}
 		}
 		return nil
 	}
@@ -73,17 +74,17 @@ func oneLine(text string) string {
 }
 
 // excerpt picks the stretch that meets the most demands.
-func excerpt(e *entry.Entry, find func(string) []mark, demands int) (best Excerpt) {
+func excerpt(e *entry.Entry, find func(string) []match, demands int) (best Excerpt) {
 	most := 0
 	for _, p := range passages(e) {
 		if most == demands {
 			break
 		}
 		text := oneLine(p.text)
-		marks := find(text)
-		for i, first := range marks {
+		matches := find(text)
+		for i, first := range matches {
 			var met []int
-			for _, m := range marks[i:] {
+			for _, m := range matches[i:] {
 				if m.start-first.start > excerptLength-leadIn {
 					break
 				}
@@ -92,7 +93,7 @@ func excerpt(e *entry.Entry, find func(string) []mark, demands int) (best Excerp
 				}
 			}
 			if len(met) > most {
-				most, best = len(met), cut(text, marks[i:])
+				most, best = len(met), cut(text, matches[i:])
 				best.Field = p.field
 			}
 		}
@@ -100,9 +101,9 @@ func excerpt(e *entry.Entry, find func(string) []mark, demands int) (best Excerp
 	return best
 }
 
-// cut returns the surroundings of the first mark, with whole words where there are spaces.
-func cut(text string, marks []mark) Excerpt {
-	first := marks[0]
+// cut returns the surroundings of the first match, with whole words where there are spaces.
+func cut(text string, matches []match) Excerpt {
+	first := matches[0]
 	from := first.start
 	for range leadIn {
 		_, size := utf8.DecodeLastRuneInString(text[:from])
@@ -111,7 +112,7 @@ func cut(text string, marks []mark) Excerpt {
 	if space := strings.IndexByte(text[from:first.start], ' '); from > 0 && space >= 0 {
 		from += space + 1
 	}
-	to := forward(text, from, excerptLength)
+	to := from + len(clip.Runes(text[from:], excerptLength))
 	if space := strings.LastIndexFunc(text[:to], unicode.IsSpace); to < len(text) && space >= first.end {
 		to = space
 	}
@@ -120,10 +121,11 @@ func cut(text string, marks []mark) Excerpt {
 		e.Text = "…"
 	}
 	shift := len(e.Text) - from
-	if e.Text += text[from:to]; to < len(text) {
+	e.Text += text[from:to]
+	if to < len(text) {
 		e.Text += "…"
 	}
-	for _, m := range marks {
+	for _, m := range matches {
 		start, end := m.start+shift, min(m.end, to)+shift
 		switch last := len(e.Marks) - 1; {
 		case m.start >= to:
@@ -134,13 +136,4 @@ func cut(text string, marks []mark) Excerpt {
 		}
 	}
 	return e
-}
-
-// forward returns the place that is some characters further on.
-func forward(text string, at, characters int) int {
-	for range characters {
-		_, size := utf8.DecodeRuneInString(text[at:])
-		at += size
-	}
-	return at
 }

@@ -85,9 +85,9 @@ func Day(year int, month time.Month, day int) time.Time {
 }
 
 const (
-	categoryMark = "\x1f"
-	patchMark    = "patch " // sorts after every hash
-	shortestHash = 4
+	categoryFence = "\x1f"
+	patchPrefix   = "patch " // sorts after every hash
+	shortestHash  = 4
 )
 
 // selection is a filter as SQL over the table of entries.
@@ -122,7 +122,7 @@ func (r reader) selection(f Filter) *selection {
 		s.and("place IN (SELECT value FROM json_each(?))", places)
 	}
 	if f.Category != "" {
-		s.and("instr(categories, ?)", categoryMark+strings.ToLower(f.Category)+categoryMark)
+		s.and("instr(categories, ?)", categoryFence+strings.ToLower(f.Category)+categoryFence)
 	}
 	if f.ID != "" {
 		s.and("n IN (SELECT n FROM entries WHERE id = ?)", f.ID)
@@ -139,7 +139,7 @@ func (r reader) selection(f Filter) *selection {
 	if f.Patches != nil {
 		ranges := [][2]string{}
 		for _, id := range f.Patches {
-			ranges = append(ranges, [2]string{patchMark + id, patchMark + id})
+			ranges = append(ranges, [2]string{patchPrefix + id, patchPrefix + id})
 		}
 		s.andLinks(ranges)
 	}
@@ -162,7 +162,8 @@ func (r reader) lastSession(session string) string {
 func hashRanges(hashes []string) [][2]string {
 	ranges := [][2]string{}
 	for _, hash := range hashes {
-		if hash = strings.ToLower(hash); len(hash) >= shortestHash {
+		hash = strings.ToLower(hash)
+		if len(hash) >= shortestHash {
 			ranges = append(ranges, [2]string{hash, hash + afterAll})
 		}
 		for size := shortestHash; size < len(hash); size++ {
@@ -195,11 +196,12 @@ func (c *catalog) placesFor(f Filter) (places []int, all bool) {
 		projects[p] = true
 	}
 	isUser := c.isUser(f.Member)
+	ofMember := func(p *place) bool { return named(f.Member, p.memberName) || p.own && isUser }
 	all = true
 	for i := range c.places {
 		switch p := &c.places[i]; {
 		case p.entries == 0:
-		case projects[p.projectInfo] && f.admits(p) && (named(f.Member, p.memberName) || p.own && isUser):
+		case projects[p.projectInfo] && f.admits(p) && ofMember(p):
 			places = append(places, i)
 		default:
 			all = false
@@ -221,9 +223,10 @@ func (c *catalog) isUser(name string) (is bool) {
 }
 
 func (f *Filter) admits(p *place) bool {
-	return f.admitsKind(p.kind) && (f.Private || !p.private) && (!f.Own || p.own) && (f.Diary != "" || !p.spare) && p.echo == f.echoes &&
-		named(f.Diary, p.diary) && named(f.Agent, p.agent) && named(f.Branch, p.branch) &&
-		named(f.Source, p.source) && named(f.Origin, p.origin)
+	allowed := f.admitsKind(p.kind) && (f.Private || !p.private) && (!f.Own || p.own)
+	rightCopy := (f.Diary != "" || !p.spare) && p.echo == f.echoes && named(f.Diary, p.diary)
+	rightNames := named(f.Agent, p.agent) && named(f.Branch, p.branch) && named(f.Source, p.source) && named(f.Origin, p.origin)
+	return allowed && rightCopy && rightNames
 }
 
 func (f *Filter) admitsKind(kind entry.Kind) bool {

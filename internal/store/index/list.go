@@ -80,7 +80,8 @@ func list[T any](ctx context.Context, x *Index, f Filter, maxBatch int, convert 
 					return
 				}
 			}
-			if left -= size; len(batch) < size || left == 0 {
+			left -= size
+			if len(batch) < size || left == 0 {
 				return
 			}
 			at.started, at.last, at.Offset = true, last, 0
@@ -131,10 +132,12 @@ func (r reader) rowsAmong(s *selection, order string, at *cursor, size int) iter
 				some, keys = keys[len(keys)-count:], keys[:len(keys)-count]
 			}
 			for row := range r.rows(s, " AND n IN (SELECT value FROM json_each(?))"+order, some) {
-				if skip--; skip >= 0 {
+				if skip > 0 {
+					skip--
 					continue
 				}
-				if left--; !yield(row) || left == 0 {
+				left--
+				if !yield(row) || left == 0 {
 					return
 				}
 			}

@@ -78,7 +78,7 @@ func (w *writer) tradeKeys(tie, sorted []held) {
 	for i, h := range sorted {
 		if h.key != tie[i].key {
 			moved[i] = newUpdate(diary.Update{ID: h.ID, Stored: &diary.Stored{Entry: w.body(h.key)}})
-			w.fail(moved[i].err)
+			w.fail(moved[i].Err)
 			w.remove(h)
 		}
 	}

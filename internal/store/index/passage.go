@@ -91,7 +91,8 @@ func document(e *entry.Entry) (joined [columns]string) {
 	var builders [columns]strings.Builder
 	for _, p := range passages(e) {
 		b := &builders[p.column]
-		if b.Grow(len(p.text) + len(boundary) + 2); b.Len() > 0 {
+		b.Grow(len(p.text) + len(boundary) + 2)
+		if b.Len() > 0 {
 			b.WriteString(boundary + " ")
 		}
 		for w := range sequence(p.text) {

@@ -121,11 +121,13 @@ func (c *catalog) nameProjects() {
 		slices.Sort(p.Origins)
 		if p.plain == "" && len(p.Origins) > 0 {
 			// Clones may lie in folders of any name.
-			if p.plain = path.Base(p.Origins[0]); len(p.stored) > 0 && !slices.Contains(p.stored, p.plain) {
+			p.plain = path.Base(p.Origins[0])
+			if len(p.stored) > 0 && !slices.Contains(p.stored, p.plain) {
 				p.plain = slices.Min(p.stored)
 			}
 		}
-		if p.Name = p.plain; p.listed {
+		p.Name = p.plain
+		if p.listed {
 			byName[strings.ToLower(p.plain)] = append(byName[strings.ToLower(p.plain)], p)
 		}
 	}

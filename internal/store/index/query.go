@@ -9,11 +9,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxQueryWords is the most words that a query may have.
-const MaxQueryWords = 1000
+// maxQueryWords is the most words that a query may have.
+const maxQueryWords = 1000
 
-// ErrLongQuery is a query past [MaxQueryWords].
-var ErrLongQuery = fmt.Errorf("a query has at most %d words: search for a part of it", MaxQueryWords)
+// ErrLongQuery is a query past [maxQueryWords].
+var ErrLongQuery = fmt.Errorf("a query has at most %d words: search for a part of it", maxQueryWords)
 
 // phrase is words in a row.
 type phrase struct {
@@ -44,7 +44,7 @@ func parseQuery(text string) (q query, err error) {
 			if phrases := spellings(piece, open); phrases != nil {
 				q, size = append(q, demand{phrases, quoted}), size+len(phrases[0].words)
 			}
-			if size > MaxQueryWords {
+			if size > maxQueryWords {
 				return nil, ErrLongQuery
 			}
 		}

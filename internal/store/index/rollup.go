@@ -161,7 +161,8 @@ func (r reader) rollUp(f Filter) (whole *rollup, fresh []memo) {
 			m.answer = row.ColumnBlob(0, nil)
 		}
 		if m.answer == nil {
-			if m.answer = r.addUp(s); r.number(next+" OFFSET ?", s.first, s.last, worthKeeping) != 0 {
+			m.answer = r.addUp(s)
+			if r.number(next+" OFFSET ?", s.first, s.last, worthKeeping) != 0 {
 				fresh = append(fresh, m)
 			}
 		}

@@ -120,7 +120,8 @@ func newRow(e *entry.Entry) Row {
 func (r Row) encode() []byte {
 	e := make(encoder, 0, 256)
 	start := r.Time.Unix()
-	if e.flags(r.Brief, !r.End.IsZero()); !r.End.IsZero() {
+	e.flags(r.Brief, !r.End.IsZero())
+	if !r.End.IsZero() {
 		e.numbers(r.End.Unix() - start)
 	}
 	e.counts(r.Files, r.Added, r.Removed)
@@ -142,7 +143,8 @@ func scanRow(s *sqlite3.Stmt) Row {
 	d := decoder{string(s.ColumnRawBlob(4))}
 	start := r.key >> tieBits
 	moment := func() time.Time { return time.Unix(start+d.number(), 0) }
-	if r.Time, r.Brief = time.Unix(start, 0), d.flag(); d.flag() {
+	r.Time, r.Brief = time.Unix(start, 0), d.flag()
+	if hasEnd := d.flag(); hasEnd {
 		r.End = moment()
 	}
 	r.Files, r.Added, r.Removed, r.Title = d.count(), d.count(), d.count(), d.text()

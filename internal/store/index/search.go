@@ -29,7 +29,8 @@ const rankedTogether = 1000
 // as "=>", is looked for as it stands. The filter should have a Limit.
 func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error) {
 	q, err := parseQuery(text)
-	if text = strings.TrimSpace(norm.NFC.String(text)); err != nil || text == "" {
+	text = strings.TrimSpace(norm.NFC.String(text))
+	if err != nil || text == "" {
 		return nil, err
 	}
 	wanted := f.Offset + f.Limit
@@ -38,10 +39,13 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 	}
 	return read(ctx, x, func(r reader) (hits []Hit) {
 		var keys []int64
-		find := q.marks
+		find := q.matches
 		if len(q) == 0 {
-			keys, find = r.scan(text, f, wanted), literalMarks(text)
-		} else if keys = r.rank(q, f, wanted); len(keys) == 0 && q.widen() {
+			keys, find = r.scan(text, f, wanted), literalMatches(text)
+		} else {
+			keys = r.rank(q, f, wanted)
+		}
+		if len(keys) == 0 && q.widen() {
 			keys = r.rank(q, f, wanted)
 		}
 		for _, key := range keys[min(max(f.Offset, 0), len(keys)):min(wanted, len(keys))] {
@@ -66,21 +70,23 @@ func (r reader) rank(q query, f Filter, wanted int) (keys []int64) {
 	sql += " WHERE words.rowid BETWEEN ?1 AND ?2" + s.sql + " AND words MATCH ? ORDER BY words.rowid DESC"
 	_, args := s.where(q.String())
 
-	type match struct {
+	type rival struct {
 		key   int64
 		score float64 // the lower, the better
 	}
-	var rivals []match
+	var rivals []rival
 	settle := func() {
-		slices.SortFunc(rivals, func(a, b match) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(b.key, a.key)) })
+		slices.SortFunc(rivals, func(a, b rival) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(b.key, a.key)) })
 		for _, m := range rivals {
 			keys = append(keys, m.key)
 		}
 		rivals = rivals[:0]
 	}
 	for row := range r.query(sql, args...) {
-		if rivals = append(rivals, match{row.ColumnInt64(0), row.ColumnFloat(1)}); len(rivals) == rankedTogether {
-			if settle(); len(keys) >= wanted {
+		rivals = append(rivals, rival{row.ColumnInt64(0), row.ColumnFloat(1)})
+		if len(rivals) == rankedTogether {
+			settle()
+			if len(keys) >= wanted {
 				break
 			}
 		}
@@ -101,8 +107,10 @@ func (r reader) scan(signs string, f Filter, wanted int) (keys []int64) {
 			continue
 		}
 		e, err := unpack(row.ColumnRawBlob(1))
-		if r.fail(err); err == nil && slices.ContainsFunc(passages(e), func(p passage) bool { return strings.Contains(p.text, signs) }) {
-			if keys = append(keys, row.ColumnInt64(0)); len(keys) == wanted {
+		r.fail(err)
+		if err == nil && slices.ContainsFunc(passages(e), func(p passage) bool { return strings.Contains(p.text, signs) }) {
+			keys = append(keys, row.ColumnInt64(0))
+			if len(keys) == wanted {
 				break
 			}
 		}

@@ -89,7 +89,7 @@ func TestExcerpts(t *testing.T) {
 	} {
 		q, err := parseQuery(c.query)
 		require.NoError(t, err)
-		got := excerpt(&entry.Entry{Replies: []string{c.text}}, q.marks, len(q))
+		got := excerpt(&entry.Entry{Replies: []string{c.text}}, q.matches, len(q))
 		assert.Equal(t, "reply", got.Field)
 		assert.Equal(t, c.want, got.Paint(func(s string) string { return "[" + s + "]" }, func(s string) string { return s }))
 	}
@@ -118,7 +118,7 @@ func TestAnyTextIsAQueryThatFindsItself(t *testing.T) {
 	_, err = x.Search(t.Context(), "a\x00b \xff", Filter{})
 	require.NoError(t, err)
 	var long []string
-	for i := range MaxQueryWords {
+	for i := range maxQueryWords {
 		long = append(long, fmt.Sprint("w", i))
 	}
 	assert.Empty(t, s.found(x, strings.Join(long, " "), Filter{}))

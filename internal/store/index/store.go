@@ -105,8 +105,9 @@ func openStore(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, inMe
 			return nil, err
 		}
 	}
-	var err error
-	if s.conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, maxMemory), name); err == nil {
+	conn, err := sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, maxMemory), name)
+	if err == nil {
+		s.conn = conn
 		if err = s.setUp(ctx); err != nil {
 			s.close()
 		}
@@ -145,7 +146,8 @@ func (s *store) setUp(ctx context.Context) error {
 		s.fail(s.conn.EnableChecksums("main"))
 		s.needWords()
 		s.fail(s.transaction(ctx, "BEGIN IMMEDIATE", func() {
-			if version = s.number("PRAGMA user_version"); version == 0 {
+			version = s.number("PRAGMA user_version")
+			if version == 0 {
 				version = schemaVersion
 				s.fail(s.conn.Exec(fmt.Sprint(schema, "PRAGMA user_version = ", version)))
 			}
@@ -191,7 +193,8 @@ func (s *store) fail(err error) {
 // transaction runs work, and rolls back what that does not commit.
 func (s *store) transaction(ctx context.Context, begin string, work func()) error {
 	s.conn.SetInterrupt(ctx)
-	if s.exec(begin); s.err == nil {
+	s.exec(begin)
+	if s.err == nil {
 		work()
 	}
 	err := s.err

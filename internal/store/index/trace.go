@@ -44,7 +44,7 @@ func (x *Index) Trace(ctx context.Context, f Filter, dir, pattern string) (Filte
 			whole := File{Path: finder.Shorten(filepath.Clean(path))}
 			return r.files(func(file File) bool { return whole.covers(File{Path: file.whole()}) }, "")
 		}
-		return r.filesLike(strings.ToLower(filepath.ToSlash(pattern)))
+		return r.filesLike(pattern)
 	})
 	return f, err
 }
@@ -58,7 +58,7 @@ func (x *Index) FilesOf(ctx context.Context, origins []string) ([]File, error) {
 
 // FilesLike is [Index.Trace] for a pattern that is typed in no folder: it is looked for in every project.
 func (x *Index) FilesLike(ctx context.Context, f Filter, pattern string) (_ Filter, err error) {
-	f.Files, err = read(ctx, x, func(r reader) []File { return r.filesLike(strings.ToLower(filepath.ToSlash(pattern))) })
+	f.Files, err = read(ctx, x, func(r reader) []File { return r.filesLike(pattern) })
 	return f, err
 }
 
@@ -113,13 +113,16 @@ func isGlob(pattern string) bool {
 const longestName = 255
 
 func (r reader) filesLike(pattern string) []File {
+	pattern = strings.ToLower(filepath.ToSlash(pattern))
 	glob, anywhere := isGlob(pattern), "**/"+pattern
 	// A pattern may begin with the project's folder, unless its start could match anything.
 	folder, _, nested := strings.Cut(pattern, "/")
 	reachesOut := nested && !isGlob(folder)
 	where, args := "", []any{}
 	// SQLite knows the case of ASCII only, but discards a path faster.
-	if name := pattern[strings.LastIndexByte(pattern, '/')+1:]; !glob && len(name) <= longestName && !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
+	name := pattern[strings.LastIndexByte(pattern, '/')+1:]
+	ascii := !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII })
+	if !glob && ascii && len(name) <= longestName {
 		where, args = "WHERE path LIKE ?", append(args, "%"+name+"%")
 	}
 	var named []File

@@ -43,7 +43,8 @@ func words(text string) iter.Seq[word] {
 		for at := 0; at < len(text); {
 			r, size := utf8.DecodeRuneInString(text[at:])
 			w := word{start: at, end: at + size}
-			switch at += size; classify(r) {
+			at += size
+			switch classify(r) {
 			case gap:
 				continue
 			case spaced:
@@ -55,7 +56,8 @@ func words(text string) iter.Seq[word] {
 				}
 				w.unspaced = true
 			}
-			if w.text = fold(text[w.start:w.end]); w.text != "" && !yield(w) {
+			w.text = fold(text[w.start:w.end])
+			if w.text != "" && !yield(w) {
 				return
 			}
 		}
@@ -91,7 +93,8 @@ func fold(text string) string {
 	var b strings.Builder
 	for _, r := range norm.NFKD.String(text) {
 		const firstAccent, lastAccent = 0x300, 0x36F
-		if r = unicode.ToLower(r); (r < firstAccent || r > lastAccent) && classify(r) != gap {
+		r = unicode.ToLower(r)
+		if (r < firstAccent || r > lastAccent) && classify(r) != gap {
 			b.WriteString(plainLetter(r))
 		}
 	}

@@ -9,32 +9,25 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
-// update is a change, with all the work done that needs no store.
+// update is a [diary.Update], with all the work done that needs no store.
 type update struct {
-	id      string
-	total   int
-	deleted bool
-	err     error
-	arrival diary.Arrival
-
-	stored *diary.Stored
-	row    Row
-	body   []byte
-	words  [columns]string
+	diary.Update
+	row   Row
+	body  []byte
+	words [columns]string
 }
 
-func newUpdate(change diary.Update) update {
-	u := update{id: change.ID, total: change.Total, deleted: change.Deleted, err: change.Err, arrival: change.Arrival}
-	if change.Stored == nil {
-		return u
+func newUpdate(of diary.Update) update {
+	if of.Stored == nil {
+		return update{Update: of}
 	}
-	e := change.Stored.Entry
-	if u.body, u.err = pack(e); u.err != nil {
-		u.err = fmt.Errorf("entry %s: %w", u.id, u.err)
-		return u
+	e := of.Stored.Entry
+	body, err := pack(e)
+	if err != nil {
+		of.Stored, of.Err = nil, fmt.Errorf("entry %s: %w", of.ID, err)
+		return update{Update: of}
 	}
-	u.stored, u.row, u.words = change.Stored, newRow(e), document(e)
-	return u
+	return update{Update: of, row: newRow(e), body: body, words: document(e)}
 }
 
 // writer applies updates within one transaction.
@@ -60,7 +53,8 @@ func newWriter(s *store) *writer {
 		tied: map[int64]bool{}, arrivals: map[copyID]diary.Arrival{}, sessions: map[string]bool{},
 	}
 	for i, p := range w.places {
-		w.placeOf[p.facets], w.imports = i, w.imports || p.importedTurn()
+		w.placeOf[p.facets] = i
+		w.imports = w.imports || p.importedTurn()
 	}
 	w.rollups = s.number("SELECT 1 FROM rollups") != 0
 	return w
@@ -84,7 +78,7 @@ type held struct {
 func (w *writer) apply(log diary.Log, u update) {
 	var copies []held // of this member, in other diaries
 	var replaced *held
-	for _, old := range w.held("id = ?", u.id) {
+	for _, old := range w.held("id = ?", u.ID) {
 		switch {
 		case old.diary == log.Diary && old.member == log.Member:
 			w.remove(old)
@@ -93,29 +87,29 @@ func (w *writer) apply(log diary.Log, u update) {
 			copies = append(copies, old)
 		}
 	}
-	w.exec("DELETE FROM unreadable WHERE id = ? AND diary = ? AND member = ?", u.id, log.Diary, log.Member)
-	if u.err != nil {
-		w.exec("INSERT INTO unreadable VALUES (?, ?, ?, ?)", u.id, log.Diary, log.Member, u.err.Error())
+	w.exec("DELETE FROM unreadable WHERE id = ? AND diary = ? AND member = ?", u.ID, log.Diary, log.Member)
+	if u.Err != nil {
+		w.exec("INSERT INTO unreadable VALUES (?, ?, ?, ?)", u.ID, log.Diary, log.Member, u.Err.Error())
 	}
-	if u.stored != nil {
-		copies = append(copies, w.add(u, w.keyFor(u.row.Time, replaced), facetsOf(u.stored)))
+	if u.Stored != nil {
+		copies = append(copies, w.add(u, w.keyFor(u.row.Time, replaced), facetsOf(u.Stored)))
 	}
-	if u.arrival.Known() {
-		w.arrivals[copyID{log.Diary, log.Member, u.id}] = u.arrival
+	if u.Arrival.Known() {
+		w.arrivals[copyID{log.Diary, log.Member, u.ID}] = u.Arrival
 	}
 	w.elect(copies, log.Own && w.buried(log, u))
 }
 
 // buried notes whether one of the user's logs has a tombstone, and reports whether any has.
 func (w *writer) buried(log diary.Log, u update) bool {
-	if u.deleted {
-		w.exec("REPLACE INTO tombstones VALUES (?, ?)", u.id, log.Diary)
-	} else if w.number("SELECT 1 FROM tombstones WHERE id = ?", u.id) == 0 {
+	if u.Deleted {
+		w.exec("REPLACE INTO tombstones VALUES (?, ?)", u.ID, log.Diary)
+	} else if w.number("SELECT 1 FROM tombstones WHERE id = ?", u.ID) == 0 {
 		return false
 	} else {
-		w.exec("DELETE FROM tombstones WHERE id = ? AND diary = ?", u.id, log.Diary)
+		w.exec("DELETE FROM tombstones WHERE id = ? AND diary = ?", u.ID, log.Diary)
 	}
-	return w.number("SELECT 1 FROM tombstones WHERE id = ?", u.id) != 0
+	return w.number("SELECT 1 FROM tombstones WHERE id = ?", u.ID) != 0
 }
 
 func (w *writer) held(where string, args ...any) (copies []held) {
@@ -136,11 +130,17 @@ func (w *writer) elect(copies []held, buried bool) {
 		}
 	}
 	for i, c := range copies {
-		if spare := buried || i != best; spare != c.spare {
-			w.count(c.facets, c.key, -1)
-			c.spare = spare
-			w.exec("UPDATE entries SET place = ? WHERE n = ?", w.count(c.facets, c.key, +1), c.key)
-		}
+		to := c.facets
+		to.spare = buried || i != best
+		w.move(c, to)
+	}
+}
+
+// move takes a copy to the place that has those facets.
+func (w *writer) move(h held, to facets) {
+	if to != h.facets {
+		w.count(h.facets, h.key, -1)
+		w.exec("UPDATE entries SET place = ? WHERE n = ?", w.count(to, h.key, +1), h.key)
 	}
 }
 
@@ -154,13 +154,13 @@ func (h held) sketch() diary.Stored {
 }
 
 // count notes that an entry enters or leaves a place, whose number it returns.
-func (w *writer) count(f facets, key int64, change int) int {
+func (w *writer) count(f facets, key int64, step int) int {
 	i, known := w.placeOf[f]
 	if !known {
 		i = len(w.places)
 		w.places, w.placeOf[f] = append(w.places, place{facets: f}), i
 	}
-	w.places[i].entries += change
+	w.places[i].entries += step
 	w.changed[i] = true
 	if w.rollups {
 		w.exec("DELETE FROM rollups WHERE last >= ?1 AND first <= ?1", key)
@@ -169,12 +169,12 @@ func (w *writer) count(f facets, key int64, change int) int {
 }
 
 func (w *writer) add(u update, key int64, f facets) held {
-	e, row := u.stored.Entry, u.row
+	e, row := u.Stored.Entry, u.row
 	row.key, row.touched = key, touchesOf(e, w.file)
 	w.addNeighbours(e)
-	categories := categoryMark + strings.ToLower(strings.Join(e.Categories, categoryMark)) + categoryMark
+	categories := categoryFence + strings.ToLower(strings.Join(e.Categories, categoryFence)) + categoryFence
 	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
-		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.id, e.Session, categories, row.encode())
+		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.ID, e.Session, categories, row.encode())
 	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
 	w.exec("INSERT INTO words (rowid, title, asked, answered, done) VALUES (?, ?, ?, ?, ?)",
 		row.key, u.words[0], u.words[1], u.words[2], u.words[3])
@@ -195,23 +195,26 @@ func (w *writer) remove(old held) {
 // relate runs one statement for each of a row's files, and one for each of its hashes.
 func (w *writer) relate(row Row, forFile, forHash string) {
 	for _, t := range row.touched {
-		if w.exec(forFile, t.actual, row.key); t.named != t.actual {
+		w.exec(forFile, t.actual, row.key)
+		if t.named != t.actual {
 			w.exec(forFile, t.named, row.key)
 		}
 	}
 	for _, commit := range row.Commits {
-		if w.exec(forHash, strings.ToLower(commit.Hash), row.key); commit.PatchID != "" {
-			w.exec(forHash, patchMark+commit.PatchID, row.key)
+		w.exec(forHash, strings.ToLower(commit.Hash), row.key)
+		if commit.PatchID != "" {
+			w.exec(forHash, patchPrefix+commit.PatchID, row.key)
 		}
 	}
 }
 
 func (w *writer) file(f File) int64 {
 	if w.fileOf[f] == 0 {
-		if w.fileOf[f] = w.fileNumber(f); w.fileOf[f] == 0 {
-			w.exec("INSERT INTO files (origin, path) VALUES (?, ?)", f.Origin, f.Path)
-			w.fileOf[f] = w.conn.LastInsertRowID()
-		}
+		w.fileOf[f] = w.fileNumber(f)
+	}
+	if w.fileOf[f] == 0 {
+		w.exec("INSERT INTO files (origin, path) VALUES (?, ?)", f.Origin, f.Path)
+		w.fileOf[f] = w.conn.LastInsertRowID()
 	}
 	return w.fileOf[f]
 }

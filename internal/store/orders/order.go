@@ -148,7 +148,8 @@ func sessionDigest(session string) string { return entry.DeriveID("session", ses
 // titleDigest takes only the start, since tools cut a title in different places.
 func titleDigest(title string) string {
 	const telling = 20
-	if title = strings.TrimRight(title, "…."); title == "" {
+	title = strings.TrimRight(title, "….")
+	if title == "" {
 		return ""
 	}
 	return entry.DeriveID("title", title[:min(len(title), telling)])

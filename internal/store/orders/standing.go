@@ -12,8 +12,7 @@ func Latest(list []*Order, subject func(*Order) (name string, counts bool)) []*O
 	latest := map[string]*Order{}
 	for _, order := range list {
 		name, counts := subject(order)
-		// Every machine must break a tie in the same way.
-		if known := latest[name]; counts && (known == nil || cmp.Or(order.At.Compare(known.At), cmp.Compare(order.line, known.line)) > 0) {
+		if counts && order.supersedes(latest[name]) {
 			latest[name] = order
 		}
 	}
@@ -22,6 +21,11 @@ func Latest(list []*Order, subject func(*Order) (name string, counts bool)) []*O
 		held = append(held, latest[name])
 	}
 	return held
+}
+
+// supersedes breaks a tie in the same way on every machine. other may be nil.
+func (o *Order) supersedes(other *Order) bool {
+	return other == nil || cmp.Or(o.At.Compare(other.At), cmp.Compare(o.line, other.line)) > 0
 }
 
 // After returns the time for an order that is to replace another, whatever the clocks say. That may be nil.
