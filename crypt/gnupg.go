@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -79,12 +80,7 @@ func secretParts(name string) []secretPart {
 }
 
 func (k *Key) gnuPGHolds(keyID string) bool {
-	for _, part := range secretParts(k.Fingerprint()) {
-		if part.keyID == keyID {
-			return part.present
-		}
-	}
-	return false
+	return slices.ContainsFunc(secretParts(k.Fingerprint()), func(part secretPart) bool { return part.keyID == keyID && part.present })
 }
 
 // guardedInGnuPG reports whether signing needs a passphrase or a card. A trial

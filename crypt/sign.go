@@ -105,7 +105,11 @@ func parseSignature(signature string) (*packet.Signature, error) {
 	}
 	parsed, err := packet.Read(block.Body)
 	sig, ok := parsed.(*packet.Signature)
-	if err != nil || !ok || sig.SigType != packet.SigTypeBinary || !sig.Hash.Available() || sig.Hash.Size() < crypto.SHA256.Size() {
+	if err != nil || !ok {
+		return nil, ErrBadSignature
+	}
+	strongHash := sig.Hash.Available() && sig.Hash.Size() >= crypto.SHA256.Size()
+	if sig.SigType != packet.SigTypeBinary || !strongHash {
 		return nil, ErrBadSignature
 	}
 	return sig, nil

@@ -28,18 +28,15 @@ func hidden(r rune) bool {
 }
 
 func hasHidden(s string) bool {
-	for _, r := range s {
-		if hidden(r) {
-			return true
-		}
-	}
-	return false
+	return strings.ContainsFunc(s, hidden)
 }
 
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
 func isPunct(c byte) bool  { return c > ' ' && c < 0x7f && !isAlnum(c) }
+
+func isAlnumOr(c byte, also string) bool { return isAlnum(c) || strings.IndexByte(also, c) >= 0 }
 
 // appendEscape writes r as JSON escapes it.
 func appendEscape(b []byte, r rune) []byte {
@@ -130,7 +127,7 @@ func makesLink(s string, i int) bool {
 		return i >= len("www") && strings.EqualFold(s[i-len("www"):i], "www")
 	case '@':
 		end := i + 1
-		for end < len(s) && (isAlnum(s[end]) || s[end] == '-' || s[end] == '_' || s[end] == '\\') {
+		for end < len(s) && isAlnumOr(s[end], `-_\`) {
 			end++
 		}
 		return i > 0 && end < len(s) && s[end] == '.'
@@ -141,7 +138,7 @@ func makesLink(s string, i int) bool {
 // startsEntity reports whether s, which begins with "&", begins like "&amp;".
 func startsEntity(s string) bool {
 	i := 1
-	for i < len(s) && (isAlnum(s[i]) || s[i] == '#') {
+	for i < len(s) && isAlnumOr(s[i], "#") {
 		i++
 	}
 	return i > 1 && i < len(s) && s[i] == ';'
@@ -197,7 +194,8 @@ func readEscape(s string) (r rune, size int) {
 // appendSpan writes s as inline code. As git does with a path, it quotes text
 // that would not show as it is.
 func appendSpan(b []byte, s string) []byte {
-	if s == "" || s[0] == '"' || s[0] == ' ' || s[len(s)-1] == ' ' || strings.Contains(s, "\n") || hasHidden(s) {
+	unclearEnds := s == "" || s[0] == '"' || strings.Trim(s, " ") != s
+	if unclearEnds || strings.Contains(s, "\n") || hasHidden(s) {
 		s = string(appendQuoted(nil, s))
 	}
 	ticks := strings.Repeat("`", longestRun(s, '`')+1)
@@ -236,11 +234,7 @@ func splitSpan(s string) (inside, rest string, ok bool) {
 }
 
 func leadingRun(s string, c byte) int {
-	n := 0
-	for n < len(s) && s[n] == c {
-		n++
-	}
-	return n
+	return len(s) - len(strings.TrimLeft(s, string(c)))
 }
 
 func longestRun(s string, c byte) int {

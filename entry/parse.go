@@ -44,16 +44,21 @@ func (p *parser) next() (line string) {
 	return line
 }
 
-// at skips empty lines, and reports whether the next line starts with prefix.
-func (p *parser) at(prefix string) bool {
+// more skips empty lines, and reports whether anything follows.
+func (p *parser) more() bool {
 	for strings.HasPrefix(p.rest, "\n") {
 		p.next()
 	}
-	return strings.HasPrefix(p.rest, prefix)
+	return p.rest != ""
+}
+
+// at reports whether the next line that is not empty starts with prefix.
+func (p *parser) at(prefix string) bool {
+	return p.more() && strings.HasPrefix(p.rest, prefix)
 }
 
 func (p *parser) expect(lines string) error {
-	p.at("")
+	p.more()
 	for line := range strings.SplitSeq(lines, "\n") {
 		if p.next() != line {
 			return fmt.Errorf("expected %q", line)
@@ -95,7 +100,7 @@ func (p *parser) frontMatter() error {
 }
 
 func (p *parser) propertiesUntil(end string) error {
-	for p.at(""); p.rest != ""; p.at("") {
+	for p.more() {
 		line := p.next()
 		if line == end {
 			return nil
@@ -162,7 +167,7 @@ func (p *parser) section(name string) error {
 }
 
 func (p *parser) inSection() bool {
-	return !p.at("## ") && !p.at(detailsStart) && p.rest != ""
+	return p.more() && !p.at("## ") && !p.at(detailsStart)
 }
 
 func readRows[T any](p *parser, rows *[]T, read func() (T, error)) error {
@@ -210,7 +215,7 @@ func (p *parser) details() error {
 }
 
 func (p *parser) end() error {
-	if p.at(""); p.rest != "" {
+	if p.more() {
 		return fmt.Errorf("unexpected text %.40q", p.next())
 	}
 	return nil

@@ -199,8 +199,8 @@ func (p *properties) addFields(fields map[string]any) (err error) {
 		if _, known := findField(new(Entry), key); known || strings.HasPrefix(key, fieldPrefix) {
 			key = fieldPrefix + key
 		}
-		front := shown < maxFrontFields && isWord(key) && !strings.Contains(key, ".") &&
-			len(key) <= maxFrontLength && plain(p.value)
+		simpleKey := isWord(key) && !strings.Contains(key, ".") && len(key) <= maxFrontLength
+		front := shown < maxFrontFields && simpleKey && plain(p.value)
 		if front {
 			shown++
 		}
@@ -284,7 +284,8 @@ func cutProperty(line string) (key, value string, err error) {
 		end++
 	}
 	if end > 0 && end < len(line) && strings.HasPrefix(line[end:], ": ") {
-		if key, err = parseString(line[:end]); err == nil {
+		key, err = parseString(line[:end])
+		if err == nil {
 			return key, strings.TrimSpace(line[end+1:]), nil
 		}
 	}

@@ -122,7 +122,7 @@ func inertOutsideSpans(line string) bool {
 func mayTakeBacktick(prose string) bool {
 	word := prose[strings.LastIndexByte(prose, ' ')+1:]
 	for i := range len(word) {
-		if isAlnum(word[i]) || word[i] == '\\' {
+		if isAlnumOr(word[i], `\`) {
 			return true
 		}
 	}

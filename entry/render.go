@@ -21,10 +21,10 @@ const (
 	tasksHeader  = "| Task | Status |\n|---|---|"
 	tokensHeader = "| Model | Input | Cache read | Cache write | Output |\n|---|--:|--:|--:|--:|"
 
-	shellMark  = ", by a command"
-	seenMark   = ", only seen"
-	passedMark = "✓"
-	failedMark = "✗ exit "
+	shellSuffix  = ", by a command"
+	seenSuffix   = ", only seen"
+	passedPrefix = "✓"
+	failedPrefix = "✗ exit "
 )
 
 // Render returns the Markdown form of e, from which [Parse] gets e back. It
@@ -134,10 +134,10 @@ func appendFile(b []byte, f File) []byte {
 	b = strconv.AppendInt(append(b, ", +"...), int64(f.Added), 10)
 	b = strconv.AppendInt(append(b, " −"...), int64(f.Removed), 10)
 	if f.Shell {
-		b = append(b, shellMark...)
+		b = append(b, shellSuffix...)
 	}
 	if f.Seen {
-		b = append(b, seenMark...)
+		b = append(b, seenSuffix...)
 	}
 	return append(b, '\n')
 }
@@ -147,9 +147,9 @@ func appendCommand(b []byte, c Command) []byte {
 	switch {
 	case c.Exit == nil:
 	case *c.Exit == 0:
-		b = append(b, " "+passedMark...)
+		b = append(b, " "+passedPrefix...)
 	default:
-		b = strconv.AppendInt(append(b, " "+failedMark...), int64(*c.Exit), 10)
+		b = strconv.AppendInt(append(b, " "+failedPrefix...), int64(*c.Exit), 10)
 	}
 	return appendCode(b, c.Command, "sh")
 }

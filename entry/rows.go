@@ -120,8 +120,8 @@ func (p *parser) file() (f File, err error) {
 	if f.Path, rest, err = p.codeItem(); err != nil {
 		return f, err
 	}
-	rest, f.Seen = strings.CutSuffix(rest, seenMark)
-	rest, f.Shell = strings.CutSuffix(rest, shellMark)
+	rest, f.Seen = strings.CutSuffix(rest, seenSuffix)
+	rest, f.Shell = strings.CutSuffix(rest, shellSuffix)
 	errCounts := errors.New(`expected a change and line counts, such as "created, +12 −0"`)
 	counts := strings.LastIndex(rest, ", +")
 	if counts < 0 {
@@ -144,9 +144,9 @@ func (p *parser) command() (c Command, err error) {
 	if err != nil {
 		return c, err
 	}
-	if rest, passed := strings.CutPrefix(item, passedMark); passed {
+	if rest, passed := strings.CutPrefix(item, passedPrefix); passed {
 		c.Exit, item = new(0), strings.TrimPrefix(rest, " ")
-	} else if rest, failed := strings.CutPrefix(item, failedMark); failed {
+	} else if rest, failed := strings.CutPrefix(item, failedPrefix); failed {
 		status, code, _ := strings.Cut(rest, " ")
 		exit, err := strconv.Atoi(status)
 		if err != nil || exit == 0 {

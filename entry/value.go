@@ -23,7 +23,7 @@ func isWord(s string) bool {
 		return false
 	}
 	for i := range len(s) {
-		if c := s[i]; !isAlnum(c) && c != '_' && c != '-' && c != '.' && c != '/' {
+		if !isAlnumOr(s[i], "_-./") {
 			return false
 		}
 	}

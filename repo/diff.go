@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,11 +107,9 @@ func (r *Repo) compareAll(pairs []folderPair) (next []folderPair, err error) {
 
 // compare notes the files that differ, and returns the folders that do.
 func (p folderPair) compare(from, to parsedTree) (folders []folderPair) {
-	for _, err := range []error{from.err, to.err} {
-		if err != nil {
-			p.job.err = err
-			return nil
-		}
+	if err := cmp.Or(from.err, to.err); err != nil {
+		p.job.err = err
+		return nil
 	}
 	for before, after := from.nodes, to.nodes; len(before)+len(after) > 0; {
 		if len(before) > 0 && len(after) > 0 && before[0] == after[0] {
@@ -128,7 +127,8 @@ func (p folderPair) compare(from, to parsedTree) (folders []folderPair) {
 			node, change.New, after = after[0], after[0].Hash, after[1:]
 		}
 		change.Path = p.prefix + strings.Clone(node.Name) // or it would keep the whole tree alive
-		if p.job.budget--; p.job.budget < 0 || strings.Count(change.Path, "/") > maxTreeDepth {
+		p.job.budget--
+		if p.job.budget < 0 || strings.Count(change.Path, "/") > maxTreeDepth {
 			p.job.err = fmt.Errorf("tree %s changes too many files, or is nested too deeply", p.job.to)
 			return nil
 		}

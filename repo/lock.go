@@ -18,28 +18,14 @@ const (
 // Lock waits for the right to move branches, which is held briefly. It first
 // completes the moves of a [Repo.Rewrite] that was killed.
 func (r *Repo) Lock(ctx context.Context) (unlock func(), err error) {
-	if unlock, err = r.lock(ctx, writeLock); err != nil {
-		return nil, err
-	}
-	if err := r.finishMoves(ctx); err != nil {
-		unlock()
-		return nil, err
-	}
-	return unlock, nil
+	return r.lock(ctx, writeLock, r.finishMoves)
 }
 
 // LockUpkeep waits for the right to do long work that recording need not wait
 // for: fetching, packing and erasing. Take it before [Repo.Lock]. It first
 // completes a [Repo.Rewrite] that was killed.
 func (r *Repo) LockUpkeep(ctx context.Context) (unlock func(), err error) {
-	if unlock, err = r.lock(ctx, upkeepLock); err != nil {
-		return nil, err
-	}
-	if err := r.finishRewrite(ctx); err != nil {
-		unlock()
-		return nil, err
-	}
-	return unlock, nil
+	return r.lock(ctx, upkeepLock, r.finishRewrite)
 }
 
 // UpkeepIsBusy reports whether [Repo.LockUpkeep] would have to wait.
@@ -50,10 +36,15 @@ func (r *Repo) UpkeepIsBusy() bool {
 	return !free && err == nil
 }
 
-func (r *Repo) lock(ctx context.Context, name string) (func(), error) {
+func (r *Repo) lock(ctx context.Context, name string, finishKilled func(context.Context) error) (func(), error) {
 	lock := flock.New(filepath.Join(r.path, name))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock the diary: %w", err)
 	}
-	return func() { _ = lock.Unlock() }, nil
+	unlock := func() { _ = lock.Unlock() }
+	if err := finishKilled(ctx); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
 }

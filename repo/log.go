@@ -133,7 +133,8 @@ func (l *Log) keep(step Step, stub bool) error {
 		return fmt.Errorf("commit %s does not continue the chain", step.Hash)
 	}
 	subject := step.Commit.Subject()
-	if record.Stub = record.Stub || stub; record.Stub {
+	record.Stub = record.Stub || stub
+	if record.Stub {
 		subject, step.Changes = "Erased: entry "+record.ID, nil
 	}
 	for _, change := range step.Changes {

@@ -113,7 +113,8 @@ func (o *objectReader) reply(kind plumbing.ObjectType, hash Hash) (data []byte, 
 	if _, err := io.ReadFull(o.replies, data); err != nil {
 		return nil, false, errDamaged
 	}
-	if data = data[:size]; hashObject(kind, data) != hash {
+	data = data[:size]
+	if hashObject(kind, data) != hash {
 		return nil, false, errDamaged
 	}
 	return data, true, nil

@@ -26,7 +26,8 @@ func (b *Batch) writePack() error {
 	b.compressAhead()
 	b.compressing.Wait()
 	for _, object := range b.objects {
-		if object.offset = pack.Len(); object.base != nil {
+		object.offset = pack.Len()
+		if object.base != nil {
 			writePackHeader(pack, plumbing.OFSDeltaObject, object.packedSize)
 			_ = gitbinary.WriteVariableWidthInt(pack, int64(object.offset-object.base.offset)) // a buffer cannot fail
 		} else {
@@ -85,7 +86,8 @@ func (r *Repo) installPack(checksum Hash, pack, index []byte) error {
 
 func writePackHeader(pack *bytes.Buffer, kind plumbing.ObjectType, size int) {
 	first := byte(kind)<<4 | byte(size&0x0f)
-	if size >>= 4; size == 0 {
+	size >>= 4
+	if size == 0 {
 		pack.WriteByte(first)
 		return
 	}

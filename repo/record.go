@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -95,17 +96,38 @@ func (c *Commit) Record() (Record, error) {
 		Op:       Op(values["Diary-Op"]),
 		ID:       values["Diary-Entry"],
 		Blob:     values["Diary-Blob"],
-		Roster:   plumbing.NewHash(values["Diary-Roster"]),
+		Roster:   ParseHash(values["Diary-Roster"]),
 		Extent:   extent,
 		tool:     values["Diary-Tool"],
 		Stub:     values["Diary-Stub"] == "true",
 	}
 	knownOp := record.Op == OpAdd || record.Op == OpAmend || record.Op.Removes() || record.Op.Erases()
-	if badSeq != nil || badExtent != nil || seq < 1 || !knownOp || !isHex(record.ID, idLength) ||
-		!isHex(record.Blob, 2*sha256.Size) || !isHex(record.Chain, 2*sha256.Size) || !plumbing.IsHash(values["Diary-Roster"]) {
+	goodNumbers := badSeq == nil && badExtent == nil && seq >= 1
+	goodDigests := isHex(record.Blob, 2*sha256.Size) && isHex(record.Chain, 2*sha256.Size)
+	goodNames := isHex(record.ID, idLength) && plumbing.IsHash(values["Diary-Roster"])
+	if !knownOp || !goodNumbers || !goodDigests || !goodNames {
 		return Record{}, errNoRecord
 	}
 	return record, nil
+}
+
+// Git's dates end at the second. A trailer holds the rest, so that entries of
+// one second can be put in order across logs.
+const nanosKey = "Diary-Nanos: "
+
+func nanosTrailer(began, recorded time.Time) string {
+	return fmt.Sprintf("%s%d %d\n", nanosKey, began.Nanosecond(), recorded.Nanosecond())
+}
+
+// Moments returns the dates of a log's commit, with the fractions of their seconds where it has them.
+func (c *Commit) Moments() (began, recorded time.Time) {
+	_, value, _ := strings.Cut(c.Message, "\n"+nanosKey)
+	var first, second time.Duration
+	_, err := fmt.Sscan(value, &first, &second)
+	if err != nil || min(first, second) < 0 || max(first, second) >= time.Second {
+		return c.Authored, c.Committed
+	}
+	return c.Authored.Add(first), c.Committed.Add(second)
 }
 
 func isHex(text string, length int) bool {

@@ -51,7 +51,8 @@ func (r *Repo) Refs(prefix string) (map[string]Hash, error) {
 		if _, known := refs[rest]; !ok || known || strings.HasPrefix(value, "ref: ") {
 			return nil
 		}
-		if value = strings.TrimSpace(value); !plumbing.IsHash(value) {
+		value = strings.TrimSpace(value)
+		if !plumbing.IsHash(value) {
 			return fmt.Errorf("ref %s in %s is damaged", name, r.path)
 		}
 		refs[rest] = plumbing.NewHash(value)
@@ -61,7 +62,8 @@ func (r *Repo) Refs(prefix string) (map[string]Hash, error) {
 	err := fs.WalkDir(os.DirFS(r.path), cmp.Or(strings.TrimSuffix(prefix, "/"), "refs"), func(name string, file fs.DirEntry, err error) error {
 		var value []byte
 		if err == nil && !file.IsDir() && !strings.HasSuffix(name, ".lock") {
-			if value, err = os.ReadFile(filepath.Join(r.path, name)); err == nil {
+			value, err = os.ReadFile(filepath.Join(r.path, name))
+			if err == nil {
 				return add(name, string(value))
 			}
 		}

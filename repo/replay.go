@@ -59,13 +59,17 @@ func (r *Repo) readWritten(steps []Step) (chunk []Written, failure error) {
 			Op: record.Op, Name: Name{Time: began, ID: record.ID},
 			Subject: step.Commit.Subject(), Extent: record.Extent, Recorded: recorded,
 		}}
-		if file, ok := step.file(); ok {
-			written.Name.Project, written.Name.Form = file.Project, file.Form
-			blobs, owners = append(blobs, file.Blob), append(owners, written)
+		for _, change := range step.Changes { // a stub has none
+			if name, ok := ParseName(change.Path); ok && !change.New.IsZero() {
+				written.Name.Project, written.Name.Form = name.Project, name.Form
+				blobs, owners = append(blobs, change.New), append(owners, written)
+				break
+			}
 		}
 	}
 	err := r.Blobs(blobs, func(i int, data []byte, err error) {
-		if owners[i].Data = data; err != nil && failure == nil {
+		owners[i].Data = data
+		if err != nil && failure == nil {
 			failure = fmt.Errorf("entry %s: %w", owners[i].Name.ID, err)
 		}
 	})
@@ -73,14 +77,4 @@ func (r *Repo) readWritten(steps []Step) (chunk []Written, failure error) {
 		return nil, err
 	}
 	return chunk, failure
-}
-
-// file returns the entry's file that a step of a log wrote. A stub wrote none.
-func (s Step) file() (File, bool) {
-	for _, change := range s.Changes {
-		if name, ok := ParseName(change.Path); ok && !change.New.IsZero() {
-			return File{Name: name, Blob: change.New}, true
-		}
-	}
-	return File{}, false
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -148,15 +149,11 @@ func (r *Repo) DropUnreached(ctx context.Context) error {
 		return err
 	}
 	// A kill between a pack and its index leaves a pack that git never looks at.
-	for _, pack := range r.glob("objects/pack/*.pack") {
-		if !r.exists(strings.TrimSuffix(pack, "pack") + "idx") {
-			if err := r.removeAll(pack); err != nil {
-				return err
-			}
-		}
-	}
+	orphans := slices.DeleteFunc(r.glob("objects/pack/*.pack"), func(pack string) bool {
+		return r.exists(strings.TrimSuffix(pack, "pack") + "idx")
+	})
 	r.objects.close() // it still has the deleted packs open
-	return nil
+	return r.removeAll(orphans...)
 }
 
 func (r *Repo) removeAll(patterns ...string) (err error) {

@@ -48,11 +48,13 @@ func parseTree(nodes []Node, hash Hash, data []byte) ([]Node, error) {
 		}
 		node.Name, rest, _ = strings.Cut(rest, "\x00")
 		ordered := len(nodes) == 0 || compareNodes(nodes[len(nodes)-1], node) < 0
-		if !known || !ordered || len(rest) < len(node.Hash) || strings.Trim(node.Name, ".") == "" || strings.Contains(node.Name, "/") {
+		plainName := strings.Trim(node.Name, ".") != "" && !strings.Contains(node.Name, "/")
+		if !known || !ordered || !plainName || len(rest) < len(node.Hash) {
 			return nil, fmt.Errorf("tree %s holds something other than files and folders in order", hash)
 		}
 		// The zero Hash would pass for a file that is not there.
-		if text = rest[copy(node.Hash[:], rest):]; node.Hash.IsZero() {
+		text = rest[copy(node.Hash[:], rest):]
+		if node.Hash.IsZero() {
 			return nil, fmt.Errorf("tree %s names no object for %q", hash, node.Name)
 		}
 		nodes = append(nodes, node)
@@ -162,7 +164,8 @@ func (t *Tree) set(node Node) {
 
 // Write adds the edited folders to the batch, and returns the tree's hash.
 func (t *Tree) Write() Hash {
-	if t.settle(); t.changed {
+	t.settle()
+	if t.changed {
 		t.hash, t.changed = t.batch.add(plumbing.TreeObject, encodeTree(t.nodes), t.hash), false
 	}
 	return t.hash
@@ -178,7 +181,8 @@ func (t *Tree) settle() {
 			continue
 		}
 		node := Node{Name: name, Dir: true}
-		if dir.settle(); len(dir.nodes) > 0 {
+		dir.settle()
+		if len(dir.nodes) > 0 {
 			node.Hash = dir.Write()
 		} else {
 			delete(t.dirs, name)

@@ -26,19 +26,8 @@ type Step struct {
 // History lists the commits up to tip, oldest first, leaving out those that
 // after reaches. Where a commit cannot be read, the list starts with it.
 func (r *Repo) History(ctx context.Context, after, tip Hash) ([]Hash, error) {
-	if tip.IsZero() || tip == after {
-		return nil, nil
-	}
-	args := sparingly("rev-list", "--first-parent", tip.String())
-	if !after.IsZero() {
-		args = append(args, "^"+after.String())
-	}
-	var history []Hash
-	if listing, err := r.git.Output(ctx, args...); err == nil {
-		for line := range strings.FieldsSeq(listing) {
-			history = append(history, plumbing.NewHash(line))
-		}
-	} else {
+	history, err := r.revList(ctx, after, tip, "--first-parent")
+	if err != nil {
 		// git gives up on damage without saying where, so follow the parents.
 		for hash := tip; ctx.Err() == nil && !hash.IsZero() && hash != after; {
 			history = append(history, hash)
@@ -56,22 +45,29 @@ func (r *Repo) History(ctx context.Context, after, tip Hash) ([]Hash, error) {
 // Ancestry is [Repo.History] for a branch that has merges: it follows every
 // parent, and lists each commit after its parents.
 func (r *Repo) Ancestry(ctx context.Context, after, tip Hash) ([]Hash, error) {
+	ancestry, err := r.revList(ctx, after, tip, "--topo-order", "--reverse")
+	if err != nil {
+		return r.History(ctx, after, tip) // it finds the damage
+	}
+	return ancestry, nil
+}
+
+func (r *Repo) revList(ctx context.Context, after, tip Hash, flags ...string) (commits []Hash, err error) {
 	if tip.IsZero() || tip == after {
 		return nil, nil
 	}
-	args := []string{"rev-list", "--topo-order", "--reverse", tip.String()}
+	args := append(sparingly("rev-list", tip.String()), flags...)
 	if !after.IsZero() {
 		args = append(args, "^"+after.String())
 	}
 	listing, err := r.git.Output(ctx, args...)
 	if err != nil {
-		return r.History(ctx, after, tip) // it finds the damage
+		return nil, err
 	}
-	var ancestry []Hash
 	for line := range strings.FieldsSeq(listing) {
-		ancestry = append(ancestry, plumbing.NewHash(line))
+		commits = append(commits, plumbing.NewHash(line))
 	}
-	return ancestry, nil
+	return commits, nil
 }
 
 // Steps reads a stretch of [Repo.History] in chunks, each commit compared with
@@ -95,7 +91,8 @@ func (r *Repo) Steps(ctx context.Context, history []Hash) iter.Seq2[[]Step, erro
 func (r *Repo) readCommits(hashes []Hash) ([]Step, error) {
 	steps := make([]Step, len(hashes))
 	return steps, r.objects.each(plumbing.CommitObject, hashes, func(i int, data []byte, err error) {
-		if steps[i] = (Step{Hash: hashes[i], Err: err}); err == nil {
+		steps[i] = Step{Hash: hashes[i], Err: err}
+		if err == nil {
 			steps[i].Commit, steps[i].Err = parseCommit(hashes[i], data)
 		}
 	})
@@ -151,11 +148,8 @@ func (r *Repo) Newest(ctx context.Context, tip Hash) iter.Seq2[*Commit, error] {
 		for read := 0; !tip.IsZero(); {
 			hashes := []Hash{tip}
 			if read >= oneByOne {
-				listing, err := r.git.Output(ctx, "rev-list", "--first-parent", "-n", strconv.Itoa(min(8*read, 2048)), tip.String())
-				if lines := strings.Fields(listing); err == nil && len(lines) > 0 {
-					for _, line := range lines[1:] {
-						hashes = append(hashes, plumbing.NewHash(line))
-					}
+				if more, _ := r.revList(ctx, Hash{}, tip, "--first-parent", "-n", strconv.Itoa(min(8*read, 2048))); more != nil {
+					hashes = more // else the damage shows one by one
 				}
 			}
 			steps, err := r.readCommits(hashes)

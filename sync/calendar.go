@@ -131,7 +131,8 @@ func inert(text string) string {
 // put writes a page that ends with its table, or removes one that has no rows.
 func (c *calendar) put(page, head string, rows []string) error {
 	var blob repo.Hash
-	if c.written[page] = rows; len(rows) > 0 {
+	c.written[page] = rows
+	if len(rows) > 0 {
 		blob = c.batch.AddBlob([]byte(head + strings.Join(rows, "\n") + "\n"))
 	}
 	return c.tree.Put(page, blob, false)

@@ -98,7 +98,8 @@ func (r *round) holds(ctx context.Context, commit repo.Hash, erased sought) (boo
 		hash, file, _ := strings.Cut(line, " ")
 		_, rest, _ := strings.Cut(path.Base(file), "-")
 		id := rest[:max(0, strings.IndexAny(rest, "-."))]
-		if erased.digests[id] == nil && (erased.scrubbed == nil || len(id) != entry.IDLength) {
+		mayBeScrubbed := erased.scrubbed != nil && len(id) == entry.IDLength
+		if erased.digests[id] == nil && !mayBeScrubbed {
 			continue
 		}
 		data, err := r.repo.Blob(repo.ParseHash(hash))
@@ -163,11 +164,10 @@ func (s *run) sweep(ctx context.Context) error {
 	if err := s.state.save(); err != nil || !s.state.Sweep {
 		return err
 	}
-	unlock, err := s.repo.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
+	return s.locked(ctx, s.dropUnaccepted)
+}
+
+func (s *run) dropUnaccepted(ctx context.Context) error {
 	refs, err := s.repo.Refs("")
 	if err != nil {
 		return err
@@ -179,13 +179,13 @@ func (s *run) sweep(ctx context.Context) error {
 	if names := append(slices.Sorted(maps.Keys(strays)), worktrees...); len(names) > 0 {
 		s.result.Notes = append(s.result.Notes, "Removed your own refs and worktrees, which could keep erased text alive: "+strings.Join(names, ", "))
 	}
+	maps.Copy(refs, strays)
 	var moves []repo.RefUpdate
-	for name, commit := range strays {
-		moves = append(moves, repo.RefUpdate{Name: name, Old: commit})
-	}
 	for name, commit := range refs {
-		request := strings.HasPrefix(name, quarantined(team.RequestRefs))
-		if strings.HasPrefix(name, repo.Quarantine) && !request || name == repo.ViewRef && commit != s.view {
+		_, stray := strays[name]
+		unverified := strings.HasPrefix(name, repo.Quarantine) && !strings.HasPrefix(name, quarantined(team.RequestRefs))
+		staleView := name == repo.ViewRef && commit != s.view
+		if stray || unverified || staleView {
 			moves = append(moves, repo.RefUpdate{Name: name, Old: commit})
 		}
 	}

@@ -67,7 +67,8 @@ func (r *round) settleFork(ctx context.Context, other *team.Roster) error {
 	}
 	cause := errors.New("`git diary sync --repair` merges it, if an admin runs that")
 	if r.Repair {
-		if cause = r.merge(ctx, fork); cause == nil {
+		cause = r.merge(ctx, fork)
+		if cause == nil {
 			return nil
 		}
 	}
@@ -192,7 +193,8 @@ func (r *round) repin(ctx context.Context, member *team.Member) error {
 	}
 	ours, badOurs := r.repo.StretchAfter(ctx, r.here[branch], 0)
 	theirs, badTheirs := r.repo.StretchAfter(ctx, r.there[branch], 0)
-	if ours, theirs = repo.Apart(ours, theirs); badOurs != nil || badTheirs != nil || len(theirs.Headers) == 0 {
+	ours, theirs = repo.Apart(ours, theirs)
+	if badOurs != nil || badTheirs != nil || len(theirs.Headers) == 0 {
 		return badOurs // a forged log is refused in its turn
 	}
 	shared, err := r.repo.PositionOf(theirs.Base)

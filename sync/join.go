@@ -115,12 +115,7 @@ func (r *round) keepUpWhileOut(ctx context.Context, id string) error {
 			return err
 		}
 	}
-	unlock, err := r.repo.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return r.accept(ctx)
+	return r.locked(ctx, r.accept)
 }
 
 func (r *round) vouch(ctx context.Context) (bool, error) {
@@ -145,7 +140,8 @@ func (r *round) ask(ctx context.Context, request team.Request) error {
 		}
 	}
 	sameKey := func(a, b team.Credential) bool { return a.Key.Fingerprint() == b.Key.Fingerprint() }
-	if there, err := team.ReadRequest(r.repo, request.Member.ID, r.there[branch]); err != nil || !slices.EqualFunc(there.Keys, request.Keys, sameKey) {
+	there, err := team.ReadRequest(r.repo, request.Member.ID, r.there[branch])
+	if err != nil || !slices.EqualFunc(there.Keys, request.Keys, sameKey) {
 		commit, err := request.Write(r.repo)
 		if err != nil {
 			return err

@@ -11,15 +11,16 @@ import (
 	"github.com/git-diary/git-diary/repo"
 )
 
-// fork is the user's log here and on the remote, from where they part.
-type fork struct {
+// logFork is the user's log here and on the remote, from where they part.
+type logFork struct {
 	ours, theirs repo.Stretch
 	remote       repo.Position // where theirs ends
 }
 
 // takeOwn joins the user's log here with theirs on the remote.
 func (r *round) takeOwn(ctx context.Context) error {
-	branch, local := repo.LogRefs+r.writer.Member, repo.LogRefs+r.writer.Member
+	branch := repo.LogRefs + r.writer.Member
+	local := branch
 	if r.adopting {
 		local = repo.LogRefs + r.before.Members[0].ID
 	}
@@ -74,7 +75,7 @@ func (r *round) lowerPublished(member string) {
 }
 
 // findFork verifies the remote's side. It returns nil if that is refused.
-func (r *round) findFork(ctx context.Context, mine repo.Hash) (*fork, error) {
+func (r *round) findFork(ctx context.Context, mine repo.Hash) (*logFork, error) {
 	known := r.state.Published
 	trusted, passes, err := r.repo.CommitAt(ctx, mine, known)
 	if err != nil {
@@ -87,7 +88,7 @@ func (r *round) findFork(ctx context.Context, mine repo.Hash) (*fork, error) {
 	if err != nil || r.refused[r.writer.Member] {
 		return nil, err
 	}
-	f := &fork{}
+	f := &logFork{}
 	if f.remote, err = r.repo.PositionOf(base); err != nil {
 		return nil, err
 	}
@@ -124,7 +125,7 @@ func (r *round) verifyOwn(ctx context.Context, mine, trusted repo.Hash) (repo.Ha
 }
 
 // join returns the log that has both sides.
-func (r *round) join(ctx context.Context, f *fork) (repo.Hash, error) {
+func (r *round) join(ctx context.Context, f *logFork) (repo.Hash, error) {
 	rewritten := f.ours.Base != f.theirs.Base
 	// The side that has not erased still holds the content.
 	r.state.Sweep = r.state.Sweep || r.adopting || f.theirs.Erases() || rewritten && f.ours.Erases()
@@ -159,7 +160,7 @@ func (r *round) join(ctx context.Context, f *fork) (repo.Hash, error) {
 }
 
 // keepWitnessed leaves out of a replay what a restored remote has lost, but the roster or other clones know.
-func (r *round) keepWitnessed(f *fork, accepted int) {
+func (r *round) keepWitnessed(f *logFork, accepted int) {
 	witnesses := append(r.rosters.Current.Member(r.writer.Member).Pins(), r.state.Exposed)
 	for i, h := range slices.Backward(f.ours.Headers) {
 		if h.Seq <= accepted && slices.Contains(witnesses, h.Position) {

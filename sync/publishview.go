@@ -67,19 +67,17 @@ func (r *round) publishView(ctx context.Context) error {
 		err = r.remote.push(ctx, repo.RefUpdate{Name: repo.ViewRef, Old: old, New: next})
 	}
 	if errors.Is(err, errLost) {
-		if r.lostViews++; restarts || r.lostViews < maxLostViews {
+		r.lostViews++
+		if restarts || r.lostViews < maxLostViews {
 			return err
 		}
 	} else if err != nil {
 		r.problems = append(r.problems, fmt.Errorf("the entries are synced, but not the view of them: %w", err))
 	}
 	if mine := r.here[repo.ViewRef]; mine != next {
-		unlock, err := r.repo.Lock(ctx)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		return r.repo.UpdateRefs(ctx, repo.RefUpdate{Name: repo.ViewRef, Old: mine, New: next})
+		return r.locked(ctx, func(ctx context.Context) error {
+			return r.repo.UpdateRefs(ctx, repo.RefUpdate{Name: repo.ViewRef, Old: mine, New: next})
+		})
 	}
 	return nil
 }
@@ -135,7 +133,8 @@ func (r *round) nextView(ctx context.Context, old repo.Hash) (commit repo.Hash, 
 			next.synced[member.ID] = last
 		}
 	}
-	if next.synced[r.writer.Member] = time.Now(); restarts {
+	next.synced[r.writer.Member] = time.Now()
+	if restarts {
 		old = repo.Hash{}
 	}
 	err = r.commitView(batch, next, old)

@@ -84,7 +84,8 @@ func (r remote) list(ctx context.Context) (map[string]repo.Hash, error) {
 	return refs, nil
 }
 
-// fetch brings the diary's branches, or with all set every ref, into quarantine.
+// fetch brings the diary's branches, or with all set every ref, into quarantine,
+// and returns them by their names on the remote.
 func (r remote) fetch(ctx context.Context, all bool) (map[string]repo.Hash, error) {
 	// As patterns, they may match nothing.
 	prefixes := []string{repo.RosterRef, repo.ViewRef, repo.LogRefs, repo.OrderRefs, team.RequestRefs}
@@ -102,7 +103,12 @@ func (r remote) fetch(ctx context.Context, all bool) (map[string]repo.Hash, erro
 	if _, err := r.git.Output(ctx, args...); err != nil {
 		return nil, r.failure("fetch from", err)
 	}
-	return fetched(r.repo)
+	refs, err := r.repo.Refs(repo.Quarantine)
+	named := make(map[string]repo.Hash, len(refs))
+	for name, commit := range refs {
+		named["refs/"+name] = commit
+	}
+	return named, err
 }
 
 // Copy fetches a remote diary's branches into an empty repository as they are, for an audit by someone who need not be a member.
@@ -122,16 +128,6 @@ func Copy(ctx context.Context, r *repo.Repo, url string, unattended bool) error 
 		updates = append(updates, repo.RefUpdate{Name: name, New: commit})
 	}
 	return r.UpdateRefs(ctx, updates...)
-}
-
-// fetched returns the refs that the last fetch saw, by their names on the remote.
-func fetched(r *repo.Repo) (map[string]repo.Hash, error) {
-	refs, err := r.Refs(repo.Quarantine)
-	named := make(map[string]repo.Hash, len(refs))
-	for name, commit := range refs {
-		named["refs/"+name] = commit
-	}
-	return named, err
 }
 
 // clearLocks removes what a killed fetch left. Only the holder of the upkeep lock fetches.

@@ -35,7 +35,7 @@ type stub struct {
 	extent int64
 }
 
-func (r *round) replay(ctx context.Context, f *fork) (repo.Hash, error) {
+func (r *round) replay(ctx context.Context, f *logFork) (repo.Hash, error) {
 	p, err := r.newReplayer(f)
 	if err == nil {
 		err = p.repeatPurges(f.ours)
@@ -49,7 +49,7 @@ func (r *round) replay(ctx context.Context, f *fork) (repo.Hash, error) {
 	return p.log.Flush()
 }
 
-func (r *round) newReplayer(f *fork) (p *replayer, err error) {
+func (r *round) newReplayer(f *logFork) (p *replayer, err error) {
 	p = &replayer{
 		round: r, from: r.rosters.Current, extents: map[string]int64{},
 		scrubbed: map[string]bool{}, added: map[string]bool{}, stubbed: map[string]bool{}, unsent: map[stub]bool{},
@@ -57,7 +57,8 @@ func (r *round) newReplayer(f *fork) (p *replayer, err error) {
 	for _, s := range f.ours.Headers {
 		p.added[s.ID] = p.added[s.ID] || s.Op == repo.OpAdd
 	}
-	if p.author = p.from.Member(r.writer.Member); r.adopting {
+	p.author = p.from.Member(r.writer.Member)
+	if r.adopting {
 		p.from, p.author = r.before, &r.before.Members[0]
 	}
 	for _, s := range f.theirs.Headers {
@@ -143,8 +144,9 @@ func (p *replayer) repeat(revision repo.Revision) error {
 	if err != nil {
 		return err
 	}
-	// Its stubs lie in the part that is kept, so it must stay a scrub.
-	if revision.Op == repo.OpScrub && !p.added[id] && !p.adopting && (!exists || p.stubbed[id]) {
+	// A scrub whose stubs lie in the part that is kept must stay a scrub.
+	stubsAreKept := !p.added[id] && !p.adopting && (!exists || p.stubbed[id])
+	if revision.Op == repo.OpScrub && stubsAreKept {
 		p.stubbed[id] = true
 		return p.log.Repeat(revision)
 	}

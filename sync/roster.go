@@ -142,17 +142,19 @@ func (r *round) changeRoster() (*team.Roster, error) {
 	roster := r.rosters.Current
 	pins := map[string]repo.Position{}
 	for _, member := range roster.Members {
-		tip, ok := r.published[member.ID]
-		if !ok && member.ID != r.writer.Member {
+		tip, accepted := r.published[member.ID]
+		if !accepted && member.ID == r.writer.Member {
+			pins[member.ID] = r.state.Published
+			continue
+		}
+		if !accepted {
 			tip = r.here[repo.LogRefs+member.ID]
 		}
 		position, err := r.repo.PositionOf(tip)
 		if err != nil {
 			return nil, err
 		}
-		if pins[member.ID] = position; !ok && member.ID == r.writer.Member {
-			pins[member.ID] = r.state.Published
-		}
+		pins[member.ID] = position
 	}
 	next, err := r.Change(roster, pins)
 	if next == nil || err != nil {

@@ -64,7 +64,7 @@ func (r *round) play(ctx context.Context) error {
 	if err := r.takeOthers(ctx); err != nil {
 		return err
 	}
-	if err := r.takeOwnAndAccept(ctx); err != nil {
+	if err := r.locked(ctx, r.takeOwnAndAccept); err != nil {
 		return err
 	}
 	if r.DryRun {
@@ -117,13 +117,8 @@ func (r *round) push(branch string, commit repo.Hash) {
 	}
 }
 
-// takeOwnAndAccept holds the write lock, so that nothing is recorded between a replay and its acceptance.
+// takeOwnAndAccept needs the write lock, so that nothing is recorded between a replay and its acceptance.
 func (r *round) takeOwnAndAccept(ctx context.Context) error {
-	unlock, err := r.repo.Lock(ctx)
-	if err != nil {
-		return err
-	}
-	defer unlock()
 	if err := r.takeOwn(ctx); err != nil {
 		if r.adopting || r.founding || ctx.Err() != nil {
 			return err

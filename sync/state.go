@@ -67,7 +67,8 @@ func (s *state) doubt() {
 
 // publish notes where the user's log ends on the remote.
 func (s *state) publish(position repo.Position) {
-	if s.Published = position; position.Seq >= s.Exposed.Seq {
+	s.Published = position
+	if position.Seq >= s.Exposed.Seq {
 		s.Exposed = position
 	}
 }

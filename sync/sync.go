@@ -1,6 +1,7 @@
 // Package sync exchanges one diary with its remote: it fetches into quarantine,
 // verifies, accepts, replays what two machines of one member wrote apart, holds
-// the result against that member's orders, and pushes. It also builds the main branch, a view for browsing on a git host.
+// the result against that member's orders, and pushes. It also builds the main
+// branch, a view for browsing on a git host.
 package sync
 
 import (
@@ -120,10 +121,21 @@ func Run(ctx context.Context, r *repo.Repo, options Options) (Result, error) {
 	return s.result, err
 }
 
+// locked does a step under the write lock.
+func (s *run) locked(ctx context.Context, step func(context.Context) error) error {
+	unlock, err := s.repo.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return step(ctx)
+}
+
 func (s *run) rounds(ctx context.Context) (err error) {
 	for attempt := range maxRounds {
 		r := &round{run: s, published: map[string]repo.Hash{}, refused: map[string]bool{}}
-		switch err = r.play(ctx); {
+		err = r.play(ctx)
+		switch {
 		case errors.Is(err, errLost):
 			select {
 			case <-time.After(rand.N(time.Duration(attempt+1) * 100 * time.Millisecond)):

@@ -119,7 +119,8 @@ func (c *calendar) addLog(ctx context.Context, member string, was shown, folder,
 	}
 	last := map[string]repo.Header{}
 	for _, s := range fresh.Headers {
-		if last[s.ID], was.Position = s, s.Position; s.Op.Erases() {
+		last[s.ID], was.Position = s, s.Position
+		if s.Op.Erases() {
 			was.erased = s.Seq
 		}
 	}

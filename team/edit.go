@@ -144,7 +144,8 @@ func (e *Edit) RotateDiaryKey() (err error) {
 	if !e.Encrypted || e.diaryKey != nil {
 		return nil
 	}
-	if e.diaryKey, err = crypt.Generate("Diary key", ""); err == nil {
+	e.diaryKey, err = crypt.Generate("Diary key", "")
+	if err == nil {
 		e.DiaryKeys = append(e.DiaryKeys, e.diaryKey.Fingerprint())
 	}
 	return err

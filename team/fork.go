@@ -26,13 +26,11 @@ type Side struct {
 
 // Disowns reports whether the roster has removed a key, or lowered its member's role since base.
 func (r *Roster) Disowns(fingerprint string, base *Roster) bool {
-	for _, member := range r.Members {
-		if member.Key(fingerprint) != nil && r.Owner(fingerprint) == nil {
-			return true
-		}
-	}
 	now, before := r.Owner(fingerprint), base.Owner(fingerprint)
-	return now != nil && before != nil && now.Role.rank() < before.Role.rank()
+	if now == nil {
+		return slices.ContainsFunc(r.Members, func(m Member) bool { return m.Key(fingerprint) != nil })
+	}
+	return before != nil && now.Role.rank() < before.Role.rank()
 }
 
 // members joins both sides. Every removal stands. Whoever was let in without
@@ -54,7 +52,8 @@ func (f Fork) members(ends map[string]repo.Position) (members []Member) {
 				member.Keys[i].Removed = &end
 			}
 		}
-		if member.Role = f.role(member.ID); f.Base.checkMember(member) != nil {
+		member.Role = f.role(member.ID)
+		if f.Base.checkMember(member) != nil {
 			member.Removed = &end // no key is left
 		}
 		members = append(members, member)

@@ -27,7 +27,7 @@ func (r Role) rank() int {
 
 // ParseRole reads the name of a role.
 func ParseRole(name string) (Role, error) {
-	if role := Role(name); role == RoleMember || role == RoleLead || role == RoleAdmin {
+	if role := Role(name); role.rank() >= 0 {
 		return role, nil
 	}
 	return "", fmt.Errorf("%q is not a role: use member, lead or admin", name)
@@ -86,7 +86,8 @@ func (m *Member) Pins() []repo.Position {
 // Accepts reports whether a commit that the key signed counts at a sequence number.
 func (m *Member) Accepts(fingerprint string, seq int) bool {
 	key := m.Key(fingerprint)
-	return !m.Dropped && (m.Removed == nil || seq <= m.Removed.Seq) && (key == nil || key.Removed == nil || seq <= key.Removed.Seq)
+	within := func(pin *repo.Position) bool { return pin == nil || seq <= pin.Seq }
+	return !m.Dropped && within(m.Removed) && (key == nil || within(key.Removed))
 }
 
 const maxIDLength = 39

@@ -81,9 +81,11 @@ func Load(r *repo.Repo, commit repo.Hash) (*Roster, error) {
 		return nil, err
 	}
 	var doc document
-	if err := json.Unmarshal(data, &doc); doc.Format > Format {
+	err = json.Unmarshal(data, &doc)
+	if doc.Format > Format {
 		return nil, ErrNewerFormat
-	} else if err != nil || doc.Format < 1 {
+	}
+	if err != nil || doc.Format < 1 {
 		return nil, fmt.Errorf("%s at %s is not a roster", rosterFile, commit)
 	}
 	if len(parsed.Parents) > 0 {
