@@ -85,7 +85,8 @@ func (s *Service) apply(m *Memory, c Change, now time.Time) (Saved, error) {
 		if err != nil {
 			return Saved{}, err
 		}
-		if p = *stored; !c.KeepCount {
+		p = *stored
+		if !c.KeepCount {
 			p.Count++
 		}
 	}
@@ -171,7 +172,8 @@ func (s *Service) addLabels(what string, labels, more []string) ([]string, error
 		if label == "" || slices.Contains(labels, label) {
 			continue
 		}
-		if labels = append(labels, label); len(labels) > maxLabels {
+		labels = append(labels, label)
+		if len(labels) > maxLabels {
 			return nil, fmt.Errorf("the limit is %d %ss: replace them with fewer", maxLabels, what)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 )
 
-// shelf is a place for documents.
-type shelf interface {
+// backend is a place for documents.
+type backend interface {
 	place(user, kind string) string                           // names a document to get, put or complain about
 	get(ctx context.Context, place string) ([]byte, error)    // nil if, and only if, there is none
 	put(ctx context.Context, place string, data []byte) error // all or nothing
@@ -15,7 +15,7 @@ type shelf interface {
 }
 
 // documentStore is a [Store] of two documents for each user.
-type documentStore struct{ shelf }
+type documentStore struct{ backend }
 
 func (s documentStore) Load(ctx context.Context, user string) (Memory, error) {
 	if err := CheckUser(user); err != nil {

@@ -29,8 +29,8 @@ type Tool struct {
 
 // ModelOptions choose a model for [NewModel]. All may be left empty.
 type ModelOptions struct {
-	// Provider is a command that the user is logged in to (claude, codex,
-	// gemini) or an OpenAI-compatible API (google, anthropic, openai, local).
+	// Provider is the command of a coding agent that the user is logged in to,
+	// or an OpenAI-compatible API (google, anthropic, openai, local).
 	// The default is the first of the commands that is installed, then google
 	// if GOOGLE_GENERATIVE_AI_API_KEY is set. With a URL it is local.
 	Provider string

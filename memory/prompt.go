@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // maxMessage is how many characters of a message or a reply the model reads.
@@ -133,8 +135,5 @@ func quote(text string) string {
 
 // shorten keeps both ends of a long message: people speak before and after what they paste.
 func shorten(text string) string {
-	if runes := []rune(text); len(runes) > maxMessage {
-		return string(runes[:maxMessage/2]) + " […] " + string(runes[len(runes)-maxMessage/2:])
-	}
-	return text
+	return clip.Middle(text, maxMessage, maxMessage/2, maxMessage/2, " […] ")
 }

@@ -112,9 +112,10 @@ func (d *draft) listPreferences(a arguments) (string, error) {
 func (d *draft) readSummary(a arguments) (string, error) {
 	c := d.current
 	if a.Session != "" {
-		if c = d.conversation(a.Session); c == nil {
-			return "", fmt.Errorf("conversation %.60q %w", a.Session, ErrNotFound)
-		}
+		c = d.conversation(a.Session)
+	}
+	if c == nil {
+		return "", fmt.Errorf("conversation %.60q %w", a.Session, ErrNotFound)
 	}
 	return c.Quote(), nil
 }

@@ -52,7 +52,8 @@ func (s *Service) prepare(e Exchange) (Exchange, error) {
 	if size := len(e.Message) + len(e.Reply); size > maxExchange {
 		return e, fmt.Errorf("the exchange has %d bytes, and the limit is %d: shorten it", size, maxExchange)
 	}
-	if e.Time = e.Time.UTC(); e.Time.IsZero() {
+	e.Time = e.Time.UTC()
+	if e.Time.IsZero() {
 		e.Time = s.now()
 	}
 	e.Message, e.Reply = shorten(s.options.Mask(e.Message)), shorten(s.options.Mask(e.Reply))

@@ -173,7 +173,8 @@ func (w *Writer) Stats() Stats {
 }
 
 func (w *Writer) run(j job) {
-	if j.err = w.service.learn(w.ctx, []Exchange{j.Exchange}); j.err == nil {
+	j.err = w.service.learn(w.ctx, []Exchange{j.Exchange})
+	if j.err == nil {
 		w.spool.drop(j)
 	}
 	w.mu.Lock()

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // DefaultTimeout limits a request, with its retries and tool calls.
@@ -52,7 +53,7 @@ type Client struct {
 	begin    func(Request) exchange
 }
 
-// New checks that the model's program or key is there. It calls nothing.
+// New checks that the model's program or key is there. It asks nothing.
 func New(s Settings, redactor *redact.Redactor) (*Client, error) {
 	p, err := choose(s)
 	if err != nil {
@@ -102,11 +103,7 @@ func (c *Client) mask(text string) string {
 
 // oneLine makes another program's words fit for an error message.
 func oneLine(text string) string {
-	const limit = 400
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > limit {
-		return string(line[:limit]) + "…"
-	}
-	return string(line)
+	line := []rune(strings.Join(words, " ")) // which replaces what is not UTF-8
+	return clip.Cut(string(line), 400, clip.Runes, "…")
 }

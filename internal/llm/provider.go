@@ -47,10 +47,10 @@ func providers() []provider {
 func choose(s Settings) (provider, error) {
 	name := strings.ToLower(s.Provider)
 	if name == "" {
-		if name = guess(s); name == "" {
-			return provider{}, errors.New("no model is at hand: install claude, codex or gemini, set " +
-				googleKey + ", or name a provider")
-		}
+		name = guess(s)
+	}
+	if name == "" {
+		return provider{}, errors.New("no model is at hand: install claude, codex or gemini, set " + googleKey + ", or name a provider")
 	}
 	for _, p := range providers() {
 		if p.name == name {

@@ -61,7 +61,8 @@ func (c *Client) converse(ctx context.Context, ex exchange, tools []Tool) (strin
 		if len(tools) == 0 {
 			return "", fmt.Errorf("the model called %q, but was given no tools", r.calls[0].name)
 		}
-		if budget -= len(r.calls); budget < 0 {
+		budget -= len(r.calls)
+		if budget < 0 {
 			break
 		}
 		results, unknown = nil, nil
