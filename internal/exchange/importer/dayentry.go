@@ -62,7 +62,7 @@ func (d day) entries(text string, left damage) (entries []*entry.Entry) {
 
 func (b *block) entry() *entry.Entry {
 	e := &entry.Entry{
-		Kind: entry.KindTurn, Agent: "claude", Source: AgentDiary, Project: known(b.project),
+		Kind: entry.KindTurn, Agent: originalAgent().Name, Source: AgentDiary, Project: known(b.project),
 		Text:    strings.TrimSpace(strings.Join(b.sections[noSection], "\n")),
 		Prompts: slices.DeleteFunc(b.sections[requestsSection], func(prompt string) bool { return prompt == "" }),
 		Replies: replies(b.sections[responseSection]), Summary: proseItems(b.sections[summarySection]), Errors: proseItems(b.sections[issuesSection]),

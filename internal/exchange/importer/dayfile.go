@@ -109,7 +109,8 @@ func splitDay(text string, left damage) (blocks []block) {
 				left(s.at+1, errors.New("the entry before this one is cut short"))
 			}
 			b, err := s.block(h)
-			if stray, resumed = false, err != nil && s.at < len(s.lines); err != nil {
+			stray, resumed = false, err != nil && s.at < len(s.lines)
+			if err != nil {
 				left(b.line, err)
 			} else {
 				blocks = append(blocks, b)
@@ -149,10 +150,11 @@ func (s *daySplitter) block(h heading) (block, error) {
 		case next != noSection && (next == detailsSection || next > in || !in.isProse()):
 			in, whole = next, false
 			b.open(in, label, rest)
-		case in == commandsSection && strings.HasPrefix(bulleted(line), "`"):
+		case in == commandsSection && isCommandItem(line):
 			b.sections[in], whole = append(b.sections[in], s.command()), false
 		default:
-			if whole = isRule(text); !whole || in.isProse() && s.following(s.at) != noSection {
+			whole = isRule(text)
+			if !whole || in.isProse() && s.following(s.at) != noSection {
 				b.add(in, line)
 			}
 		}
@@ -202,7 +204,7 @@ func (s *daySplitter) textAfter(at int) string {
 	return ""
 }
 
-// shownCommand is the most characters that agent-diary writes of a command, with the marks around it.
+// shownCommand is the most characters that agent-diary writes of a command, with the punctuation around it.
 const shownCommand = 120 + len("  - `...`")
 
 // command reads the item at the current line, and moves to its last line.
@@ -213,13 +215,15 @@ func (s *daySplitter) command() string {
 		line := strings.TrimSpace(s.lines[end])
 		_, isHeading := headingOf(line)
 		length, quotesHeading = length+utf8.RuneCountInString(line)+1, quotesHeading || isHeading
-		if quotesHeading && (length > shownCommand || end > s.at && strings.HasPrefix(bulleted(line), "`")) || line == "</details>" && length > shownCommand {
+		overran := length > shownCommand && (quotesHeading || line == "</details>")
+		inNextEntry := quotesHeading && end > s.at && isCommandItem(line)
+		if overran || inNextEntry {
 			break
 		}
 		if !strings.HasSuffix(line, "`") {
 			continue
 		}
-		if after := s.textAfter(end); s.following(end) > commandsSection || strings.HasPrefix(bulleted(after), "`") {
+		if s.following(end) > commandsSection || isCommandItem(s.textAfter(end)) {
 			lines := append([]string{bulleted(s.lines[s.at])}, s.lines[s.at+1:end+1]...)
 			s.at = end
 			return unspan(strings.Join(lines, "\n"))
@@ -232,11 +236,11 @@ func (s *daySplitter) command() string {
 func listItem(line string) (text string, ok bool) {
 	line = strings.TrimSpace(line)
 	rest := strings.TrimLeft(line, "0123456789")
-	marks := "-*+"
+	signs := "-*+"
 	if rest != line {
-		marks = ".)"
+		signs = ".)"
 	}
-	if rest == "" || !strings.Contains(marks, rest[:1]) {
+	if rest == "" || !strings.Contains(signs, rest[:1]) {
 		return "", false
 	}
 	text = strings.TrimSpace(rest[1:])
@@ -250,6 +254,8 @@ func bulleted(line string) string {
 	}
 	return text
 }
+
+func isCommandItem(line string) bool { return strings.HasPrefix(bulleted(line), "`") }
 
 func (b *block) open(in section, label, rest string) {
 	if in == maskedSection {

@@ -3,17 +3,16 @@ package importer
 import (
 	"cmp"
 	"context"
-	"maps"
+	"iter"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/git-diary/git-diary/internal/answer/tasks"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 )
@@ -29,17 +28,6 @@ func usualConfig(paths config.Paths, tool string) string {
 		return filepath.Join(cmp.Or(os.Getenv("APPDATA"), paths.Home), "claude-diary", "config.json")
 	}
 	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(paths.Home, ".config")), "claude-diary", "config.json")
-}
-
-// peek reads a JSON file for a hint. Whatever is wrong with it is not for this reader to report.
-func peek(path string) gjson.Result {
-	text, _ := readText(path)
-	return gjson.Parse(text)
-}
-
-// agentDiaryValue follows agent-diary, whose file beats the environment.
-func agentDiaryValue(settings gjson.Result, key, variable string) string {
-	return cmp.Or(settings.Get(key).String(), os.Getenv(variable))
 }
 
 // AddUsualConfigs finds the settings of the tools whose data was found.
@@ -75,7 +63,7 @@ func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
 		old.Get("manual_diary_dir").Str, os.Getenv("CLAUDE_DIARY_MANUAL_DIR"), old.Get("team.repo_path").Str)...)
 	look(Nightcap, given(peek(usualConfig(paths, Nightcap)).Get("journal_dir").Str, "~/notes/agent-journal")...)
 
-	userSettings := peek(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(paths.Home, ".claude")), "settings.json"))
+	userSettings := peek(filepath.Join(originalAgent().Dir(paths.Home), "settings.json"))
 	for _, project := range KnownProjects(ctx, paths) {
 		look(AgenticDiaries, filepath.Join(project, reflectionsFolder))
 		for _, file := range todoLogsOf(project, userSettings) {
@@ -87,21 +75,18 @@ func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
 	return f.sort()
 }
 
-// KnownProjects lists the folder that the user is in, and those that Claude Code and Codex have been started in.
+// KnownProjects lists the folder that the user is in, and those that the agents have been started in.
 func KnownProjects(ctx context.Context, paths config.Paths) []string {
 	here, _ := os.Getwd() // it may be gone
-	dirs := []string{here, coderepo.NewFinder(paths.Home).Project(ctx, here).Root, os.Getenv(tasks.ProjectVariable), paths.Home}
-	dirs = slices.AppendSeq(dirs, maps.Keys(peek(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), paths.Home), ".claude.json")).Get("projects").Map()))
-	var codex struct{ Projects map[string]any }
-	text, _ := readText(filepath.Join(cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(paths.Home, ".codex")), "config.toml"))
-	_ = toml.Unmarshal([]byte(text), &codex) // it is only a hint
-	dirs = slices.DeleteFunc(slices.AppendSeq(dirs, maps.Keys(codex.Projects)), func(dir string) bool { return !filepath.IsAbs(dir) })
+	dirs := []string{here, coderepo.NewFinder(paths.Home).Project(ctx, here).Root, all.Agents().ProjectDir(), paths.Home}
+	dirs = append(dirs, all.Agents().Projects(paths.Home)...)
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !filepath.IsAbs(dir) })
 	return slices.Compact(slices.Sorted(slices.Values(dirs)))
 }
 
 // todoLogsOf lists where todo-log may have written in a project, under each of the settings that reach its hook.
 func todoLogsOf(project string, userSettings gjson.Result) []string {
-	folder := filepath.Join(project, ".claude")
+	folder := filepath.Join(project, originalAgent().Folder)
 	files := []string{filepath.Join(folder, "todos.json"), filepath.Join(folder, "todos.db")}
 	for _, variable := range []string{"TODO_LOG_PATH", "TODO_SQLITE_PATH"} {
 		custom := []string{os.Getenv(variable)}
@@ -109,7 +94,8 @@ func todoLogsOf(project string, userSettings gjson.Result) []string {
 			custom = append(custom, settings.Get("env."+variable).Str)
 		}
 		for _, path := range custom {
-			if path = strings.TrimSpace(path); path != "" && !filepath.IsAbs(path) {
+			path = strings.TrimSpace(path)
+			if path != "" && !filepath.IsAbs(path) {
 				path = filepath.Join(project, path)
 			}
 			if within(project, path) {
@@ -118,4 +104,22 @@ func todoLogsOf(project string, userSettings gjson.Result) []string {
 		}
 	}
 	return files
+}
+
+// SettingsFiles yields each file of settings with its tool. Those of a team's clone hold masks and filters.
+func (f *Finds) SettingsFiles() iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, tool := range Tools {
+			if file := f.Configs[tool]; file != "" && !yield(tool, file) {
+				return
+			}
+		}
+		for _, source := range f.Sources {
+			for _, clone := range []string{".team-repo", "."} {
+				if file := filepath.Join(source.Path, clone, ".team-config.json"); source.Tool == AgentDiary && exists(file) && !yield(AgentDiary, file) {
+					return
+				}
+			}
+		}
+	}
 }

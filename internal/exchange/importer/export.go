@@ -73,7 +73,8 @@ func (r *run) isOwnDiary(ctx context.Context, name string) bool {
 		info, err := d.Info()
 		own = err == nil && !info.Team
 	}
-	if r.ownDiaries[name] = own; !own {
+	r.ownDiaries[name] = own
+	if !own {
 		r.note("New entries of diary %s go to diary %s.", name, diary.Personal)
 	}
 	return own

@@ -141,18 +141,6 @@ func (r *run) text(file string) (text string, ok bool) {
 	return text, err == nil
 }
 
-// admits reports whether to take an entry. The user would be signing another member's words.
-func (r *run) admits(author string) bool {
-	if author == "" || r.Everyone {
-		return true
-	}
-	if r.Others == nil {
-		r.Others = map[string]int{}
-	}
-	r.Others[author]++
-	return false
-}
-
 // eachFile imports the entries that parse makes of each file, in the projects of their folders.
 func (r *run) eachFile(ctx context.Context, parse func(file, text string) []*entry.Entry) error {
 	for _, file := range r.Files {
@@ -171,7 +159,8 @@ func (r *run) eachFile(ctx context.Context, parse func(file, text string) []*ent
 
 // project has no origin for a folder that is not here, so that it joins the project of its name.
 func (r *run) project(ctx context.Context, dir string) coderepo.Project {
-	if dir = r.config.Expand(dir); dir == "" {
+	dir = r.config.Expand(dir)
+	if dir == "" {
 		return coderepo.Project{}
 	}
 	if !filepath.IsAbs(dir) { // it is another system's
@@ -304,7 +293,8 @@ func (r *run) count(outcomes ...diary.Outcome) {
 			r.Masked += outcome.Entry.Masked
 		}
 	}
-	if r.done += len(outcomes); r.Progress != nil {
+	r.done += len(outcomes)
+	if r.Progress != nil {
 		r.Progress(r.done)
 	}
 }

@@ -94,13 +94,15 @@ func splitJSONMemory(text string, left damage) (records []memoryRecord) {
 			break
 		}
 		key, line := gjson.Parse(text[at+found[2]:at+found[3]]).Str, lines.at(at+found[0])
-		if at += found[1]; key != metaKey && containerPattern().MatchString(text[at:]) {
+		at += found[1]
+		if key != metaKey && containerPattern().MatchString(text[at:]) {
 			parent = key
 			continue
 		}
 		raw, err := values.at(at - 1)
 		if err != nil {
-			if left(line, fmt.Errorf("%q: %w", key, err)); errors.Is(err, errTooBroken) {
+			left(line, fmt.Errorf("%q: %w", key, err))
+			if errors.Is(err, errTooBroken) {
 				return records
 			}
 			damaged = true

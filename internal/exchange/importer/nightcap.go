@@ -4,22 +4,30 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
+
+	"github.com/git-diary/git-diary/internal/agent/all"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/assist/journal"
 )
 
-const nightcapState = ".state.json"
+const (
+	nightcapState   = ".state.json"
+	nightcapProgram = "claude_bin" // a key of its settings
+)
 
 var (
 	titlePattern  = lazily(`^#\s*(?:` + dateSyntax + `)?[\s\pZ]*(?:[—–]|--?)?[\s\pZ]*(.*)$`)
 	periodPattern = lazily(`^(.+?)[\s\pZ,]+(` + clockSyntax + `)(?:[\s\pZ]*(?:to|[—–-])[\s\pZ]*(.+))?$`)
-	chatPattern   = lazily(`(claude|codex|gemini)\s+(?:--)?resume\s+([\w.-]+)`)
+	chatPattern   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(` + strings.Join(all.Agents().Names(), "|") + `)\s+(?:--)?resume\s+([\w.-]+)`)
+	})
 )
 
 func (r *run) readNightcap(ctx context.Context) error {
@@ -46,11 +54,6 @@ func (r *run) readNightcap(ctx context.Context) error {
 		return err
 	}
 	return journal.Settle(r.config.Paths, done, time.Now())
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // parseNightcapState returns the sessions that are done, and the zone of the machine that nightcap ran on.
@@ -116,29 +119,4 @@ func parseJournal(text string, zone *time.Location, left damage) *entry.Entry {
 		setField(e, journal.TranscriptField, transcript)
 	}
 	return e
-}
-
-func firstInvalid(text string) int {
-	for i, r := range text {
-		if r == utf8.RuneError {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// parsePeriod reads "2026-09-14, 23:40 to 00:25".
-func parsePeriod(text string, zone *time.Location) (start, end time.Time, err error) {
-	part := periodPattern().FindStringSubmatch(text)
-	if part == nil {
-		start, err = parseTime(text, zone)
-		return start, start, err
-	}
-	if start, err = parseTime(part[1]+" "+part[2], zone); err != nil {
-		return start, end, err
-	}
-	if end, err = parseTime(part[1]+" "+cmp.Or(part[len(part)-1], part[2]), zone); end.Before(start) {
-		end = end.AddDate(0, 0, 1)
-	}
-	return start, end, err
 }

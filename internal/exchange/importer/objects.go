@@ -45,10 +45,10 @@ func (r *valueReader) at(offset int) (string, error) {
 }
 
 // eachObject calls use with each record of JSON Lines or a JSON array. A record
-// is an object that has the key mark. After damage, it goes on at the next one.
-func eachObject(text, mark string, use func(raw string) error, left damage) {
+// is an object that has the key. After damage, it goes on at the next one.
+func eachObject(text, key string, use func(raw string) error, left damage) {
 	values, lines := valueReader{text: text}, lineCounter{text: text}
-	const between = " \t\n,[]\uFEFF" // files that were joined have marks inside
+	const between = " \t\n,[]\uFEFF" // files that were joined have byte-order marks inside
 	margin := ""                     // what stands before a record at the start of its line
 	if first := strings.IndexByte(text, '{'); first >= 0 {
 		margin = text[strings.LastIndexByte(text[:first], '\n')+1 : first]
@@ -57,7 +57,7 @@ func eachObject(text, mark string, use func(raw string) error, left damage) {
 	for rest := strings.TrimLeft(text, between); rest != ""; rest = strings.TrimLeft(rest, between) {
 		offset := len(text) - len(rest)
 		raw, err := values.at(offset)
-		if err == nil && raw[0] == '{' && gjson.Get(raw, mark).Exists() {
+		if err == nil && raw[0] == '{' && gjson.Get(raw, key).Exists() {
 			if err := useText(raw, use); err != nil {
 				left(lines.at(offset), err)
 			}
@@ -69,7 +69,7 @@ func eachObject(text, mark string, use func(raw string) error, left damage) {
 			return
 		}
 		if !lost || strings.HasSuffix(text[:offset], "\n"+margin) && rest[0] != '}' {
-			left(lines.at(offset), cmp.Or(err, fmt.Errorf("the record has no %q", mark)))
+			left(lines.at(offset), cmp.Or(err, fmt.Errorf("the record has no %q", key)))
 		}
 		skip := max(len(raw), 1)
 		if next := strings.IndexAny(rest[skip:], "{\n"); next >= 0 {

@@ -34,7 +34,8 @@ func withoutRepeats(entries []*entry.Entry) (kept []*entry.Entry) {
 		default:
 			setAsideLines(h.stored)
 			setAsideLines(e)
-			if h.last, e = e, beyond(e, h.last); e == nil {
+			h.last, e = e, beyond(e, h.last)
+			if e == nil {
 				continue
 			}
 		}

@@ -2,10 +2,8 @@ package importer
 
 import (
 	"fmt"
-	"iter"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -120,7 +118,8 @@ func (s *Settings) readAgentDiary() {
 	s.carry("security.content_filters", config.RedactWord)
 	s.carry("security.filter_mode", config.RedactMode)
 	s.carry("lang", config.Language)
-	if s.carry("timezone_offset", config.TimeZone); os.Getenv("TZ") != "" && slices.Contains(s.Carried, config.TimeZone.Key) {
+	s.carry("timezone_offset", config.TimeZone)
+	if os.Getenv("TZ") != "" && slices.Contains(s.Carried, config.TimeZone.Key) {
 		s.leave("timezone_offset", "it is saved, but counts only where TZ is not set")
 	}
 	s.carry("formatting.gitmoji", config.Gitmoji)
@@ -176,28 +175,13 @@ func (s *Settings) readNightcap() {
 	s.carry("speaker_label", config.JournalSpeaker)
 	s.carry("voice", config.JournalVoice)
 	s.carry("journal_dir", config.JournalDir)
-	if provider := s.config.Get(config.ModelProvider); provider != "" && provider != "claude" {
+	its := originalAgent().Name
+	if provider := s.config.Get(config.ModelProvider); provider != "" && provider != its {
 		return // the rest is about another program
 	}
-	if model, program := s.carry("model", config.JournalModel), s.carry("claude_bin", config.ModelProgram); model || program {
-		s.set("model", config.ModelProvider, "claude")
-	}
-}
-
-// SettingsFiles yields each file of settings with its tool. Those of a team's clone hold masks and filters.
-func (f *Finds) SettingsFiles() iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for _, tool := range Tools {
-			if file := f.Configs[tool]; file != "" && !yield(tool, file) {
-				return
-			}
-		}
-		for _, source := range f.Sources {
-			for _, clone := range []string{".team-repo", "."} {
-				if file := filepath.Join(source.Path, clone, ".team-config.json"); source.Tool == AgentDiary && exists(file) && !yield(AgentDiary, file) {
-					return
-				}
-			}
-		}
+	model := s.carry("model", config.JournalModel)
+	program := s.carry(nightcapProgram, config.ModelProgram)
+	if model || program {
+		s.set("model", config.ModelProvider, its)
 	}
 }

@@ -1,13 +1,11 @@
 package importer
 
 import (
-	"cmp"
-	"errors"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 func mayHoldData(name string) bool {
@@ -15,30 +13,10 @@ func mayHoldData(name string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name))) && (name[0] != '.' || name == nightcapState)
 }
 
-// readHead returns enough of a file to tell what it is.
-func readHead(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", cmp.Or(err, errors.New("it is not a plain file"))
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, 16<<10))
-	return decode(data), err
-}
-
-// head is "" for a file that cannot be read, which its name may still give away.
-func head(path string) string {
-	start, _ := readHead(path)
-	return start
-}
-
 var (
 	dayFilePattern     = lazily(`(?m)\A\s*(?:#\s*📓\s*(?:Work Diary|작업일지)|###\s*⏰)|^###\s*⏰[^\n]*📁`)
 	journalPattern     = lazily(`(?mi)^\s*[-*+]\s+date\s*:[^\n]*\n\s*[-*+]\s+agent\s*:`)
-	journalNamePattern = lazily(`^\d{4}-\d\d-\d\d-\d{4}-(?:claude|codex)-.*\.md$`)
+	journalNamePattern = lazily(`^\d{4}-\d\d-\d\d-\d{4}-(\w+)-.*\.md$`)
 	exportPattern      = lazily(`"id"\s*:\s*"[0-9a-f]{16}"`)
 	metaTablePattern   = lazily(`(?m)^\s*\[\s*(?:_meta\s*\]|preferences\.[^\n]*\.)`)
 )
@@ -77,14 +55,14 @@ func toolOfContent(path, start string) string {
 
 func toolOfName(path string) string {
 	name, folder := filepath.Base(path), filepath.Base(filepath.Dir(path))
-	switch {
-	case journalNamePattern().MatchString(name):
+	switch journal := journalNamePattern().FindStringSubmatch(name); {
+	case journal != nil && all.Agents().Legacy().Named(journal[1]) != nil:
 		return Nightcap
 	case dayNamePattern().MatchString(name) && filepath.Ext(name) == ".md" && len(name) <= len("2026-09-14.md"):
 		return AgentDiary
 	case name == "notes-from-user.jsonl", name == "diary.jsonl" && folder == reflectionsFolder:
 		return AgenticDiaries
-	case folder == ".claude" && (name == "todos.json" || name == "todos.db"):
+	case folder == originalAgent().Folder && (name == "todos.json" || name == "todos.db"):
 		return TodoLog
 	case strings.HasSuffix(name, "_preferences.json"), strings.HasSuffix(name, "_conversations.json"):
 		return Autodiary
@@ -101,7 +79,7 @@ func toolOfConfig(start string) string {
 	switch {
 	case hasOne("diary_dir", "timezone_offset", "skip_projects", "exporters", "custom_categories", "mask_paths", "content_filters", "additional_secret_patterns"):
 		return AgentDiary
-	case hasOne("journal_dir", "voice", "speaker_label", "claude_bin"):
+	case hasOne("journal_dir", "voice", "speaker_label", nightcapProgram):
 		return Nightcap
 	}
 	return ""

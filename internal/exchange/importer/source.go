@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // The tools whose files can be read. Each name is the Source of its entries.
@@ -24,6 +27,9 @@ const (
 
 // Tools lists them in the order in which they are imported.
 var Tools = []string{Export, AgentDiary, AgenticDiaries, TodoLog, Nightcap, Autodiary, Tomldiary}
+
+// originalAgent is the one that the tools were written for.
+func originalAgent() *agent.Agent { return all.Agents().Original() }
 
 // ParseFormat reads the name of a tool, or one that it used to have.
 func ParseFormat(name string) (string, error) {
@@ -67,7 +73,8 @@ func (f *Finds) Tools() []string {
 
 func (f *Finds) add(tool, file string) {
 	actual, _ := filepath.EvalSymlinks(file) // a broken link is reported when it is read
-	if actual = cmp.Or(actual, file); f.seen[actual] {
+	actual = cmp.Or(actual, file)
+	if f.seen[actual] {
 		return
 	}
 	f.seen[actual] = true
@@ -167,10 +174,12 @@ func (f *Finds) walk(dir, format string, depth int) {
 	for _, child := range children {
 		path := filepath.Join(dir, child.Name())
 		tool, examined := tools[path]
-		if named := toolOfName(path); examined && tool == "" && (named != AgentDiary || present[named] || placeOfDay(path).manual) {
+		named := toolOfName(path)
+		nameTells := named != AgentDiary || present[named] || placeOfDay(path).manual // any note may be named by its day
+		if examined && tool == "" && nameTells {
 			tool = named
 		}
-		if tool != "" && (format == "" || format == tool || format == Autodiary && tool == Tomldiary) {
+		if tool != "" && covers(format, tool) {
 			f.add(tool, path)
 		}
 	}
@@ -181,16 +190,16 @@ func (f *Finds) walk(dir, format string, depth int) {
 	}
 }
 
+// covers reports whether a tool's files are wanted under a format, which may be "" for all.
+func covers(format, tool string) bool {
+	return format == "" || format == tool || format == Autodiary && tool == Tomldiary
+}
+
 // isFolder follows only the links that may stand for a tool's own folder.
 func isFolder(dir string, child fs.DirEntry) bool {
-	if child.Type()&fs.ModeSymlink != 0 && slices.Contains([]string{"manual", ".team-repo", ".claude", reflectionsFolder}, child.Name()) {
+	if child.Type()&fs.ModeSymlink != 0 && slices.Contains([]string{"manual", ".team-repo", originalAgent().Folder, reflectionsFolder}, child.Name()) {
 		info, err := os.Stat(filepath.Join(dir, child.Name()))
 		return err == nil && info.IsDir()
 	}
 	return child.IsDir()
-}
-
-func within(dir, path string) bool {
-	rest, err := filepath.Rel(dir, path)
-	return err == nil && dir != "" && filepath.IsLocal(rest)
 }

@@ -123,11 +123,12 @@ func (t *todoRecords) entries(projectOf func(cwd string) string) (entries []*ent
 			b.entry, b.listed = &entry.Entry{
 				ID:   entry.DeriveID(TodoLog, fmt.Sprint(key[0], "/", record.Cwd, "/", record.time.UnixMilli())),
 				Kind: entry.KindTask, Time: record.time.Local().Truncate(time.Second),
-				Agent: "claude", Session: key[0], Cwd: known(record.Cwd), Source: TodoLog,
+				Agent: originalAgent().Name, Session: key[0], Cwd: known(record.Cwd), Source: TodoLog,
 			}, false
 			entries = append(entries, b.entry)
 		}
-		if b.entry.End = record.time.Local().Truncate(time.Second); record.Todos != nil {
+		b.entry.End = record.time.Local().Truncate(time.Second)
+		if record.Todos != nil {
 			b.replace(record)
 		} else {
 			b.change(record)

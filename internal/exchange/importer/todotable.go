@@ -56,7 +56,8 @@ func (t *todoRecords) query(ctx context.Context, file string, left damage) error
 		defer rows.Close()
 		var id, raw string
 		for rows.Next() {
-			if err = rows.Scan(&id, &raw); err == nil {
+			err := rows.Scan(&id, &raw)
+			if err == nil {
 				err = useText(raw, t.take)
 			}
 			if err != nil {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -139,7 +139,8 @@ func (r *run) dayZones(old gjson.Result) func(date string) *time.Location {
 	}
 	dates := slices.Sorted(maps.Keys(audited))
 	var configured *time.Location
-	if offset := agentDiaryValue(old, "timezone_offset", "CLAUDE_DIARY_TZ_OFFSET"); offset != "" {
+	// As in agent-diary, the file beats the environment.
+	if offset := cmp.Or(old.Get("timezone_offset").String(), os.Getenv("CLAUDE_DIARY_TZ_OFFSET")); offset != "" {
 		configured, _ = config.ParseZone(offset) // the settings name one that is bad
 	}
 	if configured == nil && len(dates) == 0 {
@@ -152,30 +153,4 @@ func (r *run) dayZones(old gjson.Result) func(date string) *time.Location {
 		nearest, _ := slices.BinarySearch(dates, date)
 		return audited[dates[min(nearest, len(dates)-1)]]
 	}
-}
-
-// whoAmI chooses the user among the members that a source names, or returns "".
-func (r *run) whoAmI(members []string, hints ...string) string {
-	alone := !slices.Contains(members, "")
-	members = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(members))), func(name string) bool { return name == "" })
-	if r.Member == "" {
-		name := r.config.Get(config.UserName)
-		first, _, _ := strings.Cut(name, " ")
-		mailbox, _, _ := strings.Cut(r.config.Get(config.UserEmail), "@")
-		hints = append(hints, strings.ReplaceAll(name, " ", "-"), mailbox, first)
-	} else {
-		hints = []string{r.Member}
-	}
-	for _, hint := range hints {
-		if i := slices.IndexFunc(members, func(name string) bool { return strings.EqualFold(name, hint) }); i >= 0 {
-			return members[i]
-		}
-	}
-	if len(members) == 1 && alone && r.Member == "" {
-		return members[0]
-	}
-	if alone && !r.Everyone && len(members) > 0 {
-		r.damageIn(r.Path)(0, fmt.Errorf("it holds the entries of %s: say which one you are with --member", strings.Join(members, ", ")))
-	}
-	return ""
 }

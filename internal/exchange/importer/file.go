@@ -1,0 +1,94 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxFileSize is the size of the largest file that is read.
+const maxFileSize = 1 << 30
+
+var (
+	errNotPlain = errors.New("it is not a plain file")
+	errNotUTF8  = errors.New("it is not UTF-8: save the file as UTF-8, and import it again")
+)
+
+// readText returns a file without its byte-order mark, and with Unix line ends.
+func readText(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errNotPlain
+	case info.Size() > maxFileSize:
+		return "", fmt.Errorf("it is larger than the limit of %d GiB: import it in parts", maxFileSize>>30)
+	}
+	data, err := os.ReadFile(path)
+	return decode(data), err
+}
+
+func decode(data []byte) string {
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	text := string(data)
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return text
+}
+
+// readHead returns enough of a file to tell what it is.
+func readHead(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", cmp.Or(err, errNotPlain)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, 16<<10))
+	return decode(data), err
+}
+
+// head is "" for a file that cannot be read, which its name may still give away.
+func head(path string) string {
+	start, _ := readHead(path)
+	return start
+}
+
+// peek reads a JSON file for a hint. Whatever is wrong with it is not for this reader to report.
+func peek(path string) gjson.Result {
+	text, _ := readText(path)
+	return gjson.Parse(text)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func firstInvalid(text string) int {
+	for i, r := range text {
+		if r == utf8.RuneError {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func within(dir, path string) bool {
+	rest, err := filepath.Rel(dir, path)
+	return err == nil && dir != "" && filepath.IsLocal(rest)
+}
