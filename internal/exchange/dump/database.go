@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -39,11 +38,12 @@ func writeDatabase(ctx context.Context, path string, items listing) error {
 	return sqlfile.Change(ctx, path, schema, func(tx *sql.Tx) error {
 		w := &inserter{tx: tx, statements: map[string]*sql.Stmt{}}
 		for item, err := range items {
-			if err == nil {
-				w.add(item)
-			}
-			if err = errors.Join(err, w.err); err != nil {
+			if err != nil {
 				return err
+			}
+			w.add(item)
+			if w.err != nil {
+				return w.err
 			}
 		}
 		return nil

@@ -57,7 +57,8 @@ type Export struct {
 type listing = iter.Seq2[index.Item, error]
 
 func (e Export) items(ctx context.Context) listing {
-	if e.Filter.Oldest = true; e.Format == JSONL {
+	e.Filter.Oldest = true
+	if e.Format == JSONL {
 		return e.Index.Originals(ctx, e.Filter)
 	}
 	return e.Index.Entries(ctx, e.Filter)
@@ -107,9 +108,12 @@ func (e Export) Save(ctx context.Context, path string) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if err = draft.Close(); err == nil && e.Format == SQLite {
+	if err := draft.Close(); err != nil {
+		return err
+	}
+	if e.Format == SQLite {
 		err = writeDatabase(ctx, draft.Name(), e.items(ctx))
-	} else if err == nil {
+	} else {
 		err = e.writeFile(ctx, draft.Name())
 	}
 	if err != nil {
@@ -150,9 +154,10 @@ func (e Export) writeDays(w *bufio.Writer, items listing) error {
 			_, _ = w.WriteString(gap) // the next write fails too
 			err = e.Style.WriteDay(w, day)
 		}
-		if gap = "\n"; err != nil {
+		if err != nil {
 			return err
 		}
+		gap = "\n"
 	}
 	return nil
 }
@@ -170,31 +175,6 @@ func (e Export) saveDays(ctx context.Context, dir string) error {
 	return os.MkdirAll(dir, 0o700)
 }
 
-func writeCSV(w io.Writer, items listing) error {
-	out := sheet.New(w)
-	out.Row("id", "kind", "diary", "member", "date", "time", "end", "agent", "session", "project", "branch", "title", "categories",
-		"text", "prompts", "replies", "summary", "files", "commands", "commits", "errors",
-		"lines_added", "lines_removed", "input", "cache_read", "cache_write", "output")
-	for item, err := range items {
-		if err != nil {
-			return err
-		}
-		var tokens entry.Tokens
-		for _, use := range item.Tokens {
-			tokens.Add(use)
-		}
-		added, removed := ownLines(item.Entry)
-		out.Row(item.ID, string(item.Kind), item.Diary, item.Member, dateOf(item.Time), timeOf(item.Time), timeOf(item.End),
-			item.Agent, item.Session, item.Project, item.Branch, item.Title, strings.Join(item.Categories, " "),
-			item.Text, strings.Join(item.Prompts, "\n\n"), strings.Join(item.Replies, "\n\n"), strings.Join(item.Summary, "\n"),
-			lines(item.Files, func(f entry.File) string { return f.Path }),
-			lines(item.Commands, func(c entry.Command) string { return c.Command }),
-			lines(item.Commits, func(c entry.Commit) string { return c.Hash + " " + c.Subject }),
-			strings.Join(item.Errors, "\n"), added, removed, tokens.Input, tokens.CacheRead, tokens.CacheWrite, tokens.Output)
-	}
-	return out.Close()
-}
-
 // ownLines counts as stats does: without changes that were only seen.
 func ownLines(e *entry.Entry) (added, removed int) {
 	added, removed = e.Lines()
@@ -204,14 +184,6 @@ func ownLines(e *entry.Entry) (added, removed int) {
 		}
 	}
 	return added, removed
-}
-
-func lines[T any](list []T, text func(T) string) string {
-	texts := make([]string, len(list))
-	for i, one := range list {
-		texts[i] = text(one)
-	}
-	return strings.Join(texts, "\n")
 }
 
 func dateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }

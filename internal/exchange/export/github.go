@@ -78,9 +78,9 @@ func (g gitHub) member(ctx context.Context) (string, error) {
 
 func (g gitHub) send(ctx context.Context, b batch) error {
 	const attempts = 8
-	changes := b.days()
+	edits := b.days()
 	member, err := g.member(ctx)
-	if err != nil || len(changes) == 0 {
+	if err != nil || len(edits) == 0 {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "git-diary-")
@@ -100,7 +100,7 @@ func (g gitHub) send(ctx context.Context, b batch) error {
 	}
 	// A push that failed is tried again for as long as the branch keeps moving. That also finds one that did land.
 	for attempt, lastTip := 1, "none"; ; attempt++ {
-		tip, err := work.publish(ctx, changes)
+		tip, err := work.publish(ctx, edits)
 		if err == nil {
 			break
 		} else if tip == lastTip || attempt == attempts {
@@ -108,8 +108,8 @@ func (g gitHub) send(ctx context.Context, b batch) error {
 		}
 		lastTip = tip
 	}
-	for _, change := range changes {
-		err = errors.Join(err, change.note(b.ledger))
+	for _, edit := range edits {
+		err = errors.Join(err, edit.note(b.ledger))
 	}
 	return err
 }
@@ -129,8 +129,8 @@ func (w *pagesWork) run(ctx context.Context, input string, args ...string) (outp
 	return output
 }
 
-// publish applies the changes to the remote's tip, which it returns.
-func (w *pagesWork) publish(ctx context.Context, changes []*dayChange) (tip string, err error) {
+// publish applies the edits to the remote's tip, which it returns.
+func (w *pagesWork) publish(ctx context.Context, edits []*dayEdit) (tip string, err error) {
 	ref, exists, err := w.head(ctx, w.git, w.address)
 	w.err = err
 	commit := []string{"commit-tree", "--no-gpg-sign"}
@@ -141,9 +141,9 @@ func (w *pagesWork) publish(ctx context.Context, changes []*dayChange) (tip stri
 	}
 	w.run(ctx, "", "read-tree", cmp.Or(tip, "--empty"))
 	var days []string
-	for _, change := range changes {
-		if w.write(ctx, change) {
-			days = append(days, change.day)
+	for _, edit := range edits {
+		if w.write(ctx, edit) {
+			days = append(days, edit.day)
 		}
 	}
 	if len(days) == 0 {
@@ -159,16 +159,17 @@ func (w *pagesWork) publish(ctx context.Context, changes []*dayChange) (tip stri
 }
 
 // write puts a day's page in git's index, and reports whether it has changed.
-func (w *pagesWork) write(ctx context.Context, change *dayChange) bool {
-	name, old := path.Join("members", w.member, change.day+".md"), ""
+func (w *pagesWork) write(ctx context.Context, edit *dayEdit) bool {
+	name, old := path.Join("members", w.member, edit.day+".md"), ""
 	if w.run(ctx, "", "ls-files", "--", name) != "" {
 		old = w.run(ctx, "", "cat-file", "blob", ":"+name) + "\n"
 	}
 	text := old
-	if day, _ := time.Parse(time.DateOnly, change.day); old == "" && len(change.items) > 0 {
+	if day, _ := time.Parse(time.DateOnly, edit.day); old == "" && len(edit.items) > 0 {
 		text = "# " + w.style.Lang.LongDate(day) + "\n\n"
 	}
-	if text = change.apply(text, w.style.Entry).String(); text == old {
+	text = edit.apply(text, w.style.Entry).String()
+	if text == old {
 		return false
 	}
 	w.run(ctx, "", "update-index", "--add", "--cacheinfo", "100644", w.run(ctx, text, "hash-object", "-w", "--no-filters", "--stdin"), name)

@@ -122,12 +122,13 @@ func more(style mirror.Style, count int) string {
 	return "… " + style.Lang.Count(count, "more", "more", "외 %s건")
 }
 
-// fit escapes a text and keeps it within a limit, counted in UTF-16 units, with a mark where it was cut.
+// fit escapes a text and keeps it within a limit, counted in UTF-16 units, with an ellipsis where it was cut.
 func fit(text string, limit int, escape func(string) string) string {
 	var b strings.Builder
 	for _, r := range text {
 		piece := escape(string(r))
-		if limit -= len(utf16.Encode([]rune(piece))); limit < 1 {
+		limit -= len(utf16.Encode([]rune(piece)))
+		if limit < 1 {
 			return b.String() + "…"
 		}
 		b.WriteString(piece)

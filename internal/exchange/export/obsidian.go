@@ -65,21 +65,21 @@ func (o obsidian) send(ctx context.Context, b batch) (err error) {
 	if err := b.ledger.noteItems(unsure, b.items...); err != nil {
 		return err
 	}
-	for _, change := range b.days() {
+	for _, edit := range b.days() {
 		if ctx.Err() != nil {
 			break
 		}
-		failure := o.save(change)
+		failure := o.save(edit)
 		if failure == nil {
-			failure = change.note(b.ledger)
+			failure = edit.note(b.ledger)
 		}
 		err = errors.Join(err, failure)
 	}
 	return err
 }
 
-func (o obsidian) save(change *dayChange) error {
-	path, mode := filepath.Join(o.dir, change.day+".md"), fs.FileMode(0o600)
+func (o obsidian) save(edit *dayEdit) error {
+	path, mode := filepath.Join(o.dir, edit.day+".md"), fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		path, _ = filepath.EvalSymlinks(path) // it has just been followed
 		mode = info.Mode().Perm()
@@ -92,11 +92,12 @@ func (o obsidian) save(change *dayChange) error {
 		return fmt.Errorf("%s is not UTF-8, so it was left as it is", path)
 	}
 	text := string(old)
-	if strings.TrimSpace(text) == "" && len(change.items) > 0 {
-		text = "---\ndate: " + change.day + "\ntags:\n  - " + rootTag + "\n---\n\n"
+	if strings.TrimSpace(text) == "" && len(edit.items) > 0 {
+		text = "---\ndate: " + edit.day + "\ntags:\n  - " + rootTag + "\n---\n\n"
 	}
-	p := change.apply(text, o.render)
-	if text = withTags(p.String(), p.tags()); text == string(old) {
+	p := edit.apply(text, o.render)
+	text = withTags(p.String(), p.tags())
+	if text == string(old) {
 		return nil
 	}
 	return safefile.Write(path, []byte(text), mode)
@@ -105,7 +106,7 @@ func (o obsidian) save(change *dayChange) error {
 func (o obsidian) render(item index.Item) string {
 	var tags []string
 	for _, name := range append([]string{item.Project}, item.Categories...) {
-		if name = strings.Trim(notInTag().ReplaceAllString(name, "-"), "-"); name != "" {
+		if name := strings.Trim(notInTag().ReplaceAllString(name, "-"), "-"); name != "" {
 			tags = append(tags, "#"+rootTag+"/"+name)
 		}
 	}

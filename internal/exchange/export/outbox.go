@@ -53,7 +53,8 @@ func (e *Exporter) Drain(ctx context.Context, x *index.Index, now time.Time) (in
 	}
 	for _, b := range e.batches(items, now) {
 		b.gone, b.ledger = gone, ledger
-		if err = errors.Join(e.target.send(ctx, b), ctx.Err()); err != nil {
+		err = errors.Join(e.target.send(ctx, b), ctx.Err())
+		if err != nil {
 			break
 		}
 	}
@@ -77,10 +78,15 @@ func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledg
 		item, err := x.Get(ctx, id, index.Filter{Kinds: entry.Kinds()})
 		if err == nil {
 			items = append(items, item)
-		} else if !errors.Is(err, index.ErrNotFound) {
+			continue
+		}
+		if !errors.Is(err, index.ErrNotFound) {
 			return nil, err
-		} else if held, err := e.shelf.Reader.Locate(ctx, id); err != nil || len(x.Problems()) > 0 && len(held) > 0 && !held[0].Deleted {
-			return nil, errors.Join(err, errors.Join(x.Problems()...)) // it is there, and must wait until it can be read
+		}
+		held, err := e.shelf.Reader.Locate(ctx, id)
+		unreadable := len(x.Problems()) > 0 && len(held) > 0 && !held[0].Deleted
+		if err != nil || unreadable {
+			return nil, errors.Join(err, errors.Join(x.Problems()...)) // it must wait until it can be read
 		}
 	}
 	slices.SortStableFunc(items, func(a, b index.Item) int { return a.Time.Compare(b.Time) })

@@ -101,66 +101,66 @@ func (p *page) remove(id string) (removed bool) {
 	return !slices.ContainsFunc(*p, func(old part) bool { return old.id == id })
 }
 
-// dayChange is what a batch does to one page.
-type dayChange struct {
+// dayEdit is what a batch does to one page.
+type dayEdit struct {
 	day   string
 	items []index.Item
 	gone  []string
 	kept  []string // the ids of blocks that the user has edited, once it is applied
 }
 
-func (b batch) days() (changes []*dayChange) {
-	byDay := map[string]*dayChange{}
-	of := func(day string) *dayChange {
+func (b batch) days() (edits []*dayEdit) {
+	byDay := map[string]*dayEdit{}
+	of := func(day string) *dayEdit {
 		if byDay[day] == nil {
-			byDay[day] = &dayChange{day: day}
+			byDay[day] = &dayEdit{day: day}
 		}
 		return byDay[day]
 	}
 	for _, item := range b.items {
-		change := of(b.ledger.dayOf(item))
-		change.items = append(change.items, item)
+		edit := of(b.ledger.dayOf(item))
+		edit.items = append(edit.items, item)
 	}
 	for _, id := range b.gone {
-		change := of(b.ledger.copies[id].day)
-		change.gone = append(change.gone, id)
+		edit := of(b.ledger.copies[id].day)
+		edit.gone = append(edit.gone, id)
 	}
 	for _, day := range slices.Sorted(maps.Keys(byDay)) {
-		changes = append(changes, byDay[day])
+		edits = append(edits, byDay[day])
 	}
-	return changes
+	return edits
 }
 
-func (c *dayChange) apply(text string, render func(index.Item) string) page {
+func (d *dayEdit) apply(text string, render func(index.Item) string) page {
 	p, newline := parsePage(text), "\n"
 	if strings.Contains(text, "\r\n") {
 		newline = "\r\n"
 	}
-	c.kept = nil
-	for _, id := range c.gone {
+	d.kept = nil
+	for _, id := range d.gone {
 		if !p.remove(id) {
-			c.kept = append(c.kept, id)
+			d.kept = append(d.kept, id)
 		}
 	}
-	for _, item := range c.items {
+	for _, item := range d.items {
 		if !p.put(item, render(item), newline) {
-			c.kept = append(c.kept, item.ID)
+			d.kept = append(d.kept, item.ID)
 		}
 	}
 	return p
 }
 
-// note enters a change that has been saved.
-func (c *dayChange) note(ledger *Ledger) error {
-	for _, id := range c.gone {
+// note enters an edit that has been saved.
+func (d *dayEdit) note(ledger *Ledger) error {
+	for _, id := range d.gone {
 		ledger.arrived[id] = true
 	}
-	err := ledger.noteIDs(removed, slices.DeleteFunc(c.gone, func(id string) bool { return slices.Contains(c.kept, id) })...)
+	err := ledger.noteIDs(removed, slices.DeleteFunc(d.gone, func(id string) bool { return slices.Contains(d.kept, id) })...)
 	if err == nil {
-		err = ledger.noteItems(sent, c.items...)
+		err = ledger.noteItems(sent, d.items...)
 	}
 	if err == nil {
-		err = ledger.noteEdited(c.kept)
+		err = ledger.noteEdited(d.kept)
 	}
 	return err
 }

@@ -52,12 +52,12 @@ func Days(items iter.Seq2[index.Item, error]) iter.Seq2[[]index.Item, error] {
 
 func dateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }
 
-func (f Folder) mark() string { return "generator: " + f.Generator }
+func (f Folder) generatorLine() string { return "generator: " + f.Generator }
 
 // Put writes one day's file, unless it is there already and the same.
 func (f Folder) Put(items []index.Item) error {
 	date := dateOf(items[0].Time)
-	page := bytes.NewBufferString("---\n" + f.mark() + "\ndate: " + date + "\ntags: [git-diary]\n---\n\n")
+	page := bytes.NewBufferString("---\n" + f.generatorLine() + "\ndate: " + date + "\ntags: [git-diary]\n---\n\n")
 	if err := f.WriteDay(page, items); err != nil {
 		return err
 	}
@@ -101,7 +101,7 @@ func (f Folder) owns(path string) bool {
 	start, _ := io.ReadAll(io.LimitReader(file, longestFront)) // what cannot be read is not ours
 	text := strings.NewReplacer("\r", "", "\ufeff", "", `"`, "").Replace(string(start))
 	front, _, _ := strings.Cut(text, "\n---")
-	return strings.HasPrefix(front, "---\n") && strings.Contains(front+"\n", "\n"+f.mark()+"\n")
+	return strings.HasPrefix(front, "---\n") && strings.Contains(front+"\n", "\n"+f.generatorLine()+"\n")
 }
 
 // files returns the paths of the folder's own files, by date.

@@ -124,11 +124,11 @@ func changedDays(ctx context.Context, reader *diary.Reader, logs []diary.Log, la
 		if since == log.Tip {
 			continue
 		}
-		err := reader.Updates(ctx, log, since, func(change diary.Update) error {
-			if change.Stored == nil {
+		err := reader.Updates(ctx, log, since, func(update diary.Update) error {
+			if update.Stored == nil {
 				return diary.ErrRewritten
 			}
-			dates[dateOf(change.Stored.Time)] = true
+			dates[dateOf(update.Stored.Time)] = true
 			return nil
 		})
 		if err != nil {

@@ -66,7 +66,7 @@ func (s Style) facts(item index.Item) []string {
 func line(parts ...string) string {
 	var kept []string
 	for _, part := range parts {
-		if part = term.Line(part); part != "" {
+		if part := term.Line(part); part != "" {
 			kept = append(kept, part)
 		}
 	}

@@ -95,7 +95,8 @@ func (p page) list(model block, label phrase, items []string, limit int) []block
 		if p.Kind == entry.KindWork {
 			item = task.OneLine(item)
 		}
-		if model.text = item; label != (phrase{}) {
+		model.text = item
+		if label != (phrase{}) {
 			model.text = label.in(p.lang) + ": " + item
 		}
 		if item != "" {

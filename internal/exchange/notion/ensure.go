@@ -86,13 +86,15 @@ func isRefusedAccess(err error) bool {
 }
 
 func (r *repair) run(ctx context.Context, t *tree) (err error) {
-	if r.db, err = t.find(ctx, r.Year); errors.Is(err, ErrNoDatabase) {
+	r.db, err = t.find(ctx, r.Year)
+	if errors.Is(err, ErrNoDatabase) {
 		err = r.create(ctx, t)
 	}
 	if err != nil || r.db == nil {
 		return err
 	}
-	if r.URL = r.db.url; !r.dryRun {
+	r.URL = r.db.url
+	if !r.dryRun {
 		if err := t.remember(); err != nil {
 			return err
 		}

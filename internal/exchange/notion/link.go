@@ -33,7 +33,8 @@ func (p *push) link(ctx context.Context, db *database, rows []*row) error {
 		case errors.Is(err, errNoSubItems):
 			r.outcome, r.err = Unlinked, err
 		case err != nil:
-			if r.outcome, r.err = Failed, fmt.Errorf("linking its row: %w", err); !isOwnFault(err) {
+			r.outcome, r.err = Failed, fmt.Errorf("linking its row: %w", err)
+			if !isOwnFault(err) {
 				return err
 			}
 		}

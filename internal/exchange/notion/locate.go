@@ -48,7 +48,8 @@ func (w Workspace) tree() (*tree, error) {
 	}
 	t := &tree{Workspace: w, root: root, opened: map[int]*database{}}
 	data, _ := os.ReadFile(t.placesFile())
-	if json.Unmarshal(data, &t.known) != nil || t.known.Root != root || t.known.Pages == nil || t.known.Databases == nil {
+	whole := json.Unmarshal(data, &t.known) == nil && t.known.Pages != nil && t.known.Databases != nil
+	if !whole || t.known.Root != root {
 		t.known = places{Root: root, Pages: map[int]string{}, Databases: map[int]string{}}
 	}
 	return t, nil

@@ -26,6 +26,17 @@ func (db *database) queryAny(ctx context.Context, filters []api.Object) ([]api.P
 	return pages, nil
 }
 
+// queryOptions returns the rows whose select has any of some options.
+func (db *database) queryOptions(ctx context.Context, column string, options []string) ([]api.Page, error) {
+	var filters []api.Object
+	for _, option := range options {
+		if name, exists := db.option(column, api.OptionName(option)); exists && db.fits(column) { // Notion refuses a filter on any other
+			filters = append(filters, api.Object{"property": column, "select": api.Object{"equals": name}})
+		}
+	}
+	return db.queryAny(ctx, filters)
+}
+
 // pagesOf returns the rows of entries, by their ids.
 func (db *database) pagesOf(ctx context.Context, ids ...string) (map[string]*api.Page, error) {
 	if !db.fits(colDiaryID) {
@@ -56,7 +67,8 @@ func (db *database) lookUp(ctx context.Context, rows []*row) error {
 	}
 	var tasks []*row
 	for _, r := range rows {
-		if r.page = pages[r.ID]; r.page == nil && r.Kind == entry.KindWork {
+		r.page = pages[r.ID]
+		if r.page == nil && r.Kind == entry.KindWork {
 			tasks = append(tasks, r)
 		}
 	}

@@ -69,13 +69,7 @@ func (s sittings) addFromNotion(ctx context.Context, t *tree, rows []*row) error
 	}
 	databases, err := t.upTo(ctx, last)
 	for _, db := range databases {
-		var filters []api.Object
-		for _, group := range groups {
-			if name, exists := db.option(colGroup, group); exists && db.fits(colGroup) { // Notion refuses a filter on any other
-				filters = append(filters, api.Object{"property": colGroup, "select": api.Object{"equals": name}})
-			}
-		}
-		pages, err := db.queryAny(ctx, filters)
+		pages, err := db.queryOptions(ctx, colGroup, groups)
 		if err != nil {
 			return err
 		}

@@ -49,18 +49,18 @@ func titles(rows []*row, ids ...string) string {
 
 func flatten(text *strings.Builder, blocks []block, indent string) {
 	for _, b := range blocks {
-		mark := "- "
+		start := "- "
 		switch {
 		case b.kind == "callout":
-			mark = "\n📌 "
+			start = "\n📌 "
 		case b.kind == "heading_2":
-			mark = "\n## "
+			start = "\n## "
 		case b.checked:
-			mark = "- [x] "
+			start = "- [x] "
 		case b.kind == "to_do":
-			mark = "- [ ] "
+			start = "- [ ] "
 		}
-		text.WriteString(indent + mark + strings.ReplaceAll(b.text, "\n", "\n  "+indent) + "\n")
+		text.WriteString(indent + start + strings.ReplaceAll(b.text, "\n", "\n  "+indent) + "\n")
 		flatten(text, b.children, indent+"  ")
 	}
 }

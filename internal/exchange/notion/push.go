@@ -1,6 +1,7 @@
 package notion
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,7 +34,8 @@ type PushOptions struct {
 // The error is nil if every item has its row or is withheld. The result is valid either way.
 func (w Workspace) Push(ctx context.Context, items []index.Item, options PushOptions) (Result, error) {
 	job := &push{PushOptions: options, lang: w.Lang}
-	if job.admit(w, items); len(job.rows) == 0 {
+	job.admit(w, items)
+	if len(job.rows) == 0 {
 		return job.finish(nil)
 	}
 	if options.DryRun {
@@ -70,7 +72,7 @@ func (w Workspace) Push(ctx context.Context, items []index.Item, options PushOpt
 	return job.finish(err)
 }
 
-// push is the state of one call of Push.
+// push is the state of one run of Push.
 type push struct {
 	PushOptions
 	lang      string
@@ -153,9 +155,7 @@ func (p *push) predict(offline error) (Result, error) {
 		p.warn("existing rows are unknown, and ordinals count only the sessions in the diary: %v", offline)
 	}
 	for _, r := range p.rows {
-		if r.outcome = p.standing(r); r.outcome == "" {
-			r.outcome = r.written()
-		}
+		r.outcome = cmp.Or(p.standing(r), r.written())
 	}
 	return p.finish(nil)
 }
@@ -188,15 +188,18 @@ func (p *push) write(ctx context.Context, t *tree, year int) error {
 	}
 	rows := p.rowsOf(year)
 	for _, r := range rows {
-		if r.outcome = p.standing(r); r.outcome == "" {
+		r.outcome = p.standing(r)
+		if r.outcome == "" {
 			outcome := r.written()
-			if r.err = p.create(ctx, db, r); r.err == nil {
+			r.err = p.create(ctx, db, r)
+			if r.err == nil {
 				r.outcome = outcome
 			} else if !isOwnFault(r.err) {
 				return r.err
 			}
 		}
-		if p.done++; p.Progress != nil {
+		p.done++
+		if p.Progress != nil {
 			p.Progress(p.done, int64(len(p.rows)))
 		}
 	}

@@ -65,7 +65,8 @@ func (w Workspace) MarkReviewed(ctx context.Context, year int, today time.Time) 
 		if !isRefusedAccess(err) {
 			err = db.Client.Set(ctx, "/pages/"+queue[i].id, api.Object{"properties": cells})
 		}
-		if queue[i].Reviewed = err == nil; err != nil {
+		queue[i].Reviewed = err == nil
+		if err != nil {
 			queue[i].Error = err.Error()
 		}
 	}

@@ -53,13 +53,7 @@ func (db *database) rows(ctx context.Context, projects []string) (rows []ops.Row
 	if len(projects) == 0 {
 		pages, err = db.Client.Query(ctx, db.source, nil)
 	} else {
-		var filters []api.Object
-		for _, project := range projects {
-			if name, exists := db.option(colProject, api.OptionName(project)); exists && db.fits(colProject) {
-				filters = append(filters, api.Object{"property": colProject, "select": api.Object{"equals": name}})
-			}
-		}
-		pages, err = db.queryAny(ctx, filters)
+		pages, err = db.queryOptions(ctx, colProject, projects)
 	}
 	parent, _ := db.subItems()
 	for _, page := range pages {

@@ -42,7 +42,8 @@ func (w Workspace) PushTasks(ctx context.Context, tasks Tasks, options PushOptio
 	var run *artifact.Run
 	if tasks.Artifacts {
 		options.beforeWrite = func(preview string) (files []task.Artifact, err error) {
-			if run, err = artifact.Start(tasks.Scene, tasks.ArtifactDir, batch.Session); err == nil {
+			run, err = artifact.Start(tasks.Scene, tasks.ArtifactDir, batch.Session)
+			if err == nil {
 				files, err = run.Save(batch.Input, artifact.Patch(ctx, tasks.Scene, batch.Project), preview)
 			}
 			if err != nil {

@@ -29,7 +29,8 @@ func List[T any](ctx context.Context, c Client, path string, query url.Values) (
 		if err := c.Get(ctx, path+"?"+query.Encode(), &reply); err != nil {
 			return nil, err
 		}
-		if all = append(all, reply.Results...); !reply.HasMore {
+		all = append(all, reply.Results...)
+		if !reply.HasMore {
 			return all, nil
 		}
 		query.Set("start_cursor", reply.NextCursor)
@@ -78,7 +79,8 @@ func (c Client) queryWindow(ctx context.Context, source string, filter Object) (
 		if err := c.send(ctx, http.MethodPost, "/data_sources/"+source+"/query", body, &reply, nil); err != nil {
 			return nil, false, err
 		}
-		if rows = append(rows, reply.Results...); !reply.HasMore {
+		rows = append(rows, reply.Results...)
+		if !reply.HasMore {
 			return rows, reply.RequestStatus.Type != "incomplete", nil
 		}
 		body["start_cursor"] = reply.NextCursor

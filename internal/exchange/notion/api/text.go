@@ -2,7 +2,8 @@ package api
 
 import (
 	"strings"
-	"unicode/utf16"
+
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // Notion's limits. Text is counted in UTF-16 units.
@@ -12,22 +13,12 @@ const (
 	maxOptionName   = 100
 )
 
-// Cut shortens text to a number of UTF-16 units, and marks the cut.
+// Cut shortens text to a number of UTF-16 units, of which the last is then an ellipsis.
 func Cut(text string, units int) string {
-	if _, rest := split(text, units); rest == "" {
+	if clip.UTF16(text, units) == text {
 		return text
 	}
-	head, _ := split(text, units-1)
-	return head + "…"
-}
-
-func split(text string, units int) (head, rest string) {
-	for i, r := range text {
-		if units -= utf16.RuneLen(r); units < 0 {
-			return text[:i], text[i:]
-		}
-	}
-	return text, ""
+	return clip.UTF16(text, units-1) + "…"
 }
 
 // RichText is plain text, in as many pieces as Notion needs. Nothing in it
@@ -35,8 +26,8 @@ func split(text string, units int) (head, rest string) {
 func RichText(text string) []Object {
 	pieces := []Object{}
 	for text != "" {
-		var piece string
-		piece, text = split(text, MaxText)
+		piece := clip.UTF16(text, MaxText)
+		text = text[len(piece):]
 		pieces = append(pieces, Object{"type": "text", "text": Object{"content": piece}})
 	}
 	return pieces
@@ -44,6 +35,6 @@ func RichText(text string) []Object {
 
 // OptionName makes text fit to be an option of a select, which is short and has no comma.
 func OptionName(text string) string {
-	name, _ := split(strings.Join(strings.Fields(strings.ReplaceAll(text, ",", "-")), " "), maxOptionName)
+	name := clip.UTF16(strings.Join(strings.Fields(strings.ReplaceAll(text, ",", "-")), " "), maxOptionName)
 	return strings.TrimSpace(name)
 }

@@ -152,7 +152,7 @@ func paginate[T any](kind string, items []T, render func(T) Object, cursor strin
 }
 
 // list paginates by the parameters of a URL.
-func (c call) list(kind string, items []Object) Object {
+func (c admitted) list(kind string, items []Object) Object {
 	size := maxArray
 	if c.URL.Query().Has("page_size") {
 		size, _ = strconv.Atoi(c.URL.Query().Get("page_size"))

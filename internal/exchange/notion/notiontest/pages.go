@@ -48,7 +48,7 @@ func editable(inTrash bool) {
 	}
 }
 
-func (s *Server) createPage(c call) Object {
+func (s *Server) createPage(c admitted) Object {
 	body := fields(c.body, "body", "parent", "properties", "children")
 	p := &page{cells: map[*column]any{}}
 	if body["children"] != nil {
@@ -69,9 +69,9 @@ func (s *Server) createPage(c call) Object {
 	return p.render()
 }
 
-func (s *Server) getPage(c call) Object { return s.page(c.PathValue("id")).render() }
+func (s *Server) getPage(c admitted) Object { return s.page(c.PathValue("id")).render() }
 
-func (s *Server) updatePage(c call) Object {
+func (s *Server) updatePage(c admitted) Object {
 	p, body := s.page(c.PathValue("id")), fields(c.body, "body", "properties", "in_trash")
 	if body["in_trash"] != false {
 		editable(p.inTrash())
@@ -117,7 +117,8 @@ func (s *Server) readCell(c *column, value any, where string) any {
 		date := fields(value, where, "start", "end")
 		p := period{start: day(date["start"], where+".start")}
 		if date["end"] != nil {
-			if p.end = day(date["end"], where+".end"); p.end < p.start {
+			p.end = day(date["end"], where+".end")
+			if p.end < p.start {
 				invalid("Invalid date range: the start is after the end.")
 			}
 		}
@@ -199,7 +200,8 @@ func (p *page) renderCell(c *column) Object {
 	case "date":
 		if date, set := p.cells[c].(period); set {
 			value := Object{"start": date.start, "end": nil, "time_zone": nil}
-			if cell[c.kind] = value; date.end != "" {
+			cell[c.kind] = value
+			if date.end != "" {
 				value["end"] = date.end
 			}
 		}
@@ -222,7 +224,7 @@ func (p *page) renderCell(c *column) Object {
 	return cell
 }
 
-func (s *Server) listRelation(c call) Object {
+func (s *Server) listRelation(c admitted) Object {
 	p := s.page(c.PathValue("id"))
 	property := p.table.column(c.PathValue("property"))
 	if property == nil || property.kind != "relation" {
@@ -244,7 +246,7 @@ func block(i identity, kind, title string, parent *page, inTrash bool) Object {
 	})
 }
 
-func (s *Server) getBlock(c call) Object {
+func (s *Server) getBlock(c admitted) Object {
 	for _, t := range s.tables {
 		if sameID(t.id, c.PathValue("id")) {
 			return block(t.identity, "child_database", t.title, t.parent, t.inTrash())
@@ -254,7 +256,7 @@ func (s *Server) getBlock(c call) Object {
 	return block(p.identity, "child_page", p.title, p.parent, p.inTrash())
 }
 
-func (s *Server) listChildren(c call) Object {
+func (s *Server) listChildren(c admitted) Object {
 	parent := s.page(c.PathValue("id"))
 	var blocks []Object
 	for _, p := range s.pages {

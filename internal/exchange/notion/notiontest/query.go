@@ -8,7 +8,7 @@ import (
 )
 
 // query returns rows newest first unless it is asked for an order, so that no client can lean on one.
-func (s *Server) query(c call) Object {
+func (s *Server) query(c admitted) Object {
 	t, body := s.source(c.PathValue("id")), fields(c.body, "body", "filter", "sorts", "start_cursor", "page_size")
 	rows := t.rows(s)
 	if body["filter"] != nil {

@@ -58,7 +58,7 @@ func (s *Server) source(id string) *table {
 	panic(notFound("data source", id))
 }
 
-func (s *Server) createDatabase(c call) Object {
+func (s *Server) createDatabase(c admitted) Object {
 	body := fields(c.body, "body", "parent", "title", "is_inline", "initial_data_source")
 	parent := fields(body["parent"], "body.parent", "type", "page_id")
 	oneOf(parent["type"], "body.parent.type", "page_id")
@@ -76,9 +76,9 @@ func (s *Server) createDatabase(c call) Object {
 	return t.render()
 }
 
-func (s *Server) getDatabase(c call) Object { return s.database(c.PathValue("id")).render() }
+func (s *Server) getDatabase(c admitted) Object { return s.database(c.PathValue("id")).render() }
 
-func (s *Server) updateDatabase(c call) Object {
+func (s *Server) updateDatabase(c admitted) Object {
 	t, body := s.database(c.PathValue("id")), fields(c.body, "body", "title", "in_trash")
 	if body["title"] != nil {
 		t.title = plainText(body["title"], "body.title")
@@ -102,7 +102,7 @@ func (t *table) render() Object {
 	return t.object("database", t.shared(Object{"parent": pageParent(t.parent), "is_locked": false, "data_sources": sources}))
 }
 
-func (s *Server) getSource(c call) Object {
+func (s *Server) getSource(c admitted) Object {
 	t, properties := s.source(c.PathValue("id")), Object{}
 	for _, c := range t.columns {
 		properties[c.name] = Object{"id": c.encodedID(), "name": c.name, "description": nil, "type": c.kind, c.kind: t.settings(c)}
@@ -153,7 +153,7 @@ func withOptions(options, names []string) []string {
 	return options
 }
 
-func (s *Server) updateSource(c call) Object {
+func (s *Server) updateSource(c admitted) Object {
 	t := s.source(c.PathValue("id"))
 	editable(t.inTrash())
 	s.setSchema(t, fields(c.body, "body", "properties")["properties"])
@@ -184,7 +184,8 @@ func (s *Server) setSchema(t *table, value any) {
 func (s *Server) addColumn(t *table, name, kind string) *column {
 	c := &column{id: fmt.Sprintf("{%d?@", s.newIdentity().serial), name: name, kind: kind}
 	if kind == "title" {
-		if c.id = "title"; t.column("title") != nil {
+		c.id = "title"
+		if t.column("title") != nil {
 			invalid("Cannot create new title property.")
 		}
 	}

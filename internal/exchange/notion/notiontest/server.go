@@ -81,14 +81,14 @@ func New(t testing.TB) *Server {
 	t.Helper()
 	s := &Server{t: t, QueryLimit: 10_000, routes: http.NewServeMux()}
 	s.Root = s.addPage(&page{title: "Work log"}).id
-	for pattern, handler := range map[string]func(call) Object{
+	for pattern, handler := range map[string]func(admitted) Object{
 		"GET /v1/users/me": s.getBot, "GET /v1/blocks/{id}": s.getBlock, "GET /v1/blocks/{id}/children": s.listChildren,
 		"POST /v1/pages": s.createPage, "GET /v1/pages/{id}": s.getPage, "PATCH /v1/pages/{id}": s.updatePage,
 		"GET /v1/pages/{id}/properties/{property}": s.listRelation,
 		"POST /v1/databases":                       s.createDatabase, "GET /v1/databases/{id}": s.getDatabase, "PATCH /v1/databases/{id}": s.updateDatabase,
 		"GET /v1/data_sources/{id}": s.getSource, "PATCH /v1/data_sources/{id}": s.updateSource, "POST /v1/data_sources/{id}/query": s.query,
 		"GET /v1/views": s.listViews, "POST /v1/views": s.createView, "GET /v1/views/{id}": s.getView, "PATCH /v1/views/{id}": s.updateView,
-		"/": func(call) Object { panic(refusal{400, "invalid_request_url", "Invalid request URL."}) },
+		"/": func(admitted) Object { panic(refusal{400, "invalid_request_url", "Invalid request URL."}) },
 	} {
 		s.routes.HandleFunc(pattern, serve(handler))
 	}
@@ -171,13 +171,13 @@ func (s *Server) take(r *http.Request, body string) (reply *httptest.ResponseRec
 	return reply, fault
 }
 
-// call is a request whose headers are in order.
-type call struct {
+// admitted is a request whose headers are in order.
+type admitted struct {
 	*http.Request
 	body Object
 }
 
-func serve(handler func(call) Object) http.HandlerFunc {
+func serve(handler func(admitted) Object) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
 			switch failure := recover().(type) {
@@ -192,8 +192,8 @@ func serve(handler func(call) Object) http.HandlerFunc {
 	}
 }
 
-func admit(r *http.Request) call {
-	c := call{Request: r, body: Object{}}
+func admit(r *http.Request) admitted {
+	c := admitted{Request: r, body: Object{}}
 	data, _ := io.ReadAll(r.Body)
 	switch named := r.Header.Get("Notion-Version"); {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
@@ -264,7 +264,7 @@ func (i identity) url() string { return "https://notion.example/" + undashed(i.i
 
 func bot() Object { return Object{"object": "user", "id": "1f2e3d4c-5b6a-4798-8a9b-000000000000"} }
 
-func (s *Server) getBot(call) Object {
+func (s *Server) getBot(admitted) Object {
 	user := bot()
 	user["type"], user["name"], user["avatar_url"] = "bot", "git-diary", nil
 	user["bot"] = Object{

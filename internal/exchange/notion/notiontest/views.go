@@ -12,7 +12,7 @@ func (s *Server) addView(t *table, view Object) Object {
 	return view
 }
 
-func (s *Server) listViews(c call) Object {
+func (s *Server) listViews(c admitted) Object {
 	t := s.database(c.URL.Query().Get("database_id"))
 	var refs []Object
 	for _, view := range s.views {
@@ -23,7 +23,7 @@ func (s *Server) listViews(c call) Object {
 	return c.list("view", refs)
 }
 
-func (s *Server) getView(c call) Object {
+func (s *Server) getView(c admitted) Object {
 	for _, view := range s.views {
 		if sameID(view["id"].(string), c.PathValue("id")) {
 			return view
@@ -32,7 +32,7 @@ func (s *Server) getView(c call) Object {
 	panic(notFound("view", c.PathValue("id")))
 }
 
-func (s *Server) createView(c call) Object {
+func (s *Server) createView(c admitted) Object {
 	body := fields(c.body, "body", "database_id", "data_source_id", "name", "type", "filter", "sorts", "configuration")
 	t := s.source(as[string](body["data_source_id"], "body.data_source_id"))
 	s.database(as[string](body["database_id"], "body.database_id"))
@@ -41,7 +41,7 @@ func (s *Server) createView(c call) Object {
 	return s.addView(t, view)
 }
 
-func (s *Server) updateView(c call) Object {
+func (s *Server) updateView(c admitted) Object {
 	view := s.getView(c)
 	s.source(view["data_source_id"].(string)).setView(view, fields(c.body, "body", "name", "filter", "sorts", "configuration"))
 	return view
@@ -51,7 +51,8 @@ func (t *table) setView(view, body Object) {
 	editable(t.inTrash())
 	changes := Object{}
 	if filter, given := body["filter"]; given {
-		if changes["filter"] = filter; filter != nil {
+		changes["filter"] = filter
+		if filter != nil {
 			t.filter(filter, 0)
 		}
 	}

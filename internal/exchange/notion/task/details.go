@@ -35,7 +35,8 @@ func Priorities() []string {
 
 // Purpose returns the purpose that a word stands for, or else "General".
 func Purpose(word string) string {
-	switch word = strings.ToLower(word); word {
+	word = strings.ToLower(word)
+	switch word {
 	case "bug":
 		return "Bugfix"
 	case "doc", "documentation":

@@ -86,7 +86,8 @@ func (f *File) Resolve(ctx context.Context, scene Scene) (Batch, error) {
 func (d draft) placed(scene Scene, finder *coderepo.Finder, project coderepo.Project) entry.Entry {
 	e := *d.entry.Clone()
 	e.Time, e.Cwd, e.Fields = scene.Now.Truncate(time.Second), finder.Shorten(scene.Dir), d.details.fields()
-	if e.Project = cmp.Or(e.Project, project.Name); strings.EqualFold(e.Project, project.Name) {
+	e.Project = cmp.Or(e.Project, project.Name)
+	if strings.EqualFold(e.Project, project.Name) {
 		e.Origin = project.Origin
 	}
 	for i, file := range e.Files {
@@ -125,7 +126,7 @@ func (d draft) revision() string {
 }
 
 // identity is what makes two tasks one. Many sessions share an id such as
-// "codex-manual", so there only the same content is the same task.
+// "AGENT-manual", so there only the same content is the same task.
 func (d draft) identity() string {
 	identity := strings.Join([]string{d.entry.Session, d.entry.Project, OneLine(d.entry.Title)}, "\x00")
 	if d.entry.Session == "" || strings.Contains(strings.ToLower(d.entry.Session), "manual") {
@@ -161,7 +162,8 @@ func (d *draft) addCommits(ctx context.Context, finder *coderepo.Finder, dir str
 			d.details.LinesRemoved += file.Removed
 		}
 	}
-	if e.Branch = finder.Branch(ctx, dir); e.Branch == "HEAD" {
+	e.Branch = finder.Branch(ctx, dir)
+	if e.Branch == "HEAD" {
 		e.Branch = ""
 	}
 	if len(e.Commits) > 0 {

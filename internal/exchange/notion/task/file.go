@@ -139,7 +139,8 @@ func checkSections(task fields, required bool) (found bool) {
 func (f *File) isOwnAncestor(index int) bool {
 	at := index
 	for range f.tasks {
-		if at = f.tasks[at].parent; at == noParent || at == index {
+		at = f.tasks[at].parent
+		if at == noParent || at == index {
 			break
 		}
 	}

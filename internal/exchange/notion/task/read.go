@@ -46,7 +46,8 @@ func readEntry(f fields) entry.Entry {
 		Categories: f.list("categories"),
 	}
 	faults := len(f.faults)
-	if e.Title = f.text("title"); OneLine(e.Title) == "" && len(f.faults) == faults {
+	e.Title = f.text("title")
+	if OneLine(e.Title) == "" && len(f.faults) == faults {
 		f.fail("title", "is missing or blank; every task needs one")
 	}
 	if _, isSection := f.at("summary").(map[string]any); !isSection {
@@ -105,7 +106,8 @@ func readBody(f fields, d *Details) {
 	d.Outputs = f.list("appendix.prompt_outputs", "prompt_outputs", "test_results", "validation_results", "findings",
 		"appendix.verification_artifacts", "verification_artifacts")
 	d.CommitHashes = f.list("appendix.commit_hashes", "commit_hashes")
-	if d.Artifacts = readArtifacts(f, "appendix.artifacts"); len(d.Artifacts) == 0 {
+	d.Artifacts = readArtifacts(f, "appendix.artifacts")
+	if len(d.Artifacts) == 0 {
 		d.Artifacts = readArtifacts(f, "artifacts")
 	}
 }
