@@ -24,7 +24,7 @@ import (
 // importSample copies a sample to a folder of the machine, and returns that.
 func importSample(t *testing.T, m sandbox.Machine, name, to string) string {
 	t.Helper()
-	require.NoError(t, os.CopyFS(m.Path(to), os.DirFS(filepath.Join("..", "..", "internal", "importer", "testdata", name))))
+	require.NoError(t, os.CopyFS(m.Path(to), os.DirFS(filepath.Join("..", "..", "internal", "exchange", "importer", "testdata", name))))
 	return m.Path(to)
 }
 
