@@ -30,10 +30,7 @@ type Config struct {
 }
 
 // Pair is a line of the file.
-type Pair struct {
-	Key   string `json:"key"`
-	Value string `json:"value"`
-}
+type Pair = git.Pair
 
 // Load reads the config file, which need not exist.
 func Load(paths Paths) (*Config, error) {
@@ -174,7 +171,7 @@ type Value struct {
 
 // Assume gives a key a value for this run alone, until the file is next changed.
 func (c *Config) Assume(setting Setting, value string) {
-	c.pairs = append(c.pairs, Pair{setting.Key, value})
+	c.pairs = append(c.pairs, Pair{Key: setting.Key, Value: value})
 }
 
 // Save sets some keys, or adds to those that take several values.

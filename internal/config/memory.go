@@ -45,7 +45,8 @@ func atLeastOne(value string) (string, error) {
 
 // fullPath refuses a folder that would depend on where a command is run.
 func fullPath(value string) (string, error) {
-	if value = strings.TrimSpace(value); value != "" && !filepath.IsAbs(value) && !strings.HasPrefix(filepath.ToSlash(value), "~/") {
+	value = strings.TrimSpace(value)
+	if value != "" && !filepath.IsAbs(value) && !strings.HasPrefix(filepath.ToSlash(value), "~/") {
 		return "", errors.New("use a full path, or one that starts with ~/")
 	}
 	return value, nil

@@ -146,7 +146,8 @@ func parseDuration(value string) (time.Duration, error) {
 
 func oneOf(allowed ...string) func(string) (string, error) {
 	return func(value string) (string, error) {
-		if value = strings.ToLower(strings.TrimSpace(value)); slices.Contains(allowed, value) {
+		value = strings.ToLower(strings.TrimSpace(value))
+		if slices.Contains(allowed, value) {
 			return value, nil
 		}
 		return "", fmt.Errorf("use %s", strings.Join(allowed, " or "))
