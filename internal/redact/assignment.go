@@ -20,7 +20,8 @@ type binding struct {
 func (t *scan) assignment(start, end int) int {
 	b := binding{start: t.skipBack(start, 64, isName), end: t.skip(end, 64, isName)}
 	name := t.text[b.start:b.end]
-	if b.kind = classifyName(name); t.isURLSignature(b) {
+	b.kind = classifyName(name)
+	if t.isURLSignature(b) {
 		b.kind = tokenName
 	} else if b.kind == notSecret {
 		return b.end
@@ -42,10 +43,9 @@ func (t *scan) bound(b binding) int {
 	if b.kind >= tokenName {
 		t.announced(b)
 	}
-	if b.operator = t.operator(next); b.operator != "" {
-		value := next + len(b.operator)
-		b.operator = width.Narrow.String(b.operator)
-		return max(b.end, t.assigned(b, value))
+	if operator := t.operator(next); operator != "" {
+		b.operator = width.Narrow.String(operator)
+		return max(b.end, t.assigned(b, next+len(operator)))
 	}
 	return max(b.end, t.unassigned(b, closed, next))
 }
@@ -110,6 +110,7 @@ func (t *scan) assigned(b binding, i int) int {
 	return t.unquoted(b, value)
 }
 
+// literal masks a quoted value if it is a secret, and reports whether it is.
 func (t *scan) literal(start, end int, kind nameKind) bool {
 	if !isSecretLiteral(t.text[start:min(end, start+maxValueLen)], kind) {
 		return false
@@ -152,10 +153,10 @@ func (t *scan) afterType(b binding, i int) int {
 // unquoted masks a bare value, unless it reads as code or as the rest of a sentence.
 func (t *scan) unquoted(b binding, start int) int {
 	value := t.bare(start, maxValueLen)
-	if isPlaceholder(value) || isLocation(value) || opensSlot(value) || isWideProse(value) && t.counts(start+len(value)) {
+	name, end := t.text[b.start:b.end], start+len(value)
+	if pointsElsewhere(value) || opensSlot(value) || isWideProse(value) && t.counts(end) {
 		return start
 	}
-	name, end := t.text[b.start:b.end], start+len(value)
 	// As in a shell, an env file, a flag or a URL, where values are never code.
 	tight := (b.operator == "=" || b.operator == ":-") && !b.spaced && !oneOf(t.at(end), ",)")
 	dotted := b.kind == passwordName && isSelector(value) && classifyName(value) == notSecret // unlike cfg.password
@@ -169,7 +170,9 @@ func (t *scan) unquoted(b binding, start int) int {
 	case b.kind == maybeSecret:
 		secret = isSecretLiteral(value, b.kind)
 	case all(value, func(c byte) bool { return isDigit(c) || oneOf(c, "._-") }):
-		secret = b.kind == passwordName && (tight || len(value) >= 4) || all(value, isDigit) && isSecretLiteral(value, b.kind) && len(value) >= 4 || isUUID(value)
+		isPIN := b.kind == passwordName && (tight || len(value) >= 4)
+		isSecretNumber := len(value) >= 4 && all(value, isDigit) && isSecretLiteral(value, b.kind)
+		secret = isPIN || isSecretNumber || isUUID(value)
 	case b.operator == ":=" && isIdentifier(value), !tight && len(value) <= 12 && strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x"):
 	case tight && b.kind >= tokenName:
 		secret = literally || !strings.EqualFold(value, name)
@@ -202,12 +205,13 @@ func opensSlot(value string) bool {
 func (t *scan) plainWords(b binding, start int, first string) int {
 	lead := strings.TrimLeft(t.lineBefore(b.start), " \t-+>*")
 	isPassword, end := b.kind == passwordName, start+len(first)
-	if isPassword && lead == "" && b.operator == ":" && !t.endsLine(end) && !b.foreign {
+	labelsLine := lead == "" && b.operator == ":" && !b.foreign
+	if isPassword && labelsLine && !t.endsLine(end) {
 		if phraseEnd := t.passphrase(start); phraseEnd > start {
 			return phraseEnd
 		}
 	}
-	if len(first) < 3 || isProse(first) || isTechnicalTerm(first) || isForeignProse(first) || isDescription(first) {
+	if len(first) < 3 || isOrdinaryWord(first) || isDescription(first) {
 		return start
 	}
 	// The words of other languages are not known, so any that another follows may start a sentence.
@@ -240,7 +244,8 @@ func (t *scan) passphrase(start int) int {
 	end := t.skip(start, maxValueLen, func(c byte) bool { return isAlnum(c) || c == ' ' || c == '-' })
 	words := strings.Fields(t.text[start:end])
 	unusual := slices.DeleteFunc(slices.Clone(words), isProse)
-	if len(words) < 2 || 4*len(unusual) < 3*len(words) || slices.ContainsFunc(words, isStandInNoun) || !t.endsLine(end) && t.at(end) != '#' {
+	isSentence := 4*len(unusual) < 3*len(words) || slices.ContainsFunc(words, isStandInNoun)
+	if len(words) < 2 || isSentence || !t.endsLine(end) && t.at(end) != '#' {
 		return start
 	}
 	return t.mask(trimSpan(t.text, start, end))
@@ -298,13 +303,13 @@ func (t *scan) unassigned(b binding, closed, next int) int {
 // argument masks a quoted argument of a call.
 func (t *scan) argument(i int, kind nameKind) int {
 	start, end, after, ok := t.quoted(t.skipBlanks(i))
-	if ok && t.at(start) != '-' && (kind > looseName || !isWordy(t.text[start:end]) || isAlnumOnly(t.text[start:end])) && t.literal(start, end, kind) {
+	value := t.text[start:end]
+	mayBeName := kind <= looseName && isWordy(value) && !all(value, isAlnum)
+	if ok && t.at(start) != '-' && !mayBeName && t.literal(start, end, kind) {
 		return after
 	}
 	return i
 }
-
-func isAlnumOnly(s string) bool { return all(s, isAlnum) }
 
 // pairedValue masks the value of a pair such as `name: DB_PASSWORD, value: x`.
 func (t *scan) pairedValue(b binding, i int) int {

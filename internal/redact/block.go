@@ -99,7 +99,8 @@ func (t *scan) isLastKeyLine(start, end int) bool {
 func (t *scan) keyLinesBefore(i int) {
 	start, end := i, 0
 	for lines := 0; ; lines++ {
-		if i = t.skipBack(i, 16, func(c byte) bool { return c <= ' ' }); t.has(i-2, `\n`) {
+		i = t.skipBack(i, 16, isSpace)
+		if t.has(i-2, `\n`) {
 			i -= 2
 		}
 		run := t.skipBack(i, unbounded, isBase64)

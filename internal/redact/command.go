@@ -50,7 +50,8 @@ func (t *scan) shellWord(i int) (start, end, after int) {
 	}
 	for end = i; end < len(t.text); {
 		c := t.text[end]
-		if _, _, after, ok := t.quoted(end); ok && isQuote(c) && end > i && oneOf(t.text[end-1], ":=p") && !t.closesString(end) {
+		opensValue := isQuote(c) && end > i && oneOf(t.text[end-1], ":=p")
+		if _, _, after, ok := t.quoted(end); ok && opensValue && !t.closesString(end) {
 			end = after
 			continue
 		}
@@ -63,7 +64,8 @@ func (t *scan) shellWord(i int) (start, end, after int) {
 			end += len(wideRun(t.text[end:]))
 			continue
 		}
-		if c <= ' ' || (isQuote(c) || oneOf(c, `;|&\`)) && !isAlnum(t.at(end+1)) || t.has(end, `\n`) {
+		isSyntax := (isQuote(c) || oneOf(c, `;|&\`)) && !isAlnum(t.at(end+1))
+		if c <= ' ' || isSyntax || t.has(end, `\n`) {
 			break
 		}
 		end++
@@ -105,11 +107,13 @@ func (p *program) detect(t *scan, name, i int) int {
 // skipToArgument passes over blanks and continued lines.
 func (t *scan) skipToArgument(i int) int {
 	for {
-		if i = t.skip(i, unbounded, isBlank); t.has(i, "\\\n") {
+		i = t.skip(i, unbounded, isBlank)
+		switch {
+		case t.has(i, "\\\n"):
 			i += 2
-		} else if t.has(i, "\\\r\n") {
+		case t.has(i, "\\\r\n"):
 			i += 3
-		} else {
+		default:
 			return i
 		}
 	}
@@ -185,7 +189,8 @@ func (t *scan) flagValue(b binding, i int) int {
 		return i
 	}
 	value := t.bare(i, maxValueLen)
-	if isPlaceholder(value) || oneOf(value[0], "-<>|&[(") && !isRandom(value, 16) || isProse(value) || t.explainsFlag(b, value) {
+	isSyntax := oneOf(t.at(i), "-<>|&[(") && !isRandom(value, 16)
+	if isPlaceholder(value) || isSyntax || isProse(value) || t.explainsFlag(b, value) {
 		return i
 	}
 	// In a usage line the value is the flag's name again, and --secret id=x is a list of options.
@@ -220,7 +225,8 @@ func (t *scan) htpasswd(_, i int) int {
 		if after == word || t.at(word) == '>' {
 			break
 		}
-		if i = after; t.at(from) == '-' {
+		i = after
+		if t.at(from) == '-' {
 			batch = batch || strings.Contains(t.text[from:to], "b")
 		} else if batch {
 			start, end = from, to

@@ -98,7 +98,8 @@ func (change changer) object(object map[string]any) {
 	renamed := map[string][]any{}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		value, newKey := change.value(object[key]), key
-		if change.fields(&newKey); newKey == key {
+		change.fields(&newKey)
+		if newKey == key {
 			object[key] = value
 			continue
 		}

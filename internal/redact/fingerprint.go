@@ -137,7 +137,7 @@ func (r *Redactor) findsScrubbed(text string) bool {
 	}
 	for _, text := range texts {
 		for _, sieve := range r.scrubbed {
-			if slices.ContainsFunc(sieve.find(text), func(sp span) bool { return !withinMark(text, sp) }) {
+			if slices.ContainsFunc(sieve.find(text), func(sp span) bool { return !withinMask(text, sp) }) {
 				return true
 			}
 		}

@@ -112,7 +112,8 @@ func (t *scan) isLabelledID(name, operator, value int) bool {
 // anything irregular that follows a word such as "key" or "api".
 func (t *scan) isPlausibleKey(name, operator, start, end int) bool {
 	value := strings.TrimRight(t.text[start:end], ".")
-	if isUUID(value) || !isRandom(value, 10) || !isQuote(t.at(start-1)) && (isSelector(value) || t.at(operator) == ',') {
+	isCode := !isQuote(t.at(start-1)) && (isSelector(value) || t.at(operator) == ',')
+	if isCode || isUUID(value) || !isRandom(value, 10) {
 		return false
 	}
 	label := strings.TrimSpace(t.text[t.skipBack(name, 64, isName):operator])

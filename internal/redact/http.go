@@ -114,7 +114,8 @@ func (t *scan) urlPassword(_, start int) int {
 	}
 	length := strings.LastIndexByte(authority, '@')
 	if length < 0 && !strings.Contains(t.text[start:userEnd], "@") && !isPlaceholder(authority) && !all(strings.TrimRight(authority, ").';"), isDigit) {
-		if length = strings.IndexByte(rest, '@'); strings.HasPrefix(rest[length+1:], "sha256:") {
+		length = strings.IndexByte(rest, '@')
+		if strings.HasPrefix(rest[length+1:], "sha256:") {
 			return start
 		}
 	}
@@ -156,7 +157,8 @@ func (t *scan) botToken(colon, end int) int {
 	if colon-start < 8 {
 		return end
 	}
-	if end = t.skip(end, unbounded, isName); end-colon > 30 {
+	end = t.skip(end, unbounded, isName)
+	if end-colon > 30 {
 		t.mask(start, end)
 	}
 	return end

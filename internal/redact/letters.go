@@ -17,7 +17,8 @@ func isHangul(s string) bool {
 // endsWord reports whether r, which is not ASCII, is a space, punctuation or part of a drawing.
 func endsWord(r rune) bool {
 	isDrawing := '←' <= r && r <= '⇿' || '─' <= r && r <= '◿'
-	return unicode.IsSpace(r) || isWide(r) && unicode.IsPunct(r) && !strings.ContainsRune("＠＃％＆＊＿－•…", r) || isDrawing || r == '،'
+	isPunctuation := r == '،' || isWide(r) && unicode.IsPunct(r) && !strings.ContainsRune("＠＃％＆＊＿－•…", r)
+	return unicode.IsSpace(r) || isPunctuation || isDrawing
 }
 
 // skipLetters returns the end of the letters at i, of which it reads a word's worth.

@@ -17,7 +17,8 @@ func parts(s string) iter.Seq[string] {
 			case isDigit(c):
 				end = t.skip(end, unbounded, isDigit)
 			case isUpper(c) && isUpper(t.at(end)):
-				if end = t.skip(end, unbounded, isUpper); isLower(t.at(end)) {
+				end = t.skip(end, unbounded, isUpper)
+				if isLower(t.at(end)) {
 					end--
 				}
 			case isLetter(c):
@@ -85,7 +86,10 @@ func isRandom(s string, minLen int) bool {
 
 // isPasswordLike reports whether s is unlike any word or number in a sentence.
 func isPasswordLike(s string) bool {
-	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) || isPlaceholder(s) || isLocation(s) || isTechnicalTerm(strings.ToLower(strings.TrimLeft(s, "*&[]"))) {
+	if len(s) < 6 || !strings.ContainsFunc(s, unicode.IsLetter) {
+		return false
+	}
+	if pointsElsewhere(s) || isTechnicalTerm(strings.ToLower(strings.TrimLeft(s, "*&[]"))) {
 		return false
 	}
 	marked := strings.ContainsFunc(s, unicode.IsDigit) || strings.ContainsAny(strings.TrimRight(s, "!"), "!@#$%^&*")
@@ -110,13 +114,17 @@ func isIntegrityHash(s string) bool {
 	return t.has(0, "sha") && end > 3 && oneOf(t.at(end), "-:")
 }
 
+// pointsElsewhere reports whether s stands for a value, or says where one is.
+func pointsElsewhere(s string) bool { return isPlaceholder(s) || isLocation(s) }
+
 // isLocation reports whether s is a URL or a file's path, which says where a secret is.
 func isLocation(s string) bool {
 	t := scan{text: s}
 	if scheme := t.skip(0, 16, isLower); scheme > 0 && t.has(scheme, "://") || t.has(0, "arn:") {
 		return true
 	}
-	if t.has(0, "~/") || t.has(0, "./") || t.has(0, "../") || isLetter(t.at(0)) && t.has(1, `:\`) {
+	onDrive := isLetter(t.at(0)) && t.has(1, `:\`)
+	if onDrive || t.has(0, "~/") || t.has(0, "./") || t.has(0, "../") {
 		return true
 	}
 	if isKeyFileType(path.Ext(s)) && all(s, isToken) {
@@ -249,6 +257,11 @@ var isCommonWord = wordSet(`a an the this that these those it its my our his her
 	parameter switch instead name file path plain plaintext default env auto never always either both via like about
 	await async func function lambda fn def return yield self typeof char byte uint varchar array list dict map
 	inherit true false minimum maximum sensitive case-sensitive different simple easy hard gone broken visible clear`)
+
+// isOrdinaryWord reports whether a word is likely in a sentence about a secret, in any language.
+func isOrdinaryWord(word string) bool {
+	return isProse(word) || isTechnicalTerm(word) || isForeignProse(word)
+}
 
 // isProse reports whether word is likelier the next word of a sentence than a value.
 func isProse(word string) bool {

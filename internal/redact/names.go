@@ -141,7 +141,7 @@ func classifyEnding(before, last string, capitals bool) nameKind {
 // isSecretLiteral reports whether a quoted value under such a name is a secret.
 func isSecretLiteral(value string, name nameKind) bool {
 	value = strings.TrimPrefix(value, "Bearer ")
-	if name == notSecret || isPlaceholder(value) || isLocation(value) {
+	if name == notSecret || pointsElsewhere(value) {
 		return false
 	}
 	if name == maybeSecret {

@@ -22,7 +22,9 @@ func (t *scan) pgpass(colon, end int) int {
 	for field := range 3 {
 		next := t.skip(i+1, 64, func(c byte) bool { return isDotted(c) || c == '*' || c == '@' })
 		value := t.text[i+1 : next]
-		if t.at(next) != ':' || value != "*" && all(value, isDigit) != (field == 0) || field > 0 && all(value, isHex) && len(value) == 4 {
+		fits := value == "*" || all(value, isDigit) == (field == 0) // only the port is a number
+		isIPv6 := field > 0 && len(value) == 4 && all(value, isHex)
+		if t.at(next) != ':' || !fits || isIPv6 {
 			return end
 		}
 		i = next
@@ -118,7 +120,6 @@ func (t *scan) roleSecret(_, i int) int {
 
 // netrc masks the word at i if the name follows "login NAME" or "machine NAME".
 func (t *scan) netrc(b binding, i int) {
-	isSpace := func(c byte) bool { return c <= ' ' }
 	user := t.skipBack(t.skipBack(b.start, 16, isSpace), 128, isVisible)
 	before := t.skipBack(user, 16, isSpace)
 	isEntry := t.has(before-len("login"), "login") && strings.Contains(t.text[max(0, before-200):before], "machine ")
@@ -143,10 +144,11 @@ func (t *scan) announced(b binding) {
 		return
 	}
 	colon := b.end + len(notice)
-	start := t.skip(colon+len(t.operator(colon)), 64, func(c byte) bool { return c <= ' ' })
+	start := t.skip(colon+len(t.operator(colon)), 64, isSpace)
 	end := t.skip(start, maxValueLen, func(c byte) bool { return c > ' ' })
 	value := t.text[start:end]
-	if !t.endsLine(end) || strings.ContainsFunc(value, isWide) || !isPasswordLike(value) || isExpression(value) || strings.Contains(value, Mask) || isQuote(value[0]) {
+	isLoneWord := t.endsLine(end) && !isQuote(t.at(start)) && !strings.ContainsFunc(value, isWide)
+	if !isLoneWord || !isPasswordLike(value) || isExpression(value) || strings.Contains(value, Mask) {
 		return
 	}
 	if notice == "" && !t.endsLine(colon+len(t.operator(colon))) {
@@ -155,7 +157,8 @@ func (t *scan) announced(b binding) {
 	first, _, _ := strings.Cut(strings.Trim(notice, " *"), " ")
 	isTopic := first == "" || first[0] == '(' || isTopicWord(first) || first == "is"
 	isChosen := b.kind == passwordName && isTopic && !strings.ContainsAny(value, "/") && !strings.HasSuffix(value, ":")
-	if isChosen || isRandom(value, 16) && (!isID(value) || first == "") && !strings.Contains(value, ".") {
+	isGenerated := isRandom(value, 16) && (!isID(value) || first == "") && !strings.Contains(value, ".")
+	if isChosen || isGenerated {
 		t.mask(start, end)
 	}
 }

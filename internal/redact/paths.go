@@ -34,7 +34,8 @@ func newPathRules(rules []string, home string) (pathRules, error) {
 		if err != nil {
 			return p, err
 		}
-		if rule = cleanPath(rule, p.home); rule != "" {
+		rule = cleanPath(rule, p.home)
+		if rule != "" {
 			// Text seldom says where a project's root is, so a relative rule may start anywhere.
 			p.globs = append(p.globs, newGlob(rule, !isRooted(rule)))
 			p.spaces = max(p.spaces, strings.Count(rule, " "))
@@ -187,8 +188,8 @@ func pathLen(s string) int {
 	for i, r := range s {
 		switch {
 		case r == ' ' && i > 0 && s[i-1] == '\\':
-		case r == ':' && i == 1 && len(s) > 2 && (s[2] == '\\' || s[2] == '/'):
-		case strings.ContainsRune("[({", r) && i > 0 && (s[i-1] == '/' || s[i-1] == '$' && r == '{'):
+		case i == 1 && (strings.HasPrefix(s[1:], `:\`) || strings.HasPrefix(s[1:], ":/")): // a drive
+		case strings.ContainsRune("[({", r) && strings.HasSuffix(s[:i], "/"), r == '{' && strings.HasSuffix(s[:i], "$"):
 			bracketed = true
 		case strings.ContainsRune("])}", r) && bracketed:
 			bracketed = false

@@ -71,5 +71,6 @@ func isSpokenSecret(value string, kind nameKind, linked bool) bool {
 		hasUnit := isDigit(value[0]) && strings.Contains(value, "-") && isWordy(value) // "12-character"
 		return isPasswordLike(value) && !hasUnit && (linked || !isID(value) && !strings.ContainsAny(value, "/:()="))
 	}
-	return isRandom(value, 16) && some(value, isDigit) && !strings.ContainsAny(value, "_.") && (!isID(value) || linked && kind >= tokenName)
+	isGenerated := isRandom(value, 16) && some(value, isDigit) && !strings.ContainsAny(value, "_.")
+	return isGenerated && (!isID(value) || linked && kind >= tokenName)
 }

@@ -170,11 +170,11 @@ func (m *masking) name(s string) string {
 // in two and leave a part of it standing.
 func (m *masking) mask(s string, at place) string {
 	for range maxPasses {
-		var replaced int
-		if s, replaced = replace(s, m.find(s, at)); replaced == 0 {
+		masked, replaced := replace(s, m.find(s, at))
+		if replaced == 0 {
 			break
 		}
-		m.count += replaced
+		s, m.count = masked, m.count+replaced
 	}
 	return s
 }

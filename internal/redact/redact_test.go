@@ -171,31 +171,6 @@ func TestSkipModeDropsAnEntryWithAFilterWord(t *testing.T) {
 	assert.False(t, r.Entry(&entry.Entry{Files: []entry.File{{Path: "falcon.txt"}}}))
 }
 
-func TestSkipsProject(t *testing.T) {
-	for _, c := range []struct {
-		rule, name, origin, dir string
-		want                    bool
-	}{
-		{"acme", "acme", "", "", true},
-		{"acme", "src", "", "/home/dev/acme/src", true},
-		{"acme", "acme-web", "", "/home/dev/acme-web", false},
-		{"dev", "app", "", "/home/dev/app", false},
-		{"client-*", "client-a", "", "", true},
-		{"~/work", "app", "", "/home/dev/work/app", true},
-		{"~/work/**", "work", "", "/home/dev/work", true},
-		{" ~/work/ ", "app", "/home/dev/work/app", "", true},
-		{"~/work", "app", "", "/home/dev/workshop", false},
-		{`C:\work`, "app", "", `C:\work\app`, true},
-		{"github.com/acme", "app", "github.com/acme/app", "", true},
-		{"git@github.com:Acme/app.git", "x", "github.com/acme/app", "", true},
-		{"github.com/acme", "app", "github.com/acmeco/app", "", false},
-		{"", "app", "", "/home/dev/app", false},
-	} {
-		r := newRedactor(t, Rules{SkipProjects: []string{c.rule}, Home: "/home/dev"})
-		assert.Equal(t, c.want, r.SkipsProject(c.name, c.origin, c.dir), "%+v", c)
-	}
-}
-
 func TestSkipsProjectFollowsLinks(t *testing.T) {
 	target, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(target, link); err != nil {

@@ -179,6 +179,7 @@ func isDotted(c byte) bool  { return isName(c) || c == '.' }
 func isBase64(c byte) bool  { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
 func isToken(c byte) bool   { return isDotted(c) || isBase64(c) || c == '~' || c == '%' }
 func isBlank(c byte) bool   { return c == ' ' || c == '\t' }
+func isSpace(c byte) bool   { return c <= ' ' }
 func isVisible(c byte) bool { return ' ' < c && c < 0x7f }
 func isInLine(c byte) bool  { return c != '\n' && c != '\r' }
 func isQuote(c byte) bool   { return c == '"' || c == '\'' || c == '`' }

@@ -1,15 +1,12 @@
 package redact
 
 import (
-	"context"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/git-diary/git-diary/internal/code/coderepo"
 )
 
 const (
@@ -64,8 +61,6 @@ func fill(rng *rand.Rand, shape string) (text, masked string) {
 
 func newRedactor(t testing.TB, rules Rules) *Redactor {
 	t.Helper()
-	finder := coderepo.NewFinder(rules.Home)
-	rules.Remotes = func(ctx context.Context, dir string) Remotes { return finder.Remotes(ctx, dir) }
 	r, err := New(rules)
 	require.NoError(t, err)
 	return r

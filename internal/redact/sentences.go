@@ -23,8 +23,8 @@ func (t *scan) told(b binding, i int) int {
 	var first, link string
 	i = t.skipRemark(i)
 	for words := range 8 {
-		if mark, after := t.linkMark(b, i); mark != "" {
-			link, i = mark, after
+		if sign, after := t.linkSign(b, i); sign != "" {
+			link, i = sign, after
 		}
 		i = t.skipBlanks(i)
 		if end := t.valueAfter(b, i, words, first, link); end > 0 {
@@ -75,8 +75,8 @@ func (t *scan) skipRemark(i int) int {
 	return i
 }
 
-// linkMark returns the particle or punctuation at i that a value may follow, and its end.
-func (t *scan) linkMark(b binding, i int) (mark string, end int) {
+// linkSign returns the particle or punctuation at i that a value may follow, and its end.
+func (t *scan) linkSign(b binding, i int) (sign string, end int) {
 	i = t.skipBlanks(i)
 	end = t.skipWideLink(i)
 	particle, next := t.text[i:end], t.skipBlanks(end)
@@ -92,7 +92,8 @@ func (t *scan) linkMark(b binding, i int) (mark string, end int) {
 func (t *scan) lastWord(b binding, i int) bool {
 	value := t.bare(i, maxValueLen)
 	isWord := len(value) >= 4 && !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) })
-	return b.kind == passwordName && isWord && t.endsLine(i+len(value)) && !isPlaceholder(value) && !isForeignProse(value) && !isProse(value)
+	isUnusual := isWord && !isPlaceholder(value) && !isForeignProse(value) && !isProse(value)
+	return b.kind == passwordName && isUnusual && t.endsLine(i+len(value))
 }
 
 func (t *scan) looksGenerated(i int) bool {
@@ -137,7 +138,9 @@ func (t *scan) toldValue(b binding, i int, linked bool) int {
 	if kind == looseName && b.foreign {
 		kind = passwordName
 	}
-	isPIN := kind == passwordName && len(value) >= 4 && all(value, isDigit) && !t.counts(end) && (linked || !isBlank(t.at(end)) || len(value) > 4)
+	isNumber := len(value) >= 4 && all(value, isDigit) && !t.counts(end)
+	mayBeYear := !linked && isBlank(t.at(end)) && len(value) == 4
+	isPIN := kind == passwordName && isNumber && !mayBeYear
 	if isPIN || isSpokenSecret(value, kind, linked) {
 		return t.maskBare(i)
 	}

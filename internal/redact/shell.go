@@ -50,7 +50,8 @@ func (t *scan) command(i, limit int) command {
 	var c command
 	for len(c.words) < limit {
 		i = t.skipToArgument(i)
-		if c.operator = t.shellOperator(i); c.operator != "" {
+		c.operator = t.shellOperator(i)
+		if c.operator != "" {
 			c.end = i + len(c.operator)
 			break
 		}
@@ -189,7 +190,8 @@ func (t *scan) wordsBefore(end int) []word {
 		}
 		continued := t.has(start-2, "\\\n") || t.has(start-3, "\\\r\n")
 		opensString := oneOf(c, `"'`) && isLetter(t.at(start)) && !isAlnum(t.at(start-2))
-		if oneOf(c, "|;(`") || t.has(start-2, "&&") || c == '\n' && !continued || opensString {
+		separates := oneOf(c, "|;(`") || t.has(start-2, "&&") || c == '\n' && !continued
+		if separates || opensString {
 			break
 		}
 	}

@@ -6,18 +6,18 @@ import (
 	"strings"
 )
 
-// span is a stretch of text and the mark that takes its place.
+// span is a stretch of text and the mask that takes its place.
 type span struct {
 	start, end int
-	mark       string
+	mask       string
 }
 
-var marks = [...]string{Mask, maskedPath, redactedText}
+var masks = [...]string{Mask, maskedPath, redactedText}
 
-// replace puts each span's mark in its place, and counts the places. Spans
-// that touch become one, under the mark of the widest rule among them.
+// replace puts each span's mask in its place, and counts the places. Spans
+// that touch become one, under the mask of the widest rule among them.
 func replace(s string, spans []span) (string, int) {
-	spans = slices.DeleteFunc(spans, func(sp span) bool { return sp.start >= sp.end || withinMark(s, sp) })
+	spans = slices.DeleteFunc(spans, func(sp span) bool { return sp.start >= sp.end || withinMask(s, sp) })
 	if len(spans) == 0 {
 		return s, 0
 	}
@@ -29,23 +29,23 @@ func replace(s string, spans []span) (string, int) {
 		merged := spans[i]
 		for i++; i < len(spans) && spans[i].start <= merged.end; i++ {
 			merged.end = max(merged.end, spans[i].end)
-			if len(spans[i].mark) > len(merged.mark) {
-				merged.mark = spans[i].mark
+			if len(spans[i].mask) > len(merged.mask) {
+				merged.mask = spans[i].mask
 			}
 		}
 		out.WriteString(s[copied:merged.start])
-		out.WriteString(merged.mark)
+		out.WriteString(merged.mask)
 		copied = merged.end
 	}
 	out.WriteString(s[copied:])
 	return out.String(), count
 }
 
-// withinMark reports whether sp covers nothing but a mark, or part of one.
-func withinMark(s string, sp span) bool {
-	for _, mark := range marks {
-		if sp.end-sp.start <= len(mark) &&
-			strings.Contains(s[max(0, sp.end-len(mark)):min(len(s), sp.start+len(mark))], mark) {
+// withinMask reports whether sp covers nothing but a mask, or part of one.
+func withinMask(s string, sp span) bool {
+	for _, mask := range masks {
+		if sp.end-sp.start <= len(mask) &&
+			strings.Contains(s[max(0, sp.end-len(mask)):min(len(s), sp.start+len(mask))], mask) {
 			return true
 		}
 	}

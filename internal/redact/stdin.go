@@ -84,7 +84,7 @@ func (t *scan) downstream(c command) (kind nameKind) {
 	}
 	budget = maxShellWords
 	for c.pipes() {
-		c = next(t.skip(c.end, 64, func(c byte) bool { return c <= ' ' }))
+		c = next(t.skip(c.end, 64, isSpace))
 		kind = max(kind, t.inputKind(c.words))
 	}
 	return kind
@@ -180,7 +180,8 @@ func (t *scan) maskInput(input word, kind nameKind) {
 		value := t.spell(line)
 		// Between single quotes, a dollar sign is one more character.
 		isVerbatim := t.at(input.start-1) == '\'' && strings.HasPrefix(value, "$") && some(value, isLower) && !strings.ContainsAny(value, "{(")
-		if isVerbatim || isLiteralInput(value) && (kind == passwordName || isPasswordLike(value) && !strings.ContainsAny(value, `{"=`)) {
+		mayBeSecret := kind == passwordName || isPasswordLike(value) && !strings.ContainsAny(value, `{"=`)
+		if isVerbatim || mayBeSecret && isLiteralInput(value) {
 			if secret.end == 0 {
 				secret.start = line.start
 			}

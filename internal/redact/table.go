@@ -95,8 +95,9 @@ func (t *scan) row(line word, cells []word, separator string) {
 // columns masks the cells below secrets' names, and reports whether the line is such a header.
 func (t *scan) columns(header word, names []word, separator string) bool {
 	kinds := make([]nameKind, len(names))
+	isCSV := oneOf(separator[0], ",;")
 	for i, name := range names {
-		isListItem := name.start == name.end && oneOf(separator[0], ",;")
+		isListItem := name.start == name.end && isCSV
 		isSentence := isLower(t.at(name.start)) && isBlank(separator[0]) && some(t.spell(name), isBlank)
 		if isListItem || isSentence || strings.ContainsAny(t.spell(name), `0123456789=:{}"*&/`) {
 			return false
@@ -109,10 +110,8 @@ func (t *scan) columns(header word, names []word, separator string) bool {
 	line, ok := t.lineBelow(header)
 	ruled := ok && isRule(t.spell(line))
 	// In a list of names and values, the first column holds names, and a rule may follow any row.
-	if kinds[0] >= tokenName && !oneOf(separator[0], ",;") && !ruled || ruled && t.followsRow(header, separator) {
-		return false
-	}
-	if !ruled && !isBlank(separator[0]) && !oneOf(separator[0], ",;") {
+	isList := !isCSV && (kinds[0] >= tokenName || !isBlank(separator[0]))
+	if !ruled && isList || ruled && t.followsRow(header, separator) {
 		return false
 	}
 	separator = strings.ReplaceAll(separator, "┃", "│")
@@ -153,8 +152,9 @@ func (t *scan) maskCell(cell word, kind nameKind, sure bool) {
 	if kind < tokenName || isPlaceholder(value) || isExpression(value) || some(value, isBlank) {
 		return
 	}
-	isPlainWord := sure && len(value) >= 4 && !isProse(value) && !isForeignProse(value) && !isTechnicalTerm(value) && !isLocation(value)
-	if kind == passwordName && (isPasswordLike(value) || isPlainWord) || isRandom(value, 16) || isUUID(value) {
+	isPlainWord := sure && len(value) >= 4 && !isOrdinaryWord(value) && !isLocation(value)
+	isPassword := kind == passwordName && (isPasswordLike(value) || isPlainWord)
+	if isPassword || isRandom(value, 16) || isUUID(value) {
 		t.mask(cell.start, cell.end)
 	}
 }

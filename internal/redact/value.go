@@ -61,13 +61,19 @@ func (t *scan) closesString(i int) bool {
 	}
 	line, open := t.lineBefore(i), false
 	for j := range len(line) {
-		apostrophe := quote == '\'' && j > 0 && j+1 < len(line) && isLetter(line[j-1]) && isLetter(line[j+1]) && (open || j > 1 && isLetter(line[j-2]))
-		if line[j] == quote && !apostrophe {
+		if line[j] == quote && !isApostrophe(line, j, open) {
 			open = !open
 		}
 	}
 	// With all its own quotes paired, the text is judged by what follows.
 	return open && (t.at(i+1) <= ' ' || oneOf(t.at(i+1), `+),;.]}%:'"`+"`"))
+}
+
+// isApostrophe tells the quote in "don't" from one that opens a string, as in r'x'.
+func isApostrophe(line string, i int, inString bool) bool {
+	t := scan{text: line}
+	inWord := isLetter(t.at(i-1)) && isLetter(t.at(i+1))
+	return line[i] == '\'' && inWord && (inString || isLetter(t.at(i-2)))
 }
 
 // bareEnd returns the end of the unquoted word at start, reading up to limit bytes.
@@ -83,7 +89,8 @@ func (t *scan) bareEnd(start, limit int) int {
 			continue
 		}
 		opensValue := end == start && !unicode.IsSpace(r) && isAlnum(t.at(end+size))
-		if endsWord(r) && !opensValue || isWideLetter(r) && !inWide && t.resumesSentence(start, end) {
+		changesScript := isWideLetter(r) && !inWide
+		if endsWord(r) && !opensValue || changesScript && t.resumesSentence(start, end) {
 			break
 		}
 		end, inWide = end+size, isWideLetter(r)
@@ -91,7 +98,7 @@ func (t *scan) bareEnd(start, limit int) int {
 	return end
 }
 
-// endsValue reports whether the mark at i is syntax around a value rather than a part of it.
+// endsValue reports whether the sign at i is syntax around a value rather than a part of it.
 func (t *scan) endsValue(i int) bool {
 	switch t.text[i] {
 	case '"', '\'', '`':
@@ -100,7 +107,8 @@ func (t *scan) endsValue(i int) bool {
 		return oneOf(t.at(i+1), `nr"'`) || t.at(i+1) <= ' '
 	case '&', ';', ',':
 		name := t.skip(i+1, 32, isDotted)
-		return (name > i+2 || name == i+2 && t.text[i] == '&') && t.at(name) == '=' || t.has(i, "&&") && t.at(i+2) <= ' '
+		startsPair := (name > i+2 || name == i+2 && t.text[i] == '&') && t.at(name) == '='
+		return startsPair || t.has(i, "&&") && t.at(i+2) <= ' '
 	case '<':
 		return t.at(i+1) == '/'
 	}
@@ -149,7 +157,8 @@ func (t *scan) maskBlock(i, indent int) int {
 		if first-line <= indent {
 			break
 		}
-		if end = t.lineEnd(first); start < 0 {
+		end = t.lineEnd(first)
+		if start < 0 {
 			start = first
 		}
 	}

@@ -18,14 +18,14 @@ type wordRules []string
 func newWordRules(words []string) wordRules {
 	var rules wordRules
 	for _, word := range words {
-		if word = strings.TrimSpace(fold(word)); word != "" {
+		if word := strings.TrimSpace(fold(word)); word != "" {
 			rules = append(rules, word)
 		}
 	}
 	return rules
 }
 
-// fold evens out case, Unicode composition and spacing. It blanks the marks,
+// fold evens out case, Unicode composition and spacing. It blanks the masks,
 // or the word "red" would be found in what it left behind.
 func fold(s string) string {
 	s = strings.ReplaceAll(strings.ReplaceAll(s, redactedText, "\x00"), maskedPath, "\x00")

@@ -205,7 +205,8 @@ func prefixes(re *syntax.Regexp) (starts []string, complete bool) {
 				starts = append(starts, string(unicode.ToLower(r)))
 			}
 		}
-		if starts = unique(starts); len(starts) <= 4 {
+		starts = unique(starts)
+		if len(starts) <= 4 {
 			return starts, true
 		}
 	case syntax.OpAlternate:
@@ -228,7 +229,8 @@ func prefixes(re *syntax.Regexp) (starts []string, complete bool) {
 					joined = append(joined, start+tail)
 				}
 			}
-			if starts = unique(joined); !all {
+			starts = unique(joined)
+			if !all {
 				return starts, false
 			}
 		}
