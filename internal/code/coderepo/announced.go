@@ -75,8 +75,13 @@ func (c *claims) withoutReflog(ctx context.Context, announced announcement) {
 		switch {
 		case ok && (c.during(found.time) || found.subject == step.Subject):
 			commit.revision, commit.missing = found, false
-		case ok, c.byAuthor(ctx, step, commit.subject), step.tree == nil:
-			return // it is an old one, was rebased since, or was made somewhere else
+		case ok:
+			return // it is an old one
+		default:
+			rebased := c.byAuthor(ctx, step, commit.subject)
+			if rebased || step.tree == nil { // or it was made somewhere else
+				return
+			}
 		}
 	}
 	if at := slices.Index(c.steps, step); step.Amend && at > 0 {

@@ -118,12 +118,15 @@ func (c *Checkout) Blame(ctx context.Context, file string, number int) (Blame, e
 
 func (c *Checkout) read(file string) (path string, lines []string, err error) {
 	path, inside := within(c.Root, file)
-	if info, err := os.Stat(file); err != nil || !inside || !info.Mode().IsRegular() {
+	info, err := os.Stat(file)
+	if err != nil || !inside || !info.Mode().IsRegular() {
 		return "", nil, fmt.Errorf("%s is not a file of the repository %s", file, c.Root)
-	} else if info.Size() > maxBlamed {
+	}
+	if info.Size() > maxBlamed {
 		return "", nil, fmt.Errorf("%s is larger than the limit of %d MB: ask about its commit", path, maxBlamed>>20)
 	}
-	if lines = readLines(file); lines == nil {
+	lines = readLines(file)
+	if lines == nil {
 		return "", nil, fmt.Errorf("%s has no lines: it is empty, binary or unreadable", path)
 	}
 	return path, lines, nil

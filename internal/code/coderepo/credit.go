@@ -59,7 +59,8 @@ func (s *survey) credit(ctx context.Context) []*candidate {
 		})
 	}
 	for _, step := range c.steps {
-		if step.made == nil && step.Verb == "commit" && c.commands[step.command].succeeded() && (step.Sure || len(c.candidates) == 0) {
+		mayHaveCommitted := step.Verb == "commit" && c.commands[step.command].succeeded()
+		if step.made == nil && mayHaveCommitted && (step.Sure || len(c.candidates) == 0) {
 			c.byAuthor(ctx, step, step.Subject)
 		}
 	}
@@ -128,7 +129,7 @@ func (c *claims) mayHaveCommitted() bool {
 	for i := range c.commands {
 		command := &c.commands[i]
 		// A backfill reads each reflog once, which is cheaper than parsing every command.
-		if len(command.Commits) > 0 || len(c.files.changes) > 0 && (c.live == nil || c.parse(command).Opaque) {
+		if len(command.Commits) > 0 || len(c.files.inOrder) > 0 && (c.live == nil || c.parse(command).Opaque) {
 			return true
 		}
 	}
@@ -166,8 +167,8 @@ func (c *claims) match(fits func(*step, *candidate) bool) {
 			for command.succeeded() == succeeded && step.free() {
 				var best *candidate
 				for _, commit := range c.candidates {
-					if !commit.credited && step.couldMake(commit) && fits(step, commit) &&
-						(best == nil || command.distance(commit.time) < command.distance(best.time)) {
+					fitting := !commit.credited && step.couldMake(commit) && fits(step, commit)
+					if fitting && (best == nil || command.distance(commit.time) < command.distance(best.time)) {
 						best = commit
 					}
 				}
@@ -222,8 +223,8 @@ func (c *claims) byAuthor(ctx context.Context, step *step, subject string) bool 
 		return false
 	}
 	for _, commit := range c.within(c.authored(ctx, tree, c.windows[0].From, c.live != nil)) {
-		if (commit.subject == subject || subject == "" && mentions(c.commands[step.command].Text, commit.subject)) &&
-			!slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.hash == commit.hash }) {
+		named := commit.subject == subject || subject == "" && mentions(c.commands[step.command].Text, commit.subject)
+		if named && !slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.hash == commit.hash }) {
 			c.candidates = append(c.candidates, &candidate{revision: commit, tree: tree})
 			step.take(c.candidates[len(c.candidates)-1])
 			return true

@@ -150,8 +150,8 @@ func parsePatch(patch string) []FileDiff {
 	return files
 }
 
-func (d *FileDiff) read(mark byte, text string) {
-	switch mark {
+func (d *FileDiff) read(sign byte, text string) {
+	switch sign {
 	case ' ':
 		d.Before, d.After = append(d.Before, text), append(d.After, Line{Text: text})
 	case '+':

@@ -14,8 +14,8 @@ import (
 // maxInferred bounds the files that the transcript does not name.
 const maxInferred = 300
 
-// change follows one file through a turn.
-type change struct {
+// trail follows one file through a turn.
+type trail struct {
 	path            string
 	existed, exists bool // before the turn, and after it
 	proven          bool // existed is a fact, not a guess
@@ -33,71 +33,72 @@ type change struct {
 }
 
 // net returns the sum of what happened to the file, if anything did.
-func (c *change) net() (entry.File, bool) {
-	file := entry.File{Change: entry.Modified, Added: c.added, Removed: c.removed, Shell: c.shell, Seen: c.seen}
+func (t *trail) net() (entry.File, bool) {
+	file := entry.File{Change: entry.Modified, Added: t.added, Removed: t.removed, Shell: t.shell, Seen: t.seen}
 	switch {
-	case !c.exists:
+	case !t.exists:
 		file.Change, file.Added = entry.Deleted, 0
-		return file, c.existed
-	case !c.existed:
-		file.Change, file.Added, file.Removed = entry.Created, max(c.added-c.removed, 0), 0
+		return file, t.existed
+	case !t.existed:
+		file.Change, file.Added, file.Removed = entry.Created, max(t.added-t.removed, 0), 0
 	}
-	return file, !c.existed || !c.touched
+	return file, !t.existed || !t.touched
 }
 
-func (c *change) committed() bool {
-	return len(c.commits) > 0
+func (t *trail) committed() bool {
+	return len(t.commits) > 0
 }
 
 // empty forgets what the turn has put in the file.
-func (c *change) empty() {
-	c.added, c.removed, c.lines = 0, max(c.removed-c.added, 0), nil
+func (t *trail) empty() {
+	t.added, t.removed, t.lines = 0, max(t.removed-t.added, 0), nil
 }
 
-func (c *change) add(lines []string) {
-	c.exists = true
-	c.added += len(lines)
-	c.lines = append(c.lines, lines...)
+func (t *trail) add(lines []string) {
+	t.exists = true
+	t.added += len(lines)
+	t.lines = append(t.lines, lines...)
 }
 
-// ledger holds the changes of a turn by absolute path, in first-touched order.
-type ledger struct {
-	changes []*change
-	byPath  map[string]*change
+// trails holds the files of a turn by absolute path, in first-touched order.
+type trails struct {
+	inOrder []*trail
+	byPath  map[string]*trail
 	swept   []string // paths at or below which a command removed, moved or copied whatever was there
 }
 
-// at returns a file's change. If it is the first, existed is taken as a guess.
-func (l *ledger) at(path string, existed bool) (c *change, first bool) {
-	if c = l.byPath[path]; c != nil {
-		return c, false
+// at returns a file's trail. If it is the first, existed is taken as a guess.
+func (ts *trails) at(path string, existed bool) (t *trail, first bool) {
+	if t := ts.byPath[path]; t != nil {
+		return t, false
 	}
-	if l.byPath == nil {
-		l.byPath = map[string]*change{}
+	if ts.byPath == nil {
+		ts.byPath = map[string]*trail{}
 	}
-	c = &change{path: path, existed: existed, exists: existed}
-	l.changes, l.byPath[path] = append(l.changes, c), c
-	return c, true
+	t = &trail{path: path, existed: existed, exists: existed}
+	ts.inOrder, ts.byPath[path] = append(ts.inOrder, t), t
+	return t, true
 }
 
-func (l *ledger) edit(path string, edit agent.Edit) {
-	c, first := l.at(path, edit.Change != entry.Created)
-	if c.edited = true; first {
-		c.proven = c.existed
+func (ts *trails) edit(path string, edit agent.Edit) {
+	t, first := ts.at(path, edit.Change != entry.Created)
+	t.edited = true
+	if first {
+		t.proven = t.existed
 	}
 	switch edit.Change {
 	case entry.Created:
 		if !first {
-			c.empty()
+			t.empty()
 		}
-		c.add(edit.Added)
+		t.add(edit.Added)
 	case entry.Deleted:
-		c.removed += edit.Removed
-		c.empty()
-		c.exists = false
+		t.removed += edit.Removed
+		t.empty()
+		t.exists = false
 	default:
-		c.removed += edit.Removed
-		c.add(edit.Added)
+		t.removed += edit.Removed
+		t.add(edit.Added)
 	}
 }
 
@@ -109,13 +110,11 @@ func (s *survey) readWrite(ctx context.Context, write shell.Write) {
 	s.visit(ctx, filepath.Dir(path))
 	switch write.Op {
 	case shell.Remove:
-		c, first := s.files.at(path, true)
-		c.proven = c.proven || first
-		c.remove()
+		s.files.remove(path)
 	case shell.Clear:
 		s.files.swept = append(s.files.swept, path)
-		for _, c := range s.files.below(path) {
-			c.remove()
+		for _, t := range s.files.below(path) {
+			t.remove()
 		}
 	case shell.Copy, shell.Move:
 		s.files.transfer(write, s.real(write.From), path)
@@ -124,126 +123,138 @@ func (s *survey) readWrite(ctx context.Context, write shell.Write) {
 	}
 }
 
-func (l *ledger) write(path string, op shell.Op, lines []string) *change {
-	c, first := l.at(path, op == shell.Append || op == shell.Edit)
-	c.touched = op == shell.Touch && (first || c.touched)
+func (ts *trails) write(path string, op shell.Op, lines []string) {
+	t, first := ts.at(path, op == shell.Append || op == shell.Edit)
+	t.touched = op == shell.Touch && (first || t.touched)
 	switch {
 	case first:
-		c.proven = op == shell.Edit
+		t.proven = op == shell.Edit
 	case op == shell.Touch:
-		c.proven = c.proven && !c.edited
-	case op == shell.Replace && !c.edited:
-		c.empty()
-	case op == shell.Replace && !c.shell && c.exists:
-		c.existed, c.proven = false, false // it was written first, then edited
+		t.proven = t.proven && !t.edited
+	case op == shell.Replace && !t.edited:
+		t.empty()
+	case op == shell.Replace && !t.shell && t.exists:
+		t.existed, t.proven = false, false // it was written first, then edited
 	}
-	c.shell = !c.edited
-	c.uncounted = !c.edited && (c.uncounted || lines == nil || op == shell.Replace)
-	c.add(lines)
-	return c
+	t.shell = !t.edited
+	t.uncounted = !t.edited && (t.uncounted || lines == nil || op == shell.Replace)
+	t.add(lines)
 }
 
-func (c *change) remove() {
-	if c.edited && c.exists && exists(c.path) {
+// remove enters the removal of a file that must have been there.
+func (ts *trails) remove(path string) {
+	t, first := ts.at(path, true)
+	t.proven = t.proven || first
+	t.remove()
+}
+
+func (t *trail) remove() {
+	if t.edited && t.exists && exists(t.path) {
 		return // it was removed first, then written anew
 	}
-	c.empty()
-	c.exists, c.shell, c.uncounted = false, true, true
+	t.empty()
+	t.exists, t.shell, t.uncounted = false, true, true
 }
 
-func (l *ledger) below(dir string) []*change {
-	var found []*change
-	for _, c := range l.changes {
-		if _, inside := within(dir, c.path); inside {
-			found = append(found, c)
+func (ts *trails) below(dir string) []*trail {
+	var found []*trail
+	for _, t := range ts.inOrder {
+		if _, inside := within(dir, t.path); inside {
+			found = append(found, t)
 		}
 	}
 	return found
 }
 
-func (l *ledger) transfer(write shell.Write, from, to string) {
-	inside := filepath.Join(to, filepath.Base(from))
-	named := filepath.Ext(from) != "" && filepath.Base(from) != filepath.Base(to)
-	if exists(inside) || named && (isDir(to) || !exists(to) && filepath.Ext(to) == "") {
-		to = inside
-	}
-	contents := slices.DeleteFunc(l.below(from), func(c *change) bool { return c.path == from })
+func (ts *trails) transfer(write shell.Write, from, to string) {
+	to = destination(from, to)
+	contents := slices.DeleteFunc(ts.below(from), func(t *trail) bool { return t.path == from })
 	if len(contents) == 0 && !isDir(to) && (!write.Tree || exists(to)) {
-		l.transferFile(write.Op, from, to)
+		ts.transferFile(write.Op, from, to)
 		return
 	}
-	if l.swept = append(l.swept, to); write.Op == shell.Move {
-		l.swept = append(l.swept, from)
+	ts.swept = append(ts.swept, to)
+	if write.Op == shell.Move {
+		ts.swept = append(ts.swept, from)
 	}
-	for _, c := range contents {
-		if c.exists && len(l.changes) < maxDirty { // copies of copies multiply
-			l.transferFile(write.Op, c.path, to+c.path[len(from):])
+	for _, t := range contents {
+		if t.exists && len(ts.inOrder) < maxDirty { // copies of copies multiply
+			ts.transferFile(write.Op, t.path, to+t.path[len(from):])
 		}
 	}
 }
 
-func (l *ledger) transferFile(op shell.Op, from, to string) {
+// destination returns where a copy or move has put something: at to, or inside it.
+func destination(from, to string) string {
+	inside := filepath.Join(to, filepath.Base(from))
+	named := filepath.Ext(from) != "" && filepath.Base(from) != filepath.Base(to)
+	wasFolder := isDir(to) || !exists(to) && filepath.Ext(to) == ""
+	if exists(inside) || named && wasFolder {
+		return inside
+	}
+	return to
+}
+
+func (ts *trails) transferFile(op shell.Op, from, to string) {
 	if from == to {
 		return
 	}
-	var source change
-	if known := l.byPath[from]; known != nil {
+	var source trail
+	if known := ts.byPath[from]; known != nil {
 		source = *known
 	}
 	if op == shell.Move {
-		c, first := l.at(from, true)
-		c.proven = c.proven || first
-		c.remove()
+		ts.remove(from)
 	}
 	// A command's scratch file is mostly moved over the file that it was made from.
 	scratch := source.shell && !source.existed
-	c, first := l.at(to, scratch)
-	if !first && c.edited && c.exists {
-		c.existed, c.proven = c.existed && scratch, false
+	t, first := ts.at(to, scratch)
+	if !first && t.edited && t.exists {
+		t.existed, t.proven = t.existed && scratch, false
 	}
-	if !c.edited {
-		c.empty()
+	if !t.edited {
+		t.empty()
 	}
-	c.shell, c.uncounted, c.touched, c.copied = !c.edited, !c.edited, false, !scratch
-	c.add(source.lines)
+	t.shell, t.uncounted, t.touched, t.copied = !t.edited, !t.edited, false, !scratch
+	t.add(source.lines)
 }
 
 // infer enters a file that only git knows to have changed.
-func (l *ledger) infer(path string, existed bool) *change {
-	c, _ := l.at(path, existed)
-	c.inferred, c.uncounted = true, true
-	c.shell = l.isSwept(path)
-	c.seen = !c.shell
-	return c
+func (ts *trails) infer(path string, existed bool) *trail {
+	t, _ := ts.at(path, existed)
+	t.inferred, t.uncounted = true, true
+	t.shell = ts.isSwept(path)
+	t.seen = !t.shell
+	return t
 }
 
-func (l *ledger) isSwept(path string) bool {
-	return slices.ContainsFunc(l.swept, func(dir string) bool {
+func (ts *trails) isSwept(path string) bool {
+	return slices.ContainsFunc(ts.swept, func(dir string) bool {
 		_, inside := within(dir, path)
 		return inside
 	})
 }
 
 // commit enters a file of one of the turn's commits, which come oldest first.
-func (l *ledger) commit(path string, file entry.File, commit revision) {
+func (ts *trails) commit(path string, file entry.File, commit revision) {
 	existed := file.Change != entry.Created
-	c := l.byPath[path]
-	if c == nil {
-		c = l.infer(path, existed)
+	t := ts.byPath[path]
+	if t == nil {
+		t = ts.infer(path, existed)
 	}
-	if !c.committed() && !c.proven {
-		c.existed = existed
+	if !t.committed() && !t.proven {
+		t.existed = existed
 	}
-	if c.inferred {
-		c.exists = file.Change != entry.Deleted
+	if t.inferred {
+		t.exists = file.Change != entry.Deleted
 	}
-	if c.uncounted {
-		if !c.committed() {
-			c.added, c.removed = 0, 0
+	if t.uncounted {
+		if !t.committed() {
+			t.added, t.removed = 0, 0
 		}
-		c.added, c.removed = c.added+file.Added, c.removed+file.Removed
+		t.added, t.removed = t.added+file.Added, t.removed+file.Removed
 	}
-	c.commits = append(c.commits, commit.comparison())
+	t.commits = append(t.commits, commit.comparison())
 }
 
 func isDir(path string) bool {

@@ -84,7 +84,8 @@ func parseReflog(output string) []revision {
 		if strings.HasPrefix(fields[2], "commit (amend)") {
 			commit.amends = previous
 		}
-		if previous = commit.hash; commit.verb != "" {
+		previous = commit.hash
+		if commit.verb != "" {
 			made = append(made, commit)
 		}
 	}

@@ -6,6 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // worktree is a project with the git directory of its checkout, if it has one.
@@ -55,16 +58,17 @@ func (f *Finder) repository(ctx context.Context, folder folder) *worktree {
 	return tree
 }
 
-// agentWorktree recognises the place where Claude Code makes its short-lived
+// agentWorktree recognises the place where an agent makes its short-lived
 // worktrees, which git knows nothing about once they are removed.
 func agentWorktree(dir string) (main, root string) {
-	place := filepath.FromSlash("/.claude/worktrees/")
-	main, rest, ok := strings.Cut(dir, place)
-	if !ok {
-		return "", ""
+	for _, folder := range all.Agents().Each(func(a *agent.Agent) string { return a.Worktrees }) {
+		place := filepath.FromSlash("/" + folder + "/")
+		if main, rest, ok := strings.Cut(dir, place); ok {
+			name, _, _ := strings.Cut(rest, string(filepath.Separator))
+			return main, main + place + name
+		}
 	}
-	name, _, _ := strings.Cut(rest, string(filepath.Separator))
-	return main, main + place + name
+	return "", ""
 }
 
 // open returns the repository whose work tree has the given top.

@@ -54,9 +54,9 @@ func (f *Finder) status(ctx context.Context, folder folder) *status {
 			continue
 		}
 		listed[name] = true
-		file := dirtyFile{path: filepath.Join(root, name), committed: committed}
-		if file.info, _ = os.Lstat(file.path); file.info == nil || !file.info.IsDir() {
-			s.files = append(s.files, file)
+		path := filepath.Join(root, name)
+		if info, _ := os.Lstat(path); info == nil || !info.IsDir() {
+			s.files = append(s.files, dirtyFile{path: path, committed: committed, info: info})
 		}
 	}
 	return s

@@ -40,7 +40,7 @@ type survey struct {
 	own      *worktree
 	trees    []*worktree // own, then every other worktree that it was active in
 	commands []command
-	files    ledger
+	files    trails
 }
 
 // command is a shell command, which is parsed only if that can tell something.
@@ -51,6 +51,10 @@ type command struct {
 
 func (c *command) succeeded() bool {
 	return c.Exit != nil && *c.Exit == 0
+}
+
+func (c *command) wroteBeforeFailing(write shell.Write) bool {
+	return c.Exit != nil && write.Early && write.Lines != nil && exists(write.Path)
 }
 
 // Work returns what a turn did. In a backfill live is nil.
@@ -134,7 +138,7 @@ func (s *survey) readCommands(ctx context.Context) {
 			s.visit(ctx, dir)
 		}
 		for _, write := range c.script.Writes {
-			if c.succeeded() || c.Exit != nil && write.Early && write.Lines != nil && exists(write.Path) {
+			if c.succeeded() || c.wroteBeforeFailing(write) {
 				s.readWrite(ctx, write)
 			}
 		}
@@ -152,34 +156,35 @@ func (s *survey) listFiles(ctx context.Context, work *Work) {
 	if s.turn.Cwd != "" {
 		work.Dirs = []string{s.folder(s.turn.Cwd).path}
 	}
-	seen := 0
-	for _, change := range s.files.changes {
-		file, changed := change.net()
-		tree := s.visit(ctx, filepath.Dir(change.path))
-		if !changed || !change.edited && !tree.holds(change.path) {
+	inferred := 0
+	for _, trail := range s.files.inOrder {
+		file, changed := trail.net()
+		tree := s.visit(ctx, filepath.Dir(trail.path))
+		if !changed || !trail.edited && !tree.holds(trail.path) {
 			continue
 		}
-		work.Dirs = append(work.Dirs, filepath.Dir(change.path))
-		if change.inferred {
-			if seen++; seen > maxInferred {
+		work.Dirs = append(work.Dirs, filepath.Dir(trail.path))
+		if trail.inferred {
+			inferred++
+			if inferred > maxInferred {
 				continue
 			}
 		}
-		path, inside := within(s.own.Root, change.path)
+		path, inside := within(s.own.Root, trail.path)
 		if !inside {
-			path = s.Shorten(change.path)
+			path = s.Shorten(trail.path)
 		}
 		file.Path = validText(path)
 		if tree != nil && tree != s.own {
-			path, _ = within(tree.Root, change.path)
+			path, _ = within(tree.Root, trail.path)
 			file.Origin, file.RepoPath = tree.Origin, validText(path)
 		}
 		work.Files = append(work.Files, file)
-		if len(change.lines) > 0 {
+		if len(trail.lines) > 0 {
 			if work.Code == nil {
 				work.Code = map[string][]string{}
 			}
-			work.Code[file.Path] = change.lines
+			work.Code[file.Path] = trail.lines
 		}
 	}
 	work.Dirs = distinct(work.Dirs)

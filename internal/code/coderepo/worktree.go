@@ -22,23 +22,24 @@ func (s *survey) examine(ctx context.Context, status *status) {
 	var uncounted []dirtyFile
 	for _, file := range status.files {
 		_, wasDirty := before.lookup(file.path, s.live.From)
-		c := s.files.byPath[file.path]
-		if c == nil && s.changedMeanwhile(file, before) {
-			c = s.files.infer(file.path, file.committed)
+		t := s.files.byPath[file.path]
+		if t == nil && s.changedMeanwhile(file, before) {
+			t = s.files.infer(file.path, file.committed)
 		}
-		if c == nil {
+		if t == nil {
 			continue
 		}
-		if c.inferred {
-			c.exists = file.info != nil
+		if t.inferred {
+			t.exists = file.info != nil
 		}
-		if c.committed() {
+		if t.committed() {
 			continue
 		}
-		if !c.proven {
-			c.existed = file.committed
+		if !t.proven {
+			t.existed = file.committed
 		}
-		if c.uncounted && (file.info == nil || !wasDirty && (before != nil || !file.committed)) {
+		allTheTurns := !wasDirty && (before != nil || !file.committed)
+		if t.uncounted && (file.info == nil || allTheTurns) {
 			uncounted = append(uncounted, file)
 		}
 	}
@@ -50,26 +51,26 @@ func (s *survey) examine(ctx context.Context, status *status) {
 }
 
 // rewritten reports whether a command wrote lines that the transcript may not spell out.
-func (c *change) rewritten() bool {
-	return c.shell && c.uncounted && !c.inferred && !c.copied
+func (t *trail) rewritten() bool {
+	return t.shell && t.uncounted && !t.inferred && !t.copied
 }
 
 // readCommitted takes from the turn's commits what its commands wrote to files that were clean.
 func (s *survey) readCommitted(ctx context.Context, root string, before *earlier) {
-	var files []*change
+	var files []*trail
 	var commits []string
-	for _, c := range s.files.below(root) {
-		if _, wasDirty := before.lookup(c.path, s.live.From); c.rewritten() && c.committed() && c.exists && !wasDirty {
-			files, commits = append(files, c), append(commits, c.commits...)
+	for _, t := range s.files.below(root) {
+		if _, wasDirty := before.lookup(t.path, s.live.From); t.rewritten() && t.committed() && t.exists && !wasDirty {
+			files, commits = append(files, t), append(commits, t.commits...)
 		}
 	}
 	if len(files) == 0 {
 		return
 	}
 	added := addedLines(ctx, root, distinct(commits)...)
-	for _, c := range files {
-		name, _ := within(root, c.path)
-		c.lines = append(c.lines, added[name]...)
+	for _, t := range files {
+		name, _ := within(root, t.path)
+		t.lines = append(t.lines, added[name]...)
 	}
 }
 
@@ -79,13 +80,13 @@ func (s *survey) recall(before *earlier, status *status) {
 	for _, file := range status.files {
 		dirty[file.path] = true
 	}
-	for _, c := range s.files.below(status.root) {
-		modified, wasDirty := before.lookup(c.path, s.live.From)
+	for _, t := range s.files.below(status.root) {
+		modified, wasDirty := before.lookup(t.path, s.live.From)
 		switch {
 		case wasDirty:
-			c.existed = !modified.IsZero()
-		case c.touched && !dirty[c.path] && !c.committed() && exists(c.path):
-			c.existed = true // git sees no change, so it was tracked
+			t.existed = !modified.IsZero()
+		case t.touched && !dirty[t.path] && !t.committed() && exists(t.path):
+			t.existed = true // git sees no change, so it was tracked
 		}
 	}
 }
@@ -113,9 +114,10 @@ func (s *survey) changedMeanwhile(file dirtyFile, before *earlier) bool {
 // count fills in the line counts of files whose whole difference from the last
 // commit is the turn's. If they are known to have been clean, so are the lines.
 func (s *survey) count(ctx context.Context, root string, files []dirtyFile, clean bool) {
-	fill := func(c *change, added []string, removed int) {
-		if c.added, c.removed = len(added), removed; clean && c.rewritten() {
-			c.lines = added
+	fill := func(t *trail, added []string, removed int) {
+		t.added, t.removed = len(added), removed
+		if clean && t.rewritten() {
+			t.lines = added
 		}
 	}
 	var tracked []string
@@ -123,7 +125,8 @@ func (s *survey) count(ctx context.Context, root string, files []dirtyFile, clea
 	length := 0
 	for _, file := range files[:min(len(files), maxInferred)] {
 		if file.info != nil {
-			if size += min(file.info.Size(), maxCountedSize); file.info.Size() > maxCountedSize || size > maxCountedTotal {
+			size += min(file.info.Size(), maxCountedSize)
+			if file.info.Size() > maxCountedSize || size > maxCountedTotal {
 				continue
 			}
 		}
