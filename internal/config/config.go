@@ -13,10 +13,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/internal/system/git"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -221,14 +221,11 @@ func (c *Config) edit(ctx context.Context, args ...string) error {
 }
 
 func (c *Config) rewrite(ctx context.Context, change func([]byte) ([]byte, error)) error {
-	if err := os.MkdirAll(c.State, 0o700); err != nil {
+	unlock, err := background.Lock(ctx, c.State, "config")
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(c.State, "config.flock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 
 	data, err := c.read()
 	if err == nil {

@@ -113,7 +113,8 @@ func Notices(state string) (texts []string) {
 	for _, file := range files {
 		path := filepath.Join(noticesDir(state), file.Name())
 		if text, err := os.ReadFile(path); err == nil && !strings.HasPrefix(file.Name(), ".") {
-			texts, _ = append(texts, string(text)), os.Remove(path)
+			texts = append(texts, string(text))
+			_ = os.Remove(path)
 		}
 	}
 	return texts

@@ -33,7 +33,8 @@ func replace(path string, data []byte, mode fs.FileMode, flush func(*os.File) er
 		return err
 	}
 	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(mode), flush(file), file.Close()); err == nil {
+	err = errors.Join(err, file.Chmod(mode), flush(file), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

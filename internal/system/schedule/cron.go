@@ -81,7 +81,8 @@ func (c cron) activate(ctx context.Context, p plan) error {
 	}
 	at := slices.IndexFunc(lines, runsJob(p.id))
 	if at < 0 {
-		if at = len(lines); at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
+		at = len(lines)
+		if at > 0 && !strings.HasSuffix(lines[at-1], "\n") {
 			lines[at-1] += "\n"
 		}
 	}

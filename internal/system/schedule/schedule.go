@@ -162,7 +162,8 @@ func (s Scheduler) find(ctx context.Context, name string) (id string, holders []
 	var unknown error
 	for _, candidate := range systems {
 		found, err := candidate.installed(ctx, id)
-		if unknown = errors.Join(unknown, err); found {
+		unknown = errors.Join(unknown, err)
+		if found {
 			holders = append(holders, candidate)
 		}
 	}

@@ -20,37 +20,9 @@ func CommitType(subject string) string {
 
 // Gitmoji returns the emoji for the type of a commit, or "" if it has none.
 func Gitmoji(subject string) string {
-	switch CommitType(subject) {
-	case "feat":
-		return "✨"
-	case "fix":
-		return "🐛"
-	case "refactor":
-		return "♻️"
-	case "docs":
-		return "📝"
-	case "style":
-		return "💄"
-	case "test":
-		return "✅"
-	case "chore":
-		return "🔧"
-	case "perf":
-		return "⚡"
-	case "ci":
-		return "👷"
-	case "build":
-		return "📦"
-	case "remove":
-		return "🔥"
-	case "deploy":
-		return "🚀"
-	case "security":
-		return "🔒"
-	case "upgrade":
-		return "⬆️"
-	case "format":
-		return "🎨"
-	}
-	return ""
+	return map[string]string{
+		"feat": "✨", "fix": "🐛", "refactor": "♻️", "docs": "📝", "style": "💄",
+		"test": "✅", "chore": "🔧", "perf": "⚡", "ci": "👷", "build": "📦",
+		"remove": "🔥", "deploy": "🚀", "security": "🔒", "upgrade": "⬆️", "format": "🎨",
+	}[CommitType(subject)]
 }

@@ -34,7 +34,8 @@ func Completed(e *entry.Entry) (subjects []string) {
 		// The first list of a turn repeats what earlier turns completed.
 		repeated := e.Kind == entry.KindTurn && task.ID == "" && task.Time.Equal(e.Tasks[0].Time)
 		subject := term.Truncate(term.Line(task.Subject), longestDeed)
-		if task.Status == "completed" && !repeated && subject != "" && !slices.Contains(subjects, subject) && len(subjects) < mostTasks {
+		isNew := !repeated && subject != "" && !slices.Contains(subjects, subject)
+		if task.Status == "completed" && isNew && len(subjects) < mostTasks {
 			subjects = append(subjects, subject)
 		}
 	}
@@ -42,7 +43,7 @@ func Completed(e *entry.Entry) (subjects []string) {
 }
 
 func toldDeed(reply string) string {
-	reply, _, _ = strings.Cut(strings.ToValidUTF8(reply[:min(len(reply), enoughBytes)], ""), "```")
+	reply, _, _ = strings.Cut(beginning(reply), "```")
 	read := 0
 	for line := range strings.Lines(reply) {
 		words, marked := withoutMarkers(term.Line(line))
@@ -53,7 +54,8 @@ func toldDeed(reply string) string {
 			if told := deed(sentence); term.Columns(told) >= shortestSentence && term.Columns(told) <= longestDeed {
 				return told
 			}
-			if read++; read == tellingSentences {
+			read++
+			if read == tellingSentences {
 				return ""
 			}
 		}
@@ -64,7 +66,7 @@ func toldDeed(reply string) string {
 func sentences(text string) (all []string) {
 	start := 0
 	for i, r := range text {
-		if end := i + utf8.RuneLen(r); r == '。' || strings.ContainsRune(".?!", r) && endsSentence(text[:i], text[end:]) {
+		if end := i + utf8.RuneLen(r); endsSentence(text, i, r) {
 			all, start = append(all, strings.TrimSpace(text[start:end])), end
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -84,7 +85,7 @@ func opening(text string) string {
 	var paragraph, code string
 	fenced := false
 	for line := range strings.Lines(withoutHarness(text)) {
-		line = term.Line(strings.ToValidUTF8(line[:min(len(line), enoughBytes)], ""))
+		line = term.Line(beginning(line))
 		words, marked := withoutMarkers(line)
 		fence := strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 || strings.HasPrefix(line, "~~~")
 		prose := !fence && !fenced && strings.ContainsFunc(words, isWordRune)
@@ -100,11 +101,16 @@ func opening(text string) string {
 			code = cmp.Or(code, line)
 		}
 		// Only a line that was wrapped goes on in the next.
-		if paragraph != "" && (marked || len(paragraph) >= shortestSentence && !continues(line)) || len(paragraph) > enoughBytes {
+		complete := marked || len(paragraph) >= shortestSentence && !continues(line)
+		if paragraph != "" && complete || len(paragraph) > enoughBytes {
 			break
 		}
 	}
 	return cmp.Or(firstSentence(paragraph), code)
+}
+
+func beginning(text string) string {
+	return strings.ToValidUTF8(clip.Bytes(text, enoughBytes), "")
 }
 
 func continues(line string) bool {
@@ -128,14 +134,13 @@ func withoutMarkers(line string) (words string, marked bool) {
 		marker, rest, found := strings.Cut(line, " ")
 		number := strings.TrimRight(marker, ".)")
 		numbered := len(number) == len(marker)-1 && len(number) <= 2 && strings.Trim(number, "0123456789") == ""
-		if !found || !numbered && strings.Trim(marker, "#>") != "" && marker != "-" && marker != "*" {
+		isMarker := numbered || strings.Trim(marker, "#>") == "" || marker == "-" || marker == "*"
+		if !found || !isMarker {
 			break
 		}
 		line, marked = rest, true
 	}
-	// A mask is made of asterisks, and a glob may hold two.
-	if strings.Count(line, "**") == 2 && !strings.Contains(line, "***") && !strings.Contains(line, "**/") &&
-		!strings.Contains(line, "/**") && isEmphasis(line) {
+	if isEmphasis(line) {
 		line = strings.ReplaceAll(line, "**", "")
 	}
 	return strings.Join(strings.Fields(strings.ReplaceAll(line, "`", "")), " "), marked
@@ -143,9 +148,8 @@ func withoutMarkers(line string) (words string, marked bool) {
 
 func firstSentence(text string) string {
 	for i, r := range text {
-		end := i + utf8.RuneLen(r)
-		if i >= shortestSentence && (r == '。' || strings.ContainsRune(".?!", r) && endsSentence(text[:i], text[end:])) {
-			text = text[:end]
+		if i >= shortestSentence && endsSentence(text, i, r) {
+			text = text[:i+utf8.RuneLen(r)]
 			break
 		}
 	}
@@ -155,8 +159,12 @@ func firstSentence(text string) string {
 	return strings.TrimRight(text, ".。:, ")
 }
 
-// endsSentence tells a full stop from the dot of "e.g." or "git add .".
-func endsSentence(before, after string) bool {
+// endsSentence reports whether r, at i, is a full stop, and not the dot of "e.g." or "git add .".
+func endsSentence(text string, i int, r rune) bool {
+	if !strings.ContainsRune(".?!", r) {
+		return r == '。'
+	}
+	before, after := text[:i], text[i+1:]
 	switch strings.ToLower(strings.TrimLeft(before[strings.LastIndexByte(before, ' ')+1:], "(")) {
 	case "", ".", "e.g", "i.e", "vs", "cf", "approx", "dr", "mr", "mrs", "ms":
 		return false
@@ -194,9 +202,13 @@ func shorten(title string) string {
 	return strings.TrimRight(short, " ,;:") + "…"
 }
 
-// isEmphasis tells bold words from Python's **kwargs and a power.
+// isEmphasis tells bold words from a mask, a glob, Python's **kwargs and a power.
 func isEmphasis(line string) bool {
 	parts := strings.Split(line, "**")
+	if len(parts) != 3 || strings.Contains(line, "***") || strings.Contains(line, "**/") || strings.Contains(line, "/**") {
+		return false
+	}
 	before, inside, after := parts[0], parts[1], parts[2]
-	return before == "" || strings.HasSuffix(before, " ") && inside == strings.TrimSpace(inside) && (after == "" || strings.ContainsAny(after[:1], " .,:;"))
+	endsWord := after == "" || strings.ContainsAny(after[:1], " .,:;")
+	return before == "" || strings.HasSuffix(before, " ") && inside == strings.TrimSpace(inside) && endsWord
 }

@@ -41,8 +41,9 @@ func (l Language) ShortWeekday(d time.Weekday) string {
 // Duration writes the two largest units of d: "2m 47s", "26h 5m" or "2분 47초".
 // It has no days, since a day of work is not 24 hours.
 func (l Language) Duration(d time.Duration) string {
+	d = d.Round(time.Second)
 	sign := ""
-	if d = d.Round(time.Second); d < 0 {
+	if d < 0 {
 		sign, d = "-", d.Abs()
 	}
 	hours, minutes, seconds := l.T("h", "시간"), l.T("m", "분"), l.T("s", "초")

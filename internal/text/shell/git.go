@@ -23,7 +23,8 @@ func (w *walker) git(arguments, input []string, s scope, m mode) {
 		default:
 			attached = true
 		}
-		if arguments = arguments[1:]; !attached {
+		arguments = arguments[1:]
+		if !attached {
 			arguments = arguments[1:]
 		}
 	}
@@ -90,7 +91,8 @@ func (w *walker) gitCommit(verb string, arguments, input []string, dir string, m
 func subject(message string) string {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(message)) {
-		if line = strings.TrimRight(line, " \t\r\n"); line == "" {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line == "" {
 			break
 		}
 		lines = append(lines, line)

@@ -7,9 +7,10 @@ import (
 	"strings"
 )
 
-// call follows one program, given with its arguments and its input.
-func (w *walker) call(arguments, input []string, s *scope, m mode) {
-	if arguments = unwrap(arguments); len(arguments) == 0 {
+// program follows one program, given with its arguments and its input.
+func (w *walker) program(arguments, input []string, s *scope, m mode) {
+	arguments = unwrap(arguments)
+	if len(arguments) == 0 {
 		return
 	}
 	program, arguments := strings.TrimSuffix(path.Base(arguments[0]), ".exe"), arguments[1:]
@@ -77,7 +78,8 @@ func (w *walker) changeDir(program string, arguments []string, s *scope) {
 }
 
 func (w *walker) enter(dir string, s *scope) {
-	if s.dir = s.resolve(dir); s.dir != "" {
+	s.dir = s.resolve(dir)
+	if s.dir != "" {
 		w.script.Dirs = append(w.script.Dirs, s.dir)
 	}
 }
@@ -92,16 +94,19 @@ func (w *walker) fileCommand(program string, arguments, input []string, s *scope
 	case "sed", "gsed":
 		write.Op, o.operands = Edit, editedBySed(arguments)
 	case "tee":
-		if write.Lines = input; o.has("-a", "--append") {
+		write.Lines = input
+		if o.has("-a", "--append") {
 			write.Op = Append
 		}
 	case "touch":
-		if o = parseOptions(arguments, "-d", "-t", "-r", "--date", "--reference"); o.has("-c", "--no-create") {
+		o = parseOptions(arguments, "-d", "-t", "-r", "--date", "--reference")
+		if o.has("-c", "--no-create") {
 			return
 		}
 		write.Op = Touch
 	case "rm":
-		if write.Op = Remove; o.has("-r", "-R", "-f", "-d", "-i", "--recursive", "--force", "--dir") {
+		write.Op = Remove
+		if o.has("-r", "-R", "-f", "-d", "-i", "--recursive", "--force", "--dir") {
 			write.Op = Clear
 		}
 	}

@@ -62,10 +62,8 @@ type Commit struct {
 // MayAct is a cheap look at a command. If it says no, [Parse] would find no
 // write, commit or folder.
 func MayAct(text string) bool {
-	for rest, found := text, true; found; {
-		if _, rest, found = strings.Cut(rest, ">"); found && !strings.HasPrefix(rest, "&1") {
-			return true
-		}
+	if strings.Count(text, ">") > strings.Count(text, ">&1") {
+		return true
 	}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '-' && (r < 'A' || r > 'z' || r > 'Z' && r < 'a') }) {
 		switch word {
@@ -160,7 +158,7 @@ func (w *walker) statement(statement *syntax.Stmt, s *scope, m mode, input []str
 	case nil:
 	case *syntax.CallExpr:
 		w.substitutions(command, s, m)
-		w.call(w.arguments(command.Args), w.input(statement, input), s, m)
+		w.program(w.arguments(command.Args), w.input(statement, input), s, m)
 		w.risked = w.risked || !dependable(statement)
 	case *syntax.BinaryCmd:
 		w.binary(command, s, m)

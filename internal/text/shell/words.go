@@ -145,24 +145,24 @@ func (w *walker) hereDocument(redirect *syntax.Redirect) []string {
 
 // output returns the lines that a statement prints, or nil if they are unknown.
 func (w *walker) output(statement *syntax.Stmt, piped []string) []string {
-	call, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 {
+	command, ok := statement.Cmd.(*syntax.CallExpr)
+	if !ok || len(command.Args) == 0 {
 		return nil
 	}
-	switch call.Args[0].Lit() {
+	switch command.Args[0].Lit() {
 	case "cat":
-		if len(call.Args) == 1 {
+		if len(command.Args) == 1 {
 			return w.input(statement, piped)
 		}
 	case "echo":
 		// Shells disagree about echo's options and backslashes.
-		arguments := w.arguments(call.Args[1:])
-		if text := strings.Join(arguments, " "); !strings.Contains(text, `\`) &&
-			(len(arguments) == 0 || !slices.Contains([]string{"-n", "-e", "-E", "-ne", "-en"}, arguments[0])) {
+		arguments := w.arguments(command.Args[1:])
+		hasOption := len(arguments) > 0 && slices.Contains([]string{"-n", "-e", "-E", "-ne", "-en"}, arguments[0])
+		if text := strings.Join(arguments, " "); !hasOption && !strings.Contains(text, `\`) {
 			return split(text + "\n")
 		}
 	case "printf":
-		return printed(w.arguments(call.Args[1:]))
+		return printed(w.arguments(command.Args[1:]))
 	}
 	return nil
 }

@@ -51,7 +51,8 @@ func Line(s string) string {
 func isLine(s string) bool {
 	previous := ' '
 	for _, r := range s {
-		if r == ' ' && previous == ' ' || (r < ' ' || r > '~') && (needsCleaning(r) || unicode.IsSpace(r)) {
+		unusual := (r < ' ' || r > '~') && (needsCleaning(r) || unicode.IsSpace(r))
+		if unusual || r == ' ' && previous == ' ' {
 			return false
 		}
 		previous = r
@@ -63,8 +64,8 @@ func needsCleaning(r rune) bool {
 	if r < 0x7f {
 		return r < ' ' && r != '\n' && r != '\t'
 	}
-	return r <= 0x9f || r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069 ||
-		r == utf8.RuneError || isInvisibleMark(r)
+	reorders := r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069
+	return r <= 0x9f || reorders || r == utf8.RuneError || isInvisibleMark(r)
 }
 
 func isInvisibleMark(r rune) bool {
