@@ -47,7 +47,7 @@ func TestAuditNamesAForgeryThatNoRewriteWillSign(t *testing.T) {
 	result := m.TryDiary("audit", "--verify")
 	assert.Equal(t, 1, result.Exit)
 	assert.Contains(t, result.Stdout, "commit "+commit[:12]+": entry "+forged+": the entry's content was changed")
-	assert.NotContains(t, result.Stdout, auditCheckpointLabel)
+	assert.NotContains(t, result.Stdout, "Checkpoint:")
 
 	result = m.TryDiary("audit", "--verify", "--json")
 	verdict := jsonValue[diary.Verdict](t, result.Stdout)

@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/system/health"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
-func setupStatus(t *testing.T, m sandbox.Machine) status {
+func setupStatus(t *testing.T, m sandbox.Machine) app.Status {
 	t.Helper()
-	return jsonValue[status](t, m.Diary("status", "--json"))
+	return jsonValue[app.Status](t, m.Diary("status", "--json"))
 }
 
 func TestStatusCountsWhatIsRecorded(t *testing.T) {

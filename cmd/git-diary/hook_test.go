@@ -11,12 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
-func hookStatus(t *testing.T, m sandbox.Machine) status {
+func hookStatus(t *testing.T, m sandbox.Machine) app.Status {
 	t.Helper()
-	return jsonValue[status](t, m.Diary("status", "--json"))
+	return jsonValue[app.Status](t, m.Diary("status", "--json"))
 }
 
 func TestHookIgnoresWhatItCannotUse(t *testing.T) {

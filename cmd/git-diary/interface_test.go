@@ -19,6 +19,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
+	diarycli "github.com/git-diary/git-diary/internal/cli"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
@@ -61,7 +62,7 @@ func TestTheInterfaceOfTheCommandLine(t *testing.T) {
 			walk(parent+command.Name+" ", command.Subcommands)
 		}
 	}
-	walk("", commands)
+	walk("", diarycli.Commands())
 	pin(t, "commands", names)
 	names = nil
 	for _, setting := range config.Settings() {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/crypt"
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
@@ -74,7 +75,7 @@ func TestKeyBackupRestoresALostKey(t *testing.T) {
 	assert.NotContains(t, public, "PRIVATE")
 	assert.Contains(t, m.TryDiary("doctor").Stdout, "has no backup", "a public half is none")
 
-	m.Run("sh", "-c", "umask 022; "+strings.Replace(backupCommand, "git diary", "git-diary", 1))
+	m.Run("sh", "-c", "umask 022; "+strings.Replace(app.BackupCommand, "git diary", "git-diary", 1))
 	assert.NotContains(t, m.TryDiary("doctor").Stdout, "has no backup")
 	if info, err := os.Stat(m.Path("diary-key.asc")); assert.NoError(t, err) && runtime.GOOS != "windows" {
 		assert.Equal(t, os.FileMode(0o600), info.Mode())
@@ -181,7 +182,7 @@ func TestKeyRotationKeepsOldEntriesAndShutsOutTheOldKey(t *testing.T) {
 	trustNote(t, m, "Old")
 	old, backup, checkpoint := m.Diary("key"), m.Diary("key", "export", "--secret"), trustVerify(t, m).Checkpoint
 
-	assert.Contains(t, m.TryDiary("key", "rotate").Stderr, backupCommand)
+	assert.Contains(t, m.TryDiary("key", "rotate").Stderr, app.BackupCommand)
 	assert.Contains(t, m.TryDiary("doctor").Stdout, "has no backup")
 	trustNote(t, m, "New")
 	uses := jsonLines[diary.KeyUse](t, m.Diary("key", "list", "--json"))

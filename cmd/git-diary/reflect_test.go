@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/app"
 )
 
 func TestReflectHidesPrivateAndNeverHasScratch(t *testing.T) {
@@ -106,7 +108,7 @@ func TestReflectSignalsAndCheckinsGoThroughHooks(t *testing.T) {
 
 	m.Diary("config", "checkin.compaction", "true")
 	require.Empty(t, mcpHook(m, "claude", "PreCompact", "one"))
-	reply := jsonValue[hookReply](t, mcpHook(m, "claude", "UserPromptSubmit", "one"))
+	reply := jsonValue[app.HookReply](t, mcpHook(m, "claude", "UserPromptSubmit", "one"))
 	require.Equal(t, "UserPromptSubmit", reply.ForModel.Event)
 	require.Contains(t, reply.ForModel.Context, "[welfare pre-compaction]")
 	agent.call("welfare_decline", `{}`)

@@ -21,6 +21,7 @@ type reportUser struct {
 	sandbox.Machine
 	t     *testing.T
 	shelf *diary.Shelf
+	cache string
 }
 
 func newReportUser(t *testing.T, name string, flags ...string) reportUser {
@@ -37,7 +38,7 @@ func newReportUser(t *testing.T, name string, flags ...string) reportUser {
 	require.NoError(t, err)
 	shelf := diary.Open(cfg, diary.Options{Version: "test"})
 	t.Cleanup(shelf.Close)
-	return reportUser{m, t, shelf}
+	return reportUser{m, t, shelf, cfg.Cache}
 }
 
 // record stores entries, as turns of the project shop unless they say otherwise.

@@ -22,8 +22,8 @@ func TestStatsAndReportEqualTheTruth(t *testing.T) {
 			require.NoError(t, err)
 			u.Diary("backfill", "--transcripts", u.Path("corpus"))
 			statsCheckTruth(t, u, truth)
-			require.DirExists(t, u.shelf.Config().Cache)
-			require.NoError(t, os.RemoveAll(u.shelf.Config().Cache))
+			require.DirExists(t, u.cache)
+			require.NoError(t, os.RemoveAll(u.cache))
 			statsCheckTruth(t, u, truth)
 		})
 	}

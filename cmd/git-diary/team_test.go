@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
@@ -29,7 +30,7 @@ func TestJoiningTakesOneCommandOnEachSide(t *testing.T) {
 	t.Parallel()
 	host, ada, bo := newSyncHost(t), sandbox.New(t, "Ada").Project("shop"), sandbox.New(t, "Bo").Project("shop")
 	founded := ada.Diary("team", "init", "--repo", host.url, "--no-install", "--encrypt")
-	assert.Equal(t, 1, strings.Count(founded, backupCommand))
+	assert.Equal(t, 1, strings.Count(founded, app.BackupCommand))
 	ada.Diary("team", "share")
 	trustNote(t, ada, "From the past")
 	ada.Diary("sync")

@@ -74,7 +74,7 @@ func TestWriteRefusesBadInput(t *testing.T) {
 	m := newUser(t, "Alice")
 	for input, told := range map[string]string{
 		"{\n\"summary\": \"a\",\n}": "line 3", "[]": "array", `{"summary": [" "]}`: "needs one of", `{"summary": 5}`: "summary", " ": "not JSON",
-		`{"summary": "a", "session_start": "noon"}`: "session_start", strings.Repeat(" ", maxInput+1): "16 MiB",
+		`{"summary": "a", "session_start": "noon"}`: "session_start", strings.Repeat(" ", 16<<20+1): "16 MiB",
 	} {
 		result := m.Stdin(input).TryDiary("write", "--input", "-")
 		assert.Equal(t, 1, result.Exit, told)

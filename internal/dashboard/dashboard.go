@@ -7,8 +7,8 @@ import (
 	"context"
 	"sync"
 
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
 )
@@ -16,7 +16,7 @@ import (
 // Dashboard answers the page's questions. It is safe for concurrent use.
 type Dashboard struct {
 	config *config.Config
-	shelf  *diary.Shelf
+	app    *app.App
 	index  *index.Index
 
 	bounds index.Filter
@@ -31,9 +31,9 @@ type Dashboard struct {
 
 // New returns a dashboard that shows nothing outside bounds, which scope puts
 // into words. Private reflections are never shown.
-func New(cfg *config.Config, shelf *diary.Shelf, x *index.Index, bounds index.Filter, scope string) *Dashboard {
+func New(a *app.App, cfg *config.Config, x *index.Index, bounds index.Filter, scope string) *Dashboard {
 	bounds.Private, bounds.HandedOn, bounds.Limit = false, true, 0
-	return &Dashboard{config: cfg, shelf: shelf, index: x, bounds: bounds, scope: scope, memos: map[string]any{}}
+	return &Dashboard{config: cfg, app: a, index: x, bounds: bounds, scope: scope, memos: map[string]any{}}
 }
 
 func (d *Dashboard) language() lang.Language {

@@ -35,7 +35,7 @@ func (d *Dashboard) choices(ctx context.Context, _ question) (any, error) {
 	for _, day := range summary.Days {
 		years = append(years, day.Name[:len("2006")])
 	}
-	teams, err := d.teams(ctx)
+	teams, err := d.app.Teams(ctx, d.bounds.Diary)
 	if len(teams) > 1 && d.scope == "" { // a filtered page may go to one team, and must not name another
 		names["diary"] = teams
 	}

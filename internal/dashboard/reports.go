@@ -27,21 +27,6 @@ func reportForms() map[string]report.Options {
 	}
 }
 
-// teams names the diaries that belong to teams.
-func (d *Dashboard) teams(ctx context.Context) ([]string, error) {
-	diaries, err := d.shelf.Named(ctx, d.bounds.Diary)
-	if err != nil {
-		return nil, err
-	}
-	names := []string{}
-	for _, one := range diaries {
-		if info, err := one.Info(); err == nil && info.Team {
-			names = append(names, one.Name)
-		}
-	}
-	return names, nil
-}
-
 // report gives a report to read and its files, or null if a project or team must be chosen first.
 func (d *Dashboard) report(ctx context.Context, q question) (any, error) {
 	options, known := reportForms()[q.params.Get("form")]
@@ -54,7 +39,7 @@ func (d *Dashboard) report(ctx context.Context, q question) (any, error) {
 	f.Own = f.Member == "" && options.Layout != report.ByMember
 	if options.Layout == report.ByMember && f.Diary == "" {
 		// As in `git diary team weekly`, what the user has not shared stays out.
-		teams, err := d.teams(ctx)
+		teams, err := d.app.Teams(ctx, d.bounds.Diary)
 		if err != nil || len(teams) != 1 {
 			return nil, err
 		}

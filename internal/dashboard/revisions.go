@@ -42,12 +42,12 @@ func (d *Dashboard) revisions(ctx context.Context, q question) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	logs, err := d.shelf.Reader.Logs(ctx)
+	logs, err := d.app.Reader().Logs(ctx)
 	at := slices.IndexFunc(logs, func(log diary.Log) bool { return d.holds(log, d.itemCard(item)) })
 	if at < 0 {
 		return []revision{}, err
 	}
-	history, err := d.shelf.Reader.History(ctx, logs[at], item.ID)
+	history, err := d.app.Reader().History(ctx, logs[at], item.ID)
 	onceHidden := slices.ContainsFunc(history, func(r diary.Revision) bool { return r.Entry != nil && r.Entry.Fields["private"] == true })
 	showsText := !onceHidden && !d.bounds.Scoped()
 	revisions := []revision{}
@@ -65,7 +65,7 @@ func (d *Dashboard) revisions(ctx context.Context, q question) (any, error) {
 // addRevisions gives entries their commits, reading each log once and only as
 // far back as they go. It adds no diffs: text that was replaced stays out of a saved page.
 func (d *Dashboard) addRevisions(ctx context.Context, entries []wholeEntry) error {
-	logs, err := d.shelf.Reader.Logs(ctx)
+	logs, err := d.app.Reader().Logs(ctx)
 	for _, log := range logs {
 		open := map[string]*wholeEntry{}
 		for i := range entries {
@@ -73,7 +73,7 @@ func (d *Dashboard) addRevisions(ctx context.Context, entries []wholeEntry) erro
 				open[entries[i].ID] = &entries[i]
 			}
 		}
-		for event, err := range d.shelf.Reader.Events(ctx, log) {
+		for event, err := range d.app.Reader().Events(ctx, log) {
 			if len(open) == 0 || err != nil { // a broken log is the audit's to report
 				break
 			}

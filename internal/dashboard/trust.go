@@ -69,10 +69,10 @@ func logName(e diary.Event) string { return e.Diary + "/" + e.Member }
 
 // reach leaves out a log that has been rewritten since the audit.
 func (d *Dashboard) reach(ctx context.Context, a *audited) (map[string]int, error) {
-	logs, err := d.shelf.Reader.Logs(ctx)
+	logs, err := d.app.Reader().Logs(ctx)
 	reach := map[string]int{}
 	for _, log := range logs {
-		for event, err := range d.shelf.Reader.Events(ctx, log) {
+		for event, err := range d.app.Reader().Events(ctx, log) {
 			tip, known := a.tips[logName(event)]
 			if err == nil && event.Commit == tip.Commit {
 				reach[logName(event)] = tip.Seq
@@ -86,10 +86,10 @@ func (d *Dashboard) reach(ctx context.Context, a *audited) (map[string]int, erro
 }
 
 func (d *Dashboard) tips(ctx context.Context) map[string]diary.Event {
-	logs, _ := d.shelf.Reader.Logs(ctx) // a log that cannot be read is the audit's to report
+	logs, _ := d.app.Reader().Logs(ctx) // a log that cannot be read is the audit's to report
 	tips := map[string]diary.Event{}
 	for _, log := range logs {
-		for event, err := range d.shelf.Reader.Events(ctx, log) {
+		for event, err := range d.app.Reader().Events(ctx, log) {
 			if err == nil {
 				tips[logName(event)] = event
 			}
@@ -101,7 +101,7 @@ func (d *Dashboard) tips(ctx context.Context) map[string]diary.Event {
 
 func (d *Dashboard) verify(ctx context.Context) (*audited, error) {
 	result := &audited{version: d.version(), tips: d.tips(ctx), began: time.Now()}
-	verdict, err := d.shelf.Verifier.Verify(ctx, d.bounds.Diary)
+	verdict, err := d.app.Verify(ctx, d.bounds.Diary)
 	if err != nil {
 		return nil, err
 	}
@@ -126,19 +126,18 @@ func (d *Dashboard) members(ctx context.Context, _ question) (any, error) {
 }
 
 func (d *Dashboard) roster(ctx context.Context) ([]member, error) {
-	diaries, err := d.shelf.Named(ctx, d.bounds.Diary)
+	diaries, err := d.app.Diaries(ctx, d.bounds.Diary)
 	if err != nil {
 		return nil, err
 	}
 	members := []member{}
 	for _, one := range diaries {
-		listed, err := one.Members(ctx)
-		info, badInfo := one.Info()
-		if err != nil || badInfo != nil {
+		listed, err := d.app.Members(ctx, one.Name, false)
+		if err != nil {
 			continue // the audit says what is wrong with it
 		}
 		for _, m := range listed {
-			shown := member{Diary: one.Name, ID: m.ID, Role: string(m.Role), Status: m.Status, Keys: m.Keys, own: m.ID == info.Member}
+			shown := member{Diary: one.Name, ID: m.ID, Role: string(m.Role), Status: m.Status, Keys: m.Keys, own: m.ID == one.Member}
 			if !m.LastSync.IsZero() {
 				shown.Synced = stamp(m.LastSync)
 			}

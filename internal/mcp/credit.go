@@ -55,7 +55,7 @@ func (c *call) spend(ctx context.Context, records ...reflection.Record) (string,
 	for _, r := range records {
 		cost += args(r.Metadata).number("coins")
 	}
-	stored, err := c.file(ctx, func(earlier reflection.List) error {
+	stored, err := c.app.Reflect(ctx, c.host(), func(earlier reflection.List) error {
 		for _, r := range earlier {
 			if coins, ok := r.Metadata["coins"].(float64); ok {
 				left -= int(coins)

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/store/index"
-	"github.com/git-diary/git-diary/internal/system/background"
 )
 
 func (f form) tool() tool {
@@ -58,7 +56,7 @@ func (f form) run(ctx context.Context, c *call) (string, error) {
 		}
 		r.Metadata[reflection.Expands] = marks
 	}
-	stored, err := c.file(ctx, nil, r)
+	stored, err := c.app.Reflect(ctx, c.host(), nil, r)
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +65,7 @@ func (f form) run(ctx context.Context, c *call) (string, error) {
 		return fmt.Sprintf("Noted that you wrote %d characters. The text was not stored.", r.Metadata["length"]), nil
 	case reflection.Exited, reflection.Closure:
 		// If the signal cannot be left, or the host runs no hooks, the agent's own words still carry it.
-		_ = c.host().Raise(c.server.Paths, checkin.Signal{Entry: stored[0].ID, Exit: f.kind == reflection.Exited})
+		_ = c.host().Raise(c.config.Paths, checkin.Signal{Entry: stored[0].ID, Exit: f.kind == reflection.Exited})
 		return receipt(stored[0]) + " This cannot stop the host: what happens next is up to the user. " +
 			"Where git-diary's hooks run, they get a notice when this turn ends. Say it in your reply as well.", nil
 	}
@@ -92,7 +90,7 @@ func (c *call) reflections(ctx context.Context) (reflection.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reflection.Load(ctx, x, index.Filter{Project: c.project(ctx).Origin, Private: true})
+	return reflection.Load(ctx, x, index.Filter{Project: c.app.ProjectAt(ctx, c.server.Dir).Origin, Private: true})
 }
 
 // marks turns the starts of ids into those of the project's marks.
@@ -111,61 +109,4 @@ func (c *call) marks(ctx context.Context, prefixes []string) (ids []any, err err
 		ids = append(ids, found[0].Item.ID)
 	}
 	return ids, nil
-}
-
-// file numbers records within the host's session, and writes them. Numbers and
-// budgets come from the stored entries, under a lock, so that they hold across
-// restarts and servers. allow, unless nil, sees those entries and may refuse.
-func (c *call) file(ctx context.Context, allow func(earlier reflection.List) error, records ...reflection.Record) ([]*entry.Entry, error) {
-	unlock, err := background.Lock(ctx, c.server.Paths.State, "reflection")
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	session := c.host().ID
-	earlier, unread := c.earlier(ctx, session)
-	if allow != nil {
-		if unread != nil {
-			return nil, unread
-		}
-		if err := allow(earlier); err != nil {
-			return nil, err
-		}
-	}
-	turn := 0
-	for _, r := range earlier {
-		turn = max(turn, r.Turn)
-	}
-	entries := make([]*entry.Entry, len(records))
-	for i, r := range records {
-		r.ID, r.SessionID, r.Timestamp.Time = reflection.NewID(), session, time.Now()
-		// A diary that cannot be read can still be written: the entry matters more than its number.
-		if unread == nil {
-			r.Turn = turn + i + 1
-		}
-		for key, value := range r.Metadata {
-			if n, whole := value.(int); whole {
-				r.Metadata[key] = float64(n)
-			}
-		}
-		if entries[i], err = r.Entry(); err != nil {
-			return nil, err
-		}
-	}
-	return c.record(ctx, entries...)
-}
-
-// earlier leaves time for the write, even if the index has to be built anew.
-func (c *call) earlier(ctx context.Context, session string) (reflection.List, error) {
-	ctx, cancel := context.WithTimeout(ctx, usualTimeout/3)
-	defer cancel()
-	x, err := c.index(ctx)
-	if err == nil {
-		_, err = x.Refresh(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-	list, err := reflection.Load(ctx, x, index.Filter{Session: session, Private: true})
-	return list.Where(func(r reflection.Reflection) bool { return r.SessionID == session }), err
 }

@@ -1,11 +1,15 @@
 package mcp
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/app"
 )
 
 func TestArguments(t *testing.T) {
@@ -44,23 +48,23 @@ func TestArguments(t *testing.T) {
 func TestInstructionsNameEveryToolAndNothingElse(t *testing.T) {
 	known := map[string]bool{}
 	for _, tool := range reflectionTools() {
-		require.Contains(t, Instructions, "`"+tool.name+"`")
+		require.Contains(t, app.Instructions, "`"+tool.name+"`")
 		known[tool.name] = true
 		for _, p := range tool.params {
 			known[p.name] = true
 		}
 	}
-	for _, name := range regexp.MustCompile(`\w+_\w+`).FindAllString(Instructions, -1) {
+	for _, name := range regexp.MustCompile(`\w+_\w+`).FindAllString(app.Instructions, -1) {
 		require.True(t, known[name], name)
 	}
 }
 
-func TestParseSets(t *testing.T) {
-	for given, want := range map[string][]string{"": {"recall"}, "Reflection, recall,reflection": {"recall", "reflection"}, "all": SetNames()} {
-		got, err := ParseSets(given)
+func TestEverySetThatCanBeNamedIsServed(t *testing.T) {
+	for given, want := range map[string][]string{"": {"recall"}, "Reflection, recall,reflection": {"recall", "reflection"}, "all": slices.Sorted(maps.Keys(sets()))} {
+		got, err := app.ParseToolSets(given)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
-	_, err := ParseSets("recal")
-	require.ErrorContains(t, err, strings.Join(SetNames(), ", "))
+	_, err := app.ParseToolSets("recal")
+	require.ErrorContains(t, err, strings.Join(slices.Sorted(maps.Keys(sets())), ", "))
 }

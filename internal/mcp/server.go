@@ -17,13 +17,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/background"
 )
-
-// DefaultSet is served when no set is named.
-const DefaultSet = "recall"
 
 // set is the tools that one word of --tools switches on.
 type set struct {
@@ -31,9 +28,10 @@ type set struct {
 	tools        func() []tool
 }
 
-// sets are added by their own files, in init, as in recall.go. Text for a
-// session's start is not a tool: see openings in cmd/git-diary.
-var sets = map[string]set{}
+// sets are those that [app.ParseToolSets] knows.
+func sets() map[string]set {
+	return map[string]set{app.MemoryTools: memorySet(), app.RecallTools: recallSet(), app.ReflectionTools: reflectionSet()}
+}
 
 // tool is one thing that an agent may call. Its error is shown to the agent as a tool error.
 type tool struct {
@@ -49,39 +47,11 @@ type tool struct {
 // usualTimeout is well under the minute after which Codex gives up on a tool.
 const usualTimeout = 30 * time.Second
 
-// SetNames lists the sets of tools.
-func SetNames() []string {
-	return slices.Sorted(maps.Keys(sets))
-}
-
-// ParseSets reads lists such as "recall,reflection". "all" is every set, and no name at all the default one.
-func ParseSets(lists ...string) ([]string, error) {
-	var names []string
-	for _, name := range strings.Fields(strings.ReplaceAll(strings.ToLower(strings.Join(lists, " ")), ",", " ")) {
-		if _, known := sets[name]; known {
-			names = append(names, name)
-		} else if name == "all" {
-			names = append(names, SetNames()...)
-		} else {
-			return nil, fmt.Errorf("%q is not a set of tools: use %s or all", name, strings.Join(SetNames(), ", "))
-		}
-	}
-	if len(names) == 0 {
-		return []string{DefaultSet}, nil
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
-}
-
 // Server is one agent's way to the diary.
 type Server struct {
-	Paths   config.Paths
-	Dir     string   // the folder of the project
-	Sets    []string // from [ParseSets]
-	Version string
-
-	// Drain records the turns that wait in the spool. Wrote starts the work that follows a write.
-	Drain, Wrote func(context.Context, *diary.Shelf)
+	App  *app.App
+	Dir  string   // the folder of the project
+	Sets []string // from [app.ParseToolSets]
 
 	tools      map[string]tool
 	ownSession string // stands in where the host's session is unknown
@@ -94,12 +64,12 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	s.tools = map[string]tool{}
 	var instructions []string
 	for _, name := range s.Sets {
-		instructions = append(instructions, sets[name].instructions)
-		for _, t := range sets[name].tools() {
+		instructions = append(instructions, sets()[name].instructions)
+		for _, t := range sets()[name].tools() {
 			s.tools[t.name] = t
 		}
 	}
-	server := sdk.NewServer(&sdk.Implementation{Name: "git-diary", Version: s.Version}, &sdk.ServerOptions{
+	server := sdk.NewServer(&sdk.Implementation{Name: "git-diary", Version: s.App.Version}, &sdk.ServerOptions{
 		Instructions: strings.Join(instructions, "\n\n"),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
@@ -135,21 +105,20 @@ func result(text string, err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: err != nil}
 }
 
-// answer opens settings and diaries anew for each call: a server lives for
-// days, and a new privacy rule or an erasure must hold at once.
 func (s *Server) answer(ctx context.Context, t tool, request *sdk.CallToolRequest) (text string, err error) {
 	defer background.Recover(&err)
 	args, err := readArguments(t.params, request.Params.Arguments)
 	if err != nil {
 		return "", fmt.Errorf("%w. Nothing was done. %s takes %s", err, t.name, object(t.params...).allowed())
 	}
-	cfg, err := config.Load(s.Paths)
+	a := s.App.Fresh()
+	defer a.Close()
+	cfg, err := a.Config()
 	if err != nil {
 		return "", fmt.Errorf("the user must correct git-diary's settings: %w", err)
 	}
-	c := &call{args: args, server: s, request: request, config: cfg, shelf: s.open(cfg)}
-	defer c.close()
-	if !c.shelf.Exists(diary.Personal) {
+	c := &call{args: args, server: s, request: request, app: a, config: cfg}
+	if !a.HasDiary(diary.Personal) {
 		return "", diary.ErrNoDiary
 	}
 	if !t.readOnly {
@@ -162,10 +131,6 @@ func (s *Server) answer(ctx context.Context, t tool, request *sdk.CallToolReques
 	defer cancel()
 	text, err = t.run(ctx, c)
 	return text, withRemedy(err)
-}
-
-func (s *Server) open(cfg *config.Config) *diary.Shelf {
-	return diary.Open(cfg, diary.Options{Version: s.Version, Unattended: true})
 }
 
 func withRemedy(err error) error {

@@ -6,8 +6,8 @@ import (
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 )
 
-func init() {
-	sets["reflection"] = set{tools: reflectionTools, instructions: "The welfare_ tools are a diary of your own, about how the work goes. " +
+func reflectionSet() set {
+	return set{tools: reflectionTools, instructions: "The welfare_ tools are a diary of your own, about how the work goes. " +
 		"All are optional: nothing is asked of you, and nothing follows from declining. " +
 		"Entries are signed and kept in the user's personal diary, never in a team's. " + privacy}
 }

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
+	"github.com/git-diary/git-diary/internal/capture"
+	"github.com/git-diary/git-diary/internal/capture/note"
+	"github.com/git-diary/git-diary/internal/store/diary"
+)
+
+// Record is the way into the diaries, for every writer. The store decides where
+// each draft may be, and masks, cuts, encrypts and signs it. The follow-ups start when the App closes.
+func (a *App) Record(ctx context.Context, drafts ...diary.Draft) ([]diary.Outcome, error) {
+	if err := a.open(); err != nil {
+		return nil, err
+	}
+	outcomes, err := diary.NewRecorder(a.shelf).Record(ctx, drafts...)
+	if slices.ContainsFunc(outcomes, diary.Outcome.Written) {
+		a.changed = true
+	}
+	return outcomes, err
+}
+
+// scribe turns transcripts into entries. The App must be open.
+func (a *App) scribe() *capture.Scribe {
+	return capture.New(a.config, a.shelf, a, func(agent string) bool {
+		installer, err := a.installer()
+		return err == nil && installer.Installed(agent)
+	})
+}
+
+// Note is something that the user writes down: a text, or a summary in JSON.
+type Note struct {
+	Dir        string // where it was written
+	Text       string
+	IsJSON     bool
+	Categories []string // without any, they are guessed
+}
+
+// Write records a note.
+func (a *App) Write(ctx context.Context, n Note) (outcome diary.Outcome, err error) {
+	if err := a.Ready(ctx); err != nil {
+		return outcome, err
+	}
+	var draft diary.Draft
+	if !n.IsJSON {
+		draft = diary.DraftIn(ctx, a.config.Home, n.Dir, &entry.Entry{Kind: entry.KindNote, Text: n.Text})
+	} else if draft, err = note.FromJSON(ctx, a.config.Paths, n.Dir, n.Text); err != nil {
+		return outcome, err
+	}
+	if len(n.Categories) > 0 {
+		draft.Entry.Categories = n.Categories
+	}
+	return a.recordOne(ctx, draft)
+}
+
+// LeaveNote records a message to the agents of the project in dir.
+func (a *App) LeaveNote(ctx context.Context, dir, text string) (diary.Outcome, error) {
+	e, err := reflection.Note{ID: reflection.NewID(), Timestamp: reflection.Timestamp{Time: a.Now()}, Text: text}.Entry()
+	if err = cmp.Or(a.open(), err); err != nil {
+		return diary.Outcome{}, err
+	}
+	return a.recordOne(ctx, diary.DraftIn(ctx, a.config.Home, dir, e))
+}
+
+func (a *App) recordOne(ctx context.Context, draft diary.Draft) (diary.Outcome, error) {
+	outcomes, err := a.Record(ctx, draft)
+	if err != nil {
+		return diary.Outcome{}, err
+	}
+	return outcomes[0], nil
+}
+
+// NewestTranscript returns that of the project in dir.
+func (a *App) NewestTranscript(ctx context.Context, dir string) (string, error) {
+	if err := a.open(); err != nil {
+		return "", err
+	}
+	return a.scribe().Current(ctx, dir)
+}
+
+// RecordSession records a transcript now, the running turn included. The App must be ready.
+func (a *App) RecordSession(ctx context.Context, transcript string) (capture.Tally, error) {
+	return a.scribe().Session(ctx, transcript)
+}
+
+// Try shows what each turn of a transcript would become, or nil if it would be skipped. It stores nothing.
+func (a *App) Try(ctx context.Context, transcript string, show func(*entry.Entry) error) (badLines int, err error) {
+	if err := a.open(); err != nil {
+		return 0, err
+	}
+	return a.scribe().Try(ctx, transcript, show)
+}
+
+// Sample is [App.Try] for a turn that comes with the program. The App must be open.
+func (a *App) Sample(ctx context.Context, show func(*entry.Entry) error) error {
+	return a.scribe().Sample(ctx, show)
+}
+
+// Unrecorded counts the sessions on disk that the diaries lack. The App must be open.
+func (a *App) Unrecorded() (sessions int, err error) {
+	backlogs, err := a.scribe().Backlogs()
+	for _, backlog := range backlogs {
+		sessions += backlog.Sessions
+	}
+	return sessions, err
+}
+
+// Backfill records past sessions. Its tally holds also if it failed part way. The App must be open.
+func (a *App) Backfill(ctx context.Context, b capture.Backfill) (capture.Tally, error) {
+	collectRarely()
+	b.Progress = a.Progress("Reading transcripts", true)
+	return a.scribe().Backfill(ctx, b)
+}

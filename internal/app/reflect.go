@@ -1,0 +1,125 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/assist/checkin"
+	"github.com/git-diary/git-diary/internal/assist/reflection"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/background"
+)
+
+// Caller is an agent's session that writes through the MCP server.
+type Caller struct {
+	checkin.Session
+	Dir string // of its project
+}
+
+// ErrSkipped is a write by an agent that the user's rules do not let in.
+var ErrSkipped = errors.New("nothing was recorded, since the user's privacy rules leave out this project or this text")
+
+// drafts ties entries to the caller's session and project.
+func (a *App) drafts(ctx context.Context, caller Caller, entries []*entry.Entry) []diary.Draft {
+	drafts := make([]diary.Draft, len(entries))
+	for i, e := range entries {
+		e.Agent, e.Session = caller.Agent, cmp.Or(e.Session, caller.ID)
+		drafts[i] = diary.DraftIn(ctx, a.config.Home, caller.Dir, e)
+	}
+	return drafts
+}
+
+// Admits returns an error unless the user's switch and rules would let all the entries in. The App must be open.
+func (a *App) Admits(ctx context.Context, caller Caller, entries ...*entry.Entry) error {
+	return a.admits(caller, a.drafts(ctx, caller, entries))
+}
+
+func (a *App) admits(caller Caller, drafts []diary.Draft) error {
+	// The session's hooks are asked too, since an agent may keep GIT_DIARY_SKIP from its servers.
+	if diary.SwitchedOff() || caller.Skip {
+		return diary.ErrSwitchedOff
+	}
+	previews, err := a.shelf.Rules.Preview(drafts...)
+	if slices.Contains(previews, nil) {
+		return ErrSkipped
+	}
+	return err
+}
+
+// Reflect numbers records within the caller's session, writes all or none, and returns
+// them as they were stored. Numbers and budgets come from the stored entries, under a lock,
+// so that they hold across restarts and servers. allow, unless nil, sees those entries and may refuse.
+func (a *App) Reflect(ctx context.Context, caller Caller, allow func(earlier reflection.List) error, records ...reflection.Record) ([]*entry.Entry, error) {
+	unlock, err := background.Lock(ctx, a.config.State, "reflection")
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	earlier, unread := a.reflectionsOf(ctx, caller.ID)
+	if allow != nil {
+		if unread != nil {
+			return nil, unread
+		}
+		if err := allow(earlier); err != nil {
+			return nil, err
+		}
+	}
+	turn := 0
+	for _, r := range earlier {
+		turn = max(turn, r.Turn)
+	}
+	entries := make([]*entry.Entry, len(records))
+	for i, r := range records {
+		r.ID, r.SessionID, r.Timestamp.Time = reflection.NewID(), caller.ID, a.Now()
+		// A diary that cannot be read can still be written: the entry matters more than its number.
+		if unread == nil {
+			r.Turn = turn + i + 1
+		}
+		for key, value := range r.Metadata {
+			if n, whole := value.(int); whole {
+				r.Metadata[key] = float64(n)
+			}
+		}
+		if entries[i], err = r.Entry(); err != nil {
+			return nil, err
+		}
+	}
+	return a.recordAll(ctx, caller, a.drafts(ctx, caller, entries))
+}
+
+// reflectionsOf leaves time for the write, even if the index has to be built anew.
+func (a *App) reflectionsOf(ctx context.Context, session string) (reflection.List, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	x, err := a.IndexAsItStands(ctx)
+	if err == nil {
+		_, err = x.Refresh(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	list, err := reflection.Load(ctx, x, index.Filter{Session: session, Private: true})
+	return list.Where(func(r reflection.Reflection) bool { return r.SessionID == session }), err
+}
+
+func (a *App) recordAll(ctx context.Context, caller Caller, drafts []diary.Draft) (stored []*entry.Entry, err error) {
+	if err := a.admits(caller, drafts); err != nil {
+		return nil, err
+	}
+	outcomes, err := a.Record(ctx, drafts...)
+	if err != nil {
+		return nil, err
+	}
+	for _, outcome := range outcomes {
+		if !outcome.Written() {
+			return nil, ErrSkipped
+		}
+		stored = append(stored, outcome.Entry)
+	}
+	return stored, nil
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
+	"github.com/git-diary/git-diary/internal/capture"
+	"github.com/git-diary/git-diary/internal/store/diary"
+)
+
+func backfillCommand() *cli.Command {
+	return &cli.Command{
+		Name: "backfill", Category: groupRecord, Usage: "Record past sessions of all agents",
+		Description: "Safe to repeat: a turn that is recorded, deleted or skipped stays as it is.",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "since", Usage: "only turns from this day on, as `YYYY-MM-DD`"},
+			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "at most `N` sessions, oldest first", DefaultText: "all"},
+			&cli.StringSliceFlag{Name: "transcripts", Usage: "look in `DIR`, instead of the agents' own folders"},
+			&cli.StringSliceFlag{Name: "agent", Usage: "only this `AGENT`: " + agent.Or(all.Agents().Names())},
+			&cli.BoolFlag{Name: "again", Usage: "read every transcript from its start, as after lifting a skip rule"},
+			dryRunFlag(), jsonFlag(),
+		},
+		Action: noArguments(runBackfill),
+	}
+}
+
+func runBackfill(ctx context.Context, c *commandLine) error {
+	cfg, err := c.app.Config()
+	if err != nil {
+		return err
+	}
+	b := capture.Backfill{Limit: c.Int("limit"), Agents: c.StringSlice("agent"), Again: c.Bool("again"), DryRun: c.Bool("dry-run")}
+	if b.Since, err = c.filterDay("since", 0); err != nil {
+		return err
+	}
+	if b.Limit < 0 {
+		return usagef("--limit cannot be %d: give a number of sessions", b.Limit)
+	}
+	for _, name := range b.Agents {
+		if c.app.Agents().Named(name) == nil {
+			return usagef("%q is not an agent: use %s", name, strings.Join(c.app.Agents().Names(), ", "))
+		}
+	}
+	for _, dir := range c.StringSlice("transcripts") {
+		if _, err := os.Stat(cfg.Expand(dir)); err != nil {
+			return err
+		}
+		b.Dirs = append(b.Dirs, cfg.Expand(dir))
+	}
+	if diary.SwitchedOff() {
+		return diary.ErrSwitchedOff
+	}
+	if err := c.app.Ready(ctx); err != nil {
+		return err
+	}
+	_, err = c.backfill(ctx, b)
+	return err
+}
+
+// backfill reports what it recorded, also if it failed part way.
+func (c *commandLine) backfill(ctx context.Context, b capture.Backfill) (capture.Tally, error) {
+	tally, err := c.app.Backfill(ctx, b)
+	switch {
+	case c.Bool("json"):
+		if err := c.json(tally); err != nil {
+			return tally, err
+		}
+	case err == nil || tally.Written() > 0:
+		c.say("%s", describeTally(tally, b.DryRun))
+	}
+	if tally.BadLines > 0 {
+		c.warn("%s of the transcripts could not be read", plural(tally.BadLines, "line", "lines"))
+	}
+	return tally, err
+}
+
+func describeTally(tally capture.Tally, dryRun bool) string {
+	line := "Nothing new to record"
+	if tally.Written() > 0 {
+		verb := "Recorded"
+		if dryRun {
+			verb = "Would record"
+		}
+		line = fmt.Sprintf("%s %s from %s", verb, plural(tally.Written(), "turn", "turns"), plural(tally.Sessions, "session", "sessions"))
+	}
+	return line + asides(
+		aside{tally.Unchanged, "was recorded before", "were recorded before"},
+		aside{tally.Skipped, "is skipped by your rules", "are skipped by your rules"},
+		aside{tally.Deleted, "stays deleted", "stay deleted"},
+		aside{tally.Masked, "place masked", "places masked"},
+	) + "."
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"embed"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/importer"
+)
+
+//go:embed completions
+var completions embed.FS
+
+func completionCommand() *cli.Command {
+	return &cli.Command{
+		Name: "completion", Category: groupUpkeep, Usage: "Print the completion script of a shell", ArgsUsage: "bash|zsh|fish",
+		Description: "It completes `git diary` too. `make install` and the .deb put it where the shell looks.\n\n" +
+			"source <(git diary completion bash)\nsource <(git diary completion zsh)\ngit diary completion fish | source",
+		Action: takes(1, 1, runCompletion),
+	}
+}
+
+func completeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "complete", Hidden: true, SkipFlagParsing: true, HideHelp: true, Usage: "List what may finish the last word", Action: action(runComplete),
+	}
+}
+
+func runCompletion(_ context.Context, c *commandLine) error {
+	script, err := completions.ReadFile("completions/git-diary." + c.Args().First())
+	if err != nil {
+		return usagef("there is no completion for %q: use bash, zsh or fish", c.Args().First())
+	}
+	_, err = c.stdout.Write(script)
+	return err
+}
+
+// runComplete prints each candidate, with a tab before its description.
+func runComplete(_ context.Context, c *commandLine) error {
+	words := c.Args().Slice()
+	if len(words) == 0 {
+		words = []string{""}
+	}
+	before, last := words[:len(words)-1], words[len(words)-1]
+	for _, candidate := range candidates(c.App.Commands, before, strings.HasPrefix(last, "-")) {
+		if strings.HasPrefix(candidate, last) {
+			c.say("%s", candidate)
+		}
+	}
+	return nil
+}
+
+func candidates(commands []*cli.Command, before []string, flags bool) (found []string) {
+	command, operands, pending := &cli.Command{Subcommands: commands}, 0, ""
+	for _, word := range before {
+		switch sub := findCommand(command.Subcommands, word); {
+		case pending != "":
+			pending = ""
+		case strings.HasPrefix(word, "-"):
+			if name := strings.TrimLeft(word, "-"); takesValue(command, name) || name == "home" {
+				pending = name
+			}
+		case sub != nil && operands == 0:
+			command = sub
+		case word != "help":
+			operands++
+		}
+	}
+	switch {
+	case pending != "":
+		return choices(command.Name, "--"+pending)
+	case flags:
+		for _, flag := range command.VisibleFlags() {
+			found = append(found, "--"+flag.Names()[0]+"\t"+strings.ReplaceAll(flag.(cli.DocGenerationFlag).GetUsage(), "`", ""))
+		}
+	case operands == 0:
+		for _, sub := range command.VisibleCommands() {
+			found = append(found, sub.Name+"\t"+sub.Usage)
+		}
+		found = append(found, choices(command.Name, "")...)
+	}
+	return found
+}
+
+// choices lists the values of a flag or, without one, of a command's first argument.
+func choices(command, flag string) (found []string) {
+	switch use := strings.TrimSpace(command + " " + flag); {
+	case use == "config":
+		for _, setting := range config.Settings() {
+			found = append(found, setting.Key+"\t"+setting.Help)
+		}
+	case use == "export", flag == "--add-exporter":
+		for _, exporter := range config.Exporters() {
+			found = append(found, exporter.Name)
+		}
+	case use == "completion":
+		return []string{"bash", "zsh", "fish"}
+	case use == "import --format":
+		return importer.Tools
+	case use == "export --format":
+		return []string{"jsonl", "csv", "sqlite", "markdown"}
+	case flag == "--format":
+		return []string{"md", "csv", "html", "json"}
+	case flag == "--agent":
+		return all.Agents().Names(agent.Git)
+	case flag == "--kind":
+		return strings.Split(kindNames(), ", ")
+	case flag == "--role":
+		return []string{"member", "lead", "admin"}
+	case flag == "--level":
+		return []string{"full", "summary"}
+	}
+	return found
+}

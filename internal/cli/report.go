@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-diary/git-diary/internal/answer/report"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/sheet"
+)
+
+const reportDays = 7
+
+func reportCommand() *cli.Command {
+	return &cli.Command{
+		Name: "report", Category: groupRead, Usage: "Write a report or timesheet of your work",
+		Description: "Covers the last 7 days, unless you give a period.\n\n" +
+			"git diary report --from yesterday\n" +
+			"git diary report --month 2026-07 -o july.html\n" +
+			"git diary report --month 2026-07 -p shop --hours --client-safe -o july.csv",
+		Flags:  reportFlags(allMembersFlag(), clientSafeFlag()),
+		Action: noArguments(runReport),
+	}
+}
+
+func allMembersFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "all", Usage: "the work of all members, not only yours"}
+}
+
+func clientSafeFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "client-safe", Usage: "one project, without prompts, replies or commands"}
+}
+
+// documentFlags are read by [commandLine.document].
+func documentFlags(own ...cli.Flag) []cli.Flag {
+	return filterFlags(append(own,
+		&cli.StringFlag{Name: "format", Usage: "write `FORMAT`: md, csv, html or json; -o's extension says so too"},
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to this `FILE`"},
+		&cli.StringFlag{Name: "lang", Usage: "write in `LANG`: en or ko"},
+		jsonFlag(),
+	)...)
+}
+
+func reportFlags(own ...cli.Flag) []cli.Flag {
+	return documentFlags(append(own,
+		&cli.BoolFlag{Name: "detail", Usage: "every line, with its prompts"},
+		&cli.BoolFlag{Name: "hours", Usage: "add the active time of each project and day"},
+		&cli.StringFlag{Name: "idle", Usage: "the longest `PAUSE` that counts as work, such as 30m, instead of report.idle"},
+	)...)
+}
+
+// documentRequest is what the flags of a report or of statistics ask for.
+type documentRequest struct {
+	filter  index.Filter
+	options report.Options
+	format  report.Format // "" if nothing chose one
+	output  string        // "" is standard output
+}
+
+// ownFilter is [commandLine.filter] for the user's own work, unless --all or --member widens it.
+func (c *commandLine) ownFilter() (index.Filter, error) {
+	f, err := c.filter()
+	f.Own = !c.Bool("all") && f.Member == ""
+	return f, err
+}
+
+func (c *commandLine) document() (r documentRequest, err error) {
+	if r.filter, err = c.ownFilter(); err != nil {
+		return r, err
+	}
+	display := c.display()
+	r.options = report.Options{
+		Lang: display.Lang, Gitmoji: display.Gitmoji, Detail: c.Bool("detail"), ClientSafe: c.Bool("client-safe"),
+		Hours: c.Bool("hours") || c.IsSet("idle"), Idle: c.settings().Duration(config.ReportIdle),
+	}
+	if c.IsSet("lang") {
+		if r.options.Lang, err = lang.Parse(c.String("lang")); err != nil {
+			return r, usageError{err}
+		}
+	}
+	if c.IsSet("idle") {
+		if r.options.Idle, err = time.ParseDuration(c.String("idle")); err != nil || r.options.Idle < 0 || r.options.Idle > 24*time.Hour {
+			return r, usagef("--idle cannot be %q: give up to 24h, as in --idle 30m", c.String("idle"))
+		}
+	}
+	r.output = c.outputPath()
+	r.format, err = c.documentFormat()
+	return r, err
+}
+
+func (c *commandLine) outputPath() string {
+	if path := c.String("output"); path != "-" {
+		return c.settings().Expand(path)
+	}
+	return ""
+}
+
+func (c *commandLine) documentFormat() (format report.Format, err error) {
+	if c.IsSet("format") {
+		if format, err = report.ParseFormat(c.String("format")); err != nil {
+			return "", usageError{err}
+		}
+	}
+	switch {
+	case c.Bool("json") && format != "" && format != report.JSON:
+		return "", usagef("give --json or --format %s, not both", format)
+	case c.Bool("json"):
+		return report.JSON, nil
+	case format == "":
+		format, _ = report.ParseFormat(filepath.Ext(c.String("output"))) // any other extension chooses nothing
+	}
+	return format, nil
+}
+
+func (r documentRequest) hasPeriod() bool { return !r.filter.From.IsZero() || !r.filter.To.IsZero() }
+
+func runReport(ctx context.Context, c *commandLine) error {
+	r, err := c.document()
+	if err != nil {
+		return err
+	}
+	if year, month, day := time.Now().Date(); !r.hasPeriod() {
+		r.filter.From, r.filter.To = index.Day(year, month, day+1-reportDays), index.Day(year, month, day+1)
+	}
+	return c.writeReport(ctx, r, "report")
+}
+
+// writeReport gives the file the name, with its format's extension, if -o is a folder.
+func (c *commandLine) writeReport(ctx context.Context, r documentRequest, name string) error {
+	x, err := c.index(ctx)
+	if err != nil {
+		return err
+	}
+	if r.options.ClientSafe && r.filter.Project == "" {
+		if r.filter.Project, err = c.clientProject(ctx, x, r.filter); err != nil {
+			return err
+		}
+	}
+	built, err := report.Build(ctx, x, r.filter, r.options)
+	if errors.Is(err, report.ErrWhichProject) {
+		return c.whichProject(ctx, x, r.filter.Project)
+	} else if err != nil {
+		return err
+	}
+	if r.format == "" {
+		r.format = report.Markdown
+	}
+	if len(built.Work) == 0 && (r.format != report.Markdown || r.output != "") {
+		c.note("No entries match.")
+	}
+	return c.deliver(ctx, r, name, func(w io.Writer) error { return built.Write(w, r.format) })
+}
+
+// clientProject is the project of the current folder, or else the only one that the filter leaves.
+func (c *commandLine) clientProject(ctx context.Context, x *index.Index, f index.Filter) (string, error) {
+	dir, _ := os.Getwd() // a folder that is gone belongs to no project
+	if origin := c.app.ProjectAt(ctx, dir).Origin; origin != "" {
+		if here, err := x.Projects(ctx, origin); err != nil || len(here) == 1 {
+			return origin, err
+		}
+	}
+	f.Personal = index.NoPersonal
+	summary, err := x.Summary(ctx, f)
+	if err != nil || len(summary.Projects) != 1 {
+		return "", err
+	}
+	return summary.Projects[0].Name, nil
+}
+
+func (c *commandLine) whichProject(ctx context.Context, x *index.Index, given string) error {
+	const most = 10
+	projects, err := x.Projects(ctx, given)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, project := range projects[:min(len(projects), most)] {
+		names = append(names, project.Name)
+	}
+	return usagef("--client-safe covers one project: name it with -p (%s)", strings.Join(names, ", "))
+}
+
+// deliver writes a document to standard output, or to the file that was asked for.
+func (c *commandLine) deliver(ctx context.Context, r documentRequest, name string, write func(io.Writer) error) error {
+	if r.output == "" {
+		if r.format == report.Markdown {
+			c.page(ctx)
+		}
+		return write(c.stdout)
+	}
+	var file bytes.Buffer
+	if r.format == report.CSV {
+		file.WriteString(sheet.ByteOrderMark)
+	}
+	path := r.output
+	if info, err := os.Stat(path); err == nil && info.IsDir() || os.IsPathSeparator(c.String("output")[len(c.String("output"))-1]) {
+		path = filepath.Join(path, name+"."+string(r.format))
+	}
+	if err := errors.Join(write(&file), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, file.Bytes(), 0o666); err != nil {
+		return err
+	}
+	c.note("Wrote %s.", path)
+	c.notePlain(ctx, path)
+	return nil
+}
+
+// notePlain says when what an encrypted diary holds has been written in the clear.
+func (c *commandLine) notePlain(ctx context.Context, path string) {
+	if c.app.Encrypted(ctx) {
+		c.warn("the diary is encrypted, but %s is not", path)
+	}
+}

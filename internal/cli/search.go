@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+const queryArgument = "QUERY"
+
+func searchCommand() *cli.Command {
+	return &cli.Command{
+		Name: "search", Category: groupRead, Usage: "Find entries by their words, best first", ArgsUsage: queryArgument,
+		Description: "Finds the entries that hold every word, in any case and with any accent.\n\n" +
+			"git diary search discount rounding\ngit diary search '\"connection refused\"' -p shop\n" +
+			"git diary search 'migrat*'\ngit diary search -- push --force",
+		Flags:  filterFlags(limitFlag(20), privateFlag(), jsonFlag()),
+		Action: takes(1, math.MaxInt, runSearch),
+	}
+}
+
+func runSearch(ctx context.Context, c *commandLine) error {
+	x, f, err := c.query(ctx)
+	if err != nil {
+		return err
+	}
+	query, limit := strings.Join(c.Args().Slice(), " "), f.Limit
+	if limit > 0 && !c.IsSet("limit") {
+		f.Limit++ // to learn whether there are more
+	}
+	hits, err := x.Search(ctx, query, f)
+	switch {
+	case errors.Is(err, index.ErrLongQuery):
+		return usageError{err}
+	case err != nil:
+		return err
+	case len(hits) == 0:
+		c.note("No entries match %s.", term.Truncate(term.Line(query), 80))
+		return nil
+	case limit > 0 && len(hits) > limit:
+		hits = hits[:limit]
+		c.atClose = append(c.atClose, func() { c.note("These are the best %d; -n shows more.", limit) }) // after the pager
+	}
+	if c.Bool("json") {
+		for _, hit := range hits {
+			err = cmp.Or(err, c.json(hit.Item))
+		}
+		return err
+	}
+	opts := c.listDisplay(x)
+	c.page(ctx)
+	var lines []string
+	for _, hit := range hits {
+		lines = append(lines, hitLines(hit, opts))
+	}
+	_, err = fmt.Fprint(c.stdout, strings.Join(lines, "\n"))
+	return err
+}
+
+func hitLines(hit index.Hit, opts view.Options) string {
+	style, item := opts.Style, hit.Item
+	lead := style.Yellow(fmt.Sprintf("%.8s", item.ID)) + "  " + style.Dim(item.Time.Local().Format("2006-01-02 15:04")) + "  "
+	if opts.ShowMember {
+		lead += style.Bold(term.Line(item.Member)) + "  "
+	}
+	if item.Project != "" {
+		lead += style.Cyan(term.Line(item.Project)) + "  "
+	}
+	title := term.Line(item.Title)
+	if opts.Width > 0 {
+		const least = 10
+		title = term.Truncate(title, max(opts.Width-term.Columns(lead), least))
+	}
+	const indent = "          "
+	label, excerpt := term.Line(hit.Excerpt.Field)+": ", hit.Excerpt.Paint(
+		func(match string) string { return style.Highlight(term.Clean(match)) }, term.Clean)
+	return lead + title + "\n" + indent + style.Dim(label) + excerpt + "\n"
+}

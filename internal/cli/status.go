@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-diary/git-diary/internal/app"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name: "status", Category: groupSetup, Usage: "Show what is recorded, waiting and not synced",
+		Flags: []cli.Flag{jsonFlag()}, Action: noArguments(runStatus),
+	}
+}
+
+func runStatus(ctx context.Context, c *commandLine) error {
+	s, err := c.app.Status(ctx)
+	switch {
+	case err != nil:
+		return err
+	case c.Bool("json"):
+		return c.json(s)
+	}
+	c.printStatus(s)
+	return nil
+}
+
+func (c *commandLine) printStatus(s app.Status) {
+	for _, d := range s.Diaries {
+		fmt.Fprintf(c.stdout, "%s (%s)\n", c.style().Bold("Diary "+d.Name), traitsOf(d))
+		c.say("  Path      %s", c.settings().Shorten(d.Path))
+		if d.Entries == 0 {
+			c.say("  Entries   none of yours yet")
+		} else {
+			c.say("  Entries   %d of yours, the newest %s", d.Entries, c.app.Ago(d.Newest))
+		}
+		if d.Standing != nil {
+			c.say("  Remote    %s", d.Remote)
+			c.say("  Sync      %s", c.app.DescribeStanding(d.Standing))
+		}
+		for _, route := range s.Routes {
+			if route.Diary == d.Name {
+				c.say("  Gets      %s", c.describeRoute(route))
+			}
+		}
+		c.say("")
+	}
+	var agents []string
+	for _, agent := range s.Agents {
+		agents = append(agents, c.app.Agents().Title(agent))
+	}
+	if len(agents) == 0 {
+		c.say("No agent is connected: run `git diary install`.")
+	} else {
+		c.say("Recording %s.", strings.Join(agents, ", "))
+	}
+	trouble := func(format string, args ...any) {
+		fmt.Fprintln(c.stdout, c.style().Yellow(term.Line(fmt.Sprintf(format, args...))))
+	}
+	if len(s.Waiting) == 0 {
+		c.say("No turn is waiting.")
+	}
+	for _, job := range s.Waiting {
+		trouble("%s", c.app.DescribeWaiting(job))
+	}
+	for _, failure := range s.Failures {
+		trouble("%s", c.app.DescribeFailure(failure))
+	}
+	if s.BadLines > 0 {
+		trouble("%s of transcripts could not be read.", plural(s.BadLines, "line", "lines"))
+	}
+	for _, note := range s.Notes {
+		trouble("%s", note)
+	}
+}
+
+func traitsOf(d app.DiaryStatus) string {
+	traits := "unsigned"
+	if d.Signed {
+		traits = "signed"
+	}
+	if d.Encrypted {
+		traits += ", encrypted"
+	}
+	if d.Team {
+		traits += ", a team's; you are " + d.Member
+	}
+	return traits
+}
+
+func (c *commandLine) describeRoute(route diary.Route) string {
+	text := c.settings().Shorten(strings.TrimSuffix(route.Path, string(filepath.Separator)+".git"))
+	if route.Summary {
+		text += " (summaries only)"
+	}
+	if route.Overruled {
+		text += " (as set on another machine)"
+	}
+	return text
+}
