@@ -91,7 +91,8 @@ func (s *scene) queries() {
 			return func() time.Duration { return m.expect(q.want, strings.Fields(q.line)...).took }
 		}
 		times := medians(25, s.plain.version, of(s.plain), of(s.encrypted))
-		if s.took[q.name] = times[1]; target > 0 {
+		s.took[q.name] = times[1]
+		if target > 0 {
 			s.add(q.name+", "+entries(s.size), versionName, over(times[1], times[0]), target)
 			s.add(q.name+", "+entries(s.size)+", encrypted", versionName, over(times[2], times[0]), target)
 		}
@@ -113,7 +114,8 @@ func (s *scene) dashboard() {
 			response, err := http.Get(strings.Replace(address, "/?", "/api/"+route, 1))
 			check(err)
 			defer response.Body.Close()
-			if must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK {
+			must(io.Copy(io.Discard, response.Body))
+			if response.StatusCode != http.StatusOK {
 				log.Fatal(route, response.Status)
 			}
 			return time.Since(start)

@@ -145,7 +145,8 @@ func (a *App) Ready(ctx context.Context) error {
 	}
 	a.ready = true
 	a.CatchUp(ctx, 30*time.Second)
-	if a.unerased = a.finishErasures(ctx); a.unerased != nil {
+	a.unerased = a.finishErasures(ctx)
+	if a.unerased != nil {
 		a.Warn("something that you have erased is not yet gone: %v", a.unerased)
 	}
 	return nil

@@ -57,7 +57,8 @@ func runLog(ctx context.Context, c *commandLine) error {
 
 // oldestFirst turns a filter round. As in git, its limit still keeps the newest entries.
 func oldestFirst(ctx context.Context, x *index.Index, f index.Filter) (index.Filter, error) {
-	if f.Oldest = true; f.Limit == 0 {
+	f.Oldest = true
+	if f.Limit == 0 {
 		return f, nil
 	}
 	summary, err := x.Summary(ctx, f)
@@ -74,7 +75,8 @@ func (c *commandLine) listEntries(ctx context.Context, x *index.Index, f index.F
 			if err == nil {
 				err = c.json(item)
 			}
-			if shown++; err != nil {
+			shown++
+			if err != nil {
 				return shown, err
 			}
 		}
@@ -87,7 +89,8 @@ func (c *commandLine) listEntries(ctx context.Context, x *index.Index, f index.F
 		if err != nil {
 			return shown, err
 		}
-		if shown++; list == nil {
+		shown++
+		if list == nil {
 			c.page(ctx)
 			out = bufio.NewWriterSize(c.stdout, 32<<10)
 			list = &rowList{list: view.NewList(out, opts)}
@@ -131,7 +134,8 @@ func followLog(ctx context.Context, c *commandLine, x *index.Index, f index.Filt
 	if c.IsSet("limit") {
 		tail = f.Limit
 	}
-	if f.Limit = 0; c.IsSet("days") {
+	f.Limit = 0
+	if c.IsSet("days") {
 		f.To = time.Time{}
 	}
 	list := &rowList{list: view.NewList(c.stdout, c.listDisplay(x))}

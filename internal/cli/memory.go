@@ -110,7 +110,8 @@ func (c *commandLine) noteOtherUsers(ctx context.Context, m *remember.Memory) {
 		return
 	}
 	users, _ := m.Diary.Users(ctx) // only a hint
-	if users = slices.DeleteFunc(users, func(user string) bool { return user == m.User }); len(users) > 0 {
+	users = slices.DeleteFunc(users, func(user string) bool { return user == m.User })
+	if len(users) > 0 {
 		c.note("There are memories for --user %s.", strings.Join(users, ", "))
 	}
 }

@@ -89,7 +89,8 @@ func (c *commandLine) document() (r documentRequest, err error) {
 		}
 	}
 	if c.IsSet("idle") {
-		if r.options.Idle, err = time.ParseDuration(c.String("idle")); err != nil || r.options.Idle < 0 || r.options.Idle > 24*time.Hour {
+		r.options.Idle, err = time.ParseDuration(c.String("idle"))
+		if err != nil || r.options.Idle < 0 || r.options.Idle > 24*time.Hour {
 			return r, usagef("--idle cannot be %q: give up to 24h, as in --idle 30m", c.String("idle"))
 		}
 	}

@@ -84,7 +84,10 @@ func (d *Dashboard) timeline(ctx context.Context, q question) (_ any, err error)
 		}
 		if q.offset > 0 {
 			q.offset--
-		} else if rows = append(rows, row); len(rows) > pageSize {
+			continue
+		}
+		rows = append(rows, row)
+		if len(rows) > pageSize {
 			break
 		}
 	}

@@ -41,7 +41,7 @@ func (d *Dashboard) choices(ctx context.Context, _ question) (any, error) {
 	}
 	return map[string]any{
 		"version": edition, "today": today(), "entries": summary.Totals.Entries, "names": names, "years": slices.Compact(years),
-		"shared": d.index.Shared(), "scope": d.scope, "unreadable": len(d.index.Problems()),
+		"shared": d.index.Shared(), "scope": d.scope, "agents": d.app.Agents().Titles(), "unreadable": len(d.index.Problems()),
 	}, err
 }
 

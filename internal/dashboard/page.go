@@ -34,7 +34,8 @@ type document struct {
 // newDocument returns the page for a server or, given its data, for a file.
 func (d *Dashboard) newDocument(saved map[string]any) (*document, error) {
 	doc := &document{Lang: d.language().T("en", "ko"), Nonce: rand.Text(), Charts: asset("chartjs/chart.umd.min.js"), Modules: importMap()}
-	if doc.Policy = policy(doc.Nonce, "'self'"); saved != nil {
+	doc.Policy = policy(doc.Nonce, "'self'")
+	if saved != nil {
 		doc.Policy = policy(doc.Nonce, "'none'")
 	}
 	for _, name := range []string{"base", "overview", "reading"} {

@@ -78,7 +78,8 @@ func (d *Dashboard) addRevisions(ctx context.Context, entries []wholeEntry) erro
 				break
 			}
 			if e := open[event.ID]; e != nil {
-				if e.Revisions = slices.Insert(e.Revisions, 0, revisionOf(event)); event.Op == "add" {
+				e.Revisions = slices.Insert(e.Revisions, 0, revisionOf(event))
+				if event.Op == "add" {
 					delete(open, event.ID)
 				}
 			}

@@ -59,7 +59,8 @@ func (d *Dashboard) audit(ctx context.Context, q question) (any, error) {
 	}
 	answer := *last
 	var err error
-	if answer.Stale = last.version != d.version(); answer.Stale {
+	answer.Stale = last.version != d.version()
+	if answer.Stale {
 		answer.Reach, err = d.reach(ctx, last)
 	}
 	return answer, err

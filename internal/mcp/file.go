@@ -78,7 +78,8 @@ func receipt(e *entry.Entry) string {
 	if r.IsPrivate {
 		words += " (private)"
 	}
-	if words += " as " + e.ID; r.Turn > 0 {
+	words += " as " + e.ID
+	if r.Turn > 0 {
 		words += fmt.Sprintf(", turn %d", r.Turn)
 	}
 	return words + "."

@@ -44,7 +44,8 @@ func object(fields ...param) param { return param{kind: "object", fields: fields
 
 // required also refuses an empty text or list.
 func (p param) required() param {
-	if p.needed = true; p.kind != "integer" && p.choices == nil {
+	p.needed = true
+	if p.kind != "integer" && p.choices == nil {
 		p.min = 1
 	}
 	return p
@@ -83,7 +84,8 @@ func (p param) schema() map[string]any {
 	}
 	properties, needed := map[string]any{}, []string{}
 	for _, field := range p.fields {
-		if properties[field.name] = field.schema(); field.needed {
+		properties[field.name] = field.schema()
+		if field.needed {
 			needed = append(needed, field.name)
 		}
 	}
@@ -114,7 +116,8 @@ func (p param) allowed() string {
 	}
 	fields := make([]string, len(p.fields))
 	for i, field := range p.fields {
-		if fields[i] = field.name + ": " + field.allowed(); field.needed {
+		fields[i] = field.name + ": " + field.allowed()
+		if field.needed {
 			fields[i] += ", required"
 		}
 	}

@@ -44,7 +44,7 @@ type tool struct {
 	run               func(context.Context, *call) (string, error)
 }
 
-// usualTimeout is well under the minute after which Codex gives up on a tool.
+// usualTimeout is well under the minute after which some agents give up on a tool.
 const usualTimeout = 30 * time.Second
 
 // Server is one agent's way to the diary.

@@ -3,6 +3,9 @@ package manual
 import (
 	"fmt"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // Pages returns the man pages by their file names: one for the program, and one for each command.
@@ -10,7 +13,7 @@ func (m Manual) Pages() map[string]string {
 	pages := map[string]string{}
 	front := m.newPage("git-diary", m.About)
 	front.line(".SH SYNOPSIS\n.B git diary\nCOMMAND [options] [arguments]\n.SH DESCRIPTION")
-	front.paragraph("git-diary records each turn of Claude Code, Codex and Gemini CLI as a signed commit in a git repository of its own. " +
+	front.paragraph("git-diary records each turn of " + agent.And(all.Agents().Titles()) + " as a signed commit in a git repository of its own. " +
 		"Start with git diary init. Each command has a page, such as git-diary-log(1).")
 	front.paragraph(conventions)
 	for _, group := range m.Groups {
@@ -40,7 +43,7 @@ func (m Manual) Pages() map[string]string {
 		}
 	}
 	front.line(".SH ENVIRONMENT")
-	front.list(environment)
+	front.list(environment())
 	pages["git-diary.1"] = front.String()
 	return pages
 }

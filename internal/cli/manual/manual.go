@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 )
 
@@ -22,12 +23,14 @@ const conventions = "Flags may stand before or after arguments. An id may be any
 	"to standard error. With --json, a list is JSON Lines and anything else one object. Nothing asks without a terminal; --yes confirms. " +
 	"The exit status is 0 for success, 1 for a failure or a failed check, and 2 for a wrong command line."
 
-var environment = [][2]string{
-	{"GIT_DIARY_HOME", "One folder for the settings, keys, diaries, state and cache, instead of the XDG folders. --home DIR is the same"},
-	{"GIT_DIARY_SKIP", "With 1, nothing is recorded. CLAUDE_DIARY_SKIP is the same"},
-	{"GIT_DIARY_PASSPHRASE", "The passphrase of the key that reads, where there is no terminal"},
-	{"CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME", "Where the agents keep their files"},
-	{"TZ, NO_COLOR, GIT_PAGER", "As for git"},
+func environment() [][2]string {
+	return [][2]string{
+		{"GIT_DIARY_HOME", "One folder for the settings, keys, diaries, state and cache, instead of the XDG folders. --home DIR is the same"},
+		{"GIT_DIARY_SKIP", "With 1, nothing is recorded. CLAUDE_DIARY_SKIP is the same"},
+		{"GIT_DIARY_PASSPHRASE", "The passphrase of the key that reads, where there is no terminal"},
+		{strings.Join(all.Agents().HomeVariables(), ", "), "Where the agents keep their files"},
+		{"TZ, NO_COLOR, GIT_PAGER", "As for git"},
+	}
 }
 
 func (m Manual) inGroup(group string) []*cli.Command {

@@ -33,7 +33,7 @@ func (m Manual) Markdown() string {
 	b.WriteString("\n## Settings\n\nFlags beat the environment, which beats the file. `git diary config --file` prints its path; its syntax is git's.\n")
 	table(b, "Key", settings())
 	b.WriteString("\n## Environment\n")
-	table(b, "Variable", environment)
+	table(b, "Variable", environment())
 	return b.String()
 }
 

@@ -66,8 +66,9 @@ export function liveInput(view, param) {
 
 export function welcome() {
   if (choices.scope) return notice(t(`No entries match ${choices.scope}.`, `${choices.scope} 조건에 맞는 기록이 없습니다.`));
+  const { agents } = choices;
   return h("section.welcome", {},
-    h("p.soft", {}, t("Each turn with Claude Code, Codex or Gemini CLI becomes an entry.", "Claude Code, Codex, Gemini CLI와 나눈 턴마다 기록이 하나씩 쌓입니다.")),
+    h("p.soft", {}, t(`Each turn with ${agents.slice(0, -1).join(", ")} or ${agents.at(-1)} becomes an entry.`, `${agents.join(", ")}와 나눈 턴마다 기록이 하나씩 쌓입니다.`)),
     [
       [t("Record your past sessions", "지난 세션 기록하기"), "git diary backfill"],
       [t("Write a first note", "첫 메모 쓰기"), 'git diary write -m "Started my diary"'],

@@ -80,6 +80,7 @@
  * @property {Record<string, string[]>} names by filter
  * @property {string} scope the filters of the command line
  * @property {number} unreadable
+ * @property {string[]} agents the titles of those that can be recorded
  *
  * @typedef {object} Task
  * @property {string} subject
