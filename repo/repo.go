@@ -3,7 +3,6 @@
 package repo
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,10 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/git-diary/git-diary/internal/system/git"
 	"github.com/git-diary/git-diary/internal/system/safefile"
@@ -95,25 +92,7 @@ func (r *Repo) Git(ctx context.Context, stdin io.Reader, args ...string) (string
 
 // Settings returns values from the repository's own git config; "" for a key that is not set.
 func (r *Repo) Settings(keys ...string) ([]string, error) {
-	path := filepath.Join(r.path, "config")
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	settings := config.New()
-	if err := config.NewDecoder(bytes.NewReader(data)).Decode(settings); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	values := make([]string, len(keys))
-	for i, key := range keys {
-		section, name, _ := strings.Cut(key, ".")
-		if subsection, nestedName, nested := strings.Cut(name, "."); nested {
-			values[i] = settings.Section(section).Subsection(subsection).Option(nestedName)
-		} else {
-			values[i] = settings.Section(section).Option(name)
-		}
-	}
-	return values, nil
+	return git.ReadConfig(filepath.Join(r.path, "config"), keys...)
 }
 
 // SetSetting writes a value to the repository's git config; "" removes it.

@@ -163,7 +163,10 @@ func (s *Shelf) Named(ctx context.Context, name string) ([]*Diary, error) {
 		return s.Diaries(ctx)
 	}
 	d, err := s.Diary(ctx, name)
-	return []*Diary{d}, err
+	if err != nil {
+		return nil, err
+	}
+	return []*Diary{d}, nil
 }
 
 // Encrypted reports whether any diary is encrypted. Then nothing that is

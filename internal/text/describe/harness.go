@@ -7,7 +7,8 @@ const longestTag = 40
 
 // withoutHarness removes what an agent's client wrote around the user's words.
 func withoutHarness(text string) string {
-	if _, request, ok := strings.Cut(text, "## My request for Codex:"); ok {
+	_, addressed, _ := strings.Cut(text, "## My request for ") // an IDE's heading, with its agent's name
+	if name, request, ok := strings.Cut(addressed, ":"); ok && !strings.ContainsAny(name, " \n") {
 		text = request
 	}
 	if strings.Contains(text, "<") {
