@@ -2,6 +2,8 @@
 // fills in an [Agent] in a folder of its own, and package all lists them.
 package agent
 
+import "github.com/git-diary/git-diary/internal/agent/install"
+
 // Agent defines a coding agent. Every hook builds the list, so a definition
 // holds only constants and functions.
 type Agent struct {
@@ -17,6 +19,7 @@ type Agent struct {
 	Worktrees    string                     // where in a project it makes short-lived worktrees, if it does
 	Projects     func(home string) []string // the folders that it was started in, or nil if it keeps no list
 	NewReader    func(home string) Reader
+	Setup        func(home string) install.Client // all but what [List.Clients] takes from here
 
 	HomeVariable       string // moves its files
 	SessionVariable    string // names the session to the commands that it runs

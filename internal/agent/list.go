@@ -4,12 +4,14 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent/install"
 )
 
 // Names that stand where an agent's does.
 const (
-	Git    = "git"    // a repository's post-commit hook
-	Plugin = "plugin" // whichever agent has called the plugin that several share
+	Git    = install.Git // a repository's post-commit hook
+	Plugin = "plugin"    // whichever agent has called the plugin that several share
 )
 
 // List is the agents that can be recorded.
@@ -76,6 +78,22 @@ func (l List) Readers(home string) []Reader {
 		readers[i] = a.NewReader(home)
 	}
 	return readers
+}
+
+// Clients describes the agents to the installer.
+func (l List) Clients(home string) []install.Client {
+	clients := make([]install.Client, len(l))
+	for i, a := range l {
+		c := a.Setup(home)
+		c.Name, c.Title, c.Dir, c.Instructions = a.Name, a.Title, a.Dir(home), a.Instructions
+		for _, e := range a.Events {
+			if e.Timeout > 0 {
+				c.Events = append(c.Events, install.Event{Name: e.Name, Timeout: e.Timeout})
+			}
+		}
+		clients[i] = c
+	}
+	return clients
 }
 
 // Projects lists the folders that the agents have been started in.

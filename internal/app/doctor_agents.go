@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/system/health"
 )
@@ -43,9 +43,8 @@ func (a *App) checkBacklogs() (findings []health.Finding) {
 	for _, backlog := range backlogs {
 		what := fmt.Sprintf("%s has %s that the diary lacks", a.agents.Title(backlog.Agent), plural(backlog.Sessions, "session", "sessions"))
 		if retention := installer.Retention(backlog.Agent); retention > 0 {
-			const day = 24 * time.Hour
 			when := "at its next start"
-			if left := int(backlog.Oldest.Add(retention).Sub(a.Now()) / day); left > 0 {
+			if left := int(backlog.Oldest.Add(retention).Sub(a.Now()) / install.Day); left > 0 {
 				when = "in " + plural(left, "day", "days")
 			}
 			what += ", and will delete the oldest " + when

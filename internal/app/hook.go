@@ -18,7 +18,7 @@ func (a *App) Hook(ctx context.Context, agent string, payload io.Reader, wait bo
 	if err != nil {
 		return reply, err
 	}
-	event, err := capture.ReadEvent(ctx, agent, payload)
+	event, err := capture.ReadEvent(ctx, a.agents, agent, payload)
 	if err != nil {
 		background.Note(paths.State, "hook", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/assist/recall"
 	"github.com/git-diary/git-diary/internal/capture"
@@ -33,19 +34,16 @@ func (a *App) replyTo(ctx context.Context, event *capture.Event) (reply HookRepl
 	if event.Session == "" || a.open() != nil { // the worker reports a bad config
 		return reply, nil
 	}
-	texts, err := checkin.Observe(a.config, checkin.Event{
-		Agent: event.Agent, Session: event.Session, Name: event.Name, Dir: event.Cwd,
-		Source: event.Source, Trigger: event.Trigger, Skip: diary.SwitchedOff(), Time: a.Now(),
-	})
+	texts, err := checkin.Observe(a.config, checkin.Event{Hook: event.Hook, Skip: diary.SwitchedOff(), Time: a.Now()})
 	// A session that is resumed, forked or compacted has had its opening.
-	if event.Name == "SessionStart" && event.Cwd != "" && slices.Contains([]string{"", "startup", "clear"}, event.Source) {
+	if event.Moment == agent.SessionStarted && event.Cwd != "" {
 		texts = append(texts, a.openingTexts(ctx, event.Cwd)...)
 	}
 	if len(texts) > 0 {
 		reply.ForModel.Event, reply.ForModel.Context = event.Name, strings.Join(texts, "\n\n")
 	}
 	// Only these events are sure to show the user a message; a turn that is interrupted has no end.
-	if slices.Contains([]string{"Stop", "AfterAgent", "UserPromptSubmit", "BeforeAgent"}, event.Name) {
+	if event.Moment == agent.Prompted || event.Moment == agent.Answered {
 		if signal, raised := checkin.TakeSignal(a.config.Paths, event.Agent, event.Session); raised {
 			reply.ForUser = a.signalText(ctx, signal)
 		}

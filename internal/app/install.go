@@ -16,7 +16,8 @@ func (a *App) installer() (install.Installer, error) {
 	paths, badPaths := a.Paths()
 	program, badProgram := programPath()
 	dir, _ := os.Getwd() // only the git hook needs it, and says so
-	return install.Installer{Home: paths.Home, Program: program, DiaryHome: paths.Root, Dir: dir}, errors.Join(badPaths, badProgram)
+	installer := install.Installer{Clients: a.agents.Clients(paths.Home), Home: paths.Home, Program: program, DiaryHome: paths.Root, Dir: dir}
+	return installer, errors.Join(badPaths, badProgram)
 }
 
 // programPath is the path that hooks and schedules call. The one on PATH is

@@ -27,7 +27,7 @@ func (a *App) Record(ctx context.Context, drafts ...diary.Draft) ([]diary.Outcom
 
 // scribe turns transcripts into entries. The App must be open.
 func (a *App) scribe() *capture.Scribe {
-	return capture.New(a.config, a.shelf, a, func(agent string) bool {
+	return capture.New(a.config, a.shelf, a, a.agents, func(agent string) bool {
 		installer, err := a.installer()
 		return err == nil && installer.Installed(agent)
 	})

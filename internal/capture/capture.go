@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
@@ -23,8 +22,7 @@ type Scribe struct {
 }
 
 // New returns a scribe. hooked says whether the user has asked for an agent to be recorded.
-func New(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, hooked func(agent string) bool) *Scribe {
-	agents := all.Agents()
+func New(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, agents agent.List, hooked func(agent string) bool) *Scribe {
 	return &Scribe{
 		shelf: shelf, recorder: recorder, paths: cfg.Paths, hooked: hooked, settings: stampOf(cfg.File),
 		agents: agents, readers: agents.Readers(cfg.Home),

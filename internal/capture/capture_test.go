@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/agent/corpus"
 	"github.com/git-diary/git-diary/internal/agent/samples"
 	"github.com/git-diary/git-diary/internal/config"
@@ -44,7 +45,7 @@ func newUser(t *testing.T) *user {
 	_, err = shelf.Create(t.Context(), diary.Plan{Name: diary.Personal})
 	require.NoError(t, err)
 	u := &user{t: t}
-	u.Scribe = New(cfg, shelf, diary.NewRecorder(shelf), func(agent string) bool { return slices.Contains(u.hooked, agent) })
+	u.Scribe = New(cfg, shelf, diary.NewRecorder(shelf), all.Agents(), func(agent string) bool { return slices.Contains(u.hooked, agent) })
 	return u
 }
 
@@ -53,7 +54,7 @@ func (u *user) hook(agent string, payload any) {
 	u.t.Helper()
 	text, err := json.Marshal(payload)
 	require.NoError(u.t, err)
-	event, err := ReadEvent(u.t.Context(), agent, strings.NewReader(string(text)))
+	event, err := ReadEvent(u.t.Context(), u.agents, agent, strings.NewReader(string(text)))
 	require.NoError(u.t, err)
 	_, err = event.Spool(u.paths)
 	require.NoError(u.t, err)

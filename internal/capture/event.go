@@ -16,7 +16,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
@@ -26,9 +25,6 @@ const (
 	maxPayload      = 64 << 20
 )
 
-// Agents are the names of the coding agents that can be recorded.
-var Agents = all.Agents().Names()
-
 // Event is what a hook was told.
 type Event struct {
 	agent.Hook
@@ -37,8 +33,7 @@ type Event struct {
 
 // ReadEvent reads one payload for the hook of a name. It returns nil if there is
 // nothing to record, with an error only if the hook itself is set up wrongly.
-func ReadEvent(ctx context.Context, name string, stdin io.Reader) (*Event, error) {
-	agents := all.Agents()
+func ReadEvent(ctx context.Context, agents agent.List, name string, stdin io.Reader) (*Event, error) {
 	if name == agent.Git {
 		return commitEvent(ctx, agents), nil
 	}

@@ -34,13 +34,13 @@ func uninstallCommand() *cli.Command {
 	}
 }
 
-// agentFlags are read by [commandLine.agents].
+// agentFlags are read by [commandLine.agents]. The hidden ones are agent-diary's: --NAME adds an agent to the original one.
 func agentFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "agent", Usage: "only this `AGENT`: " + agent.Or(all.Agents().Names(agent.Git))},
-		&cli.BoolFlag{Name: "codex", Hidden: true},
-		&cli.BoolFlag{Name: "codex-only", Hidden: true},
+	flags := []cli.Flag{&cli.StringSliceFlag{Name: "agent", Usage: "only this `AGENT`: " + agent.Or(all.Agents().Names(agent.Git))}}
+	for _, name := range all.Agents().Legacy().Names()[1:] {
+		flags = append(flags, &cli.BoolFlag{Name: name, Hidden: true}, &cli.BoolFlag{Name: name + "-only", Hidden: true})
 	}
+	return flags
 }
 
 // agents returns those that the flags name, or nil.
@@ -55,13 +55,14 @@ func (c *commandLine) agents() ([]string, error) {
 			agents = append(agents, name)
 		}
 	}
-	switch {
-	case c.Bool("codex-only"):
-		return []string{"codex"}, nil
-	case c.Bool("codex"):
-		agents = append(agents, "claude", "codex")
-	case len(agents) == 0:
-		return nil, nil
+	legacy := c.app.Agents().Legacy().Names()
+	for _, name := range legacy[1:] {
+		if c.Bool(name + "-only") {
+			return []string{name}, nil
+		}
+		if c.Bool(name) {
+			agents = append(agents, legacy[0], name)
+		}
 	}
 	slices.Sort(agents)
 	return slices.Compact(agents), nil

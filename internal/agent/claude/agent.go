@@ -24,7 +24,7 @@ var Agent = &agent.Agent{
 	Name: name, Title: "Claude Code", Legacy: true,
 
 	Folder: ownFolder, Dir: userDir, Instructions: "CLAUDE.md", Worktrees: ownFolder + "/worktrees",
-	Projects: knownProjects, NewReader: New,
+	Projects: knownProjects, NewReader: New, Setup: setup,
 
 	HomeVariable: homeVariable, SessionVariable: sessionVariable,
 	TranscriptVariable: "CLAUDE_TRANSCRIPT_PATH", ProjectVariable: "CLAUDE_PROJECT_DIR",

@@ -10,73 +10,66 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 	"github.com/git-diary/git-diary/internal/system/health"
 )
 
 // Check lists what keeps an agent's hooks from recording, or gives one finding that all is well.
 func (i Installer) Check(ctx context.Context, agent string) []health.Finding {
-	if agent == gitAgent {
+	if agent == Git {
 		return i.checkGitHook(ctx)
 	}
 	c, err := i.client(agent)
 	if err != nil {
-		return []health.Finding{failure("", "%v", err)}
+		return []health.Finding{Failure("", "%v", err)}
 	}
-	if doc, err := c.settings.read(); err == nil && len(c.ownHooks(doc)) == 0 && i.HasPlugin(agent) {
+	if hooks, err := c.Hooks.Find(c); err == nil && len(hooks) == 0 && i.HasPlugin(agent) {
 		if _, err := exec.LookPath("git-diary"); err != nil {
-			return []health.Finding{failure("add its folder to PATH", "%s has the plugin, but that cannot find git-diary", c.title)}
+			return []health.Finding{Failure("add its folder to PATH", "%s has the plugin, but that cannot find git-diary", c.Title)}
 		}
-		return []health.Finding{{Level: health.OK, What: c.title + " has git-diary's plugin"}}
+		return []health.Finding{{Level: health.OK, What: c.Title + " has git-diary's plugin"}}
 	}
 	findings := i.checkSettings(c)
 	if len(findings) == 0 {
-		findings = []health.Finding{{Level: health.OK, What: fmt.Sprintf("%s has git-diary's hooks in %s", c.title, c.settings.path)}}
+		findings = []health.Finding{{Level: health.OK, What: fmt.Sprintf("%s has git-diary's hooks in %s", c.Title, c.Hooks.File())}}
 	}
 	return append(findings, i.checkServer(c)...)
 }
 
-func (i Installer) checkSettings(c client) []health.Finding {
-	doc, err := c.settings.read()
+func (i Installer) checkSettings(c Client) []health.Finding {
+	hooks, err := c.Hooks.Find(c)
 	if err != nil {
-		return []health.Finding{failure("correct that file, then run "+installLine(c.name), "%s's settings cannot be read: %v", c.title, err)}
+		return []health.Finding{Failure("correct that file, then run "+CommandLine(c.Name), "%s's settings cannot be read: %v", c.Title, err)}
 	}
-	hooks := c.ownHooks(doc)
 	findings := i.checkHooks(c, hooks)
-	if c.name != "claude" && strings.HasPrefix(doc.String(), "\uFEFF") {
-		findings = append(findings, failure("save it as UTF-8 without a BOM", "%s cannot read %s, which starts with a byte order mark", c.title, c.settings.path))
-	}
-	switch c.name {
-	case "claude":
-		findings = append(findings, i.checkClaude(c, doc)...)
-	case "codex":
-		if value, fault := codexFault(doc.Root()); fault != "" {
-			findings = append(findings, failure("correct or remove it", "Codex ignores all of %s because of line %d: %s", c.settings.path, value.Line(), fault))
-		}
-		findings = append(findings, checkCodex(c, hooks)...)
-	case "gemini":
-		findings = append(findings, checkGemini(c, doc, hooks)...)
+	if c.Check != nil {
+		findings = append(findings, c.Check(c, hooks, i.Dir)...)
 	}
 	return findings
 }
 
-func (i Installer) checkHooks(c client, hooks []ownHook) []health.Finding {
-	remedy := "run " + installLine(c.name)
+// CheckByteOrderMark is for a client that cannot read past one in the file of its hooks.
+func (c Client) CheckByteOrderMark() []health.Finding {
+	if text, _ := ReadFile(c.Hooks.File()); !strings.HasPrefix(text, "\uFEFF") {
+		return nil
+	}
+	return []health.Finding{Failure("save it as UTF-8 without a BOM", "%s cannot read %s, which starts with a byte order mark", c.Title, c.Hooks.File())}
+}
+
+func (i Installer) checkHooks(c Client, hooks []Hook) []health.Finding {
+	remedy := "run " + CommandLine(c.Name)
 	if len(hooks) == 0 {
-		return []health.Finding{failure(remedy, "%s has no git-diary hook in %s", c.title, c.settings.path)}
+		return []health.Finding{Failure(remedy, "%s has no git-diary hook in %s", c.Title, c.Hooks.File())}
 	}
 	var findings []health.Finding
 	var missing []string
 	for _, e := range c.missingEvents(hooks) {
-		missing = append(missing, e.name)
+		missing = append(missing, e.Name)
 	}
 	if len(missing) > 0 {
-		findings = append(findings, warning(remedy, "%s has no git-diary hook for %s", c.title, strings.Join(missing, ", ")))
+		findings = append(findings, Warning(remedy, "%s has no git-diary hook for %s", c.Title, strings.Join(missing, ", ")))
 	}
 	for _, hook := range hooks {
-		for _, finding := range i.checkCall(c.title+"'s hook", hook.call) {
+		for _, finding := range i.checkLaunch(c.Title+"'s hook", hook.Launch) {
 			if !slices.Contains(findings, finding) {
 				findings = append(findings, finding)
 			}
@@ -85,22 +78,22 @@ func (i Installer) checkHooks(c client, hooks []ownHook) []health.Finding {
 	return findings
 }
 
-// checkCall holds an installed command against the one that would be installed now.
-func (i Installer) checkCall(subject string, have call) []health.Finding {
-	want, remedy := i.call(have.agent), "run "+installLine(have.agent)
+// checkLaunch holds an installed command against the one that would be installed now.
+func (i Installer) checkLaunch(subject string, have Launch) []health.Finding {
+	want, remedy := i.launch(have.Agent), "run "+CommandLine(have.Agent)
 	var findings []health.Finding
-	program := have.program
+	program := have.Program
 	if rest, found := strings.CutPrefix(program, "~/"); found {
 		program = filepath.Join(i.Home, rest)
 	}
 	if program, err := exec.LookPath(program); err != nil {
-		findings = append(findings, failure(remedy, "%s runs %s, which is missing or not executable", subject, have.program))
+		findings = append(findings, Failure(remedy, "%s runs %s, which is missing or not executable", subject, have.Program))
 	} else if !sameFile(program, i.Program) {
-		findings = append(findings, warning(remedy, "%s runs %s, not this program (%s)", subject, have.program, i.Program))
+		findings = append(findings, Warning(remedy, "%s runs %s, not this program (%s)", subject, have.Program, i.Program))
 	}
-	if have.home != want.home {
+	if have.Home != want.Home {
 		const usual = "the default place"
-		findings = append(findings, warning(remedy, "%s uses the diary in %s, not in %s", subject, cmp.Or(have.home, usual), cmp.Or(want.home, usual)))
+		findings = append(findings, Warning(remedy, "%s uses the diary in %s, not in %s", subject, cmp.Or(have.Home, usual), cmp.Or(want.Home, usual)))
 	}
 	return findings
 }
@@ -114,62 +107,15 @@ func sameFile(a, b string) bool {
 	return err == nil && os.SameFile(first, second)
 }
 
-func (i Installer) checkClaude(c client, doc *jsonedit.Document) []health.Finding {
-	var findings []health.Finding
-	if value, fault := claudeFault(doc.Root().Member("hooks")); fault != "" {
-		findings = append(findings, failure("correct or remove that hook",
-			"Claude Code may ignore all of %s because of line %d: %s", c.settings.path, value.Line(), fault))
-	}
-	// The first file that has the switch decides.
-	files := []settingsFile{c.settings}
-	if i.Dir != "" {
-		project := filepath.Join(i.Dir, ".claude")
-		files = []settingsFile{{path: filepath.Join(project, "settings.local.json")}, {path: filepath.Join(project, "settings.json")}, c.settings}
-	}
-	for _, file := range files {
-		settings, err := file.read()
-		if err != nil {
-			continue // Claude Code skips such a file too
-		}
-		if off := settings.Root().Member("disableAllHooks"); off.Bool() {
-			return append(findings, failure(fmt.Sprintf(`remove "disableAllHooks" from %s, line %d`, file.path, off.Line()), "Claude Code has all hooks turned off"))
-		} else if off.Exists() {
-			break
-		}
-	}
-	return findings
-}
+// CommandLine is how the user installs for an agent.
+func CommandLine(agent string) string { return "`git diary install --agent " + agent + "`" }
 
-func checkGemini(c client, doc *jsonedit.Document, hooks []ownHook) []health.Finding {
-	var findings []health.Finding
-	for _, hook := range hooks {
-		if timeout := hook.handler.Member("timeout"); timeout.Type == gjson.Number && timeout.Num < 1000 {
-			findings = append(findings, warning(fmt.Sprintf(`set "timeout" to 10000 in %s, line %d`, c.settings.path, timeout.Line()),
-				"Gemini CLI stops git-diary's %s hook after %s milliseconds", hook.list.Key, timeout.Raw))
-		}
-	}
-	// Earlier versions kept these switches among the events.
-	for _, section := range []string{"hooksConfig", "hooks"} {
-		if on := doc.Root().Member(section, "enabled"); on.Type == gjson.False {
-			findings = append(findings, failure(fmt.Sprintf(`set "enabled" to true in %s, line %d`, c.settings.path, on.Line()), "Gemini CLI has all hooks turned off"))
-		}
-		for _, name := range doc.Root().Member(section, "disabled").Children() {
-			if slices.ContainsFunc(hooks, func(hook ownHook) bool {
-				return name.Str == cmp.Or(hook.handler.Member("name").Str, hook.handler.Member("command").Str)
-			}) {
-				findings = append(findings, failure(fmt.Sprintf(`remove it from "disabled" in %s, line %d`, c.settings.path, name.Line()), "Gemini CLI has git-diary's hook turned off"))
-			}
-		}
-	}
-	return findings
-}
-
-func installLine(agent string) string { return "`git diary install --agent " + agent + "`" }
-
-func failure(remedy, format string, args ...any) health.Finding {
+// Failure is a finding that stops recording. The remedy is a clause.
+func Failure(remedy, format string, args ...any) health.Finding {
 	return health.Finding{Level: health.Fail, What: fmt.Sprintf(format, args...), Remedy: remedy}
 }
 
-func warning(remedy, format string, args ...any) health.Finding {
+// Warning is a finding that may not.
+func Warning(remedy, format string, args ...any) health.Finding {
 	return health.Finding{Level: health.Warn, What: fmt.Sprintf(format, args...), Remedy: remedy}
 }

@@ -1,76 +1,92 @@
 package install
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/internal/system/health"
 )
 
-// client is what differs from one coding agent to the next.
-type client struct {
-	name       string
-	title      string
-	dir        string
-	settings   settingsFile // the file that holds its hooks
-	servers    serverList
-	events     []event
-	variable   string // matches what it expands in an MCP server's command, with no way to escape it
-	hookName   string // for a client that lists hooks by name
-	powerShell bool   // whether it runs commands in PowerShell, not in a POSIX shell
-	commands   commandFormat
+// Name is ours among an agent's MCP servers, plugins and hooks.
+const Name = "git-diary"
 
-	instructions string // the file in dir that it reads in every session
+// Client is what an agent's folder tells the installer.
+type Client struct {
+	// These are filled in from the agent's definition.
+	Name, Title  string
+	Dir          string
+	Instructions string // the file in Dir that it reads in every session
+	Events       []Event
+
+	Hooks      Hooks
+	Servers    Servers
+	Commands   CommandFormat
+	Variable   string // matches what it expands in an MCP server's command, with no way to escape it
+	PowerShell bool   // whether it runs commands in PowerShell, not in a POSIX shell
+
+	// Each of these may be nil.
+	Check        func(c Client, ours []Hook, project string) []health.Finding // what else keeps the hooks from running
+	HasPlugin    func() bool                                                  // from whichever marketplace
+	Retention    func() time.Duration                                         // see [Installer.Retention]
+	OldHookFiles func(projects []string) []string                             // where the replaced tools may have hooks
 }
 
-// event is a moment at which the hook runs. The timeout is in the client's own unit.
-type event struct {
-	name    string
-	timeout int
+// Event is a moment at which the hook runs. The timeout is in the client's own unit.
+type Event struct {
+	Name    string
+	Timeout int
 }
 
-func (i Installer) clients() []client {
-	claude := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(i.Home, ".claude"))
-	codex := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(i.Home, ".codex"))
-	gemini := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), i.Home), ".gemini")
-	geminiSettings := settingsFile{path: filepath.Join(gemini, "settings.json"), comments: true}
-	windows := runtime.GOOS == "windows" // where Claude Code uses Git's bash
-	return []client{{
-		name: "claude", title: "Claude Code", dir: claude, instructions: "CLAUDE.md", variable: `\$\{`,
-		settings: settingsFile{path: filepath.Join(claude, "settings.json")},
-		servers:  jsonServers{path: filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), i.Home), ".claude.json")},
-		// Version 2.0.30 drops all hooks of a file that names a later event.
-		events: []event{
-			{"SessionStart", 10}, {"UserPromptSubmit", 10}, {"Stop", 10},
-			{"SubagentStop", 10}, {"PreCompact", 10}, {"SessionEnd", 10},
-		},
-		commands: commandFormat{path: "commands/%s.md", sigil: "/", arguments: "$ARGUMENTS", comment: markdownComment, wrap: claudeCommand},
-	}, {
-		name: "codex", title: "Codex", dir: codex, instructions: "AGENTS.md", powerShell: windows,
-		settings: settingsFile{path: filepath.Join(codex, "hooks.json")},
-		servers:  tomlServers{path: filepath.Join(codex, "config.toml")},
-		events: []event{
-			{"SessionStart", 10}, {"UserPromptSubmit", 10}, {"Stop", 10},
-			{"SubagentStop", 10}, {"PreCompact", 10}, {"SessionEnd", codexExitTimeout}, {"Interrupt", codexExitTimeout},
-		},
-		commands: commandFormat{path: "skills/%s/SKILL.md", sigil: "$", comment: markdownComment, wrap: codexSkill},
-	}, {
-		name: "gemini", title: "Gemini CLI", dir: gemini, instructions: "GEMINI.md", powerShell: windows, hookName: "git-diary", variable: `\$[{\w]`,
-		settings: geminiSettings, servers: jsonServers(geminiSettings),
-		events: []event{
-			{"SessionStart", 10_000}, {"BeforeAgent", 10_000}, {"AfterAgent", 10_000},
-			{"PreCompress", 10_000}, {"SessionEnd", 10_000},
-		},
-		commands: commandFormat{path: "commands/%s.toml", sigil: "/", arguments: "{{args}}", comment: "# %s", wrap: geminiCommand},
-	}}
+// Hooks is where a client is told to run git-diary. [Settings] is the usual kind.
+type Hooks interface {
+	File() string
+	// Find returns those that are ours.
+	Find(c Client) ([]Hook, error)
+	// Add gives each event a hook, and brings up to date those that are there.
+	Add(report *Report, c Client, launch Launch) error
+	// Remove takes all that is ours out of the file.
+	Remove(report *Report, c Client) error
 }
 
-func (i Installer) client(agent string) (client, error) {
-	for _, c := range i.clients() {
-		if c.name == agent {
+func (i Installer) client(agent string) (Client, error) {
+	for _, c := range i.Clients {
+		if c.Name == agent {
 			return c, nil
 		}
 	}
-	return client{}, fmt.Errorf("unknown agent %q: choose claude, codex, gemini or git", agent)
+	return Client{}, fmt.Errorf("unknown agent %q: choose %s or %s", agent, strings.Join(i.names(), ", "), Git)
+}
+
+func (i Installer) names() (names []string) {
+	for _, c := range i.Clients {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// HasPlugin reports whether an agent has our plugin.
+func (i Installer) HasPlugin(agent string) bool {
+	c, _ := i.client(agent) // an unknown agent has none
+	return c.HasPlugin != nil && c.HasPlugin()
+}
+
+// Retention is how long an agent keeps a transcript, or 0 if for ever.
+func (i Installer) Retention(agent string) time.Duration {
+	c, _ := i.client(agent) // an unknown agent deletes nothing
+	if c.Retention == nil {
+		return 0
+	}
+	return c.Retention()
+}
+
+// Day is the usual unit of a retention.
+const Day = 24 * time.Hour
+
+// Period is a retention of at least one unit, since 0 means for ever. It is 0 past a century.
+func Period(count float64, unit time.Duration) time.Duration {
+	if count*float64(unit) > float64(100*365*Day) {
+		return 0
+	}
+	return time.Duration(max(count, 1) * float64(unit))
 }

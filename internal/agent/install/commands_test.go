@@ -34,10 +34,10 @@ func TestAnyMarkdownFileIsACommand(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Equal(t, command{"b", "Says: b", "Text\n"}, commands[1])
-	gemini, err := Installer{}.client("gemini")
+	gemini, err := installerIn("").client("gemini")
 	require.NoError(t, err)
-	gemini.powerShell = true
-	text := gemini.renderCommand(commands[0], call{program: "C:/a b.exe"})
+	gemini.PowerShell = true
+	text := gemini.renderCommand(commands[0], Launch{Program: "C:/a b.exe"})
 	assert.Contains(t, text, `description = "Push rows"`)
 	assert.Contains(t, text, "Use {{args}}, then `& 'C:/a b.exe' log`.")
 	assert.Contains(t, text, "@'\n{{x}}\n'@ | & 'C:/a b.exe' push -\n")

@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -29,6 +32,28 @@ func ReadFile(path string) (string, error) {
 	}
 	text, err := os.ReadFile(path)
 	return string(text), err
+}
+
+// UnixLines drops a byte order mark and carriage returns.
+func UnixLines(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
+}
+
+// ReadTOML decodes a file, and returns its text.
+func ReadTOML(path string, into any) (string, error) {
+	text, err := ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	err = toml.Unmarshal([]byte(UnixLines(text)), into)
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return "", fmt.Errorf("%s, line %d: %w", path, line, err)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 // writeFile replaces a file in one step. It writes through a symlink, and uses
@@ -57,7 +82,7 @@ func followLinks(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !isLink(path) {
+	if !IsLink(path) {
 		return filepath.Join(dir, filepath.Base(path)), nil
 	}
 	target, err := os.Readlink(path)
@@ -70,12 +95,14 @@ func followLinks(path string) (string, error) {
 	return followLinks(target)
 }
 
-func exists(path string) bool {
+// Exists is also true of a link that leads nowhere.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-func isLink(path string) bool {
+// IsLink reports whether a path is a symbolic link.
+func IsLink(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
@@ -83,7 +110,7 @@ func isLink(path string) bool {
 // unusedName returns path, with a number after it if it is taken.
 func unusedName(path string) string {
 	name := path
-	for n := 2; exists(name); n++ {
+	for n := 2; Exists(name); n++ {
 		name = fmt.Sprintf("%s.%d", path, n)
 	}
 	return name
@@ -91,7 +118,7 @@ func unusedName(path string) string {
 
 // removeOrRestore removes a file, and puts back the one that it had replaced.
 func removeOrRestore(path string) error {
-	if exists(path + backupSuffix) {
+	if Exists(path + backupSuffix) {
 		return os.Rename(path+backupSuffix, path)
 	}
 	return os.Remove(path)

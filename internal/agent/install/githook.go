@@ -30,7 +30,7 @@ type gitHook struct {
 	commonDir string
 	script    string // without our line
 	installed bool
-	call      call
+	launch    Launch
 	line      int // where our line stands, or would: after the #! line
 }
 
@@ -53,8 +53,8 @@ func (i Installer) findGitHook(ctx context.Context) (gitHook, error) {
 	lines := strings.SplitAfter(hook.script, "\n")
 	for n, line := range lines {
 		line = strings.TrimRight(line, "\r\n")
-		if call, ours := parseHookLine(line, gitAgent); ours && strings.HasSuffix(line, signature) {
-			hook.installed, hook.call, hook.line = true, call, n
+		if launch, ours := parseHookLine(line, Git); ours && strings.HasSuffix(line, signature) {
+			hook.installed, hook.launch, hook.line = true, launch, n
 			hook.script = strings.Join(slices.Delete(lines, n, n+1), "")
 			break
 		}
@@ -69,8 +69,8 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	if err != nil {
 		return err
 	}
-	call := i.call(gitAgent)
-	if hook.installed && hook.call == call && hook.executable() {
+	launch := i.launch(Git)
+	if hook.installed && hook.launch == launch && hook.executable() {
 		return nil
 	}
 	if err := i.refuseSharedHooks(ctx, hook); err != nil {
@@ -78,17 +78,18 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	}
 	moved := false
 	switch {
-	case !exists(hook.path):
+	case !Exists(hook.path):
 		hook.script = ownScript
 	case hook.installed:
 		err = hook.makeExecutable()
-	case isLink(hook.path) || !hook.executable() || !isShellScript(hook.script):
-		hook.script, moved, err = hook.wrapper(), true, hook.moveAside()
+	case IsLink(hook.path) || !hook.executable() || !isShellScript(hook.script):
+		hook.script, moved = hook.wrapper(), true
+		err = hook.moveAside()
 	}
 	if err != nil {
 		return err
 	}
-	lines := slices.Insert(strings.SplitAfter(hook.script, "\n"), hook.line, call.hookLine(false)+"\n")
+	lines := slices.Insert(strings.SplitAfter(hook.script, "\n"), hook.line, launch.HookLine(false)+"\n")
 	if err := writeFile(hook.path, strings.Join(lines, ""), 0o755); err != nil {
 		if moved {
 			_ = os.Rename(hook.path+backupSuffix, hook.path) // the write's error says more
@@ -97,10 +98,10 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	}
 	report.changed(hook.path)
 	if moved {
-		report.note("The earlier hook is now %s. It runs as before, and uninstalling puts it back.", hook.path+backupSuffix)
+		report.Note("The earlier hook is now %s. It runs as before, and uninstalling puts it back.", hook.path+backupSuffix)
 	}
 	if !within(hook.commonDir, hook.path) {
-		report.note("The hook is in %s, outside the repository's own hooks folder. If a tool rewrites that folder, or another worktree has its own, run this again there.", filepath.Dir(hook.path))
+		report.Note("The hook is in %s, outside the repository's own hooks folder. If a tool rewrites that folder, or another worktree has its own, run this again there.", filepath.Dir(hook.path))
 	}
 	return nil
 }
@@ -117,7 +118,8 @@ func (i Installer) uninstallGitHook(ctx context.Context, report *Report) error {
 	case ownScript:
 		err = os.Remove(hook.path)
 	case hook.wrapper():
-		if err = removeOrRestore(hook.path); err == nil {
+		err = removeOrRestore(hook.path)
+		if err == nil {
 			_ = os.Remove(hook.alias()) // absent where links cannot be made
 			_ = os.Remove(filepath.Dir(hook.alias()))
 		}
@@ -132,15 +134,15 @@ func (i Installer) uninstallGitHook(ctx context.Context, report *Report) error {
 
 func (i Installer) checkGitHook(ctx context.Context) []health.Finding {
 	hook, err := i.findGitHook(ctx)
-	switch remedy := "run " + installLine(gitAgent); {
+	switch remedy := "run " + CommandLine(Git); {
 	case err != nil:
-		return []health.Finding{failure("", "%v", err)}
+		return []health.Finding{Failure("", "%v", err)}
 	case !hook.installed:
-		return []health.Finding{failure(remedy, "Git has no git-diary hook in %s", hook.path)}
+		return []health.Finding{Failure(remedy, "Git has no git-diary hook in %s", hook.path)}
 	case !hook.executable():
-		return []health.Finding{failure(remedy, "Git skips %s, which is not executable", hook.path)}
+		return []health.Finding{Failure(remedy, "Git skips %s, which is not executable", hook.path)}
 	}
-	if findings := i.checkCall("Git's hook", hook.call); len(findings) > 0 {
+	if findings := i.checkLaunch("Git's hook", hook.launch); len(findings) > 0 {
 		return findings
 	}
 	return []health.Finding{{Level: health.OK, What: "Git has git-diary's hook in " + hook.path}}
@@ -207,7 +209,7 @@ done
 
 func (h gitHook) moveAside() error {
 	moved := h.path + backupSuffix
-	if exists(moved) {
+	if Exists(moved) {
 		return fmt.Errorf("both %s and %s exist: remove the one that you no longer need, and try again", h.path, moved)
 	}
 	if err := os.Rename(h.path, moved); err != nil {

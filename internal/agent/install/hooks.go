@@ -7,7 +7,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 )
 
-// All clients keep hooks as {"hooks": {EVENT: [group, ...]}}.
+// Settings keep hooks as {"hooks": {EVENT: [group, ...]}}.
 type hookGroup struct {
 	Hooks []hookHandler `json:"hooks"`
 }
@@ -19,24 +19,41 @@ type hookHandler struct {
 	Timeout int    `json:"timeout"`
 }
 
-// ownHook is one of our handlers in a settings file.
-type ownHook struct {
-	call                     call
-	list, group, handler     jsonedit.Value // list.Key is the event
-	groupIndex, handlerIndex int
+// Hook is one of our hooks.
+type Hook struct {
+	Event  string
+	Launch Launch
+
+	// Where it stands, if that is in [Settings].
+	List, Group, Handler     jsonedit.Value
+	GroupIndex, HandlerIndex int
 }
 
-func (c client) ownHooks(doc *jsonedit.Document) []ownHook {
-	return findHooks(doc, func(line string) (call, bool) { return parseHookLine(line, c.name) })
+// Find is part of [Hooks].
+func (f Settings) Find(c Client) ([]Hook, error) {
+	doc, err := f.read()
+	if err != nil {
+		return nil, err
+	}
+	return c.ownHooks(doc), nil
 }
 
-func findHooks(doc *jsonedit.Document, match func(line string) (call, bool)) []ownHook {
-	var hooks []ownHook
+// Add is part of [Hooks].
+func (f Settings) Add(report *Report, c Client, launch Launch) error {
+	return f.edit(report, c, func(doc *jsonedit.Document) error { return f.addHooks(doc, c, launch) })
+}
+
+func (c Client) ownHooks(doc *jsonedit.Document) []Hook {
+	return findHooks(doc, func(line string) (Launch, bool) { return parseHookLine(line, c.Name) })
+}
+
+func findHooks(doc *jsonedit.Document, match func(line string) (Launch, bool)) []Hook {
+	var hooks []Hook
 	for _, list := range doc.Root().Member("hooks").Children() {
 		for g, group := range list.Children() {
 			for h, handler := range group.Member("hooks").Children() {
-				if call, ok := match(handler.Member("command").Str); ok {
-					hooks = append(hooks, ownHook{call, list, group, handler, g, h})
+				if launch, ok := match(handler.Member("command").Str); ok {
+					hooks = append(hooks, Hook{list.Key, launch, list, group, handler, g, h})
 				}
 			}
 		}
@@ -44,26 +61,26 @@ func findHooks(doc *jsonedit.Document, match func(line string) (call, bool)) []o
 	return hooks
 }
 
-func (c client) missingEvents(hooks []ownHook) []event {
-	return slices.DeleteFunc(slices.Clone(c.events), func(e event) bool {
-		return slices.ContainsFunc(hooks, func(hook ownHook) bool { return hook.list.Key == e.name })
+func (c Client) missingEvents(hooks []Hook) []Event {
+	return slices.DeleteFunc(slices.Clone(c.Events), func(e Event) bool {
+		return slices.ContainsFunc(hooks, func(hook Hook) bool { return hook.Event == e.Name })
 	})
 }
 
 // addHooks updates our handlers where they stand and appends the missing ones,
-// because Codex approves a hook by its position.
-func (c client) addHooks(doc *jsonedit.Document, call call) error {
-	line := call.hookLine(c.powerShell)
+// because a client may approve a hook by its position.
+func (f Settings) addHooks(doc *jsonedit.Document, c Client, launch Launch) error {
+	line := launch.HookLine(c.PowerShell)
 	for n := range c.ownHooks(doc) {
-		if command := c.ownHooks(doc)[n].handler.Member("command"); command.Str != line {
+		if command := c.ownHooks(doc)[n].Handler.Member("command"); command.Str != line {
 			if err := command.Replace(line); err != nil {
 				return err
 			}
 		}
 	}
 	for _, e := range c.missingEvents(c.ownHooks(doc)) {
-		handler := hookHandler{Name: c.hookName, Type: "command", Command: line, Timeout: e.timeout}
-		if err := appendGroup(doc, e.name, hookGroup{Hooks: []hookHandler{handler}}); err != nil {
+		handler := hookHandler{Name: f.HookName, Type: "command", Command: line, Timeout: e.Timeout}
+		if err := appendGroup(doc, e.Name, hookGroup{Hooks: []hookHandler{handler}}); err != nil {
 			return err
 		}
 	}
@@ -87,32 +104,18 @@ func appendGroup(doc *jsonedit.Document, event string, group hookGroup) error {
 }
 
 // removeHooks removes each handler that is found, with whatever holds nothing else.
-func removeHooks(doc *jsonedit.Document, find func(*jsonedit.Document) []ownHook) {
+func removeHooks(doc *jsonedit.Document, find func(*jsonedit.Document) []Hook) {
 	for hooks := find(doc); len(hooks) > 0; hooks = find(doc) {
 		hook := hooks[len(hooks)-1]
 		switch all := doc.Root().Member("hooks"); {
-		case !hook.handler.Alone():
-			hook.handler.Remove()
-		case !hook.group.Alone():
-			hook.group.Remove()
-		case !hook.list.Alone():
-			hook.list.Remove()
+		case !hook.Handler.Alone():
+			hook.Handler.Remove()
+		case !hook.Group.Alone():
+			hook.Group.Remove()
+		case !hook.List.Alone():
+			hook.List.Remove()
 		default:
 			all.Remove()
 		}
 	}
-}
-
-// removalShiftsOthers reports whether another tool's hook stands behind one of ours.
-func (c client) removalShiftsOthers() bool {
-	doc, err := c.settings.read()
-	if err != nil {
-		return false
-	}
-	return slices.ContainsFunc(c.ownHooks(doc), func(hook ownHook) bool {
-		if handlers := hook.group.Member("hooks").Children(); len(handlers) > 1 {
-			return hook.handlerIndex < len(handlers)-1
-		}
-		return hook.groupIndex < len(hook.list.Children())-1
-	})
 }

@@ -65,9 +65,9 @@ func TestAHookRunsFromAnyPathAndNeverFails(t *testing.T) {
 
 func TestHookLinesAreRecognised(t *testing.T) {
 	t.Parallel()
-	want := call{program: "C:/" + awkward + "’/x.exe", agent: "codex", home: "D:/" + awkward}
+	want := Launch{Program: "C:/" + awkward + "’/x.exe", Agent: "codex", Home: "D:/" + awkward}
 	for _, powerShell := range []bool{false, true} {
-		have, ours := parseHookLine(want.hookLine(powerShell), "codex")
+		have, ours := parseHookLine(want.HookLine(powerShell), "codex")
 		assert.True(t, ours)
 		assert.Equal(t, want, have)
 	}
@@ -135,7 +135,7 @@ func TestASymlinkStaysOne(t *testing.T) {
 	before := u.files(".")
 	u.install("claude")
 	assert.Contains(t, u.Read(target), "hook claude")
-	assert.True(t, isLink(u.settings("claude")))
+	assert.True(t, IsLink(u.settings("claude")))
 	u.uninstall("claude")
 	assert.Equal(t, before, u.files("."))
 }
@@ -157,6 +157,7 @@ func TestVariablesMoveTheSettings(t *testing.T) {
 	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"} {
 		t.Setenv(name, u.Path("moved"))
 	}
+	u.Installer.Clients = RealClients(u.Home)
 	for _, agent := range agents() {
 		u.install(agent)
 		u.installMCP(agent)
@@ -173,12 +174,12 @@ func TestRetention(t *testing.T) {
 		agent, settings string
 		want            time.Duration
 	}{
-		{"claude", `{}`, 30 * day},
-		{"claude", `{"cleanupPeriodDays": 7}`, 7 * day},
+		{"claude", `{}`, 30 * Day},
+		{"claude", `{"cleanupPeriodDays": 7}`, 7 * Day},
 		{"claude", `{"cleanupPeriodDays": 999999}`, 0},
 		{"codex", `{}`, 0},
-		{"gemini", `{}`, 30 * day},
-		{"gemini", `{"general": {"sessionRetention": {"maxAge": "2w"}}}`, 14 * day},
+		{"gemini", `{}`, 30 * Day},
+		{"gemini", `{"general": {"sessionRetention": {"maxAge": "2w"}}}`, 14 * Day},
 		{"gemini", `{"general": {"sessionRetention": {"enabled": false}}}`, 0},
 	} {
 		u := newUser(t)

@@ -13,15 +13,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 )
 
-// gitAgent stands for the current repository's commit hook.
-const gitAgent = "git"
+// Git stands for the current repository's commit hook.
+const Git = "git"
 
-// Installer edits one user's settings. An agent is "claude", "codex", "gemini" or "git".
+// Installer edits one user's settings. An agent is the name of a client, or [Git].
 type Installer struct {
+	Clients   []Client
 	Home      string // the user's home folder
 	Program   string // the absolute path of git-diary
 	DiaryHome string // GIT_DIARY_HOME, if it is set
@@ -50,7 +49,8 @@ func (r *Report) changed(path string) {
 	}
 }
 
-func (r *Report) write(path, text string, mode os.FileMode) error {
+// Write replaces a file, and uses the mode only for a new one.
+func (r *Report) Write(path, text string, mode os.FileMode) error {
 	err := writeFile(path, text, mode)
 	if err == nil {
 		r.changed(path)
@@ -58,18 +58,28 @@ func (r *Report) write(path, text string, mode os.FileMode) error {
 	return err
 }
 
-func (r *Report) note(format string, args ...any) {
+// Remove deletes a file.
+func (r *Report) Remove(path string) error {
+	err := os.Remove(path)
+	if err == nil {
+		r.changed(path)
+	}
+	return err
+}
+
+// Note tells the user something.
+func (r *Report) Note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
 // Found lists the coding agents whose folder exists or whose program is on PATH.
 func (i Installer) Found() []string {
 	var found []string
-	for _, c := range i.clients() {
-		if info, err := os.Stat(c.dir); err == nil && info.IsDir() {
-			found = append(found, c.name)
-		} else if _, err := exec.LookPath(c.name); err == nil {
-			found = append(found, c.name)
+	for _, c := range i.Clients {
+		if info, err := os.Stat(c.Dir); err == nil && info.IsDir() {
+			found = append(found, c.Name)
+		} else if _, err := exec.LookPath(c.Name); err == nil {
+			found = append(found, c.Name)
 		}
 	}
 	return found
@@ -78,18 +88,17 @@ func (i Installer) Found() []string {
 // Installed reports whether an agent has a hook that records into this
 // installer's diary, in its settings or from the plugin.
 func (i Installer) Installed(agent string) bool {
-	if agent == gitAgent {
+	if agent == Git {
 		hook, err := i.findGitHook(context.Background())
-		return err == nil && hook.installed && hook.call.home == i.call(agent).home
+		return err == nil && hook.installed && hook.launch.Home == i.launch(agent).Home
 	}
 	c, err := i.client(agent)
 	if err != nil {
 		return false
 	}
-	doc, err := c.settings.read()
-	return err == nil && slices.ContainsFunc(c.ownHooks(doc), func(hook ownHook) bool {
-		return hook.call.home == i.call(agent).home
-	}) || i.HasPlugin(agent)
+	hooks, _ := c.Hooks.Find(c) // a file that cannot be read runs none
+	recordsHere := func(hook Hook) bool { return hook.Launch.Home == i.launch(agent).Home }
+	return slices.ContainsFunc(hooks, recordsHere) || i.HasPlugin(agent)
 }
 
 // Install adds the hooks and commands for an agent, or brings them up to date,
@@ -99,7 +108,7 @@ func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
 	if err := i.checkPaths(); err != nil {
 		return report, err
 	}
-	if agent == gitAgent {
+	if agent == Git {
 		err := i.installGitHook(ctx, &report)
 		return report, err
 	}
@@ -107,11 +116,11 @@ func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	if err := c.settings.edit(&report, c, func(doc *jsonedit.Document) error { return c.addHooks(doc, i.call(agent)) }); err != nil {
+	if err := c.Hooks.Add(&report, c, i.launch(agent)); err != nil {
 		return report, err
 	}
 	for _, problem := range i.checkSettings(c) {
-		report.note("%s. To record: %s.", problem.What, problem.Remedy)
+		report.Note("%s. To record: %s.", problem.What, problem.Remedy)
 	}
 	err = errors.Join(
 		eachCommand(func(cmd command) error { return i.installCommand(c, cmd, &report) }),
@@ -135,7 +144,7 @@ func (i Installer) checkPaths() error {
 // Uninstall removes what the other methods added, and nothing else.
 func (i Installer) Uninstall(ctx context.Context, agent string) (Report, error) {
 	var report Report
-	if agent == gitAgent {
+	if agent == Git {
 		err := i.uninstallGitHook(ctx, &report)
 		return report, err
 	}
@@ -143,13 +152,9 @@ func (i Installer) Uninstall(ctx context.Context, agent string) (Report, error) 
 	if err != nil {
 		return report, err
 	}
-	shifts := c.name == "codex" && c.removalShiftsOthers()
-	err = c.settings.revert(&report, c)
-	if err == nil && shifts {
-		report.note("Other hooks have moved up in %s. Codex approves hooks by position: approve them again with /hooks.", c.settings.path)
-	}
-	if c.servers.file() != c.settings.path {
-		err = errors.Join(err, c.servers.unregister(&report, c))
+	err = c.Hooks.Remove(&report, c)
+	if c.Servers.File() != c.Hooks.File() {
+		err = errors.Join(err, c.Servers.Unregister(&report, c))
 	}
 	err = errors.Join(err, c.removeInstructions(&report), eachCommand(func(cmd command) error { return i.uninstallCommand(c, cmd, &report) }))
 	return report, err

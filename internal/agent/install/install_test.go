@@ -14,7 +14,10 @@ import (
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
-func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
+// RealClients is set by TestMain.
+var RealClients func(home string) []Client
+
+func installerIn(home string) Installer { return Installer{Clients: RealClients(home), Home: home} }
 
 // user is a machine with a stand-in for git-diary, which logs its arguments.
 type user struct {
@@ -26,7 +29,8 @@ type user struct {
 func newUser(t *testing.T) *user {
 	t.Helper()
 	m := sandbox.New(t, "Dev")
-	u := &user{Machine: m, t: t, Installer: Installer{Home: m.Home, Dir: m.Home}}
+	u := &user{Machine: m, t: t, Installer: installerIn(m.Home)}
+	u.Installer.Dir = m.Home
 	u.placeProgram("bin/git-diary")
 	return u
 }
@@ -58,7 +62,7 @@ func (u *user) uninstall(agent string) Report {
 func (u *user) settings(agent string) string {
 	c, err := u.Installer.client(agent)
 	require.NoError(u.t, err)
-	return c.settings.path
+	return c.Hooks.File()
 }
 
 // files maps each file below a folder to its mode and content.
@@ -101,7 +105,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 
 				assert.Contains(t, u.install(agent).Changed, path)
 				assert.True(t, u.Installer.Installed(agent))
-				assert.True(t, gjson.Valid(unixLines(u.Read(path))))
+				assert.True(t, gjson.Valid(UnixLines(u.Read(path))))
 				if strings.Contains(text, "\r") {
 					assert.NotContains(t, strings.ReplaceAll(u.Read(path), "\r\n", ""), "\n")
 				}

@@ -2,7 +2,6 @@ package install
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -14,8 +13,8 @@ const (
 	partEnd   = "<!-- git-diary: end -->"
 )
 
-func (c client) instructionsPath() string {
-	return filepath.Join(c.dir, c.instructions)
+func (c Client) instructionsPath() string {
+	return filepath.Join(c.Dir, c.Instructions)
 }
 
 // InstallInstructions puts text in the file that an agent reads in every
@@ -39,12 +38,12 @@ func (i Installer) InstallInstructions(agent, text string) (Report, error) {
 		return report, err
 	}
 	eol := lineEnd(have)
-	if !found && exists(path) {
+	if !found && Exists(path) {
 		before += eol // which also tells a file that was there from one that we made
 	}
-	part := partStart + "\n" + strings.TrimSpace(unixLines(text)) + "\n" + partEnd + "\n"
+	part := partStart + "\n" + strings.TrimSpace(UnixLines(text)) + "\n" + partEnd + "\n"
 	if want := before + strings.ReplaceAll(part, "\n", eol) + after; want != have {
-		err = report.write(path, want, 0o644)
+		err = report.Write(path, want, 0o644)
 	}
 	return report, err
 }
@@ -76,20 +75,19 @@ func (i Installer) UninstallInstructions(agent string) (Report, error) {
 	return report, err
 }
 
-func (c client) removeInstructions(report *Report) error {
+func (c Client) removeInstructions(report *Report) error {
 	path := c.instructionsPath()
 	have, _ := ReadFile(path) // one that cannot be read was never given our part
 	before, after, found, err := splitInstructions(path, have)
 	if err != nil || !found {
 		return err
 	}
-	if before == "" && after == "" && !isLink(path) {
-		report.changed(path)
-		return os.Remove(path)
+	if before == "" && after == "" && !IsLink(path) {
+		return report.Remove(path)
 	}
 	// The line end that we added stays if it is all that parts the user's text from what they wrote later.
 	if trimmed := strings.TrimSuffix(before, lineEnd(have)); after == "" || trimmed == "" || strings.HasSuffix(trimmed, "\n") {
 		before = trimmed
 	}
-	return report.write(path, before+after, 0o644)
+	return report.Write(path, before+after, 0o644)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func instructionsScene(t *testing.T, content *string) (Installer, string) {
-	i := Installer{Home: t.TempDir()}
+	i := installerIn(t.TempDir())
 	path := filepath.Join(i.Home, ".claude", "CLAUDE.md")
 	if content != nil {
 		require.NoError(t, writeFile(path, *content, 0o644))
@@ -51,7 +51,7 @@ func TestInstructionsFileGoesUnlessTheUserWroteInIt(t *testing.T) {
 		require.NoError(t, err)
 		have, _ = ReadFile(path)
 		require.Equal(t, later, have)
-		require.Equal(t, later != "", exists(path))
+		require.Equal(t, later != "", Exists(path))
 	}
 }
 

@@ -8,53 +8,55 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/health"
 )
 
-const serverName = "git-diary"
-
-// server is an agent's entry for an MCP server.
-type server struct {
+// Server is an agent's entry for an MCP server.
+type Server struct {
 	Command string   `json:"command"`
 	Args    []string `json:"args"`
 }
 
-// serverList is the file in which a client keeps its MCP servers.
-type serverList interface {
-	file() string
-	// lookUp returns the entry under our name, which may be someone else's, or nil.
-	lookUp() (*server, error)
-	// register keeps the user's further keys in an entry of ours, and replaces any other whole.
-	register(report *Report, c client, want server) error
-	unregister(report *Report, c client) error
+// Servers is the file in which a client keeps its MCP servers.
+type Servers interface {
+	File() string
+	// LookUp returns the entry under our name, which may be someone else's, or nil.
+	LookUp() (*Server, error)
+	// Register keeps the user's further keys in an entry of ours, and replaces any other whole.
+	Register(report *Report, c Client, want Server) error
+	Unregister(report *Report, c Client) error
+	// Check lists what else is wrong with the file or our entry.
+	Check(c Client) []health.Finding
 }
 
 // parse recognises our server by its arguments, wherever the program was.
-func (s *server) parse() (c call, tools string, ours bool) {
+func (s *Server) parse() (l Launch, tools string, ours bool) {
 	if s == nil || len(s.Args)%2 == 0 || s.Args[0] != "mcp" {
-		return c, "", false
+		return l, "", false
 	}
-	c.program = s.Command
+	l.Program = s.Command
 	for pair := range slices.Chunk(s.Args[1:], 2) {
 		switch pair[0] {
 		case "--tools":
 			tools = pair[1]
 		case "--home":
-			c.home = pair[1]
+			l.Home = pair[1]
 		default:
-			return c, "", false
+			return l, "", false
 		}
 	}
-	return c, tools, true
+	return l, tools, true
 }
 
-func (s *server) ours() bool {
+// Ours reports whether git-diary added the entry.
+func (s *Server) Ours() bool {
 	_, _, ours := s.parse()
 	return ours
 }
 
-func (s *server) equals(other server) bool {
+// Equals is false of no entry.
+func (s *Server) Equals(other Server) bool {
 	return s != nil && s.Command == other.Command && slices.Equal(s.Args, other.Args)
 }
 
@@ -62,21 +64,22 @@ func (s *server) equals(other server) bool {
 // groups of tools, or the default ones. Repeating it changes nothing.
 func (i Installer) InstallMCP(_ context.Context, agent string, tools []string) (Report, error) {
 	var report Report
-	if agent == gitAgent {
-		return report, errors.New("git has no MCP servers: choose claude, codex or gemini")
+	if agent == Git {
+		names := i.names()
+		return report, fmt.Errorf("git has no MCP servers: choose %s or %s", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
 	}
 	c, err := i.client(agent)
-	if err = errors.Join(err, i.checkPaths()); err != nil {
+	if err := errors.Join(err, i.checkPaths()); err != nil {
 		return report, err
 	}
-	path := c.servers.file()
-	have, err := c.servers.lookUp()
+	path := c.Servers.File()
+	have, err := c.Servers.LookUp()
 	if err != nil {
-		return report, leftUntouched(err)
+		return report, LeftUntouched(err)
 	}
-	foreign := have != nil && !have.ours()
+	foreign := have != nil && !have.Ours()
 	if foreign && !i.Force {
-		report.note("%s has a server named %s that git-diary did not add, so it was kept. Add --force to replace it.", path, serverName)
+		report.Note("%s has a server named %s that git-diary did not add, so it was kept. Add --force to replace it.", path, Name)
 		return report, nil
 	}
 	if foreign {
@@ -88,7 +91,7 @@ func (i Installer) InstallMCP(_ context.Context, agent string, tools []string) (
 		if err := writeFile(backup, text, 0o600); err != nil {
 			return report, err
 		}
-		report.note("The earlier server named %s is kept in %s.", serverName, backup)
+		report.Note("The earlier server named %s is kept in %s.", Name, backup)
 	}
 	err = i.register(c, strings.Join(tools, ","), &report)
 	return report, err
@@ -100,7 +103,7 @@ func (i Installer) ServerTools(agent string) (tools []string, registered bool) {
 	if err != nil {
 		return nil, false
 	}
-	have, _ := c.servers.lookUp() // a file that does not parse is for Check to report
+	have, _ := c.Servers.LookUp() // a file that does not parse is for Check to report
 	_, names, ours := have.parse()
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ',' }), ours
 }
@@ -112,31 +115,29 @@ func (i Installer) UninstallMCP(agent string) (Report, error) {
 	if err != nil {
 		return report, err
 	}
-	if _, registered := i.ServerTools(agent); registered && c.servers.file() == c.settings.path {
-		err = c.settings.edit(&report, c, func(doc *jsonedit.Document) error { removeServer(doc); return nil })
-	} else if registered {
-		err = c.servers.unregister(&report, c)
+	if _, registered := i.ServerTools(agent); registered {
+		err = c.Servers.Unregister(&report, c)
 	}
 	err = errors.Join(err, c.removeInstructions(&report))
 	return report, err
 }
 
-func (i Installer) register(c client, tools string, report *Report) error {
-	call, args := i.call(c.name), []string{"mcp"}
+func (i Installer) register(c Client, tools string, report *Report) error {
+	launch, args := i.launch(c.Name), []string{"mcp"}
 	if tools != "" {
 		args = append(args, "--tools", tools)
 	}
-	for _, path := range []string{call.program, call.home} {
-		if c.variable != "" && regexp.MustCompile(c.variable).MatchString(path) {
-			return fmt.Errorf("%s would take the $ in %s for a variable: move it to a path without one", c.title, path)
+	for _, path := range []string{launch.Program, launch.Home} {
+		if c.Variable != "" && regexp.MustCompile(c.Variable).MatchString(path) {
+			return fmt.Errorf("%s would take the $ in %s for a variable: move it to a path without one", c.Title, path)
 		}
 	}
-	return c.servers.register(report, c, server{Command: call.program, Args: call.args(args...)})
+	return c.Servers.Register(report, c, Server{Command: launch.Program, Args: launch.args(args...)})
 }
 
 // refreshServer points a registered server at this program and diary.
-func (i Installer) refreshServer(c client, report *Report) error {
-	have, _ := c.servers.lookUp() // a file that does not parse is for Check to report
+func (i Installer) refreshServer(c Client, report *Report) error {
+	have, _ := c.Servers.LookUp() // a file that does not parse is for Check to report
 	if _, tools, ours := have.parse(); ours {
 		return i.register(c, tools, report)
 	}
@@ -144,25 +145,23 @@ func (i Installer) refreshServer(c client, report *Report) error {
 }
 
 // checkServer is silent about a server that works, and about none.
-func (i Installer) checkServer(c client) []health.Finding {
-	have, err := c.servers.lookUp()
-	if err != nil && c.name == "claude" { // the others' files matter to their hooks too, and are reported there
-		return []health.Finding{warning("correct that file", "%s's MCP servers cannot be read: %v", c.title, err)}
-	}
-	call, _, ours := have.parse()
+func (i Installer) checkServer(c Client) []health.Finding {
+	have, _ := c.Servers.LookUp() // the list's own check reports it
+	launch, _, ours := have.parse()
 	if !ours {
-		return nil
+		return c.Servers.Check(c)
 	}
-	call.agent = c.name
-	findings := i.checkCall(c.title+"'s MCP server "+serverName, call)
-	if c.name == "codex" {
-		findings = append(findings, checkCodexVariables(c)...)
-	}
-	return findings
+	launch.Agent = c.Name
+	return append(i.checkLaunch(c.Title+"'s MCP server "+Name, launch), c.Servers.Check(c)...)
 }
 
-// mentionsServer lets uninstalling pass over a broken file that holds nothing of ours.
-func mentionsServer(path string) (bool, error) {
+// MentionsServer lets uninstalling pass over a broken file that holds nothing of ours.
+func MentionsServer(path string) (bool, error) {
 	text, err := ReadFile(path)
-	return strings.Contains(text, serverName), err
+	return strings.Contains(text, Name), err
+}
+
+// ServerVariables must reach the MCP server, and some clients pass on only those that its entry lists.
+func ServerVariables() []string {
+	return append([]string{"GIT_DIARY_SKIP", "CLAUDE_DIARY_SKIP", "GIT_DIARY_HOME"}, config.XDGVariables()...)
 }

@@ -16,15 +16,15 @@ func (u *user) installMCP(agent string, tools ...string) Report {
 	return report
 }
 
-func (u *user) servers(agent string) serverList {
+func (u *user) servers(agent string) Servers {
 	c, err := u.Installer.client(agent)
 	require.NoError(u.t, err)
-	return c.servers
+	return c.Servers
 }
 
-func (u *user) server(agent string) *server {
+func (u *user) server(agent string) *Server {
 	u.t.Helper()
-	have, err := u.servers(agent).lookUp()
+	have, err := u.servers(agent).LookUp()
 	require.NoError(u.t, err)
 	return have
 }
@@ -43,13 +43,13 @@ func TestUninstallTakesTheServerOutAgain(t *testing.T) {
 			u.placeProgram(`it's "a" \ 일기/git-diary`)
 			u.Installer.DiaryHome = u.Path("my diary")
 			if text != absent {
-				u.Write(u.servers(agent).file(), text)
+				u.Write(u.servers(agent).File(), text)
 			}
 			before := u.files(".")
 			u.install(agent)
 			u.installMCP(agent)
 			u.installMCP(agent, "recall", "memory")
-			assert.Equal(t, &server{u.Installer.Program, []string{"mcp", "--tools", "recall,memory", "--home", u.Path("my diary")}}, u.server(agent))
+			assert.Equal(t, &Server{u.Installer.Program, []string{"mcp", "--tools", "recall,memory", "--home", u.Path("my diary")}}, u.server(agent))
 			assert.Empty(t, u.installMCP(agent, "recall", "memory").Changed)
 			u.uninstall(agent)
 			assert.Equal(t, before, u.files("."), "%s %q", agent, text)
@@ -64,7 +64,7 @@ func TestInstallRepairsAServerAndKeepsTheUsersKeys(t *testing.T) {
 		u.install(agent)
 		u.installMCP(agent, "recall")
 		assert.NotContains(t, u.findings(agent), "MCP")
-		path := u.servers(agent).file()
+		path := u.servers(agent).File()
 		if agent == "codex" {
 			u.replace(path, "args =", "mine = 1\nargs =")
 		} else {
@@ -74,7 +74,7 @@ func TestInstallRepairsAServerAndKeepsTheUsersKeys(t *testing.T) {
 		u.placeProgram("new/git-diary")
 		assert.Regexp(t, "fail: .* MCP server git-diary runs .* missing", u.findings(agent))
 		u.install(agent)
-		assert.Equal(t, &server{u.Installer.Program, []string{"mcp", "--tools", "recall"}}, u.server(agent))
+		assert.Equal(t, &Server{u.Installer.Program, []string{"mcp", "--tools", "recall"}}, u.server(agent))
 		assert.Contains(t, u.Read(path), "mine")
 	}
 }
@@ -100,13 +100,13 @@ func TestSomeoneElsesServerNeedsForce(t *testing.T) {
 		"codex":  "[mcp_servers.\"git-diary\"]\nurl = 'theirs'\n[mcp_servers.git-diary.http_headers]\na = 'theirs'\n",
 	} {
 		u := newUser(t)
-		path := u.Write(u.servers(agent).file(), text)
+		path := u.Write(u.servers(agent).File(), text)
 		assert.Contains(t, u.installMCP(agent).Notes[0], "--force")
 		u.uninstall(agent)
 		assert.Equal(t, text, u.Read(path))
 		u.Installer.Force = true
 		u.installMCP(agent)
-		assert.True(t, u.server(agent).ours())
+		assert.True(t, u.server(agent).Ours())
 		assert.NotContains(t, u.Read(path), "theirs")
 		assert.Equal(t, text, u.Read(path+".replaced"))
 	}
@@ -132,7 +132,7 @@ func TestAServerListThatCannotBeEditedIsLeftUntouched(t *testing.T) {
 		{"claude", "{\n\"mcpServers\": []}", "line 2"},
 	} {
 		u := newUser(t)
-		path := u.Write(u.servers(test[0]).file(), test[1])
+		path := u.Write(u.servers(test[0]).File(), test[1])
 		_, err := u.Installer.InstallMCP(t.Context(), test[0], nil)
 		require.ErrorContains(t, err, path)
 		require.ErrorContains(t, err, test[2])

@@ -5,60 +5,79 @@ import (
 	"slices"
 
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
+	"github.com/git-diary/git-diary/internal/system/health"
 )
 
 const serversKey = "mcpServers"
 
-// jsonServers is the list of Claude Code or Gemini CLI.
-type jsonServers settingsFile
+// JSONServers keeps the servers under "mcpServers", which may be in the file of the hooks.
+type JSONServers Settings
 
-func (f jsonServers) file() string { return f.path }
+// File is part of [Servers].
+func (f JSONServers) File() string { return f.Path }
 
-func (f jsonServers) lookUp() (*server, error) {
-	doc, err := settingsFile(f).read()
+// LookUp is part of [Servers].
+func (f JSONServers) LookUp() (*Server, error) {
+	doc, err := Settings(f).read()
 	if err != nil {
 		return nil, err
 	}
 	return readServer(doc), nil
 }
 
-func (f jsonServers) register(report *Report, c client, want server) error {
-	return settingsFile(f).edit(report, c, func(doc *jsonedit.Document) error { return setServer(doc, want) })
+// Register is part of [Servers].
+func (f JSONServers) Register(report *Report, c Client, want Server) error {
+	return Settings(f).edit(report, c, func(doc *jsonedit.Document) error { return setServer(doc, want) })
 }
 
-func (f jsonServers) unregister(report *Report, c client) error {
-	if mentioned, err := mentionsServer(f.path); !mentioned {
+// Unregister is part of [Servers].
+func (f JSONServers) Unregister(report *Report, c Client) error {
+	if mentioned, err := MentionsServer(f.Path); !mentioned {
 		return err
 	}
-	return settingsFile(f).revert(report, c)
+	if f.Path == c.Hooks.File() {
+		return Settings(f).edit(report, c, func(doc *jsonedit.Document) error {
+			removeServer(doc)
+			return nil
+		})
+	}
+	return Settings(f).Remove(report, c)
+}
+
+// Check is part of [Servers].
+func (f JSONServers) Check(c Client) []health.Finding {
+	if _, err := f.LookUp(); err != nil && f.Path != c.Hooks.File() { // that one is reported with the hooks
+		return []health.Finding{Warning("correct that file", "%s's MCP servers cannot be read: %v", c.Title, err)}
+	}
+	return nil
 }
 
 func serverEntry(doc *jsonedit.Document) jsonedit.Value {
-	return doc.Root().Member(serversKey, serverName)
+	return doc.Root().Member(serversKey, Name)
 }
 
-func readServer(doc *jsonedit.Document) *server {
+func readServer(doc *jsonedit.Document) *Server {
 	entry := serverEntry(doc)
 	if !entry.Exists() {
 		return nil
 	}
-	s := &server{Command: entry.Member("command").Str}
+	s := &Server{Command: entry.Member("command").Str}
 	for _, arg := range entry.Member("args").Children() {
 		s.Args = append(s.Args, arg.Str)
 	}
 	return s
 }
 
-func setServer(doc *jsonedit.Document, want server) error {
+func setServer(doc *jsonedit.Document, want Server) error {
 	servers, have := doc.Root().Member(serversKey), readServer(doc)
 	switch {
 	case !servers.Exists():
-		return doc.Root().Append(serversKey, map[string]server{serverName: want})
+		return doc.Root().Append(serversKey, map[string]Server{Name: want})
 	case !servers.IsObject():
 		return fmt.Errorf("line %d: %q is not an object", servers.Line(), serversKey)
 	case have == nil:
-		return servers.Append(serverName, want)
-	case !have.ours() || have.Command == "":
+		return servers.Append(Name, want)
+	case !have.Ours() || have.Command == "":
 		return serverEntry(doc).Replace(want)
 	}
 	if have.Command != want.Command {
@@ -74,7 +93,7 @@ func setServer(doc *jsonedit.Document, want server) error {
 
 func removeServer(doc *jsonedit.Document) {
 	switch entry := serverEntry(doc); {
-	case !readServer(doc).ours():
+	case !readServer(doc).Ours():
 	case entry.Alone():
 		doc.Root().Member(serversKey).Remove()
 	default:

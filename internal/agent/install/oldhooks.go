@@ -1,7 +1,6 @@
 package install
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +14,7 @@ var oldPrograms = map[string][]string{
 	"todo-log":        {"save-todos"},
 }
 
-// OldHooks are the hooks that some replaced tools have in one of Claude Code's files.
+// OldHooks are the hooks that some replaced tools have in one of an agent's files.
 type OldHooks struct {
 	File     string
 	Commands []string
@@ -24,16 +23,17 @@ type OldHooks struct {
 
 // OldHooks looks in the user's settings and in those of some projects.
 func (i Installer) OldHooks(tools, projects []string) (found []OldHooks) {
-	claude, _ := i.client("claude") // it is one of them
-	files := []string{claude.settings.path}
-	for _, project := range projects {
-		files = append(files, filepath.Join(project, ".claude", "settings.json"), filepath.Join(project, ".claude", "settings.local.json"))
+	var files []string
+	for _, c := range i.Clients {
+		if c.OldHookFiles != nil {
+			files = append(files, c.OldHookFiles(projects)...)
+		}
 	}
 	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
 		old := OldHooks{File: file, tools: tools}
-		if doc, err := (settingsFile{path: file}).read(); err == nil { // Claude Code runs no hook of a file that does not parse
+		if doc, err := (Settings{Path: file}).read(); err == nil { // an agent runs no hook of a file that does not parse
 			for _, hook := range old.find(doc) {
-				old.Commands = append(old.Commands, hook.handler.Member("command").Str)
+				old.Commands = append(old.Commands, hook.Handler.Member("command").Str)
 			}
 		}
 		if len(old.Commands) > 0 {
@@ -43,10 +43,10 @@ func (i Installer) OldHooks(tools, projects []string) (found []OldHooks) {
 	return found
 }
 
-func (o OldHooks) find(doc *jsonedit.Document) []ownHook {
-	return findHooks(doc, func(line string) (call, bool) {
+func (o OldHooks) find(doc *jsonedit.Document) []Hook {
+	return findHooks(doc, func(line string) (Launch, bool) {
 		line = strings.ReplaceAll(line, `\`, "/")
-		return call{}, slices.ContainsFunc(o.tools, func(tool string) bool {
+		return Launch{}, slices.ContainsFunc(o.tools, func(tool string) bool {
 			return slices.ContainsFunc(oldPrograms[tool], func(program string) bool { return strings.Contains(line, program) })
 		})
 	})
@@ -54,9 +54,9 @@ func (o OldHooks) find(doc *jsonedit.Document) []ownHook {
 
 // Remove takes the hooks out, and leaves the rest of the file as it is.
 func (o OldHooks) Remove() error {
-	doc, err := settingsFile{path: o.File}.read()
+	doc, err := Settings{Path: o.File}.read()
 	if err != nil {
-		return leftUntouched(err)
+		return LeftUntouched(err)
 	}
 	removeHooks(doc, o.find)
 	return writeFile(o.File, doc.String(), 0o600)

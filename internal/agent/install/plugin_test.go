@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,35 +29,35 @@ func pluginFiles(t *testing.T) map[string]string {
 		require.NoError(t, encoder.Encode(value))
 		files[path] = text.String()
 	}
-	clients := Installer{}.clients()
+	clients := RealClients("")
 	claude, codex, gemini := clients[0], clients[1], clients[2]
-	hooks := func(c client, agent string) object {
+	hooks := func(c Client, agent string) object {
 		events := object{}
-		for _, e := range c.events {
-			if agent == "plugin" && e.name == "SessionEnd" {
-				e.timeout = codexExitTimeout
+		for _, e := range c.Events {
+			if agent == "plugin" && e.Name == "SessionEnd" {
+				e.Timeout = codex.Events[slices.IndexFunc(codex.Events, func(other Event) bool { return other.Name == e.Name })].Timeout
 			}
-			line := call{program: "git-diary", agent: agent}.hookLine(false)
-			events[e.name] = []hookGroup{{Hooks: []hookHandler{{Name: c.hookName, Type: "command", Command: line, Timeout: e.timeout}}}}
+			line := Launch{Program: "git-diary", Agent: agent}.HookLine(false)
+			events[e.Name] = []hookGroup{{Hooks: []hookHandler{{Name: c.Hooks.(Settings).HookName, Type: "command", Command: line, Timeout: e.Timeout}}}}
 		}
 		return object{"hooks": events}
 	}
 	servers := object{"diary": object{"command": "git-diary", "args": []string{"mcp"}}}
 	put(".claude-plugin/marketplace.json", object{
-		"name": pluginName, "owner": object{"name": "git-diary"}, "description": about,
-		"plugins": []object{{"name": pluginName, "source": "./git-diary", "description": about}},
+		"name": Name, "owner": object{"name": "git-diary"}, "description": about,
+		"plugins": []object{{"name": Name, "source": "./git-diary", "description": about}},
 	})
-	put("git-diary/.claude-plugin/plugin.json", object{"name": pluginName, "version": "1.0.1", "description": about, "license": "MIT", "author": object{"name": "git-diary"}})
-	put("git-diary/.mcp.json", object{"mcpServers": object{"diary": object{"command": "git-diary", "args": []string{"mcp"}, "env_vars": serverVariables()}}})
+	put("git-diary/.claude-plugin/plugin.json", object{"name": Name, "version": "1.0.1", "description": about, "license": "MIT", "author": object{"name": "git-diary"}})
+	put("git-diary/.mcp.json", object{"mcpServers": object{"diary": object{"command": "git-diary", "args": []string{"mcp"}, "env_vars": ServerVariables()}}})
 	put("git-diary/hooks/hooks.json", hooks(claude, "plugin"))
-	put("gemini/gemini-extension.json", object{"name": pluginName, "version": "1.0.0", "description": about, "mcpServers": servers})
+	put("gemini/gemini-extension.json", object{"name": Name, "version": "1.0.0", "description": about, "mcpServers": servers})
 	put("gemini/hooks/hooks.json", hooks(gemini, "gemini"))
 	commands, err := readCommands(commandFiles)
 	require.NoError(t, err)
 	for _, cmd := range commands {
-		for folder, c := range map[string]client{"git-diary": codex, "gemini": gemini} {
-			text := c.renderCommand(cmd, call{program: "git-diary"})
-			files[folder+"/"+fmt.Sprintf(c.commands.path, cmd.name)] = text[:strings.LastIndex(text, "\n\n")+1] // without the installer's seal
+		for folder, c := range map[string]Client{"git-diary": codex, "gemini": gemini} {
+			text := c.renderCommand(cmd, Launch{Program: "git-diary"})
+			files[folder+"/"+fmt.Sprintf(c.Commands.Path, cmd.name)] = text[:strings.LastIndex(text, "\n\n")+1] // without the installer's seal
 		}
 	}
 	return files
@@ -71,7 +72,7 @@ func TestThePluginsMatchTheInstaller(t *testing.T) {
 		}
 		got, err := os.ReadFile(path)
 		require.NoError(t, err)
-		assert.Equal(t, want, unixLines(string(got)), "run `make generate`")
+		assert.Equal(t, want, UnixLines(string(got)), "run `make generate`")
 	}
 }
 
@@ -81,7 +82,7 @@ func TestAPluginCountsAsInstalled(t *testing.T) {
 		"codex":  {".codex/config.toml", "[plugins.\"git-diary@git-diary\"]\nenabled = true\n"},
 		"gemini": {".gemini/extensions/git-diary/gemini-extension.json", "{}"},
 	} {
-		i := Installer{Home: t.TempDir(), Program: "/bin/git-diary"}
+		i := installerIn(t.TempDir())
 		assert.False(t, i.Installed(agent))
 		path := filepath.Join(i.Home, file[0])
 		require.NoError(t, writeFile(path, file[1], 0o600))

@@ -37,7 +37,7 @@ func readCommands(files fs.FS) ([]command, error) {
 			return nil, err
 		}
 		var front struct{ Description string }
-		text := unixLines(string(content))
+		text := UnixLines(string(content))
 		if head, body, found := strings.Cut(text, "\n---\n"); found && strings.HasPrefix(text, "---\n") {
 			if err := yaml.Unmarshal([]byte(head), &front); err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
@@ -55,52 +55,40 @@ func readCommands(files fs.FS) ([]command, error) {
 	return commands, nil
 }
 
-// commandFormat is how a client stores a command.
-type commandFormat struct {
-	path      string // below the client's folder, with %s for the name
-	sigil     string // what the user types before the name
-	arguments string // what the client replaces with the words after the name
-	comment   string // a comment line, with %s for its text
-	wrap      func(c command, prompt string) string
+// CommandFormat is how a client stores a command.
+type CommandFormat struct {
+	Path      string // below the client's folder, with %s for the name
+	Sigil     string // what the user types before the name
+	Arguments string // what the client replaces with the words after the name
+	Comment   string // a comment line, with %s for its text
+	Wrap      func(name, description, prompt string) string
 }
 
-const markdownComment = "<!-- %s -->"
+// MarkdownComment is the [CommandFormat.Comment] of most clients.
+const MarkdownComment = "<!-- %s -->"
 
-func claudeCommand(c command, prompt string) string {
-	return fmt.Sprintf("---\ndescription: %q\n---\n\n%s", c.description, prompt)
-}
-
-func codexSkill(c command, prompt string) string {
-	return fmt.Sprintf("---\nname: %s\ndescription: %q\n---\n\n%s", c.name, c.description, prompt)
-}
-
-func geminiCommand(c command, prompt string) string {
-	prompt = strings.NewReplacer(`\`, `\\`, `"""`, `""\"`).Replace(prompt)
-	return fmt.Sprintf("description = %q\nprompt = \"\"\"\n%s\"\"\"\n", c.description, prompt)
-}
-
-func (c client) renderCommand(cmd command, call call) string {
+func (c Client) renderCommand(cmd command, launch Launch) string {
 	const arguments = "$ARGUMENTS"
 	prompt := cmd.prompt
-	if !strings.Contains(prompt, arguments) && c.commands.arguments != "" {
+	if !strings.Contains(prompt, arguments) && c.Commands.Arguments != "" {
 		prompt += "\nThe user's own wishes for this, if any: " + arguments + "\n"
 	}
-	prompt = strings.ReplaceAll(prompt, arguments, cmp.Or(c.commands.arguments, "(see the user's message)"))
-	body := c.commands.wrap(cmd, call.nameProgram(prompt, c.powerShell)) + "\n"
-	return body + c.commands.seal(body)
+	prompt = strings.ReplaceAll(prompt, arguments, cmp.Or(c.Commands.Arguments, "(see the user's message)"))
+	body := c.Commands.Wrap(cmd.name, cmd.description, launch.nameProgram(prompt, c.PowerShell)) + "\n"
+	return body + c.Commands.seal(body)
 }
 
 // nameProgram rewrites a prompt's git-diary commands so that they work in the
 // agent's shell, whatever its PATH and variables.
-func (c call) nameProgram(prompt string, powerShell bool) string {
-	setup, program := "", joinPOSIX(c.program)
-	if c.home != "" {
-		setup = "GIT_DIARY_HOME=" + joinPOSIX(c.home) + " "
+func (l Launch) nameProgram(prompt string, powerShell bool) string {
+	setup, program := "", joinPOSIX(l.Program)
+	if l.Home != "" {
+		setup = "GIT_DIARY_HOME=" + joinPOSIX(l.Home) + " "
 	}
 	if powerShell {
-		setup, program = "", joinPowerShell(c.program)
-		if c.home != "" {
-			setup = "$env:GIT_DIARY_HOME = " + quotePowerShell(c.home) + "; "
+		setup, program = "", joinPowerShell(l.Program)
+		if l.Home != "" {
+			setup = "$env:GIT_DIARY_HOME = " + quotePowerShell(l.Home) + "; "
 		}
 		hereDocument := regexp.MustCompile(`(?m)^ *git diary (.*) <<'[A-Z]+'\n((?s).*?)\n *[A-Z]+$`)
 		prompt = hereDocument.ReplaceAllStringFunc(prompt, func(match string) string {

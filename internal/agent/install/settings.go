@@ -9,95 +9,110 @@ import (
 
 const emptySettings = "{}\n"
 
-// settingsFile is an agent's JSON file, which belongs to the user.
-type settingsFile struct {
-	path     string
-	comments bool // whether the agent accepts them
+// Settings is an agent's JSON file, which belongs to the user.
+type Settings struct {
+	Path     string
+	Comments bool   // whether the agent accepts them
+	HookName string // for an agent that lists hooks by name
 }
 
-func (f settingsFile) read() (*jsonedit.Document, error) {
-	text, err := ReadFile(f.path)
+// File is part of [Hooks].
+func (f Settings) File() string { return f.Path }
+
+// Root is for looking up a setting. A file that cannot be read has none.
+func (f Settings) Root() jsonedit.Value {
+	doc, err := f.read()
+	if err != nil {
+		return jsonedit.Value{}
+	}
+	return doc.Root()
+}
+
+func (f Settings) read() (*jsonedit.Document, error) {
+	text, err := ReadFile(f.Path)
 	if err != nil {
 		return nil, err
 	}
 	return f.parse(text)
 }
 
-func (f settingsFile) parse(text string) (*jsonedit.Document, error) {
+func (f Settings) parse(text string) (*jsonedit.Document, error) {
 	if jsonedit.Blank(text) {
 		text = emptySettings
 	}
-	doc, err := jsonedit.Parse(text, f.comments)
+	doc, err := jsonedit.Parse(text, f.Comments)
 	if err != nil {
-		return nil, fmt.Errorf("%s, %w", f.path, err)
+		return nil, fmt.Errorf("%s, %w", f.Path, err)
 	}
 	return doc, nil
 }
 
 // edit makes a change, or leaves the file untouched.
-func (f settingsFile) edit(report *Report, c client, change func(*jsonedit.Document) error) error {
-	before, err := ReadFile(f.path)
+func (f Settings) edit(report *Report, c Client, change func(*jsonedit.Document) error) error {
+	before, err := ReadFile(f.Path)
 	if err != nil {
 		return err
 	}
 	doc, err := f.parse(before)
 	if err != nil {
-		return leftUntouched(err)
+		return LeftUntouched(err)
 	}
 	if err := change(doc); err != nil {
-		return leftUntouched(fmt.Errorf("%s, %w", f.path, err))
+		return LeftUntouched(fmt.Errorf("%s, %w", f.Path, err))
 	}
 	if doc.String() == before {
 		return nil
 	}
 	// Removal cannot tell an empty list or file of the user's from one that we
 	// made. Only then is a copy needed to get the same bytes back.
-	if bare, hadOurs := f.stripped(before, c); !hadOurs && exists(f.path) && (bare != before || bare == emptySettings) {
-		if err := writeFile(f.path+backupSuffix, before, 0o600); err != nil {
+	bare, hadOurs := f.stripped(before, c)
+	comesBack := bare == before && bare != emptySettings
+	if !hadOurs && !comesBack && Exists(f.Path) {
+		if err := writeFile(f.Path+backupSuffix, before, 0o600); err != nil {
 			return err
 		}
 	}
-	return report.write(f.path, doc.String(), 0o600)
+	return report.Write(f.Path, doc.String(), 0o600)
 }
 
-// revert takes out all that is ours.
-func (f settingsFile) revert(report *Report, c client) error {
+// Remove takes out all that is ours.
+func (f Settings) Remove(report *Report, c Client) error {
 	doc, err := f.read()
 	if err != nil {
-		return leftUntouched(err)
+		return LeftUntouched(err)
 	}
 	if !f.removeOurs(doc, c) {
 		return nil
 	}
 	switch original, ok := f.original(doc.String(), c); {
 	case ok:
-		err = writeFile(f.path, original, 0o600)
-	case doc.String() == emptySettings && !isLink(f.path):
-		err = os.Remove(f.path)
+		err = writeFile(f.Path, original, 0o600)
+	case doc.String() == emptySettings && !IsLink(f.Path):
+		err = os.Remove(f.Path)
 	default:
-		err = writeFile(f.path, doc.String(), 0o600)
+		err = writeFile(f.Path, doc.String(), 0o600)
 	}
 	if err != nil {
 		return err
 	}
-	report.changed(f.path)
-	return os.RemoveAll(f.path + backupSuffix)
+	report.changed(f.Path)
+	return os.RemoveAll(f.Path + backupSuffix)
 }
 
-func (f settingsFile) removeOurs(doc *jsonedit.Document, c client) (found bool) {
+func (f Settings) removeOurs(doc *jsonedit.Document, c Client) (found bool) {
 	before := doc.String()
-	if f.path == c.servers.file() {
+	if f.Path == c.Servers.File() {
 		removeServer(doc)
 	}
-	if f.path == c.settings.path {
+	if f.Path == c.Hooks.File() {
 		removeHooks(doc, c.ownHooks)
 	}
 	return doc.String() != before
 }
 
 // original returns the copy made when installing, unless the user has changed something since.
-func (f settingsFile) original(current string, c client) (string, bool) {
-	original, err := os.ReadFile(f.path + backupSuffix)
+func (f Settings) original(current string, c Client) (string, bool) {
+	original, err := os.ReadFile(f.Path + backupSuffix)
 	if err != nil {
 		return "", false
 	}
@@ -107,23 +122,24 @@ func (f settingsFile) original(current string, c client) (string, bool) {
 }
 
 // stripped is what installing everything and then removing it makes of a text.
-func (f settingsFile) stripped(text string, c client) (bare string, hadOurs bool) {
+func (f Settings) stripped(text string, c Client) (bare string, hadOurs bool) {
 	doc, err := f.parse(text)
 	if err != nil {
 		return text, false
 	}
 	hadOurs = f.removeOurs(doc, c)
 	// What cannot be added leaves no trace either, so errors do not matter.
-	if f.path == c.settings.path {
-		_ = c.addHooks(doc, call{program: "git-diary", agent: c.name})
+	if f.Path == c.Hooks.File() {
+		_ = f.addHooks(doc, c, Launch{Program: "git-diary", Agent: c.Name})
 	}
-	if f.path == c.servers.file() && !serverEntry(doc).Exists() {
-		_ = setServer(doc, server{Command: "git-diary", Args: []string{"mcp"}})
+	if f.Path == c.Servers.File() && !serverEntry(doc).Exists() {
+		_ = setServer(doc, Server{Command: "git-diary", Args: []string{"mcp"}})
 	}
 	f.removeOurs(doc, c)
 	return doc.String(), hadOurs
 }
 
-func leftUntouched(err error) error {
+// LeftUntouched tells the user that a fault in a file has stopped a change.
+func LeftUntouched(err error) error {
 	return fmt.Errorf("%w; the file was left untouched: correct it and try again", err)
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -77,14 +76,11 @@ func (k kind) invitation() string {
 		"You may also use welfare_decline or ignore this: nothing follows from either."
 }
 
-// Event is what a hook was told.
+// Event is what a hook was told, and when.
 type Event struct {
-	Agent, Session, Name string
-	Dir                  string
-	Source               string // why a session starts
-	Trigger              string // why it is compacted
-	Skip                 bool
-	Time                 time.Time
+	agent.Hook
+	Skip bool // it runs under the skip switch
+	Time time.Time
 }
 
 // Observe notes an event, and returns the invitations that its hook must give
@@ -94,13 +90,11 @@ type Event struct {
 func Observe(cfg *config.Config, e Event) (invitations []string, err error) {
 	s, _ := load(sessionFile(cfg.Paths, e.Agent, e.Session))
 	s.Agent, s.ID, s.Skip = e.Agent, e.Session, e.Skip
-	hook := agent.Hook{Name: e.Name, Source: e.Source, Trigger: e.Trigger}
-	all.Agents().Interpret(e.Agent, &hook)
-	starts := hook.Moment == agent.SessionStarted || hook.Moment == agent.SessionResumed
+	starts := e.Moment == agent.SessionStarted || e.Moment == agent.SessionResumed
 	if starts || s.Folder == "" {
-		s.Folder = folderKey(e.Dir) // later events follow the agent's cd
+		s.Folder = folderKey(e.Cwd) // later events follow the agent's cd
 	}
-	switch hook.Moment {
+	switch e.Moment {
 	case agent.SessionStarted, agent.SessionResumed, agent.Compacted:
 		s.Ended = false
 	case agent.Prompted:
@@ -117,7 +111,7 @@ func Observe(cfg *config.Config, e Event) (invitations []string, err error) {
 	default:
 		return nil, nil
 	}
-	deliver := hook.Moment == agent.Prompted || hook.Moment == agent.Compacted
+	deliver := e.Moment == agent.Prompted || e.Moment == agent.Compacted
 	if deliver && !s.Skip {
 		for _, k := range s.Held {
 			if k.on(cfg) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
@@ -28,7 +30,7 @@ func newChat(t *testing.T, switches ...string) *chat {
 	require.NoError(t, os.WriteFile(paths.File, []byte("[checkin]\n"+strings.Join(switches, "\n")+"\n"), 0o600))
 	cfg, err := config.Load(paths)
 	require.NoError(t, err)
-	return &chat{t, cfg, Event{Agent: "claude", Session: "one", Dir: "/shop", Time: time.Now()}}
+	return &chat{t, cfg, Event{Hook: agent.Hook{Agent: "claude", Session: "one", Cwd: "/shop"}, Time: time.Now()}}
 }
 
 func (c chat) with(change func(*Event)) *chat {
@@ -46,6 +48,7 @@ var promptID = regexp.MustCompile(`prompt_id "(\w+)-[0-9a-f]{6}"`)
 func (c *chat) after(minutes int, name string) (kinds []string) {
 	c.t.Helper()
 	c.Name, c.Time = name, c.Time.Add(time.Duration(minutes)*time.Minute)
+	all.Agents().Interpret(c.Agent, &c.Hook)
 	invitations, err := Observe(c.cfg, c.Event)
 	require.NoError(c.t, err)
 	for _, invitation := range invitations {
@@ -127,8 +130,8 @@ func TestEndGoesOnceToTheSameFolder(t *testing.T) {
 	c := newChat(t, "end")
 	c.other("no chat at all").after(0, "SessionEnd")
 	require.Empty(t, c.after(0, prompt))
-	c.with(func(e *Event) { e.Dir = "/shop/after/cd" }).after(0, "SessionEnd")
-	require.Empty(t, c.with(func(e *Event) { e.Session, e.Dir = "elsewhere", "/blog" }).after(0, prompt))
+	c.with(func(e *Event) { e.Cwd = "/shop/after/cd" }).after(0, "SessionEnd")
+	require.Empty(t, c.with(func(e *Event) { e.Session, e.Cwd = "elsewhere", "/blog" }).after(0, prompt))
 	require.Equal(t, []string{"end"}, c.other("two").after(0, prompt))
 	c.after(0, "SessionEnd") // Gemini CLI repeats it
 	require.Empty(t, c.other("three").after(0, prompt))
