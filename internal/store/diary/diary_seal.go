@@ -109,17 +109,11 @@ func (d *Diary) currentOpener() (opener, error) {
 	return d.opener(roster)
 }
 
-func (o opener) plaintext(data []byte) ([]byte, error) {
-	if o.diaryKeys == nil {
-		return data, nil
-	}
-	return crypt.Decrypt(data, o.diaryKeys...)
-}
-
 // open holds the entry to the id under which it is filed, so that it cannot pose as another.
-func (o opener) open(id string, data []byte) (*entry.Entry, error) {
-	var e *entry.Entry
-	data, err := o.plaintext(data)
+func (o opener) open(id string, data []byte) (e *entry.Entry, err error) {
+	if o.diaryKeys != nil {
+		data, err = crypt.Decrypt(data, o.diaryKeys...)
+	}
 	if err == nil {
 		e, err = entry.Parse(data)
 	}

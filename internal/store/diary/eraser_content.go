@@ -178,7 +178,8 @@ func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, cha
 		mended.Title = title
 	}
 	if r.scrubs.holds(mended) {
-		mended, r.destroys = r.scrubs.mask(mended), true
+		mended = r.scrubs.mask(mended)
+		r.destroys = true
 		r.titles[e.Title] = mended.Title
 	}
 	if !r.isUnsent(w) {

@@ -98,7 +98,8 @@ func (c *correction) eraseUpTo(ctx context.Context, p *plan, base repo.Hash, cut
 	r := c.log.repo
 	stubbed, scrubbed, err := c.stubsUpTo(p, base, cut)
 	if err == nil && len(stubbed) > 0 {
-		c.destroys, err = true, c.log.checkSound(ctx, slices.Collect(maps.Keys(p.purge))...)
+		c.destroys = true
+		err = c.log.checkSound(ctx, slices.Collect(maps.Keys(p.purge))...)
 	}
 	if err != nil {
 		return nil, err
@@ -153,7 +154,8 @@ func (c *correction) stubsUpTo(p *plan, base repo.Hash, cut int) (stubbed, scrub
 func (c *correction) repeat(log *repo.Log, p *plan, w repo.Written) (err error) {
 	id := w.Name.ID
 	accountsForStubs := w.Op.Erases() && c.born[id] == 0
-	if w.Stub || p.drop[id] && !w.Op.Removes() && !accountsForStubs {
+	dropped := p.drop[id] && !w.Op.Removes() && !accountsForStubs
+	if w.Stub || dropped {
 		return nil
 	}
 	if _, mended := p.mend[id]; mended && !w.Op.Removes() {

@@ -55,8 +55,8 @@ func TestAScrubMasksThePastAndTheFuture(t *testing.T) {
 		s.record(s.turn("d", "app", "again a quince"))
 
 		require.ElementsMatch(t, []string{"no longer", "still a " + redact.Mask, "harmless", "again a " + redact.Mask}, s.prompts(Personal))
-		require.Empty(t, s.scrub("quince").Entries, "nor does any earlier revision hold it")
 		require.NotContains(t, s.objects(Personal)+s.machine.Read(s.Rules.file), "quince")
+		require.Empty(t, s.scrub("quince").Entries, "nor does any earlier revision hold it")
 		require.Empty(t, s.verify().Problems)
 	})
 }

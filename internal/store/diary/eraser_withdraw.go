@@ -38,7 +38,8 @@ func (r *reading) withdraw(ctx context.Context, p *plan) error {
 			}
 		}
 		if r.lowered[id] || r.blanked[id] {
-			p.mend[id], p.began[id] = min(max(r.born[id], r.exposure.Sent+1), cmp.Or(p.mend[id], math.MaxInt)), draft.began
+			firstUnsent := max(r.born[id], r.exposure.Sent+1)
+			p.mend[id], p.began[id] = min(firstUnsent, cmp.Or(p.mend[id], math.MaxInt)), draft.began
 		}
 	}
 	return r.commitOthers(ctx)
@@ -87,10 +88,11 @@ func (c *correction) keepOutdone(ctx context.Context) error {
 
 // placeOf says whether an unsent entry stays in this log, and which other diary must have it, if any.
 func (r *reading) placeOf(ctx context.Context, draft Draft, held map[*ownLog]*holding) (home string, stays bool) {
-	if fromTheStart, ruledOut := r.ruledOut[draft.Entry.ID]; fromTheStart {
+	switch fromTheStart, ruledOut := r.ruledOut[draft.Entry.ID]; {
+	case fromTheStart:
 		r.destroys = true // it should never have been recorded
 		return "", false
-	} else if ruledOut {
+	case ruledOut:
 		return Withheld, false
 	}
 	witness := map[*ownLog]*holding{r.log: held[r.log]}

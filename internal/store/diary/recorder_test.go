@@ -135,10 +135,11 @@ func TestLongTextsAreCutToTheirLimits(t *testing.T) {
 
 func TestACutLeavesNoHalfOfASecret(t *testing.T) {
 	s := newScene(t, false)
+	s.set("redact.pattern", "(quince )+jam")
 	draft := s.turn("a", "app", "start")
-	draft.Entry.Errors = []string{strings.Repeat(". ", (maxError-60)/2) + "ghp_" + strings.Repeat("a1B2c3", 6) + strings.Repeat(" .", 100)}
+	draft.Entry.Errors = []string{strings.Repeat("quince ", maxError) + "jam"}
 	s.record(draft)
-	require.NotContains(t, s.objects(Personal), "a1B2c3")
+	require.NotContains(t, s.objects(Personal), "quince")
 }
 
 func TestAnEntryThatIsTooLargeIsCutUntilItFits(t *testing.T) {

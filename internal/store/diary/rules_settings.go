@@ -219,7 +219,8 @@ func show(ctx context.Context, cfg *config.Config, file, wanted settings) (resto
 	}
 	for pair := range wanted.rules {
 		if setting, unknown := config.Lookup(pair.Key); !file.rules[pair] && unknown == nil {
-			restored, err = restored+1, errors.Join(err, cfg.Save(ctx, config.Value{Setting: setting, Value: pair.Value}))
+			restored++
+			err = errors.Join(err, cfg.Save(ctx, config.Value{Setting: setting, Value: pair.Value}))
 		}
 	}
 	for path := range file.routes {
@@ -229,7 +230,8 @@ func show(ctx context.Context, cfg *config.Config, file, wanted settings) (resto
 	}
 	for path, route := range wanted.routes {
 		if file.routes[path].String() != route.String() {
-			restored, err = restored+1, errors.Join(err, showRoute(ctx, cfg, route))
+			restored++
+			err = errors.Join(err, showRoute(ctx, cfg, route))
 		}
 	}
 	// A rule that only a later release knows is not in the file, and must not pass for removed.

@@ -136,10 +136,11 @@ func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
 	case !s.Exists(name):
 		return nil, fmt.Errorf("there is no diary called %q: `git diary status` lists them", name)
 	}
-	d, err := s.open(name, s.path(name))
+	r, err := repo.Open(s.path(name))
 	if err != nil {
 		return nil, err
 	}
+	d := &Diary{Name: name, shelf: s, repo: r, opened: map[string][]*crypt.Key{}}
 	if d.repo.Interrupted() {
 		// If that fails, as on a full disk, the diary can still be read, and the next command tries again.
 		unlock, err := d.repo.LockUpkeep(ctx)
@@ -150,11 +151,6 @@ func (s *Shelf) Diary(ctx context.Context, name string) (*Diary, error) {
 	}
 	s.diaries[name] = d
 	return d, nil
-}
-
-func (s *Shelf) open(name, path string) (*Diary, error) {
-	r, err := repo.Open(path)
-	return &Diary{Name: name, shelf: s, repo: r, opened: map[string][]*crypt.Key{}}, err
 }
 
 // Named returns the diary of that name; for "", all of them.
