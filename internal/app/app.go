@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/export"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/background"
@@ -42,7 +43,7 @@ type App struct {
 	Getenv func(name string) string
 
 	agents    agent.List
-	exporters []config.Exporter
+	exporters []*export.Destination
 
 	unattended bool // nothing may ask the user
 	keepsZone  bool // the local time zone is another App's to set
@@ -68,7 +69,7 @@ func New(options Options) *App {
 	return &App{
 		Options: options, Now: time.Now, Getenv: os.Getenv,
 		agents:    all.Agents(),
-		exporters: config.Exporters(),
+		exporters: export.All(),
 	}
 }
 

@@ -11,10 +11,10 @@ import (
 )
 
 // exportWork names an exporter's lock and its failures.
-func exportWork(which config.Exporter) string { return "export to " + which.Title }
+func exportWork(which *export.Destination) string { return "export to " + which.Title }
 
 // Exporter returns an exporter that is set up. The App must be open.
-func (a *App) Exporter(which config.Exporter) (*export.Exporter, error) {
+func (a *App) Exporter(which *export.Destination) (*export.Exporter, error) {
 	return export.Open(a.config, a.shelf, which, a.PageStyle())
 }
 
@@ -22,7 +22,7 @@ func (a *App) Exporter(which config.Exporter) (*export.Exporter, error) {
 // Before it does, proceed sees the entries that match and those to be sent, and may decline.
 // It returns how many were sent. The App must have its index.
 func (a *App) Export(ctx context.Context, to *export.Exporter, f index.Filter, digest bool, proceed func(matching int, items []index.Item) (bool, error)) (int, error) {
-	unlock, err := background.Lock(ctx, a.config.State, exportWork(to.Exporter))
+	unlock, err := background.Lock(ctx, a.config.State, exportWork(to.Destination))
 	if err != nil {
 		return 0, err
 	}
@@ -43,7 +43,7 @@ func (a *App) Export(ctx context.Context, to *export.Exporter, f index.Filter, d
 	}
 	if a.config.Bool(to.Enabled) { // it works, so an earlier failure is over
 		_, err = to.Drain(ctx, a.index, a.Now())
-		background.Note(a.config.State, exportWork(to.Exporter), err)
+		background.Note(a.config.State, exportWork(to.Destination), err)
 	}
 	return len(items), err
 }
@@ -51,9 +51,9 @@ func (a *App) Export(ctx context.Context, to *export.Exporter, f index.Filter, d
 // ExportWaiting sends an exporter what is in its outbox or, in a dry run, counts that. The App must have its index.
 func (a *App) ExportWaiting(ctx context.Context, to *export.Exporter, dryRun bool) (count int, err error) {
 	if dryRun {
-		return export.Waiting(ctx, a.shelf, to.Exporter)
+		return export.Waiting(ctx, a.shelf, to.Destination)
 	}
-	err = background.Run(ctx, a.config.State, exportWork(to.Exporter), func() (err error) {
+	err = background.Run(ctx, a.config.State, exportWork(to.Destination), func() (err error) {
 		count, err = to.Drain(ctx, a.index, a.Now())
 		return err
 	})
@@ -61,7 +61,7 @@ func (a *App) ExportWaiting(ctx context.Context, to *export.Exporter, dryRun boo
 }
 
 // AddExporter tries an exporter with new settings, saves them only then, and switches it on. It returns where entries will go.
-func (a *App) AddExporter(ctx context.Context, which config.Exporter, values []config.Value, projects []string) (place string, err error) {
+func (a *App) AddExporter(ctx context.Context, which *export.Destination, values []config.Value, projects []string) (place string, err error) {
 	if err := a.open(); err != nil {
 		return "", err
 	}

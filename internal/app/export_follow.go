@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/export"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/background"
@@ -21,7 +20,7 @@ func (a *App) exporterFollowUps() (list []followUp) {
 	return list
 }
 
-func (a *App) drainOutbox(ctx context.Context, which config.Exporter) error {
+func (a *App) drainOutbox(ctx context.Context, which *export.Destination) error {
 	if count, err := export.Waiting(ctx, a.shelf, which); err != nil || count == 0 {
 		return err
 	}
@@ -45,7 +44,7 @@ func (a *App) notesOnOutboxes(ctx context.Context) (notes []string) {
 }
 
 // describeOutbox says what waits for an exporter and why, or nothing.
-func (a *App) describeOutbox(ctx context.Context, which config.Exporter) string {
+func (a *App) describeOutbox(ctx context.Context, which *export.Destination) string {
 	count, _ := export.Waiting(ctx, a.shelf, which) // a diary that cannot be opened has its own message
 	if count == 0 {
 		return ""
@@ -54,10 +53,8 @@ func (a *App) describeOutbox(ctx context.Context, which config.Exporter) string 
 	if !a.config.Bool(which.Enabled) {
 		return note + ", which is switched off"
 	}
-	for _, chat := range []config.Chat{config.Slack, config.Discord} {
-		if digest := a.config.Get(chat.Digest); chat.Name == which.Name && digest != chat.Digest.Default {
-			return note + "'s " + digest + " digest"
-		}
+	if digest := which.Digest(a.config); digest != "" {
+		return note + "'s " + digest + " digest"
 	}
 	return fmt.Sprintf("%s; `git diary export %s --waiting` sends now", note, which.Name)
 }
@@ -78,7 +75,7 @@ func (a *App) checkExporters(ctx context.Context) (findings []health.Finding) {
 }
 
 // exported is what an exporter has been given, whether or not it is still switched on.
-func (a *App) exported(which config.Exporter) keptCopy {
+func (a *App) exported(which *export.Destination) keptCopy {
 	return keptCopy{
 		inUse: func(context.Context) bool {
 			return a.config.Bool(which.Enabled) || export.HasLedger(a.config.Paths, which.Name)
@@ -88,7 +85,7 @@ func (a *App) exported(which config.Exporter) keptCopy {
 }
 
 // recallCopies takes erased entries off an exporter's pages, and names the copies that remain.
-func (a *App) recallCopies(ctx context.Context, which config.Exporter, erased []string) (string, error) {
+func (a *App) recallCopies(ctx context.Context, which *export.Destination, erased []string) (string, error) {
 	paths := a.config.Paths
 	unlock, err := background.Lock(ctx, paths.State, exportWork(which)) // a delivery may be under way
 	if err != nil {
@@ -103,7 +100,7 @@ func (a *App) recallCopies(ctx context.Context, which config.Exporter, erased []
 	if len(ids) == 0 {
 		return "", nil
 	}
-	if !export.KeepsPages(which) {
+	if !which.KeepsPages {
 		return a.notice(which.Title + " still has " + copiesOf(ids) + ": remove that there."), nil
 	}
 	err = a.shelf.Outbox.Post(which.Name, ids...)
@@ -118,10 +115,10 @@ func (a *App) recallCopies(ctx context.Context, which config.Exporter, erased []
 	switch edited := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !ledger.Edited(id) }); {
 	case len(edited) > 0:
 		return a.notice(which.Title + " still has " + copiesOf(edited) + ", which you have edited: remove that there."), nil
-	case which.Name == config.GitHub.Name:
-		return a.notice("The pages in GitHub are up to date, but that repository's history still has " + copiesOf(ids) + "."), nil
+	case which.History:
+		return a.notice(which.Erased + " " + copiesOf(ids) + "."), nil
 	}
-	return "The notes in " + which.Title + " are up to date.", nil
+	return which.Erased + ".", nil
 }
 
 func copiesOf(ids []string) string {

@@ -64,11 +64,13 @@ func runExport(ctx context.Context, c *commandLine) error {
 	case c.Bool("dry-run"):
 		c.say("Would write %s as %s.", plural(count, "entry", "entries"), format)
 	case path == "":
-		if err = export.Write(ctx, c.stdout); err == nil && count > 0 {
+		err = export.Write(ctx, c.stdout)
+		if err == nil && count > 0 {
 			c.notePlain(ctx, "this export")
 		}
 	default:
-		if err = export.Save(ctx, path); err == nil {
+		err = export.Save(ctx, path)
+		if err == nil {
 			c.note("Wrote %s to %s.", plural(count, "entry", "entries"), path)
 			c.notePlain(ctx, path)
 		}

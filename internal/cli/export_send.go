@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/export"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -42,8 +43,9 @@ func runExporter(ctx context.Context, c *commandLine, name string) error {
 	exporter, err := c.app.Exporter(which)
 	if err != nil {
 		return err
-	} else if c.Bool("digest") && !exporter.Posts() {
-		return usagef("--digest is for slack and discord")
+	} else if c.Bool("digest") && !exporter.Posts {
+		chats := slices.DeleteFunc(export.All(), func(d *export.Destination) bool { return !d.Posts })
+		return usagef("--digest is for %s", agent.And(export.Names(chats)))
 	}
 	if c.Bool("waiting") {
 		return c.sendWaiting(ctx, exporter)
@@ -80,7 +82,7 @@ func (c *commandLine) approveExport(x *index.Index, exporter *export.Exporter, m
 			err = errors.Join(err, list.Add(item))
 		}
 		c.say("Would send %s to %s.", c.describeExport(len(items)), exporter.Title)
-	case exporter.Posts() && !c.Bool("digest") && len(items) > unaskedMessages:
+	case exporter.Posts && !c.Bool("digest") && len(items) > unaskedMessages:
 		c.note("That is %d messages. --digest sends one, and --days N fewer.", len(items))
 		return true, c.confirm("Post them all?")
 	default:

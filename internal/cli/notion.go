@@ -76,11 +76,12 @@ func (c *commandLine) connectNotion(ctx context.Context, token, page string) (er
 	if err != nil {
 		return err
 	}
-	if token, err = c.notionToken(cfg, token); err != nil {
+	token, err = c.notionToken(cfg, token)
+	if err != nil {
 		return err
 	}
 	if page == "" && c.interactive() {
-		page = c.ask("Link of the Notion page" + keepHint(cfg, config.NotionPage) + ":")
+		page = c.ask("Link of the Notion page" + keepHint(cfg, notion.PageSetting) + ":")
 	}
 	w, err := c.app.Notion()
 	if err != nil {
@@ -100,10 +101,10 @@ func (c *commandLine) connectNotion(ctx context.Context, token, page string) (er
 		return fmt.Errorf("nothing was saved: %w", err)
 	}
 	page, _ = notion.PageID(w.Page) // Check has read it
-	if err := c.saveNotionSetting(ctx, config.NotionToken, token); err != nil {
+	if err := c.saveNotionSetting(ctx, notion.TokenSetting, token); err != nil {
 		return err
 	}
-	if err := c.saveNotionSetting(ctx, config.NotionPage, page); err != nil {
+	if err := c.saveNotionSetting(ctx, notion.PageSetting, page); err != nil {
 		return err
 	}
 	c.say("Connected to the page %q in %s.", access.PageTitle, access.Workspace)
@@ -113,18 +114,19 @@ func (c *commandLine) connectNotion(ctx context.Context, token, page string) (er
 func (c *commandLine) notionToken(cfg *config.Config, token string) (_ string, err error) {
 	switch {
 	case token == "-":
-		if token, err = c.readText("-"); err == nil && strings.TrimSpace(token) == "" {
+		token, err = c.readText("-")
+		if err == nil && strings.TrimSpace(token) == "" {
 			err = usagef("standard input holds no token")
 		}
 	case token == "" && c.interactive():
 		var typed []byte
-		typed, err = c.askSecret("Token of the Notion integration" + keepHint(cfg, config.NotionToken))
+		typed, err = c.askSecret("Token of the Notion integration" + keepHint(cfg, notion.TokenSetting))
 		token = string(typed)
 	}
 	if err != nil {
 		return "", err
 	}
-	return config.NotionToken.Clean(token)
+	return notion.TokenSetting.Clean(token)
 }
 
 func keepHint(cfg *config.Config, setting config.Setting) string {

@@ -61,7 +61,8 @@ func runNotionOps(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	report := ops.Analyze(rows, time.Now(), c.Int("stale-days"))
-	if report.Year = year; c.Int("limit") > 0 {
+	report.Year = year
+	if c.Int("limit") > 0 {
 		report.Shorten(c.Int("limit"))
 	}
 	if c.Bool("json") {

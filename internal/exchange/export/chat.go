@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,12 +17,14 @@ import (
 
 // chat posts messages to a webhook.
 type chat struct {
-	chatClient
 	service
+	title   string
 	style   mirror.Style
-	digest  string
 	webhook *url.URL
 	token   string // of a bot that can read the channel, or ""
+
+	web       web.Client
+	notBefore time.Time // keeps the pace that the service asks for
 }
 
 // service is what differs between Slack and Discord.
@@ -32,16 +35,63 @@ type service interface {
 	recent(ctx context.Context, c *chat) (string, error)
 }
 
-func newChat(cfg *config.Config, keys config.Chat, s service, style mirror.Style) (*chat, error) {
-	address, err := required(cfg, keys.Exporter, keys.Webhook)
-	if err != nil {
-		return nil, err
+// defineChat completes a definition with what all chats have. Their webhooks begin with a path at one of some hosts.
+func defineChat(d Destination, newService func(*config.Config, *chat) (service, error), path string, hosts ...string) *Destination {
+	webhook := config.Define(config.Setting{
+		Key: "export." + d.Name + ".webhook", Secret: true, Check: checkWebhook(path, hosts), Help: "The URL of the " + d.Title + " webhook",
+		Env: []string{"GIT_DIARY_" + strings.ToUpper(d.Name) + "_WEBHOOK"}, Aliases: []string{"exporters." + d.Name + ".webhook_url"},
+	})
+	d.digest = config.Define(config.Setting{
+		Key: "export." + d.Name + ".digest", Default: "off", Check: config.OneOf("off", "daily", "weekly"),
+		Help: "With daily or weekly, " + d.Title + " gets one message for each such period, not one for each entry",
+	})
+	token := config.Define(config.Setting{
+		Key: "export." + d.Name + ".token", Secret: true, Check: config.Token,
+		Help: "A bot token that can read the channel, to look for a message whose answer was lost",
+	})
+	d.Options = append([]Option{
+		{
+			Setting: webhook, Flag: "webhook", AlsoFlag: []string{"webhook-url", "url"},
+			Usage: "the webhook's `URL`; - reads standard input", Question: "URL of the " + d.Title + " webhook",
+		},
+		{Setting: d.digest, Flag: "digest", Usage: "one message for each `PERIOD`, daily or weekly"},
+		{Setting: token, Flag: "token", Usage: "that of a bot that reads the channel"},
+	}, d.Options...)
+	d.Posts = true
+	d.open = func(e *Exporter) (target, error) {
+		address, err := e.required(webhook)
+		if err != nil {
+			return nil, err
+		}
+		c := &chat{title: e.Title, style: e.style}
+		c.webhook, _ = url.Parse(address) // the setting has checked it
+		if c.token, err = e.config.Strict(token); err != nil {
+			return nil, err
+		}
+		c.web = web.Client{Timeout: 10 * time.Second, MaxBody: 16 << 20, Secrets: []string{c.webhook.Path, c.token}}
+		c.service, err = newService(e.config, c)
+		return c, err
 	}
-	c := &chat{service: s, style: style, digest: cfg.Get(keys.Digest)}
-	c.webhook, _ = url.Parse(address) // the setting has checked it
-	c.token, err = cfg.Strict(keys.Token)
-	c.title, c.web = keys.Title, web.Client{Timeout: 10 * time.Second, MaxBody: 16 << 20, Secrets: []string{c.webhook.Path, c.token}}
-	return c, err
+	return define(d)
+}
+
+// checkWebhook knows the service's hosts, so that a slip cannot send entries to a stranger.
+func checkWebhook(path string, hosts []string) func(string) (string, error) {
+	return func(value string) (string, error) {
+		value, err := config.Token(value)
+		if err != nil {
+			return "", err
+		}
+		if address, err := url.Parse(value); err == nil {
+			service := address.Scheme == "https" && slices.Contains(hosts, strings.ToLower(address.Host)) &&
+				strings.HasPrefix(address.Path, path) && address.Path != path
+			relay := config.IsLocal(address) && (address.Scheme == "http" || address.Scheme == "https")
+			if service || relay {
+				return value, nil
+			}
+		}
+		return "", fmt.Errorf("use the webhook's whole URL, which starts with https://%s%s", hosts[0], path)
+	}
 }
 
 func (c *chat) check(ctx context.Context) (string, error) {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/system/web"
 )
 
@@ -18,11 +17,13 @@ const (
 	discordFooter      = 1024
 )
 
+// Discord gets messages as embeds.
+var Discord = defineChat(Destination{Name: "discord", Title: "Discord"},
+	newDiscord, "/api/", "discord.com", "discordapp.com", "ptb.discord.com", "canary.discord.com")
+
 type discord struct{}
 
-func newDiscord(cfg *config.Config, style mirror.Style) (target, error) {
-	return newChat(cfg, config.Discord, discord{}, style)
-}
+func newDiscord(*config.Config, *chat) (service, error) { return discord{}, nil }
 
 func (discord) probe(ctx context.Context, c *chat) (string, error) {
 	webhook, err := c.get(ctx, *c.webhook, "")

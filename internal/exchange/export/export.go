@@ -1,4 +1,4 @@
-// Package export sends entries to Slack, Discord, Obsidian, GitHub and Notion.
+// Package export sends entries to chats, notes and work logs, which [All] lists.
 // These are views: the diary is the record, and a ledger notes what each has been given.
 package export
 
@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
@@ -17,9 +16,10 @@ import (
 
 // Exporter is one destination, as the user has set it up. Only one process may send to it at a time.
 type Exporter struct {
-	config.Exporter
+	*Destination
 	config *config.Config
 	shelf  *diary.Shelf
+	style  mirror.Style
 	target target
 }
 
@@ -38,57 +38,23 @@ type batch struct {
 	ledger *Ledger
 }
 
-// Lookup finds an exporter by its name.
-func Lookup(name string) (config.Exporter, error) {
-	var names []string
-	for _, exporter := range config.Exporters() {
-		if strings.EqualFold(strings.TrimSpace(name), exporter.Name) {
-			return exporter, nil
-		}
-		names = append(names, exporter.Name)
-	}
-	return config.Exporter{}, fmt.Errorf("%q is not an exporter: use %s", name, strings.Join(names, ", "))
-}
-
 // Open returns an exporter, or says which setting it lacks.
-func Open(cfg *config.Config, shelf *diary.Shelf, which config.Exporter, style mirror.Style) (_ *Exporter, err error) {
-	e := &Exporter{Exporter: which, config: cfg, shelf: shelf}
-	switch which.Name {
-	case config.Slack.Name:
-		e.target, err = newSlack(cfg, style)
-	case config.Discord.Name:
-		e.target, err = newDiscord(cfg, style)
-	case config.Obsidian.Name:
-		e.target, err = newObsidian(cfg, style)
-	case config.GitHub.Name:
-		e.target, err = newGitHub(cfg, shelf, style)
-	default:
-		e.target, err = newNotion(cfg, shelf)
-	}
+func Open(cfg *config.Config, shelf *diary.Shelf, to *Destination, style mirror.Style) (_ *Exporter, err error) {
+	e := &Exporter{Destination: to, config: cfg, shelf: shelf, style: style}
+	e.target, err = to.open(e)
 	return e, err
 }
 
-func required(cfg *config.Config, which config.Exporter, setting config.Setting) (string, error) {
-	value, err := cfg.Strict(setting)
+func (e *Exporter) required(setting config.Setting) (string, error) {
+	value, err := e.config.Strict(setting)
 	if err == nil && value == "" {
-		err = fmt.Errorf("%s is not set up: run `git diary config --add-exporter %s`", which.Title, which.Name)
+		err = fmt.Errorf("%s is not set up: run `git diary config --add-exporter %s`", e.Title, e.Name)
 	}
 	return value, err
 }
 
 // Check tries the settings without sending an entry, and names the place that they lead to.
 func (e *Exporter) Check(ctx context.Context) (string, error) { return e.target.check(ctx) }
-
-// Posts reports whether the exporter sends messages, which it cannot change later.
-func (e *Exporter) Posts() bool {
-	_, posts := e.target.(*chat)
-	return posts
-}
-
-// KeepsPages reports whether what the exporter has written follows a change or an erasure.
-func KeepsPages(which config.Exporter) bool {
-	return which.Name == config.Obsidian.Name || which.Name == config.GitHub.Name
-}
 
 // Select returns the entries of a filter that the exporter may have, as today's privacy rules would store them.
 func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) ([]index.Item, error) {
@@ -124,7 +90,7 @@ func (e *Exporter) permitted(ctx context.Context, x *index.Index, items []index.
 // Unsent leaves out the entries that have had a message of their own. Pages take any entry again.
 func (e *Exporter) Unsent(items []index.Item) ([]index.Item, error) {
 	ledger, err := ReadLedger(e.config.Paths, e.Name)
-	if err != nil || !e.Posts() {
+	if err != nil || !e.Posts {
 		return items, err
 	}
 	return slices.DeleteFunc(items, func(item index.Item) bool { return ledger.copies[item.ID].state == sent }), nil

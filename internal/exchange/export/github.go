@@ -8,29 +8,75 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/git"
 )
+
+var (
+	gitHubRepo = config.Define(config.Setting{
+		Key: "export.github.repo", Check: repository, Aliases: []string{"exporters.github.local_path", "exporters.github.repo"},
+		Help: "The repository that gets daily pages: its URL, OWNER/NAME on GitHub, or the path of a clone",
+	})
+	gitHubBranch = config.Define(config.Setting{Key: "export.github.branch", Help: "The branch of the pages, instead of the repository's default"})
+	gitHubMember = config.Define(config.Setting{
+		Key: "export.github.member", Check: folderName, Aliases: []string{"exporters.github.member_name"},
+		Help: "Your folder below members/, instead of your id in the diary",
+	})
+)
+
+// GitHub gets a page for each day, on any git host.
+var GitHub = define(Destination{
+	Name: "github", Title: "GitHub", open: newGitHub,
+	KeepsPages: true, History: true, Erased: "The pages in GitHub are up to date, but that repository's history still has",
+	Options: []Option{
+		{
+			Setting: gitHubRepo, Flag: "repo", AlsoFlag: []string{"local-path"},
+			Usage: "the repository's `URL`, or the path of a clone", Question: "URL of the repository", IsPath: true,
+		},
+		{Setting: gitHubBranch, Flag: "branch", Usage: "the `NAME` of the branch"},
+		{Setting: gitHubMember, Flag: "member", AlsoFlag: []string{"member-name"}, Usage: "the `NAME` of your folder"},
+	},
+})
+
+func folderName(value string) (string, error) {
+	value = strings.TrimSpace(value)
+	if !regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`).MatchString(value) {
+		return "", errors.New("use letters, digits, _, - and dots")
+	}
+	return value, nil
+}
+
+func repository(value string) (string, error) {
+	if path, err := homeOrFullPath(value); err == nil {
+		return path, nil
+	}
+	value = config.Unwrap(value)
+	switch {
+	case regexp.MustCompile(`^\w[\w-]*/[\w.-]+$`).MatchString(value):
+		return "https://github.com/" + value, nil
+	case strings.Contains(value, ":") && !strings.HasPrefix(value, "-"):
+		return value, nil
+	}
+	return "", errors.New("use a repository's URL, OWNER/NAME on GitHub, or a full path")
+}
 
 // gitHub keeps daily pages in an ordinary repository. Each delivery starts from
 // the remote's tip in a temporary repository, so it builds on whatever others
 // have pushed, and leaves no plain copy beside an encrypted diary.
 type gitHub struct {
-	config              *config.Config
-	shelf               *diary.Shelf
-	style               mirror.Style
+	*Exporter
 	repo, branch, named string
 }
 
-func newGitHub(cfg *config.Config, shelf *diary.Shelf, style mirror.Style) (target, error) {
-	repo, badRepo := required(cfg, config.GitHub, config.GitHubRepo)
-	member, badMember := cfg.Strict(config.GitHubMember)
-	return gitHub{config: cfg, shelf: shelf, style: style, repo: cfg.Expand(repo), branch: cfg.Get(config.GitHubBranch), named: member}, errors.Join(badRepo, badMember)
+func newGitHub(e *Exporter) (target, error) {
+	repo, badRepo := e.required(gitHubRepo)
+	member, badMember := e.config.Strict(gitHubMember)
+	return gitHub{Exporter: e, repo: e.config.Expand(repo), branch: e.config.Get(gitHubBranch), named: member}, errors.Join(badRepo, badMember)
 }
 
 // address returns the remote of a clone, whose own files are never touched.

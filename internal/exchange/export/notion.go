@@ -7,14 +7,22 @@ import (
 
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/notion"
-	"github.com/git-diary/git-diary/internal/store/diary"
 )
+
+// Notion gets a row of the work log for each entry.
+var Notion = define(Destination{
+	Name: "notion", Title: "Notion", open: newNotion,
+	Options: []Option{
+		{Setting: notion.TokenSetting, Flag: "token", Usage: "the integration's `TOKEN`", Question: "Token of the Notion integration"},
+		{Setting: notion.PageSetting, Flag: "page", Usage: "the `LINK` of the page", Question: "Link of the Notion page"},
+	},
+})
 
 // workLog needs no ledger to avoid doubles: it looks each row up in Notion.
 type workLog struct{ notion.Workspace }
 
-func newNotion(cfg *config.Config, shelf *diary.Shelf) (target, error) {
-	w, err := notion.Open(cfg, shelf.Rules)
+func newNotion(e *Exporter) (target, error) {
+	w, err := notion.Open(e.config, e.shelf.Rules)
 	if err == nil && !w.Configured() {
 		err = notion.ErrNotConfigured
 	}
@@ -36,7 +44,7 @@ func (w workLog) send(ctx context.Context, b batch) error {
 
 // NoteRows remembers the rows of a push, so that an erasure can name them.
 func NoteRows(paths config.Paths, result notion.Result) error {
-	ledger, err := ReadLedger(paths, config.Notion.Name)
+	ledger, err := ReadLedger(paths, Notion.Name)
 	if err != nil {
 		return err
 	}

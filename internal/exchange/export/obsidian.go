@@ -21,7 +21,35 @@ import (
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
-// rootTag marks the notes that we began, and is the parent of all our other tags.
+var (
+	obsidianVault = config.Define(config.Setting{
+		Key: "export.obsidian.vault", Check: homeOrFullPath, Aliases: []string{"exporters.obsidian.vault_path"}, Help: "The folder of the vault",
+	})
+	obsidianFolder = config.Define(config.Setting{
+		Key: "export.obsidian.folder", Default: "git-diary", Check: innerFolder, Aliases: []string{"exporters.obsidian.subfolder"},
+		Help: "The folder of the daily notes, inside the vault",
+	})
+)
+
+// Obsidian gets a note for each day.
+var Obsidian = define(Destination{
+	Name: "obsidian", Title: "Obsidian", open: newObsidian,
+	KeepsPages: true, Erased: "The notes in Obsidian are up to date",
+	Options: []Option{
+		{Setting: obsidianVault, Flag: "vault", AlsoFlag: []string{"vault-path"}, Usage: "the vault's `DIR`", Question: "Folder of the vault", IsPath: true},
+		{Setting: obsidianFolder, Flag: "folder", AlsoFlag: []string{"subfolder"}, Usage: "the `DIR` of the notes, inside the vault"},
+	},
+})
+
+func innerFolder(value string) (string, error) {
+	value = strings.TrimRight(strings.ReplaceAll(strings.TrimSpace(value), `\`, "/"), "/")
+	if value != "" && !filepath.IsLocal(value) {
+		return "", errors.New("use a folder inside the vault, such as Daily")
+	}
+	return value, nil
+}
+
+// rootTag is on the notes that we began, and is the parent of all our other tags.
 const rootTag = "git-diary"
 
 var (
@@ -36,11 +64,11 @@ type obsidian struct {
 	style      mirror.Style
 }
 
-func newObsidian(cfg *config.Config, style mirror.Style) (target, error) {
-	vault, badVault := required(cfg, config.Obsidian, config.ObsidianVault)
-	folder, badFolder := cfg.Strict(config.ObsidianFolder)
-	vault = cfg.Expand(vault)
-	return obsidian{vault: vault, dir: filepath.Join(vault, folder), style: style}, errors.Join(badVault, badFolder)
+func newObsidian(e *Exporter) (target, error) {
+	vault, badVault := e.required(obsidianVault)
+	folder, badFolder := e.config.Strict(obsidianFolder)
+	vault = e.config.Expand(vault)
+	return obsidian{vault: vault, dir: filepath.Join(vault, folder), style: e.style}, errors.Join(badVault, badFolder)
 }
 
 // present keeps notes from being written where a drive is not mounted.

@@ -8,14 +8,13 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // Waiting counts the entries in an exporter's outbox.
-func Waiting(ctx context.Context, shelf *diary.Shelf, which config.Exporter) (int, error) {
-	parcels, err := shelf.Outbox.List(ctx, which.Name)
+func Waiting(ctx context.Context, shelf *diary.Shelf, to *Destination) (int, error) {
+	parcels, err := shelf.Outbox.List(ctx, to.Name)
 	return len(idsOf(parcels)), err
 }
 
@@ -47,7 +46,7 @@ func (e *Exporter) Drain(ctx context.Context, x *index.Index, now time.Time) (in
 	for _, item := range items {
 		wanted[item.ID] = true
 	}
-	gone := slices.DeleteFunc(ids, func(id string) bool { return wanted[id] || !KeepsPages(e.Exporter) || !ledger.Holds(id) })
+	gone := slices.DeleteFunc(ids, func(id string) bool { return wanted[id] || !e.KeepsPages || !ledger.Holds(id) })
 	for _, id := range gone {
 		wanted[id] = true
 	}
@@ -72,7 +71,7 @@ func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledg
 		return nil, err
 	}
 	for _, id := range ids {
-		if e.Posts() && ledger.Has(id) {
+		if e.Posts && ledger.Has(id) {
 			continue
 		}
 		item, err := x.Get(ctx, id, index.Filter{Kinds: entry.Kinds()})
@@ -95,13 +94,13 @@ func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledg
 
 // batches holds back the entries of a day or week whose digest is not due.
 func (e *Exporter) batches(items []index.Item, now time.Time) (batches []batch) {
-	c, posts := e.target.(*chat)
-	if !posts || c.digest == config.Slack.Digest.Default {
+	digest := e.Digest(e.config)
+	if digest == "" {
 		return []batch{{items: items}}
 	}
 	period := func(t time.Time) time.Time {
 		year, month, day := t.Local().Date()
-		if c.digest == "weekly" {
+		if digest == "weekly" {
 			day -= (int(t.Local().Weekday()) + 6) % 7
 		}
 		return index.Day(year, month, day)

@@ -16,13 +16,6 @@ import (
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
-// chatClient talks to one chat service, at the pace that it asks for.
-type chatClient struct {
-	title     string
-	web       web.Client
-	notBefore time.Time
-}
-
 // refusal is an answer other than success.
 type refusal struct {
 	service, reason string
@@ -43,14 +36,14 @@ func isBadRequest(err error) bool {
 	return ok && refused.status == http.StatusBadRequest
 }
 
-func (c *chatClient) holdFor(pause time.Duration) {
+func (c *chat) holdFor(pause time.Duration) {
 	if until := time.Now().Add(pause); until.After(c.notBefore) {
 		c.notBefore = until
 	}
 }
 
 // get returns the JSON at an address.
-func (c *chatClient) get(ctx context.Context, address url.URL, authorization string) (gjson.Result, error) {
+func (c *chat) get(ctx context.Context, address url.URL, authorization string) (gjson.Result, error) {
 	answer, err := c.do(ctx, web.Request{Method: http.MethodGet, URL: address.String()}, authorization)
 	return gjson.ParseBytes(answer.Body), err
 }
@@ -60,7 +53,7 @@ func post(address url.URL, body object) web.Request {
 	return web.Request{Method: http.MethodPost, URL: address.String(), Body: payload}
 }
 
-func (c *chatClient) do(ctx context.Context, request web.Request, authorization string) (web.Answer, error) {
+func (c *chat) do(ctx context.Context, request web.Request, authorization string) (web.Answer, error) {
 	select {
 	case <-ctx.Done():
 		return web.Answer{}, ctx.Err()

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/system/web"
 )
 
@@ -20,15 +19,22 @@ const (
 
 type object = map[string]any
 
+var slackChannel = config.Define(config.Setting{Key: "export.slack.channel", Help: "The id of the webhook's channel, for export.slack.token"})
+
+// Slack gets messages made of blocks.
+var Slack = defineChat(Destination{
+	Name: "slack", Title: "Slack",
+	Options: []Option{{Setting: slackChannel, Flag: "channel", Usage: "the channel's `ID`, for --token"}},
+}, newSlack, "/", "hooks.slack.com", "hooks.slack-gov.com")
+
 type slack struct{ channel string }
 
-func newSlack(cfg *config.Config, style mirror.Style) (target, error) {
-	s := slack{channel: strings.TrimSpace(cfg.Get(config.SlackChannel))}
-	c, err := newChat(cfg, config.Slack, s, style)
-	if err == nil && c.token != "" && s.channel == "" {
-		err = errors.New("export.slack.token needs the channel's id in export.slack.channel")
+func newSlack(cfg *config.Config, c *chat) (service, error) {
+	s := slack{channel: strings.TrimSpace(cfg.Get(slackChannel))}
+	if c.token != "" && s.channel == "" {
+		return nil, errors.New("export.slack.token needs the channel's id in export.slack.channel")
 	}
-	return c, err
+	return s, nil
 }
 
 // probe sends a message without content, which a live webhook refuses as such.

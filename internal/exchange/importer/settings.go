@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/export"
 )
 
 // Settings is what becomes of another tool's file of settings.
@@ -138,32 +139,42 @@ func (s *Settings) readAgentDiary() {
 	s.ignore("diary_dir", "manual_diary_dir", "log_level", "enrichment", "team", "team_name", "members", "roles")
 }
 
+// carryAlias is carry for a path that is an alias of its setting.
+func (s *Settings) carryAlias(path string) bool {
+	setting, err := config.Lookup(path)
+	return err == nil && s.carry(path, setting)
+}
+
+func (s *Settings) enable(to *export.Destination, ready bool) {
+	path := "exporters." + to.Name + ".enabled"
+	switch enabled := s.take(path).Bool(); {
+	case enabled && ready:
+		s.set(path, to.Enabled, "true")
+	case enabled:
+		s.leave(path, "set it up with `git diary config --add-exporter "+to.Name+"`")
+	}
+}
+
 func (s *Settings) readExporters() {
-	of := func(exporter config.Exporter, key string) string { return "exporters." + exporter.Name + "." + key }
-	enable := func(exporter config.Exporter, ready bool) {
-		if path := of(exporter, "enabled"); s.take(path).Bool() && ready {
-			s.set(path, exporter.Enabled, "true")
-		} else if s.old.Get(path).Bool() {
-			s.leave(path, "set it up with `git diary config --add-exporter "+exporter.Name+"`")
-		}
+	s.enable(export.Slack, s.carryAlias("exporters.slack.webhook_url"))
+	s.enable(export.Discord, s.carryAlias("exporters.discord.webhook_url"))
+	const folder = "exporters.obsidian.subfolder"
+	s.carryAlias(folder)
+	if s.old.Get("exporters.obsidian").Exists() && !s.old.Get(folder).Exists() {
+		setting, _ := config.Lookup(folder) // it is an alias
+		s.set(folder, setting, "claude-diary")
 	}
-	for _, chat := range []config.Chat{config.Slack, config.Discord} {
-		enable(chat.Exporter, s.carry(of(chat.Exporter, "webhook_url"), chat.Webhook))
-	}
-	if folder := of(config.Obsidian, "subfolder"); !s.carry(folder, config.ObsidianFolder) && !s.old.Get(folder).Exists() && s.old.Get("exporters.obsidian").Exists() {
-		s.set(folder, config.ObsidianFolder, "claude-diary")
-	}
-	enable(config.Obsidian, s.carry(of(config.Obsidian, "vault_path"), config.ObsidianVault))
+	s.enable(export.Obsidian, s.carryAlias("exporters.obsidian.vault_path"))
 
 	// agent-diary's team mode is this exporter. Here nothing reaches a team until its project is shared.
 	if s.old.Get("team.repo_url").Str == "" {
-		s.carry(of(config.GitHub, "member_name"), config.GitHubMember)
-		enable(config.GitHub, s.carry(of(config.GitHub, "local_path"), config.GitHubRepo) || s.carry(of(config.GitHub, "repo"), config.GitHubRepo))
+		s.carryAlias("exporters.github.member_name")
+		s.enable(export.GitHub, s.carryAlias("exporters.github.local_path") || s.carryAlias("exporters.github.repo"))
 	}
-	if !s.carry("exporters.notion_hierarchical.api_token", config.NotionToken) {
-		s.carry("exporters.notion.api_token", config.NotionToken)
+	if !s.carryAlias("exporters.notion_hierarchical.api_token") {
+		s.carryAlias("exporters.notion.api_token")
 	}
-	s.carry("exporters.notion_hierarchical.root_page_id", config.NotionPage)
+	s.carryAlias("exporters.notion_hierarchical.root_page_id")
 	if s.old.Get("exporters.notion.enabled").Bool() {
 		s.leave("exporters.notion", "rows go to a database of git-diary's: run `git diary config --add-exporter notion`")
 	}

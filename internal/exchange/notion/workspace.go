@@ -34,12 +34,12 @@ type Workspace struct {
 
 // Open returns the work log that the user's settings name. It makes no request.
 func Open(cfg *config.Config, privacy *diary.Rules) (Workspace, error) {
-	token, badToken := cfg.Strict(config.NotionToken)
-	address, badAddress := cfg.Strict(config.NotionURL)
+	token, badToken := cfg.Strict(TokenSetting)
+	address, badAddress := cfg.Strict(urlSetting)
 	rules, badRules := privacy.Redactor()
 	return Workspace{
-		Client: api.Client{URL: address, Token: token}, Page: cfg.Get(config.NotionPage), Lang: cfg.Get(config.Language),
-		ParentProperty: cfg.Get(config.NotionParent), StateDir: filepath.Join(cfg.State, "notion"), Rules: rules,
+		Client: api.Client{URL: address, Token: token}, Page: cfg.Get(PageSetting), Lang: cfg.Get(config.Language),
+		ParentProperty: cfg.Get(parentSetting), StateDir: filepath.Join(cfg.State, "notion"), Rules: rules,
 	}, errors.Join(badToken, badAddress, badRules)
 }
 
