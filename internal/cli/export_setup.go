@@ -80,7 +80,8 @@ func (c *commandLine) exporterValues(cfg *config.Config, which *export.Destinati
 }
 
 func (c *commandLine) exporterValue(cfg *config.Config, option export.Option) (value string, err error) {
-	switch value = c.String(option.Flag); {
+	value = c.String(option.Flag)
+	switch {
 	case value == "-":
 		return c.readText("-")
 	case value != "" || option.Question == "" || !c.interactive():

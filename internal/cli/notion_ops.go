@@ -162,7 +162,8 @@ func runNotionReview(ctx context.Context, c *commandLine) error {
 			c.warn("%q is not marked: %s", row.Title, row.Error)
 		}
 	}
-	switch err = cmp.Or(err, table.Write(c.stdout)); {
+	err = cmp.Or(err, table.Write(c.stdout))
+	switch {
 	case failed > 0:
 		return fmt.Errorf("%d of %s could not be marked as reviewed; run the command again", failed, plural(len(queue), "row", "rows"))
 	case len(queue) == 0:
