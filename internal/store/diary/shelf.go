@@ -80,9 +80,6 @@ func Open(cfg *config.Config, options Options) *Shelf {
 	return s
 }
 
-// Config is the settings that the shelf was opened with.
-func (s *Shelf) Config() *config.Config { return s.config }
-
 // Close ends the git processes that the diaries keep.
 func (s *Shelf) Close() {
 	s.mu.Lock()
