@@ -126,7 +126,7 @@ func TestHugePromptIsCutWithAMark(t *testing.T) {
 	t.Parallel()
 	turns := readClaude(t, claudePrompt(0, strings.Repeat("한", jsonl.MaxString/3+100)))
 	require.Len(t, turns, 1)
-	assert.True(t, strings.HasSuffix(turns[0].Prompts[0], jsonl.CutMark))
+	assert.True(t, strings.HasSuffix(turns[0].Prompts[0], jsonl.CutNotice))
 	assert.True(t, utf8.ValidString(turns[0].Prompts[0]))
 }
 

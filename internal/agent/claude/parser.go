@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -50,14 +51,7 @@ func (p *parser) parse(line jsonl.Value) {
 
 // isInherited reports whether a subagent's line is a copy from the session.
 func (p *parser) isInherited(line jsonl.Value) bool {
-	if p.unannounced {
-		for _, id := range idsOf(line) {
-			if p.session.holds(p.session.path, id) {
-				return true
-			}
-		}
-	}
-	return false
+	return p.unannounced && slices.ContainsFunc(idsOf(line), func(id string) bool { return p.session.holds(p.session.path, id) })
 }
 
 // isAside reports whether a line is a subagent's, in the session's own file.
@@ -118,7 +112,9 @@ func (p *parser) user(line jsonl.Value) {
 // queued takes a prompt that was typed while the agent worked.
 func (p *parser) queued(line jsonl.Value) {
 	queued := line.Get("attachment")
-	if mode := queued.Get("commandMode"); mode.Exists() && !mode.Is("prompt") || !isTyped(queued) || p.isAside(line) {
+	mode := queued.Get("commandMode")
+	isPrompt := !mode.Exists() || mode.Is("prompt")
+	if !isPrompt || !isTyped(queued) || p.isAside(line) {
 		return
 	}
 	if text := promptOf(queued.Get("prompt")); text != "" {

@@ -2,7 +2,6 @@
 package claude
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,8 +26,7 @@ type reader struct {
 
 // New returns the reader for a user's home folder, or for CLAUDE_CONFIG_DIR if that is set.
 func New(home string) agent.Reader {
-	root := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	return &reader{projects: filepath.Join(root, "projects")}
+	return &reader{projects: filepath.Join(userDir(home), "projects")}
 }
 
 func (r *reader) Name() string { return name }

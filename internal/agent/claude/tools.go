@@ -79,8 +79,8 @@ func (p *parser) succeeded(d *transcript.Draft, call *transcript.Call, line, con
 
 // successCode is 0, unless the command was left running or its failure was judged harmless.
 func successCode(detail, content jsonl.Value) *int {
-	if detail.Get("interrupted").Bool() || detail.Get("backgroundTaskId").Exists() || detail.Get("returnCodeInterpretation").Exists() ||
-		bytes.HasPrefix(content.Raw(), []byte(`"Command running in background`)) {
+	running := detail.Get("backgroundTaskId").Exists() || bytes.HasPrefix(content.Raw(), []byte(`"Command running in background`))
+	if running || detail.Get("interrupted").Bool() || detail.Get("returnCodeInterpretation").Exists() {
 		return nil
 	}
 	return new(0)
@@ -101,7 +101,8 @@ func failed(d *transcript.Draft, call *transcript.Call, line jsonl.Value, text s
 	if (refused || spoke || strings.HasPrefix(text, "<tool_use_error>")) && !line.Get("toolCallEnded").Exists() {
 		call.Command = nil
 	}
-	switch words = strings.TrimSpace(words); {
+	words = strings.TrimSpace(words)
+	switch {
 	case spoke && words != "":
 		d.Prompt(words)
 	case byUser, isInterrupt(text):

@@ -104,10 +104,11 @@ func (p *parser) isCopy(line, payload jsonl.Value) bool {
 	}
 	// Copies get new times, all in one burst. A turn's id holds its true time.
 	const pause = 500 // milliseconds
-	own := p.now.UnixMilli()-p.State.Copied > pause && payload.Get("type").Is("user_message")
+	paused := p.now.UnixMilli()-p.State.Copied > pause
+	own := paused && payload.Get("type").Is("user_message")
 	if payload.Get("type").Is("task_started") {
 		began, known := timeOf(payload.Get("turn_id").Text())
-		own = known && !began.Before(p.header.created) || !known && p.now.UnixMilli()-p.State.Copied > pause
+		own = known && !began.Before(p.header.created) || !known && paused
 	}
 	switch {
 	case own:

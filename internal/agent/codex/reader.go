@@ -40,7 +40,7 @@ type header struct {
 
 // New returns the reader for a user's home folder, or for CODEX_HOME if that is set.
 func New(home string) agent.Reader {
-	return &reader{root: cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))}
+	return &reader{root: userDir(home)}
 }
 
 func (r *reader) Name() string { return name }
@@ -120,7 +120,8 @@ func (r *reader) locate(root, thread, subagent string) (found string) {
 		if !strings.Contains(base, "-"+thread+".") && !strings.Contains(base, "-"+thread+"_") {
 			continue
 		}
-		if found == "" || base > filepath.Base(found) && (subagent == "" || base < subagent) {
+		wasThere := subagent == "" || base < subagent
+		if found == "" || wasThere && base > filepath.Base(found) {
 			found = path
 		}
 	}

@@ -60,7 +60,8 @@ func scanString(s *scanner.Scanner, quote rune) string {
 	for c := s.Next(); c != quote && c != scanner.EOF; c = s.Next() {
 		computed = computed || quote == '`' && c == '$' && s.Peek() == '{'
 		if c == '\\' {
-			if c = s.Next(); strings.ContainsRune("bfnrtu", c) {
+			c = s.Next()
+			if strings.ContainsRune("bfnrtu", c) {
 				text = append(text, '\\', byte(c))
 				continue
 			}

@@ -29,7 +29,8 @@ func (p *parser) responseItem(item jsonl.Value) {
 			if !call.Settled {
 				p.output(d, call, item.Get("output"))
 			}
-			call.Settled, call.Input = call.Command == nil || call.Command.Exit != nil, jsonl.Value{}
+			running := call.Command != nil && call.Command.Exit == nil
+			call.Settled, call.Input = !running, jsonl.Value{}
 		}
 	}
 }

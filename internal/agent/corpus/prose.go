@@ -31,7 +31,8 @@ func newProse(random *rand.Rand) *prose {
 			word += p.chars("bdfgklmnprstv", 1) + p.chars("aeiou", 1)
 		}
 		if !known[word] {
-			known[word], p.vocabulary = true, append(p.vocabulary, word)
+			known[word] = true
+			p.vocabulary = append(p.vocabulary, word)
 		}
 	}
 	shapes := []string{"\t%s := %s(%s, ctx)", "\treturn fmt.Errorf(\"%s %s: %%w\", %s)", "// %s %s %s", "func %s(%s %s) {"}

@@ -77,7 +77,8 @@ func (p *parser) message(message jsonl.Value) {
 		if !p.Repeats(id, at) && !p.Done() {
 			d := p.Turn()
 			d.Touch(at)
-			if d.Done = true; kind.Is("error") {
+			d.Done = true
+			if kind.Is("error") {
 				d.Fail(transcript.Text(message.Get("content")))
 			}
 		}

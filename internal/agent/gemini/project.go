@@ -15,7 +15,8 @@ import (
 func projectRoot(path, hash string) (root string) {
 	project := filepath.Dir(filepath.Dir(path))
 	if marker, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
-		if root = strings.ToValidUTF8(strings.Trim(string(marker), "\uFEFF\r\n"), "\uFFFD"); root != "" {
+		root = strings.ToValidUTF8(strings.Trim(string(marker), "\uFEFF\r\n"), "\uFFFD")
+		if root != "" {
 			return root
 		}
 	}
@@ -30,7 +31,8 @@ func projectRoot(path, hash string) (root string) {
 		for _, call := range line.Get("toolCalls").Items() {
 			for _, holder := range []jsonl.Value{call.Get("args"), call.Get("resultDisplay")} {
 				for _, key := range []string{"file_path", "absolute_path", "dir_path", "path", "filePath"} {
-					if root = ancestor(holder.Get(key).Text(), hash); root != "" {
+					root = ancestor(holder.Get(key).Text(), hash)
+					if root != "" {
 						return false
 					}
 				}

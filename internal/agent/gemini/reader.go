@@ -2,7 +2,6 @@
 package gemini
 
 import (
-	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -34,7 +33,7 @@ type header struct {
 
 // New returns the reader for a user's home folder, or for GEMINI_CLI_HOME if that is set.
 func New(home string) agent.Reader {
-	return &reader{projects: filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp")}
+	return &reader{projects: filepath.Join(userDir(home), "tmp")}
 }
 
 func (r *reader) Name() string { return name }

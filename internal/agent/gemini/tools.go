@@ -42,7 +42,8 @@ func (p *parser) call(d *transcript.Draft, record jsonl.Value, began time.Time) 
 		call.Command.End = d.End
 	}
 	status := record.Get("status")
-	if call.Settled = status.Is("success") || status.Is("error") || status.Is("cancelled"); !call.Settled {
+	call.Settled = status.Is("success") || status.Is("error") || status.Is("cancelled")
+	if !call.Settled {
 		return
 	}
 	if call.Name == "invoke_agent" {
@@ -104,7 +105,8 @@ func parseShell(result, shown string) (exit *int, output string) {
 	}
 	output = strings.TrimSuffix(strings.TrimSpace(output), "</untrusted_context>")
 	lines, own := transcript.Lines(output), 1
-	if shown = strings.TrimSpace(shown); strings.HasPrefix(output, shown) { // it may have printed such lines itself
+	shown = strings.TrimSpace(shown)
+	if strings.HasPrefix(output, shown) { // it may have printed such lines itself
 		own = max(1, len(transcript.Lines(shown)))
 	}
 	end := len(lines)
@@ -114,15 +116,16 @@ func parseShell(result, shown string) (exit *int, output string) {
 	exit = new(0)
 	for _, line := range lines[end:] {
 		if status, found := strings.CutPrefix(line, "Exit Code: "); found {
-			code, err := strconv.Atoi(status)
-			if exit = &code; err != nil {
-				exit = nil
+			exit = nil
+			if code, err := strconv.Atoi(status); err == nil {
+				exit = &code
 			}
 		} else if strings.HasPrefix(line, "Signal: ") && line != "Signal: 0" && line != "Signal: (none)" {
 			exit = nil
 		}
 	}
-	if output = strings.Join(lines[:end], "\n"); output == "(empty)" {
+	output = strings.Join(lines[:end], "\n")
+	if output == "(empty)" {
 		output = ""
 	}
 	return exit, output

@@ -34,7 +34,8 @@ func open(path string, from int64) (io.ReadCloser, error) {
 	switch filepath.Ext(path) {
 	case ".zst":
 		var decoder *zstd.Decoder
-		if decoder, err = zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20)); err == nil {
+		decoder, err = zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		if err == nil {
 			lines = compressed{decoder, file}
 			_, err = io.CopyN(io.Discard, lines, from)
 		}

@@ -22,6 +22,8 @@ type node struct {
 }
 
 // Parse indexes a JSON object. For anything else it returns a missing value.
+// It checks the structure but not the inside of a string or a bare word, so
+// that damage there costs only that value.
 func Parse(text []byte) Value {
 	return new(document).parse(text)
 }
@@ -86,14 +88,17 @@ func (d *document) members(start int, closer byte, depth int) int {
 	}
 	for {
 		if closer == '}' {
-			if i = d.key(i, depth); i < 0 {
+			i = d.key(i, depth)
+			if i < 0 {
 				return -1
 			}
 		}
-		if i = d.value(i, depth+1); i < 0 {
+		i = d.value(i, depth+1)
+		if i < 0 {
 			return -1
 		}
-		switch i = d.skipSpace(i); d.at(i) {
+		i = d.skipSpace(i)
+		switch d.at(i) {
 		case closer:
 			return i + 1
 		case ',':
@@ -113,7 +118,8 @@ func (d *document) key(start, depth int) int {
 	if end < 0 {
 		return -1
 	}
-	if end = d.skipSpace(end); d.at(end) != ':' {
+	end = d.skipSpace(end)
+	if d.at(end) != ':' {
 		return -1
 	}
 	return d.skipSpace(end + 1)

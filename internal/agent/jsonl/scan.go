@@ -11,12 +11,12 @@ import (
 
 // The limits that bound a reader's memory.
 const (
-	// MaxString is the length at which a string is cut and given [CutMark].
+	// MaxString is the length at which a string is cut and given [CutNotice].
 	MaxString = 4 << 20
 	// MaxLine is the length, after such cuts, from which a line is bad.
 	MaxLine = 32 << 20
-	// CutMark ends a string that was cut.
-	CutMark = " [cut]"
+	// CutNotice ends a string that was cut.
+	CutNotice = " [cut]"
 )
 
 // Line is a line that is not blank.
@@ -58,10 +58,12 @@ func Scan(path string, from int64, visit func(*Line) bool) error {
 		trimmed := bytes.TrimRight(text, " \t\r\n")
 		line = Line{Bytes: trimmed, At: at, End: at + size - int64(len(text)-len(trimmed))}
 		at += size
-		if trimmed = bytes.TrimPrefix(trimmed, []byte("\uFEFF")); len(trimmed) == 0 {
+		trimmed = bytes.TrimPrefix(trimmed, []byte("\uFEFF"))
+		if len(trimmed) == 0 {
 			continue
 		}
-		if line.Value = s.doc.parse(trimmed); !line.Exists() {
+		line.Value = s.doc.parse(trimmed)
+		if !line.Exists() {
 			if last {
 				break
 			}
@@ -155,7 +157,7 @@ func (l *longLine) add(piece []byte) {
 		case l.cut:
 			continue
 		case l.length >= MaxString && between:
-			l.text, l.cut = append(l.text, CutMark...), true
+			l.text, l.cut = append(l.text, CutNotice...), true
 			continue
 		default:
 			l.length++

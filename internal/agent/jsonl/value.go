@@ -51,7 +51,7 @@ func (v Value) Is(word string) bool {
 	return len(raw) == len(word)+2 && raw[0] == '"' && string(raw[1:len(raw)-1]) == word
 }
 
-// Get returns an object's member.
+// Get returns an object's first member with a key, which needs no escapes.
 func (v Value) Get(key string) Value {
 	if v.first() != '{' {
 		return Value{}

@@ -47,10 +47,9 @@ func (d *Draft) Conclude(command *agent.Command, exit *int, output string) {
 
 // gist is the first line of a message. A bare exit code gets the next line too.
 func gist(message string) string {
-	first, rest, _ := strings.Cut(strings.TrimSpace(message), "\n")
-	first = strings.TrimSpace(first)
+	first, rest := cutLine(message)
 	if code, ok := strings.CutPrefix(first, "Exit code "); ok && strings.Trim(code, "-0123456789") == "" {
-		if next := firstLine(rest); next != "" {
+		if next, _ := cutLine(rest); next != "" {
 			return first + ": " + next
 		}
 	}
@@ -59,14 +58,15 @@ func gist(message string) string {
 
 // complaint is the first line of a failed command's output. Python's says nothing, so its last follows.
 func complaint(output string) string {
-	first := firstLine(output)
-	if _, rest, _ := strings.Cut(strings.TrimSpace(output), "\n"); first == "Traceback (most recent call last):" && rest != "" {
+	first, rest := cutLine(output)
+	if first == "Traceback (most recent call last):" && rest != "" {
 		return first + " … " + strings.TrimSpace(rest[strings.LastIndex(rest, "\n")+1:])
 	}
 	return first
 }
 
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return strings.TrimSpace(line)
+// cutLine splits off the first line that is not blank.
+func cutLine(text string) (line, rest string) {
+	line, rest, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(line), rest
 }

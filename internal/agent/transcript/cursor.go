@@ -19,8 +19,8 @@ type place[S any] struct {
 	State S        `json:"state,omitzero"`
 }
 
-// mark is where a turn begins.
-type mark[S any] struct {
+// opening is where a turn begins.
+type opening[S any] struct {
 	Place place[S] `json:"place"`
 	Key   uint64   `json:"key"`
 	Start int64    `json:"start"` // in milliseconds
@@ -29,7 +29,7 @@ type mark[S any] struct {
 
 type cursor[S any] struct {
 	End      place[S]             `json:"end"`
-	Marks    []mark[S]            `json:"marks,omitempty"` // of the open turns
+	Openings []opening[S]         `json:"marks,omitempty"` // of the open turns
 	Children map[uint64]childNote `json:"children,omitempty"`
 
 	Head     uint64 `json:"head"`

@@ -50,8 +50,8 @@ type Call struct {
 
 // Call returns the call with an id, and whether this is its first mention.
 func (d *Draft) Call(id string, at time.Time) (call *Call, first bool) {
-	if call = d.calls[id]; call != nil {
-		return call, false
+	if known := d.calls[id]; known != nil {
+		return known, false
 	}
 	call = &Call{ID: id, Time: at}
 	d.order = append(d.order, call)
@@ -91,7 +91,8 @@ func (d *Draft) Prompt(text string) {
 
 // Reply adds what the agent said. It replaces an earlier reply with the same id, if it has one.
 func (d *Draft) Reply(id, text string) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
 	if i, known := d.replies[id]; known {

@@ -37,7 +37,8 @@ func Replace(edit *agent.Edit, before, after string) {
 func Patch(edit *agent.Edit, diff string) {
 	inHunks := false
 	for _, line := range Lines(diff) {
-		if inHunks = inHunks || strings.HasPrefix(line, "@@"); inHunks {
+		inHunks = inHunks || strings.HasPrefix(line, "@@")
+		if inHunks {
 			PatchLine(edit, line)
 		}
 	}

@@ -106,7 +106,9 @@ func (f *family) join(d *Draft, next time.Time) error {
 	}
 	var runs []childRun
 	for _, c := range f.children {
-		if c.note.Last < d.Start.UnixMilli() || !next.IsZero() && c.note.First > next.UnixMilli() {
+		allBefore := c.note.Last < d.Start.UnixMilli()
+		allAfter := !next.IsZero() && c.note.First > next.UnixMilli()
+		if allBefore || allAfter {
 			continue
 		}
 		if !c.loaded {
@@ -127,7 +129,8 @@ func (f *family) join(d *Draft, next time.Time) error {
 	end, awaited := d.End, d.Awaited
 	for _, run := range runs {
 		if next.IsZero() && !run.Unannounced && run.Start.After(end) {
-			if awaited--; awaited < 0 {
+			awaited--
+			if awaited < 0 {
 				run.of.note.Given = min(run.of.note.Given, run.reach-1)
 				continue
 			}

@@ -17,7 +17,8 @@ func (d *Draft) WriteList(tool string, at time.Time, items jsonl.Value, subjectK
 		return
 	}
 	// Only its time tells the first list from the changes after it.
-	if at = at.Truncate(time.Millisecond); !at.After(d.listed) {
+	at = at.Truncate(time.Millisecond)
+	if !at.After(d.listed) {
 		at = d.listed.Add(time.Millisecond)
 	}
 	old := d.list

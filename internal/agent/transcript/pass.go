@@ -34,7 +34,7 @@ type Pass[S any] struct {
 }
 
 type openTurn[S any] struct {
-	mark[S]
+	opening[S]
 	draft *Draft // nil if the turn began before this pass
 }
 
@@ -44,9 +44,9 @@ func (f Format[S]) newPass(path string, old cursor[S], from place[S], deliver fu
 		format: f, old: old, from: from, here: from, clock: from.Clock, deliver: deliver, seen: IDSet{},
 	}
 	for _, key := range from.Open {
-		turn := openTurn[S]{mark: mark[S]{Key: key}}
-		if i := slices.IndexFunc(old.Marks, func(m mark[S]) bool { return m.Key == key }); i >= 0 {
-			turn.mark = old.Marks[i]
+		turn := openTurn[S]{opening: opening[S]{Key: key}}
+		if i := slices.IndexFunc(old.Openings, func(o opening[S]) bool { return o.Key == key }); i >= 0 {
+			turn.opening = old.Openings[i]
 		}
 		p.open = append(p.open, turn)
 	}
@@ -77,13 +77,19 @@ func (p *Pass[S]) run() error {
 	if err != nil {
 		return err
 	}
-	if last := p.last(); last != nil && last.draft == nil && !p.news.IsZero() && p.rewind == nil && p.from.At == p.old.End.At {
-		p.rewind = &last.Place
+	if p.rewind == nil && p.newsIsForOldTurn() {
+		p.rewind = &p.last().Place
 	}
 	for i := range p.open {
 		p.close(i)
 	}
 	return p.err
+}
+
+// newsIsForOldTurn reports whether a subagent has worked on, while no turn has begun since the cursor.
+func (p *Pass[S]) newsIsForOldTurn() bool {
+	last := p.last()
+	return !p.news.IsZero() && p.from.At == p.old.End.At && last != nil && last.draft == nil
 }
 
 func (p *Pass[S]) close(i int) {
@@ -105,7 +111,7 @@ func (p *Pass[S]) cursor() cursor[S] {
 		c.Tail, c.TailSize = Hash(p.tail), len(p.tail)
 	}
 	for _, turn := range p.open {
-		c.Marks = append(c.Marks, turn.mark)
+		c.Openings = append(c.Openings, turn.opening)
 	}
 	return c
 }
@@ -164,7 +170,7 @@ func (p *Pass[S]) Begin(key string, at time.Time) *Draft {
 	d := &Draft{reach: p.Line.End}
 	d.Agent, d.Key, d.Offset = p.format.Agent, key, p.Line.End
 	d.Touch(at)
-	p.open = append(p.open, openTurn[S]{mark[S]{Place: p.here, Key: Hash(key)}, d})
+	p.open = append(p.open, openTurn[S]{opening[S]{Place: p.here, Key: Hash(key)}, d})
 	if len(p.open) > openTurns {
 		p.close(0)
 		p.open = slices.Delete(p.open, 0, 1)
@@ -193,14 +199,14 @@ func (p *Pass[S]) Repeats(id string, at time.Time) bool {
 	if id == "" || p.rewind != nil {
 		return false
 	}
-	size := len(p.seen)
-	if p.seen[Hash(id)] = struct{}{}; len(p.seen) == size {
+	if p.seen.Has(id) {
 		return true
 	}
+	p.seen[Hash(id)] = struct{}{}
 	if at.UnixMilli() <= p.from.Clock {
 		p.ExpectRepeats()
 	}
-	return p.seenBefore != nil && p.seenBefore.Has(id)
+	return p.seenBefore.Has(id)
 }
 
 // ExpectRepeats makes [Pass.Repeats] search the whole transcript from now on.

@@ -71,13 +71,13 @@ func (c cursor[S]) resumeAt(news time.Time) place[S] {
 	if news.IsZero() {
 		return c.End
 	}
-	for i := len(c.Marks) - 1; i >= 0; i-- {
+	for i := len(c.Openings) - 1; i >= 0; i-- {
 		switch {
-		case c.Marks[i].Start > news.UnixMilli():
-		case i == len(c.Marks)-1:
+		case c.Openings[i].Start > news.UnixMilli():
+		case i == len(c.Openings)-1:
 			return c.End
 		default:
-			return c.Marks[i].Place
+			return c.Openings[i].Place
 		}
 	}
 	return place[S]{}

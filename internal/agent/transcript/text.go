@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
@@ -29,8 +30,8 @@ func Parts(content jsonl.Value) []string {
 func Typed(content jsonl.Value, remarks ...string) string {
 	var typed []string
 	for _, part := range Parts(content) {
-		if part = unwrap(part, remarks); part != "" {
-			typed = append(typed, part)
+		if words := unwrap(part, remarks); words != "" {
+			typed = append(typed, words)
 		}
 	}
 	return strings.Join(typed, "\n")
@@ -38,12 +39,7 @@ func Typed(content jsonl.Value, remarks ...string) string {
 
 // HasPrefix reports whether a text starts with any of the prefixes.
 func HasPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // unwrap removes the named elements, such as <note>…</note>, from both ends of
