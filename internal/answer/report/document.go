@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -71,7 +72,7 @@ func inline(text string) string {
 }
 
 func (d *document) markdown(b *strings.Builder) {
-	b.WriteString("# " + inline(joined(": ", d.title, d.subtitle)) + "\n")
+	b.WriteString("# " + inline(view.Join(": ", d.title, d.subtitle)) + "\n")
 	for _, block := range d.blocks {
 		b.WriteByte('\n')
 		block.markdown(b)
@@ -113,10 +114,12 @@ func (t table) markdown(b *strings.Builder) {
 	cells, widths := make([][]string, len(rows)), make([]int, len(t.header))
 	for i, row := range rows {
 		for j, text := range row {
-			if text = inline(text); t.total != nil && i == len(rows)-1 && text != "" {
+			text = inline(text)
+			if t.total != nil && i == len(rows)-1 && text != "" {
 				text = "**" + text + "**"
 			}
-			cells[i], widths[j] = append(cells[i], text), max(widths[j], narrowest, min(term.Columns(text), widestPadded))
+			cells[i] = append(cells[i], text)
+			widths[j] = max(widths[j], narrowest, min(term.Columns(text), widestPadded))
 		}
 	}
 	for i, row := range cells {
@@ -130,19 +133,9 @@ func (t table) markdown(b *strings.Builder) {
 			}
 			b.WriteString("| " + term.Pad(text, widths[j]) + " ")
 		}
-		if b.WriteString("|\n"); i == 0 {
+		b.WriteString("|\n")
+		if i == 0 {
 			b.WriteString(rule + "|\n")
 		}
 	}
-}
-
-// joined joins the parts that are not empty.
-func joined(separator string, parts ...string) (text string) {
-	for _, part := range parts {
-		if text != "" && part != "" {
-			text += separator
-		}
-		text += part
-	}
-	return text
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -18,7 +19,7 @@ const (
 func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
 	w := wording{s.options.Lang}
 	var b strings.Builder
-	b.WriteString(style.Bold(term.Line(joined(": ", s.title(), w.period(s.From, s.To)))) + "\n")
+	b.WriteString(style.Bold(term.Line(view.Join(": ", s.title(), w.period(s.From, s.To)))) + "\n")
 	if s.Totals.Entries == 0 {
 		b.WriteString(w.nothing() + "\n")
 	} else {
@@ -32,7 +33,8 @@ func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
 			length := max(1, (one.count*barColumns+c.bars[0].count/2)/c.bars[0].count)
 			t.Row(one.name, w.number(one.count), strings.Repeat("█", length), one.note)
 		}
-		if b.WriteString(t.String()); c.left > 0 {
+		b.WriteString(t.String())
+		if c.left > 0 {
 			b.WriteString(indent + style.Dim(w.more(c.left)) + "\n")
 		}
 	}
@@ -60,12 +62,12 @@ func flow(parts []string, width int) (text string) {
 		if line != "" && width > 0 && term.Columns(line+separator+part) > width {
 			text, line = text+line+"\n", ""
 		}
-		line = joined(separator, line, part)
+		line = view.Join(separator, line, part)
 	}
 	return text + line + "\n"
 }
 
-// drawDays draws a line for each of the last months with entries, and a mark for each day of the period.
+// drawDays draws a line for each of the last months with entries, and a cell for each day of the period.
 func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
 	w := wording{s.options.Lang}
 	var months []time.Time
@@ -90,7 +92,7 @@ func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
 			if name := dateOf(day); name < from {
 				line += " "
 			} else {
-				line += mark(entries[name], style)
+				line += shade(entries[name], style)
 			}
 		}
 		b.WriteString(line + "\n")
@@ -98,7 +100,7 @@ func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
 	b.WriteString(margin + style.Dim("· 0  ░ 1–2  ▓ 3–5  █ 6+"+w.T(" entries", "건")) + "\n")
 }
 
-func mark(entries int, style term.Style) string {
+func shade(entries int, style term.Style) string {
 	switch {
 	case entries == 0:
 		return style.Dim("·")

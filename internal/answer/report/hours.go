@@ -88,7 +88,7 @@ func Hours(ctx context.Context, x *index.Index, f index.Filter, idle time.Durati
 type edge struct {
 	at      time.Time
 	project string
-	change  int
+	step    int
 }
 
 func appendEdges(edges []edge, row index.Row) []edge {
@@ -111,7 +111,7 @@ type timesheet struct {
 
 func (t *timesheet) sweep(edges []edge, idle time.Duration) {
 	slices.SortFunc(edges, func(a, b edge) int {
-		return cmp.Or(a.at.Compare(b.at), b.change-a.change, strings.Compare(a.project, b.project))
+		return cmp.Or(a.at.Compare(b.at), b.step-a.step, strings.Compare(a.project, b.project))
 	})
 	running := map[string]int{}
 	for i, e := range edges {
@@ -122,7 +122,8 @@ func (t *timesheet) sweep(edges []edge, idle time.Duration) {
 		case e.at.Sub(edges[i-1].at) <= idle:
 			t.credit(edges[i-1].at, e.at, []string{e.project})
 		}
-		if running[e.project] += e.change; running[e.project] == 0 {
+		running[e.project] += e.step
+		if running[e.project] == 0 {
 			delete(running, e.project)
 		}
 	}

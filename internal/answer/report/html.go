@@ -6,6 +6,7 @@ import (
 	"html"
 	"strings"
 
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -36,7 +37,7 @@ func escaped(text string) string {
 
 // html writes a page that needs no other file, and runs no script.
 func (d *document) html(b *strings.Builder) {
-	fmt.Fprintf(b, pageStart, d.lang.T("en", "ko"), escaped(joined(": ", d.title, d.subtitle)), styleSheet, escaped(d.title), escaped(d.subtitle))
+	fmt.Fprintf(b, pageStart, d.lang.T("en", "ko"), escaped(view.Join(": ", d.title, d.subtitle)), styleSheet, escaped(d.title), escaped(d.subtitle))
 	for _, block := range d.blocks {
 		block.html(b)
 	}

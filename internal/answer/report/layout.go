@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -33,7 +34,7 @@ func (r *Report) document() *document {
 		c.add(paragraph(c.nothing()))
 		return c.document
 	}
-	c.add(paragraph(joined(" · ", append([]string{c.hours(r.Work)}, c.totals(r.Totals)...)...)))
+	c.add(paragraph(view.Join(" · ", append([]string{c.hours(r.Work)}, c.totals(r.Totals)...)...)))
 	if kinds := c.categories(r.Totals.Categories, mostCategories); kinds != "" && !r.options.ClientSafe {
 		c.add(aside(c.T("Kinds of work: ", "작업 유형: ") + kinds))
 	}
@@ -64,7 +65,7 @@ func (c composer) name() string {
 		_, week := c.From.ISOWeek()
 		name = fmt.Sprintf(c.T("Weekly report, week %d", "%d주차 주간 보고서"), week)
 	case ByMember:
-		return joined(" · ", c.T("Team report", "팀 보고서"), c.options.Team)
+		return view.Join(" · ", c.T("Team report", "팀 보고서"), c.options.Team)
 	}
 	if len(c.Totals.Members) == 1 {
 		return name + " · " + largestFirst(c.Totals.Members)[0]
@@ -104,7 +105,8 @@ func sum(work []*Work) (total Work, days int) {
 	for _, w := range work {
 		total.Entries, total.Commits = total.Entries+w.Entries, total.Commits+w.Commits
 		total.Added, total.Removed = total.Added+w.Added, total.Removed+w.Removed
-		if dates[w.Date] = true; w.Hours != nil {
+		dates[w.Date] = true
+		if w.Hours != nil {
 			*total.Hours += *w.Hours
 		}
 	}
@@ -190,7 +192,7 @@ func (c composer) byDay() {
 		if total.Commits > 0 {
 			commits = c.Count(total.Commits, "commit", "commits", "커밋 %s개")
 		}
-		c.add(heading{2, c.date(day.name)}, aside(joined(" · ", c.hours(day.work), c.Count(total.Entries, "entry", "entries", "기록 %s건"), commits)))
+		c.add(heading{2, c.date(day.name)}, aside(view.Join(" · ", c.hours(day.work), c.Count(total.Entries, "entry", "entries", "기록 %s건"), commits)))
 		c.projectLists(day.work)
 	}
 }
@@ -206,7 +208,7 @@ func (c composer) byMember(members []part) {
 				}
 			}
 		}
-		c.add(heading{2, member.name}, aside(joined(" · ", c.hours(member.work),
+		c.add(heading{2, member.name}, aside(view.Join(" · ", c.hours(member.work),
 			c.Count(days, "active day", "active days", "작업일 %s일"), c.Count(total.Entries, "entry", "entries", "기록 %s건"),
 			c.categories(counts, memberCategories))))
 		c.projectLists(member.work)
@@ -261,7 +263,7 @@ func (r *Report) text(line Line) string {
 	case line.Inquiry:
 		return r.options.Lang.T("Looked into: ", "검토: ") + line.Text
 	case line.Commit != "" && r.options.Gitmoji:
-		return joined(" ", describe.Gitmoji(line.Text), line.Text)
+		return view.Join(" ", describe.Gitmoji(line.Text), line.Text)
 	}
 	return line.Text
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -32,8 +33,10 @@ const (
 	inquired
 )
 
-// shortestInquiry keeps out remarks such as "hi" and "what now?".
-const shortestInquiry = 12
+const (
+	shortHash       = 7
+	shortestInquiry = 12 // keeps out remarks such as "hi" and "what now?"
+)
 
 // linesOf says what came of an entry, and falls back on what was asked.
 func linesOf(row index.Row) (lines []Line) {
@@ -71,7 +74,8 @@ func plainly(request string) string {
 	text := request
 	for _, lead := range leadIns {
 		if len(text) > len(lead) && strings.EqualFold(text[:len(lead)], lead) {
-			if text = text[len(lead):]; strings.HasSuffix(lead, " you ") {
+			text = text[len(lead):]
+			if strings.HasSuffix(lead, " you ") {
 				text = strings.TrimSuffix(text, "?")
 			}
 		}
@@ -91,14 +95,9 @@ func plainly(request string) string {
 
 func commitLines(commits []entry.Commit) (lines []Line) {
 	for _, commit := range commits {
-		lines = append(lines, Line{Text: commit.Subject, Commit: short(commit.Hash), weight: committed})
+		lines = append(lines, Line{Text: commit.Subject, Commit: clip.Bytes(commit.Hash, shortHash), weight: committed})
 	}
 	return lines
-}
-
-func short(hash string) string {
-	const length = 7
-	return strings.ToValidUTF8(hash[:min(len(hash), length)], "")
 }
 
 // ranked sorts lines by weight, and folds those that say the same into one.
@@ -108,7 +107,8 @@ func ranked(lines []Line) []Line {
 	for _, line := range lines {
 		key := strings.Map(wordRune, line.Text)
 		if i, repeated := at[key]; repeated {
-			if kept[i].Prompts = slices.Concat(kept[i].Prompts, line.Prompts); line.Commit != "" {
+			kept[i].Prompts = slices.Concat(kept[i].Prompts, line.Prompts)
+			if line.Commit != "" {
 				kept[i].Commit = line.Commit // the last, as after an amend
 			}
 		} else if key != "" {
@@ -124,3 +124,5 @@ func wordRune(r rune) rune {
 	}
 	return unicode.ToLower(r)
 }
+
+func short(hash string) string { return clip.Bytes(hash, shortHash) }

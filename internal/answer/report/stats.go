@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/sheet"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -172,7 +173,7 @@ func (s *Stats) charts() (charts []chart) {
 
 func (s *Stats) withShares(project index.Group) (name, note string) {
 	for _, member := range s.shares[project.Name] {
-		note = joined(", ", note, member.Name+" "+s.options.Lang.Number(int64(member.Entries)))
+		note = view.Join(", ", note, member.Name+" "+s.options.Lang.Number(int64(member.Entries)))
 	}
 	return project.Name, note
 }
@@ -182,7 +183,7 @@ func (s *Stats) files() (groups []index.Group) {
 	for _, file := range s.Files[:min(len(s.Files), most)] {
 		name := file.Path
 		if len(s.Projects) > 1 {
-			name = joined(": ", file.Project, name)
+			name = view.Join(": ", file.Project, name)
 		}
 		groups = append(groups, index.Group{Name: name, Entries: file.Entries})
 	}
@@ -199,7 +200,7 @@ func (w wording) outcome(name string) string {
 
 func (s *Stats) title() string {
 	if l := s.options.Lang; s.options.Layout == ByMember {
-		return joined(" · ", l.T("Team statistics", "팀 통계"), s.options.Team)
+		return view.Join(" · ", l.T("Team statistics", "팀 통계"), s.options.Team)
 	}
 	return s.options.Lang.T("Statistics", "통계")
 }
@@ -231,7 +232,7 @@ func (s *Stats) document() *document {
 		d.add(paragraph(w.nothing()))
 		return d
 	}
-	d.add(paragraph(joined(" · ", w.totals(s.Totals)...)))
+	d.add(paragraph(view.Join(" · ", w.totals(s.Totals)...)))
 	for _, c := range s.charts() {
 		t := table{header: []string{w.T("Name", "이름"), c.unit}, numeric: []bool{false, true}}
 		for _, b := range c.bars {

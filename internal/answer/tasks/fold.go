@@ -72,8 +72,9 @@ const echoWithin = 30 * time.Second
 
 // echoes reports whether a record of todo-log's may tell of the same call as an event of its session.
 func echoes(record, event entry.Task) bool {
-	return record.Time.Sub(event.Time).Abs() <= echoWithin && record.Tool == event.Tool &&
-		(record.ID == "" || record.Tool == createTool || record.ID == event.ID) && (record.Status == "" || record.Status == event.Status)
+	sameTask := record.ID == "" || record.Tool == createTool || record.ID == event.ID
+	sameStatus := record.Status == "" || record.Status == event.Status
+	return record.Time.Sub(event.Time).Abs() <= echoWithin && record.Tool == event.Tool && sameTask && sameStatus
 }
 
 // withoutEchoes drops the imported events that a transcript has given as well.
@@ -133,7 +134,8 @@ func (b *board) take(events []Event) int {
 
 func (b *board) create(event Event) *Task {
 	task := &Task{Created: event.Time}
-	if b.tasks = append(b.tasks, task); event.ID != "" {
+	b.tasks = append(b.tasks, task)
+	if event.ID != "" {
 		b.byID[event.ID] = task
 	}
 	return task
@@ -162,7 +164,8 @@ func (b *board) replace(list []Event) {
 		} else {
 			task = b.create(event)
 		}
-		if b.items = append(b.items, task); task.Status != event.Status || task.ActiveForm != event.ActiveForm || task.Time.IsZero() {
+		b.items = append(b.items, task)
+		if task.Status != event.Status || task.ActiveForm != event.ActiveForm || task.Time.IsZero() {
 			b.apply(task, event)
 		}
 	}

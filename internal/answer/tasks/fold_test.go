@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
@@ -21,7 +22,7 @@ func events(kind entry.Kind, id, session string, tasks ...entry.Task) []Event {
 
 func told(events []Event) (lines []string) {
 	for _, e := range events {
-		lines = append(lines, strings.TrimSpace(name(e.Task)+" "+e.Status))
+		lines = append(lines, strings.TrimSpace(view.TaskName(e.Task)+" "+e.Status))
 	}
 	return lines
 }

@@ -1,13 +1,13 @@
 package tasks
 
 import (
-	"cmp"
 	"io"
 	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -42,13 +42,13 @@ func Print(w io.Writer, tasks []Task, options view.Options) error {
 // PrintEvents writes the result of [Events], with a heading wherever the day or session changes.
 func PrintEvents(w io.Writer, events []Event, options view.Options) error {
 	p := printer{Options: options}
-	statusColumns := term.Columns(p.status(InProgress))
+	statusColumns := term.Columns(p.TaskStatus(InProgress))
 	for i, e := range events {
 		if i == 0 || e.list() != events[i-1].list() || p.Lang.Date(e.Time) != p.Lang.Date(events[i-1].Time) {
 			p.heading(e.Place, e.Time)
 		}
-		lead := indent + p.Style.Dim(e.Time.Format(time.TimeOnly)) + " " + p.mark(e.Status) + " " + term.Pad(p.status(e.Status), statusColumns) + "  "
-		p.line(lead, name(e.Task), p.links(e.Task, e.BlockedBy))
+		lead := indent + p.Style.Dim(e.Time.Format(time.TimeOnly)) + " " + p.TaskSymbol(e.Status) + " " + term.Pad(term.Line(p.TaskStatus(e.Status)), statusColumns) + "  "
+		p.line(lead, view.TaskName(e.Task), p.links(e.Task, e.BlockedBy))
 	}
 	_, err := io.WriteString(w, p.String())
 	return err
@@ -61,10 +61,9 @@ func (p *printer) heading(place Place, at time.Time) {
 	if !p.ShowMember {
 		place.Member = ""
 	}
-	const sessionLength = 13 // the first 8 characters of a Codex id are only a time
-	session := []rune(place.Session)
-	about := joined(" · ", p.Lang.Date(at), place.Member, place.Agent, string(session[:min(len(session), sessionLength)]))
-	p.WriteString(joined("  ", p.Style.Bold(term.Line(place.Project)), p.Style.Dim(term.Line(about))) + "\n")
+	const sessionLength = 13 // the first 8 characters of a version 7 UUID are only a time
+	about := view.Join(" · ", p.Lang.Date(at), place.Member, place.Agent, clip.Runes(place.Session, sessionLength))
+	p.WriteString(view.Join("  ", p.Style.Bold(term.Line(place.Project)), p.Style.Dim(term.Line(about))) + "\n")
 }
 
 func (p *printer) task(t Task) {
@@ -73,17 +72,19 @@ func (p *printer) task(t Task) {
 		notes = p.links(entry.Task{Owner: t.Owner}, nil)
 	}
 	if t.Status != Pending && t.Status != Completed {
-		notes = joined(" · ", p.status(t.Status), notes)
+		notes = view.Join(" · ", term.Line(p.TaskStatus(t.Status)), notes)
 	}
-	lead := indent + p.mark(t.Status) + " "
-	if p.line(lead, name(t.Task), notes); t.Open() && t.Description != "" && t.Description != t.Subject {
+	lead := indent + p.TaskSymbol(t.Status) + " "
+	p.line(lead, view.TaskName(t.Task), notes)
+	if t.Open() && t.Description != "" && t.Description != t.Subject {
 		p.WriteString(indent + indent + p.Style.Dim(term.Truncate(term.Line(t.Description), p.room(len(indent+indent)))) + "\n")
 	}
 }
 
 // line cuts the text, never the notes, to fit.
 func (p *printer) line(lead, text, notes string) {
-	if notes = term.Line(notes); notes != "" {
+	notes = term.Line(notes)
+	if notes != "" {
 		notes = "  " + p.Style.Cyan("("+notes+")")
 	}
 	p.WriteString(lead + term.Truncate(term.Line(text), p.room(term.Columns(lead+notes))) + notes + "\n")
@@ -97,49 +98,14 @@ func (p *printer) room(used int) int {
 	return max(p.Width-used, least)
 }
 
-func name(t entry.Task) string {
-	if t.ID == "" {
-		return t.Subject
-	}
-	return "#" + t.ID + " " + t.Subject
-}
-
 func (p *printer) links(t entry.Task, blockers []string) (notes string) {
 	add := func(label, prefix string, values ...string) {
 		if len(values) > 0 && values[0] != "" {
-			notes = joined(" · ", notes, label+prefix+strings.Join(values, ", "+prefix))
+			notes = view.Join(" · ", notes, label+prefix+strings.Join(values, ", "+prefix))
 		}
 	}
 	add(p.Lang.T("owner ", "담당 "), "", t.Owner)
 	add(p.Lang.T("blocked by ", "선행 "), "#", blockers...)
 	add(p.Lang.T("blocks ", "후행 "), "#", t.Blocks...)
 	return notes
-}
-
-func (p *printer) status(status string) string {
-	korean := map[string]string{Pending: "대기", InProgress: "진행 중", Completed: "완료", Cancelled: "취소", Deleted: "삭제"}
-	return term.Line(p.Lang.T(strings.ReplaceAll(status, "_", " "), cmp.Or(korean[status], status)))
-}
-
-func (p *printer) mark(status string) string {
-	switch status {
-	case Completed:
-		return p.Style.Green("✓")
-	case InProgress:
-		return p.Style.Yellow("◐")
-	case Cancelled, Deleted:
-		return p.Style.Dim("✗")
-	}
-	return "○"
-}
-
-// joined joins the parts that are not empty.
-func joined(separator string, parts ...string) (text string) {
-	for _, part := range parts {
-		if text != "" && part != "" {
-			text += separator
-		}
-		text += part
-	}
-	return text
 }

@@ -66,7 +66,8 @@ func Current(ctx context.Context, x *index.Index, f index.Filter) ([]Task, error
 	var current []Task
 	met, lastEvent := map[*Task]bool{}, map[listKey]int{}
 	for i, event := range events {
-		if lastEvent[event.list()] = i; !met[event.task] {
+		lastEvent[event.list()] = i
+		if !met[event.task] {
 			met[event.task], current = true, append(current, *event.task)
 		}
 	}

@@ -35,7 +35,8 @@ func writeArray(path string, events []Event) error {
 		all = append(all, element)
 	}
 	data, err := json.MarshalIndent(all, "", "  ")
-	if data = append(data, '\n'); err != nil || bytes.Equal(data, old) {
+	data = append(data, '\n')
+	if err != nil || bytes.Equal(data, old) {
 		return err
 	}
 	return safefile.Write(path, data, 0o600)
@@ -43,7 +44,8 @@ func writeArray(path string, events []Event) error {
 
 // foreignElements returns the elements that git-diary did not write, read and as they are.
 func foreignElements(data []byte) (records []record, elements []json.RawMessage, err error) {
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil || len(bytes.TrimSpace(data)) == 0 {
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return nil, nil, err
 	}
 	var all []json.RawMessage

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // The formats of todo-log's file.
@@ -23,11 +24,13 @@ const (
 
 // The variables by which todo-log is set up.
 const (
-	ProjectVariable = "CLAUDE_PROJECT_DIR"
 	backendVariable = "TODO_STORAGE_BACKEND"
 	jsonVariable    = "TODO_LOG_PATH"
 	sqliteVariable  = "TODO_SQLITE_PATH"
 )
+
+// ProjectVariable names the project to todo-log.
+var ProjectVariable = all.Agents().Original().ProjectVariable
 
 // TodoLog is a file in todo-log's format, inside a project.
 type TodoLog struct {
@@ -41,9 +44,9 @@ type TodoLog struct {
 func LocateTodoLog(root string, getenv func(string) string) (log TodoLog, chosen bool, err error) {
 	backend := strings.ToLower(strings.TrimSpace(getenv(backendVariable)))
 	log.Backend = cmp.Or(backend, JSON)
-	variable, usual := jsonVariable, ".claude/todos.json"
+	variable, usual := jsonVariable, "todos.json"
 	if log.Backend == SQLite {
-		variable, usual = sqliteVariable, ".claude/todos.db"
+		variable, usual = sqliteVariable, "todos.db"
 	} else if log.Backend != JSON {
 		return log, true, fmt.Errorf("%s cannot be %q: use json or sqlite", backendVariable, backend)
 	}
@@ -52,7 +55,8 @@ func LocateTodoLog(root string, getenv func(string) string) (log TodoLog, chosen
 	if log.Root, err = filepath.EvalSymlinks(root); err != nil {
 		return log, chosen, err
 	}
-	if log.Path = filepath.FromSlash(cmp.Or(custom, usual)); !filepath.IsAbs(log.Path) {
+	log.Path = filepath.FromSlash(cmp.Or(custom, all.Agents().Original().Folder+"/"+usual))
+	if !filepath.IsAbs(log.Path) {
 		log.Path = filepath.Join(log.Root, log.Path)
 	}
 	if log.Path, err = log.resolve(); err != nil {

@@ -24,16 +24,16 @@ func WordDiff(w io.Writer, before, after string, style term.Style) error {
 	if before == after {
 		return nil
 	}
-	changes := diffWords(splitWords(before), splitWords(after))
+	passages := diffWords(splitWords(before), splitWords(after))
 	var b strings.Builder
-	for i, change := range changes {
-		switch change.op {
+	for i, part := range passages {
+		switch part.op {
 		case diffmatchpatch.DiffDelete:
-			b.WriteString(mark(change.pieces, "[-", "-]", style.Red, style))
+			b.WriteString(highlight(part.pieces, "[-", "-]", style.Red, style))
 		case diffmatchpatch.DiffInsert:
-			b.WriteString(mark(change.pieces, "{+", "+}", style.Green, style))
+			b.WriteString(highlight(part.pieces, "{+", "+}", style.Green, style))
 		case diffmatchpatch.DiffEqual:
-			b.WriteString(surroundings(change.pieces, i > 0, i < len(changes)-1, style))
+			b.WriteString(surroundings(part.pieces, i > 0, i < len(passages)-1, style))
 		}
 	}
 	_, err := io.WriteString(w, strings.TrimRight(b.String(), "\n")+"\n")
@@ -55,13 +55,14 @@ func splitWords(text string) (pieces []string) {
 	return pieces
 }
 
-type change struct {
+// A passage is words that were all kept, all removed or all added.
+type passage struct {
 	op     diffmatchpatch.Operation
 	pieces []string
 }
 
 // diffWords gives each distinct piece a character, since those are what the library compares.
-func diffWords(before, after []string) (changes []change) {
+func diffWords(before, after []string) (passages []passage) {
 	codes := map[string]rune{}
 	var pieces []string
 	encode := func(text []string) []rune {
@@ -76,24 +77,24 @@ func diffWords(before, after []string) (changes []change) {
 	}
 	from, to := encode(before), encode(after)
 	if firstCode+len(pieces) > unicode.MaxRune {
-		return []change{{diffmatchpatch.DiffDelete, before}, {diffmatchpatch.DiffInsert, after}}
+		return []passage{{diffmatchpatch.DiffDelete, before}, {diffmatchpatch.DiffInsert, after}}
 	}
 	for _, diff := range diffmatchpatch.New().DiffMainRunes(from, to, false) {
-		next := change{op: diff.Type}
+		next := passage{op: diff.Type}
 		for _, code := range diff.Text {
 			next.pieces = append(next.pieces, pieces[code-firstCode])
 		}
-		changes = append(changes, next)
+		passages = append(passages, next)
 	}
-	return joinNeighbors(changes)
+	return joinNeighbors(passages)
 }
 
-// joinNeighbors makes one change of those that only a space separates, so that
+// joinNeighbors makes one passage of those that only a space separates, so that
 // a rewritten phrase reads as a phrase.
-func joinNeighbors(changes []change) (joined []change) {
-	removed, added := change{op: diffmatchpatch.DiffDelete}, change{op: diffmatchpatch.DiffInsert}
-	for i, next := range changes {
-		between := i > 0 && i < len(changes)-1 && slices.Equal(next.pieces, []string{" "})
+func joinNeighbors(passages []passage) (joined []passage) {
+	removed, added := passage{op: diffmatchpatch.DiffDelete}, passage{op: diffmatchpatch.DiffInsert}
+	for i, next := range passages {
+		between := i > 0 && i < len(passages)-1 && slices.Equal(next.pieces, []string{" "})
 		if next.op == diffmatchpatch.DiffEqual && !between {
 			joined = append(joined, removed, added, next)
 			removed.pieces, added.pieces = nil, nil
@@ -106,11 +107,11 @@ func joinNeighbors(changes []change) (joined []change) {
 			added.pieces = append(added.pieces, next.pieces...)
 		}
 	}
-	return slices.DeleteFunc(append(joined, removed, added), func(c change) bool { return len(c.pieces) == 0 })
+	return slices.DeleteFunc(append(joined, removed, added), func(p passage) bool { return len(p.pieces) == 0 })
 }
 
-// mark keeps the brackets around a change of spacing, which no colour would show.
-func mark(pieces []string, open, shut string, paint func(string) string, style term.Style) string {
+// highlight keeps the brackets around a change of spacing, which no colour would show.
+func highlight(pieces []string, open, shut string, paint func(string) string, style term.Style) string {
 	text := cleanText(pieces)
 	if !style.Color || strings.TrimSpace(text) == "" {
 		text = open + text + shut

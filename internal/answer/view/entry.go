@@ -20,7 +20,7 @@ func Entry(w io.Writer, item index.Item, opts Options) error {
 	for _, line := range term.Wrap(opts.title(item.Entry), opts.Width) {
 		p.line(opts.Style.Bold(line))
 	}
-	p.line(join(opts.Style.Dim(" · "), opts.Style.Yellow(term.Line(item.ID)), opts.kind(item.Kind)))
+	p.line(Join(opts.Style.Dim(" · "), opts.Style.Yellow(term.Line(item.ID)), opts.kind(item.Kind)))
 	p.line("")
 	fields := maps.Clone(item.Fields)
 	delete(fields, ResumeField) // it has a section, made from what can be trusted
@@ -58,7 +58,7 @@ func (p *page) line(text string) {
 }
 
 func (p *page) heading(name, note string) {
-	p.line("\n" + join("  ", p.Style.Bold(name), note))
+	p.line("\n" + Join("  ", p.Style.Bold(name), note))
 }
 
 // hang prints untrusted text after a lead, with its further lines under its first.

@@ -55,7 +55,7 @@ func (l *List) Add(item index.Item, asides ...string) error {
 
 	notes := o.lineCounts(item.Entry)
 	if item.Kind != entry.KindTurn {
-		notes = join("  ", style.Dim("("+o.kind(item.Kind)+")"), notes)
+		notes = Join("  ", style.Dim("("+o.kind(item.Kind)+")"), notes)
 	}
 	b.WriteString(lead + l.fit(o.title(item.Entry), notes, used) + "\n")
 	for _, aside := range asides {
@@ -82,7 +82,7 @@ func (l *List) commits(commits []entry.Commit, used int) string {
 	if others := len(commits) - 1; others > 0 {
 		more = "(+" + l.opts.Lang.Count(others, "commit", "commits", "커밋 %s개") + ")"
 	}
-	return l.fit(join(" ", abbreviate(last.Hash, shortHash), l.opts.subject(last)), more, used)
+	return l.fit(Join(" ", abbreviate(last.Hash, shortHash), l.opts.subject(last)), more, used)
 }
 
 // fit cuts text so that the notes after it stay on the line.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -65,7 +66,7 @@ func (o Options) signed(sign string, lines int) string {
 
 func (o Options) lineCounts(e *entry.Entry) string {
 	added, removed := e.Lines()
-	return join(" ", o.Style.Green(o.signed("+", added)), o.Style.Red(o.signed("−", removed)))
+	return Join(" ", o.Style.Green(o.signed("+", added)), o.Style.Red(o.signed("−", removed)))
 }
 
 func (o Options) kind(kind entry.Kind) string {
@@ -77,14 +78,42 @@ func (o Options) kind(kind entry.Kind) string {
 	return o.Lang.T(name, cmp.Or(korean[kind], name))
 }
 
-// abbreviate returns the first characters of an id or hash.
-func abbreviate(id string, length int) string {
-	characters := []rune(term.Line(id))
-	return string(characters[:min(len(characters), length)])
+// TaskStatus names a task's status. One that is unknown stays as it is, and is not cleaned.
+func (o Options) TaskStatus(status string) string {
+	korean := map[string]string{
+		"pending": "대기", "in_progress": "진행 중", "completed": "완료", "cancelled": "취소", "deleted": "삭제",
+	}
+	return o.Lang.T(strings.ReplaceAll(status, "_", " "), cmp.Or(korean[status], status))
 }
 
-// join joins the parts that are not empty.
-func join(separator string, parts ...string) string {
+// TaskSymbol shows a task's status in one column.
+func (o Options) TaskSymbol(status string) string {
+	switch status {
+	case "completed":
+		return o.Style.Green("✓")
+	case "in_progress":
+		return o.Style.Yellow("◐")
+	case "cancelled", "deleted":
+		return o.Style.Dim("✗")
+	}
+	return "○"
+}
+
+// TaskName is a task's subject, after its id if it has one. It is not cleaned.
+func TaskName(t entry.Task) string {
+	if t.ID == "" {
+		return t.Subject
+	}
+	return "#" + t.ID + " " + t.Subject
+}
+
+// abbreviate returns the first characters of an id or hash.
+func abbreviate(id string, length int) string {
+	return clip.Runes(term.Line(id), length)
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
 	var kept []string
 	for _, part := range parts {
 		if part != "" {

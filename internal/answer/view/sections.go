@@ -30,9 +30,9 @@ func (p *page) files(e *entry.Entry) {
 		if file.Seen {
 			notes = append(notes, t("only seen", "감지만 됨"))
 		}
-		notes = append(notes, join(":", file.Origin, file.RepoPath))
+		notes = append(notes, Join(":", file.Origin, file.RepoPath))
 		change := t(string(file.Change), cmp.Or(korean[file.Change], string(file.Change)))
-		table.Row(change, p.signed("+", file.Added), p.signed("−", file.Removed), file.Path, join(", ", notes...))
+		table.Row(change, p.signed("+", file.Added), p.signed("−", file.Removed), file.Path, Join(", ", notes...))
 	}
 	p.text.WriteString(table.String())
 }
@@ -113,11 +113,7 @@ func (p *page) tasks(events []entry.Task) {
 		p.heading(t("Tasks", "할 일"), "")
 	}
 	for _, task := range foldTasks(events, p.taskEvent) {
-		name := task.Subject
-		if task.ID != "" {
-			name = "#" + task.ID + " " + name
-		}
-		p.hang(indent+p.taskMark(task.Status)+" ", name)
+		p.hang(indent+p.TaskSymbol(task.Status)+" ", TaskName(task.Task))
 		p.facts(indent+indent, append([]fact{
 			{t("Status", "상태"), strings.Join(task.history, " → ")},
 			{t("Description", "설명"), task.Description},
@@ -130,26 +126,11 @@ func (p *page) tasks(events []entry.Task) {
 }
 
 func (p *page) taskEvent(event entry.Task) string {
-	korean := map[string]string{
-		"pending": "대기", "in_progress": "진행 중", "completed": "완료", "cancelled": "취소", "deleted": "삭제",
-	}
-	status := p.Lang.T(strings.ReplaceAll(event.Status, "_", " "), cmp.Or(korean[event.Status], event.Status))
+	status := p.TaskStatus(event.Status)
 	if event.Time.IsZero() {
 		return status
 	}
 	return status + " " + p.local(event.Time).Format(time.TimeOnly)
-}
-
-func (p *page) taskMark(status string) string {
-	switch status {
-	case "completed":
-		return p.Style.Green("✓")
-	case "in_progress":
-		return p.Style.Yellow("◐")
-	case "cancelled", "deleted":
-		return p.Style.Dim("✗")
-	}
-	return "○"
 }
 
 func (p *page) tokens(models []entry.Tokens) {

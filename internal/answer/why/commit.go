@@ -27,7 +27,8 @@ func (t *tracer) behindAll(ctx context.Context, commits []coderepo.Logged) ([]Ma
 				at, matches = len(matches), append(matches, match)
 			}
 			known := &matches[at]
-			if known.Commits = append(known.Commits, commit); match.Link.rank() < known.Link.rank() {
+			known.Commits = append(known.Commits, commit)
+			if match.Link.rank() < known.Link.rank() {
 				known.Link = match.Link
 			}
 		}
@@ -83,10 +84,11 @@ func (t *tracer) makers(ctx context.Context, commit coderepo.Logged, patchID str
 	}
 	var matches []Match
 	for _, item := range items {
-		// A short hash may be another repository's.
-		if slices.ContainsFunc(item.Commits, func(made entry.Commit) bool {
-			return made.Hash == commit.Hash || strings.HasPrefix(commit.Hash, made.Hash) && (t.isHere(item, made.Origin) || made.Subject == commit.Subject)
-		}) {
+		isThisCommit := func(made entry.Commit) bool {
+			vouched := t.isHere(item, made.Origin) || made.Subject == commit.Subject // a short hash may be another repository's
+			return made.Hash == commit.Hash || vouched && strings.HasPrefix(commit.Hash, made.Hash)
+		}
+		if slices.ContainsFunc(item.Commits, isThisCommit) {
 			matches = append(matches, Match{Item: item, Link: ByCommit, made: commit.Hash})
 		}
 	}
@@ -96,9 +98,9 @@ func (t *tracer) makers(ctx context.Context, commit coderepo.Logged, patchID str
 	items, err = t.diary.withPatch(ctx, patchID)
 	// The latest is the one: a patch may be reverted and made again.
 	for _, item := range newestFirst(items) {
-		if !item.Time.After(commit.Time) && slices.ContainsFunc(item.Commits, func(made entry.Commit) bool {
-			return made.PatchID == patchID && t.isHere(item, made.Origin)
-		}) && !slices.ContainsFunc(matches, func(m Match) bool { return m.Kind == item.Kind }) {
+		madePatch := slices.ContainsFunc(item.Commits, func(made entry.Commit) bool { return made.PatchID == patchID && t.isHere(item, made.Origin) })
+		kindFound := slices.ContainsFunc(matches, func(m Match) bool { return m.Kind == item.Kind })
+		if madePatch && !kindFound && !item.Time.After(commit.Time) {
 			matches = append(matches, Match{Item: item, Link: ByPatch})
 		}
 	}
@@ -135,7 +137,7 @@ func (t *tracer) addWriters(ctx context.Context, commit coderepo.Logged, makers 
 
 // removers finds the turns that only took something away, and so left no line
 // to be known by: one deleted the file, or its own commit removed these lines.
-func (t *tracer) removers(ctx context.Context, c *change) ([]*author, error) {
+func (t *tracer) removers(ctx context.Context, c *authorship) ([]*author, error) {
 	removed := hashesOf(c.Removed)
 	for _, line := range c.After {
 		delete(removed, entry.LineHash(line.Text))

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -48,7 +50,7 @@ func (p *page) totals(commits int, turns []Match) {
 		tokens.Add(tokensOf(turn))
 	}
 	l := p.Lang
-	p.line("- ", dotted(l.Count(commits, "commit", "commits", "커밋 %s개"), l.Count(len(turns), "turn", "turns", "턴 %s개"),
+	p.line("- ", view.Join(" · ", l.Count(commits, "commit", "commits", "커밋 %s개"), l.Count(len(turns), "turn", "turns", "턴 %s개"),
 		l.Count(len(sessions), "session", "sessions", "세션 %s개")))
 	p.line("- ", l.T("Agent time: ", "에이전트 작업 시간: "), l.Duration(activeTime(turns...)))
 	if tokens.Total() > 0 {
@@ -66,15 +68,17 @@ func (p *page) turn(m Match) {
 	if p.ShowMember {
 		facts = append(facts, escape(term.Line(m.Member)))
 	}
+	facts = append(facts, p.Lang.T("entry `", "기록 `")+clip.Bytes(m.ID, shortID)+"`", p.Lang.T("link: ", "연결: ")+string(m.Link))
 	p.line()
-	p.line(dotted(append(facts, p.Lang.T("entry `", "기록 `")+abbreviate(m.ID, shortID)+"`", p.Lang.T("link: ", "연결: ")+string(m.Link))...))
+	p.line(view.Join(" · ", facts...))
 	p.excerpt(p.Lang.T("Prompt", "요청"), strings.Join(m.Prompts, "\n"))
 	p.excerpt(p.Lang.T("Reply", "응답"), conclusion(m.Entry))
 	p.commits(m.Commits)
 }
 
 func (p *page) excerpt(label, text string) {
-	if text = term.Line(text); text != "" {
+	text = term.Line(text)
+	if text != "" {
 		p.line()
 		p.line("> **", label, ":** ", escape(term.Truncate(text, excerptLength)))
 	}
@@ -83,7 +87,7 @@ func (p *page) excerpt(label, text string) {
 func (p *page) commits(commits []coderepo.Logged) {
 	p.line()
 	for _, commit := range commits {
-		p.line("- ", abbreviate(commit.Hash, shortHash), " ", escape(term.Line(commit.Subject)))
+		p.line("- ", clip.Bytes(commit.Hash, shortHash), " ", escape(term.Line(commit.Subject)))
 	}
 }
 
@@ -95,7 +99,8 @@ func escape(text string) string {
 		if strings.ContainsRune("\\`*_[]<>&|~$#", r) {
 			b.WriteByte('\\')
 		}
-		if b.WriteRune(r); r == '@' || r == '#' {
+		b.WriteRune(r)
+		if r == '@' || r == '#' {
 			b.WriteString("&#8288;")
 		}
 	}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -51,7 +51,7 @@ func (p *page) answer(a *Answer) {
 		p.line(p.Style.Dim(p.Lang.T("Not committed yet", "아직 커밋되지 않음")))
 	case !a.Range && len(a.Commits) > 0:
 		commit := a.Commits[len(a.Commits)-1]
-		p.line(p.Style.Yellow(abbreviate(commit.Hash, shortHash)), " ", term.Line(commit.Subject))
+		p.line(p.Style.Yellow(clip.Bytes(commit.Hash, shortHash)), " ", term.Line(commit.Subject))
 	}
 	for _, match := range a.Matches {
 		p.gap()
@@ -81,7 +81,7 @@ func (a *Answer) NoEntry(l lang.Language) string {
 		return fmt.Sprintf(l.T("There is no entry for %s: no recorded turn made it or wrote its lines.", "기록 없음: %s의 내용을 작성하거나 커밋한 턴이 없습니다."), target)
 	case a.Line.Committer != nil:
 		return fmt.Sprintf(l.T("There is no entry for this line: a turn committed it, but none is known to have written it.\nFor the commit: git diary why %s",
-			"기록 없음: 이 줄을 커밋한 턴은 있지만 작성한 턴은 확인되지 않습니다.\n커밋 보기: git diary why %s"), abbreviate(a.Commits[0].Hash, shortHash))
+			"기록 없음: 이 줄을 커밋한 턴은 있지만 작성한 턴은 확인되지 않습니다.\n커밋 보기: git diary why %s"), clip.Bytes(a.Commits[0].Hash, shortHash))
 	case a.Line.Trivial:
 		return l.T("There is no entry for this line: it is too common to prove anything. Try one next to it.", "기록 없음: 너무 흔한 줄이라 작성자를 알 수 없습니다. 옆 줄로 다시 시도하세요.")
 	}
@@ -90,12 +90,12 @@ func (a *Answer) NoEntry(l lang.Language) string {
 
 func (p *page) match(m Match, line bool) {
 	t := p.Lang.T
-	p.line(p.Style.Yellow(abbreviate(m.ID, shortID)), " ", p.Style.Bold(p.title(m.Entry)))
+	p.line(p.Style.Yellow(clip.Bytes(m.ID, shortID)), " ", p.Style.Bold(p.title(m.Entry)))
 	facts := []string{p.when(m.Entry), term.Line(m.Agent), term.Line(m.Branch)}
 	if p.ShowMember {
 		facts = append(facts, term.Line(m.Member))
 	}
-	p.line("  ", p.Style.Dim(dotted(facts...)))
+	p.line("  ", p.Style.Dim(view.Join(" · ", facts...)))
 	p.line("  ", p.Style.Dim(t("Link: ", "연결: ")), p.Style.Green(string(m.Link)), p.Style.Dim(" ("+p.explain(m, line)+")"))
 	p.quote(t("Prompt", "요청"), strings.Join(m.Prompts, "\n\n"), m.ID, p.Style.Cyan)
 	p.quote(t("Reply", "응답"), conclusion(m.Entry), m.ID, p.Style.Dim)
@@ -123,7 +123,8 @@ func (p *page) explain(m Match, line bool) string {
 
 func (p *page) quote(heading, text, id string, paint func(string) string) {
 	const lead, narrowest = 4, 10
-	if text = strings.TrimSpace(term.Clean(text)); text == "" {
+	text = strings.TrimSpace(term.Clean(text))
+	if text == "" {
 		return
 	}
 	width := 0
@@ -137,7 +138,7 @@ func (p *page) quote(heading, text, id string, paint func(string) string) {
 		p.line("  ", paint("│"), " ", line)
 	}
 	if more := len(lines) - quotedLines; more > 0 {
-		p.line("  ", p.Style.Dim("… "+p.Lang.Count(more, "more line", "more lines", "%s줄 더")+": git diary show "+abbreviate(id, shortID)))
+		p.line("  ", p.Style.Dim("… "+p.Lang.Count(more, "more line", "more lines", "%s줄 더")+": git diary show "+clip.Bytes(id, shortID)))
 	}
 }
 
@@ -156,12 +157,4 @@ func (p *page) title(e *entry.Entry) string {
 func (p *page) when(e *entry.Entry) string {
 	local := e.Time.In(cmp.Or(p.Location, time.Local))
 	return p.Lang.Date(local) + local.Format(" 15:04")
-}
-
-func abbreviate(id string, length int) string {
-	return id[:min(len(id), length)]
-}
-
-func dotted(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }

@@ -52,7 +52,8 @@ func (t *tracer) authorsIn(match Match, paths ...string) []*author {
 		here := t.isHere(match.Item, file.Origin) || match.Link == ByCommit && slices.ContainsFunc(match.Entry.Commits, func(made entry.Commit) bool {
 			return made.Origin == file.Origin && strings.HasPrefix(match.made, made.Hash)
 		})
-		if file.Seen || !here || len(paths) > 0 && !slices.Contains(paths, pathOf(file)) {
+		wanted := len(paths) == 0 || slices.Contains(paths, pathOf(file))
+		if file.Seen || !here || !wanted {
 			continue
 		}
 		a := &author{Match: match, file: file, lines: make(map[string]bool, len(file.LineHashes))}

@@ -105,7 +105,8 @@ func ask(ctx context.Context, diary Diary, dir, target string) (*Answer, error) 
 	if err == nil {
 		answer.Commits, err = t.commits(ctx, answer)
 	}
-	if errors.Is(err, coderepo.ErrNoRepository) || git.Exited(err, 128) || err == nil && !answer.Range && len(answer.Commits) == 0 {
+	namesNothing := err == nil && !answer.Range && len(answer.Commits) == 0
+	if namesNothing || errors.Is(err, coderepo.ErrNoRepository) || git.Exited(err, 128) {
 		return withoutCommit(ctx, diary, dir, answer, err)
 	}
 	if err != nil {

@@ -101,10 +101,12 @@ func (j *Journal) sessions(ctx context.Context) (sessions []*Session, err error)
 // wants reports whether a session is due, and fills in the rest of it.
 func (j *Journal) wants(ctx context.Context, s *Session) (bool, error) {
 	old, err := j.Index.Get(ctx, s.ID, ownJournals)
-	if s.Update = err == nil; s.Update && covers(old.Entry, s) {
-		return false, nil
-	} else if !s.Update && !errors.Is(err, index.ErrNotFound) {
+	if err != nil && !errors.Is(err, index.ErrNotFound) {
 		return false, err
+	}
+	s.Update = err == nil
+	if s.Update && covers(old.Entry, s) {
+		return false, nil
 	}
 	turns, _, err := j.turns(ctx, *s)
 	var substantial bool

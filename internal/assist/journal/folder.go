@@ -16,6 +16,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -45,9 +46,10 @@ func Mirror(ctx context.Context, x *index.Index, dir string) error {
 			continue
 		}
 		if !known {
-			if old.path = freePath(dir, item.Entry); old.path == "" {
-				continue
-			}
+			old.path = freePath(dir, item.Entry)
+		}
+		if old.path == "" {
+			continue
 		}
 		if err := safefile.Write(old.path, []byte(text), 0o600); err != nil {
 			return err
@@ -63,7 +65,7 @@ func Mirror(ctx context.Context, x *index.Index, dir string) error {
 
 func readFolder(dir string) (map[string]file, error) {
 	names, err := fs.Glob(os.DirFS(dir), "[0-9][0-9][0-9][0-9]/*.md")
-	mark := regexp.MustCompile("(?m)^- entry: `([0-9a-f]{16})` <!-- ([0-9a-f]{16}) -->\r?\n")
+	stamp := regexp.MustCompile("(?m)^- entry: `([0-9a-f]{16})` <!-- ([0-9a-f]{16}) -->\r?\n")
 	files := map[string]file{}
 	for _, name := range names {
 		path := filepath.Join(dir, name)
@@ -72,7 +74,7 @@ func readFolder(dir string) (map[string]file, error) {
 			return nil, err
 		}
 		text := string(data)
-		if found := mark.FindStringSubmatch(text); found != nil {
+		if found := stamp.FindStringSubmatch(text); found != nil {
 			files[found[1]] = file{path: path, text: text, edited: digest(strings.Replace(text, found[0], "", 1)) != found[2]}
 		}
 	}
@@ -103,7 +105,7 @@ func slug(name string) string {
 	if name == "" {
 		return "unknown"
 	}
-	return cmp.Or(joined[:min(len(joined), longest)], "session")
+	return cmp.Or(clip.Bytes(joined, longest), "session")
 }
 
 func render(e *entry.Entry) string {

@@ -77,13 +77,15 @@ func (j *Journal) Sweep(ctx context.Context, window time.Duration, limit int, re
 		if err != nil && ctx.Err() != nil {
 			break
 		}
-		if report(s, written, err); err != nil {
+		report(s, written, err)
+		if err != nil {
 			tally.Failed++
 			next.Pending[s.ID]++
 			continue
 		}
 		delete(next.Pending, s.ID)
-		if tally.Written++; tally.Written == limit {
+		tally.Written++
+		if tally.Written == limit {
 			break
 		}
 	}

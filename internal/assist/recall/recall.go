@@ -17,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -200,10 +201,11 @@ func lastReply(e *entry.Entry) string {
 }
 
 func labelled(label, text string, size int) string {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return ""
 	}
-	return label + ": " + clip(text, size)
+	return label + ": " + shorten(text, size)
 }
 
 // Why finds the entries behind a commit, a range or a line.
@@ -215,7 +217,7 @@ func (r *Reader) Why(ctx context.Context, target string) (string, error) {
 	}
 	answer, err := why.Ask(ctx, why.Diary{Index: r.index, Home: r.config.Home, Filter: f}, r.dir, strings.TrimSpace(target))
 	if err != nil {
-		return "", errors.New(clip(err.Error(), excerpt))
+		return "", errors.New(shorten(err.Error(), excerpt))
 	}
 	none := "No recorded turn is known to have written or committed that. diary_trace lists the entries that touched a file."
 	switch {
@@ -275,8 +277,8 @@ func paginate(quoted string, size int) (pages []string) {
 			pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end+1:], ""
 			continue
 		}
-		end := len(strings.ToValidUTF8(quoted[:size], ""))
-		pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end:], quoteMark
+		end := len(clip.Bytes(quoted, size))
+		pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end:], quotePrefix
 	}
 	return append(pages, lead+quoted)
 }

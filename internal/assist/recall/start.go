@@ -29,7 +29,8 @@ func (r *Reader) Start(ctx context.Context) (string, error) {
 		page.Add(r.head(item), texts...)
 	}
 	// Tasks that older sessions left open are mostly abandoned.
-	if f.Session = items[0].Session; f.Session != "" {
+	f.Session = items[0].Session
+	if f.Session != "" {
 		open, err := r.openTasks(ctx, f)
 		if err != nil {
 			return "", err

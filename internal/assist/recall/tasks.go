@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/tasks"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
@@ -20,12 +21,8 @@ func (r *Reader) Tasks(ctx context.Context, q Query) (string, error) {
 	open, err := r.openTasks(ctx, f)
 	return listing(open, q.Limit, "No task is open.", func(page *Page, t tasks.Task) {
 		last := &entry.Entry{ID: t.Entry, Kind: entry.KindTask, Time: t.Time, Agent: t.Agent, Project: t.Project}
-		subject := t.Subject
-		if t.ID != "" {
-			subject = "#" + t.ID + " " + subject
-		}
 		page.Add(r.head(index.Item{Entry: last, Member: t.Member})+" · "+Name(t.Status),
-			subject, labelled("description", t.Description, excerpt), labelled("waits for", strings.Join(t.Waiting, ", "), excerpt))
+			view.TaskName(t.Task), labelled("description", t.Description, excerpt), labelled("waits for", strings.Join(t.Waiting, ", "), excerpt))
 	}), err
 }
 

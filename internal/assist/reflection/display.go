@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -21,18 +22,15 @@ func (r Reflection) Display(opts view.Options) string {
 		kind = ""
 	}
 	tags := term.Line(strings.Join(r.Tags(), " "))
-	var place []string
-	if r.Item.Agent != "" {
-		place = append(place, r.Item.Agent)
-	}
+	place := []string{r.Item.Agent}
 	if r.SessionID != "" {
-		place = append(place, fmt.Sprintf("session=%.12s", r.SessionID))
+		place = append(place, "session="+clip.Runes(r.SessionID, 12))
 	}
 	if r.Turn > 0 {
 		place = append(place, fmt.Sprintf("turn=%d", r.Turn))
 	}
 	head := []string{
-		style.Yellow(fmt.Sprintf("%.8s", term.Line(r.Item.ID))), style.Dim(r.Timestamp.Local().Format("2006-01-02 15:04")),
+		style.Yellow(clip.Runes(term.Line(r.Item.ID), 8)), style.Dim(r.Timestamp.Local().Format("2006-01-02 15:04")),
 		style.Cyan(term.Line(r.Item.Project)), style.Bold(kind), tags, style.Dim(term.Line(strings.Join(place, " "))),
 	}
 	lines := []string{strings.Join(slices.DeleteFunc(head, func(part string) bool { return term.Columns(part) == 0 }), "  ")}
@@ -42,8 +40,8 @@ func (r Reflection) Display(opts view.Options) string {
 		width = max(opts.Width-len(indent), narrowest)
 	}
 	add := func(text string, paint func(string) string) {
-		if text = strings.TrimSpace(term.Clean(text)); text != "" {
-			for _, line := range term.Wrap(text, width) {
+		if cleaned := strings.TrimSpace(term.Clean(text)); cleaned != "" {
+			for _, line := range term.Wrap(cleaned, width) {
 				lines = append(lines, strings.TrimRight(indent+paint(line), " "))
 			}
 		}

@@ -105,10 +105,10 @@ func (r Reflection) Details() (lines []string) {
 	metadata := field[map[string]any](r.Item.Entry, metadataField)
 	composed := r.ResponseType == "predicted_drift" || r.ResponseType == "disconfirmed" || r.ResponseType == "confirmed"
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		repeated := key == "source" || key == "reason" || key == "partner" || key == "reasoning" ||
-			composed && key != "uncertain_about_honesty" && key != Expands
+		alwaysRepeated := slices.Contains([]string{"source", "reason", "partner", "reasoning"}, key)
+		inComposedText := composed && key != "uncertain_about_honesty" && key != Expands
 		switch value := metadata[key]; {
-		case value == nil, repeated:
+		case value == nil, alwaysRepeated, inComposedText:
 		case texts(value) != nil:
 			lines = append(lines, key+": "+strings.Join(texts(value), ", "))
 		default:

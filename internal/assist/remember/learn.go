@@ -17,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/memory"
 )
 
@@ -61,9 +62,9 @@ func (m *Memory) Lessons(ctx context.Context, f index.Filter, since time.Time) (
 		return nil, err
 	}
 	for _, s := range sessions {
-		mark := m.bookmark(s.ID)
-		reached := slices.MaxFunc([]time.Time{summarized[s.ID], mark.Reached}, time.Time.Compare)
-		if !s.Last.Time.After(reached) || s.Last.Time.Before(since) && !mark.Pending {
+		progress := m.bookmark(s.ID)
+		reached := slices.MaxFunc([]time.Time{summarized[s.ID], progress.Reached}, time.Time.Compare)
+		if !s.Last.Time.After(reached) || s.Last.Time.Before(since) && !progress.Pending {
 			continue
 		}
 		f.Session = s.ID
@@ -95,10 +96,9 @@ func (m *Memory) lesson(ctx context.Context, f index.Filter, after time.Time) (l
 			l = &Lesson{Session: f.Session, Agent: turn.Agent, Project: turn.Project, Time: turn.Time, Title: turn.Title}
 		}
 		message := strings.Join(turn.Prompts, "\n\n")
-		e := memory.Exchange{User: m.User, Session: f.Session, Time: turn.Time, Message: message[:min(len(message), maxMessage)]}
+		e := memory.Exchange{User: m.User, Session: f.Session, Time: turn.Time, Message: clip.Bytes(message, maxMessage)}
 		if len(turn.Replies) > 0 {
-			reply := []rune(turn.Replies[len(turn.Replies)-1])
-			e.Reply = string(reply[:min(len(reply), maxReply)])
+			e.Reply = clip.Runes(turn.Replies[len(turn.Replies)-1], maxReply)
 		}
 		l.Turns, l.exchanges = l.Turns+1, append(l.exchanges, e)
 	}
@@ -165,22 +165,22 @@ func (m *Memory) learn(ctx context.Context, model *llm.Client, l *Lesson) error 
 	if err != nil {
 		return err
 	}
-	mark := bookmark{Reached: m.bookmark(l.Session).Reached, Pending: true}
+	progress := bookmark{Reached: m.bookmark(l.Session).Reached, Pending: true}
 	for rest := l.exchanges; len(rest) > 0; {
 		// Progress is kept as a time, so turns of one second stay together.
 		n := min(len(rest), batchTurns)
 		for n < len(rest) && rest[n].Time.Equal(rest[n-1].Time) {
 			n++
 		}
-		if err := m.keep(l.Session, mark); err != nil {
+		if err := m.keep(l.Session, progress); err != nil {
 			return err
 		}
 		if err := service.Update(ctx, rest[:n]...); err != nil {
 			return err
 		}
-		mark.Reached, rest = rest[n-1].Time, rest[n:]
+		progress.Reached, rest = rest[n-1].Time, rest[n:]
 	}
-	return m.keep(l.Session, bookmark{Reached: mark.Reached})
+	return m.keep(l.Session, bookmark{Reached: progress.Reached})
 }
 
 // bookmark is how far a session has been learnt on this machine. It outlasts
@@ -190,15 +190,15 @@ type bookmark struct {
 	Pending bool      `json:"pending,omitempty"`
 }
 
-func (m *Memory) bookmark(session string) (mark bookmark) {
+func (m *Memory) bookmark(session string) (progress bookmark) {
 	if data, err := os.ReadFile(m.bookmarkFile(session)); err == nil {
-		_ = json.Unmarshal(data, &mark) // without it, the time of the summary counts
+		_ = json.Unmarshal(data, &progress) // without it, the time of the summary counts
 	}
-	return mark
+	return progress
 }
 
-func (m *Memory) keep(session string, mark bookmark) error {
-	data, err := json.Marshal(mark)
+func (m *Memory) keep(session string, progress bookmark) error {
+	data, err := json.Marshal(progress)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,8 @@ func entriesOf(user string, m memory.Memory) []*entry.Entry {
 		e := newEntry(user, c.Created, c.Updated, map[string]any{
 			turnsField: float64(c.Turns), keywordsField: c.Keywords, schemaField: m.Schema,
 		})
-		if e.Text, e.Session = c.Summary, c.Session; c.Summary == "" {
+		e.Text, e.Session = c.Summary, c.Session
+		if c.Summary == "" {
 			e.Title = "A conversation without a summary"
 		}
 		entries = append(entries, e)
@@ -68,7 +69,8 @@ func forgottenEntry(user, category, id string) *entry.Entry {
 }
 
 func newEntry(user string, created, updated time.Time, fields map[string]any) *entry.Entry {
-	if created = cmp.Or(created, updated); created.IsZero() {
+	created = cmp.Or(created, updated)
+	if created.IsZero() {
 		created = time.Unix(0, 0) // the same at each import
 	}
 	e := &entry.Entry{

@@ -101,12 +101,14 @@ func (s *Store) read(ctx context.Context, user string) (holding, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(h.entries)) {
 		e := h.entries[key]
-		if h.Schema = cmp.Or(h.Schema, field[string](e, schemaField)); isConversation(e) {
+		h.Schema = cmp.Or(h.Schema, field[string](e, schemaField))
+		if isConversation(e) {
 			h.Conversations = append(h.Conversations, conversationOf(e))
 			continue
 		}
 		p := preferenceOf(e)
-		if h.Reserve(p.Category, p.ID); !isForgotten(e) {
+		h.Reserve(p.Category, p.ID)
+		if !isForgotten(e) {
 			h.Preferences = append(h.Preferences, p)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 )
 
-// change is what a commit did to one file, with the turns that may be behind it.
-type change struct {
+// authorship is what a commit did to one file, with the turns that may be behind it.
+type authorship struct {
 	coderepo.FileDiff
 	before  map[string]bool // the hashes of the lines that were there already
 	authors []*author       // the commit's makers, then the newest first
@@ -35,8 +35,8 @@ func hashesOf(lines []string) map[string]bool {
 }
 
 // examine gathers the turns that changed a file before it was committed.
-func (t *tracer) examine(ctx context.Context, commit coderepo.Logged, file coderepo.FileDiff, makers []Match) (*change, error) {
-	c := &change{FileDiff: file, before: hashesOf(file.Before)}
+func (t *tracer) examine(ctx context.Context, commit coderepo.Logged, file coderepo.FileDiff, makers []Match) (*authorship, error) {
+	c := &authorship{FileDiff: file, before: hashesOf(file.Before)}
 	for _, maker := range makers {
 		c.authors = append(c.authors, t.authorsIn(maker, file.Path, file.OldPath)...)
 	}
@@ -57,7 +57,7 @@ func (t *tracer) examine(ctx context.Context, commit coderepo.Logged, file coder
 
 // addRenamed looks for a new file's lines under names that git never saw: a
 // turn wrote a file that is gone, and most of that file is here.
-func (t *tracer) addRenamed(ctx context.Context, commit coderepo.Logged, c *change) error {
+func (t *tracer) addRenamed(ctx context.Context, commit coderepo.Logged, c *authorship) error {
 	unclaimed := map[string]bool{}
 	for i, line := range c.After {
 		if c.telling(i) && c.writerOf(i) == nil {
@@ -86,8 +86,9 @@ func (t *tracer) addRenamed(ctx context.Context, commit coderepo.Logged, c *chan
 				telling++
 			}
 		}
-		if path := pathOf(a.file); a.file.Change == entry.Created && 2*shared > len(a.lines) && telling >= min(2, len(unclaimed)) &&
-			!oldNames[path] && !t.repo.Has(ctx, commit.Hash, path) {
+		path := pathOf(a.file)
+		mostlyHere := 2*shared > len(a.lines) && telling >= min(2, len(unclaimed))
+		if a.file.Change == entry.Created && mostlyHere && !oldNames[path] && !t.repo.Has(ctx, commit.Hash, path) {
 			oldNames[path] = true
 		}
 	}
@@ -101,7 +102,7 @@ func (t *tracer) addRenamed(ctx context.Context, commit coderepo.Logged, c *chan
 
 // telling reports whether a line can name its writer alone: the change adds
 // it, the file did not have it, and it is more than any code has.
-func (c *change) telling(i int) bool {
+func (c *authorship) telling(i int) bool {
 	line := c.After[i]
 	return line.Added && !trivial(line.Text) && !c.before[entry.LineHash(line.Text)]
 }
@@ -122,7 +123,7 @@ func trivial(line string) bool {
 }
 
 // writerOf returns the likeliest of the turns that wrote a line's text, or nil.
-func (c *change) writerOf(i int) *author {
+func (c *authorship) writerOf(i int) *author {
 	hash := entry.LineHash(c.After[i].Text)
 	for _, a := range c.authors {
 		if a.lines[hash] {
@@ -133,7 +134,7 @@ func (c *change) writerOf(i int) *author {
 }
 
 // writers returns the turns that wrote the telling lines.
-func (c *change) writers() []*author {
+func (c *authorship) writers() []*author {
 	var found []*author
 	for i := range c.After {
 		if !c.telling(i) {
@@ -148,7 +149,7 @@ func (c *change) writers() []*author {
 
 // claim returns the turn that wrote an added line, or nil. A line that tells
 // nothing goes with the block that it closes, or else with the one that it opens.
-func (c *change) claim(i int) *author {
+func (c *authorship) claim(i int) *author {
 	if c.telling(i) {
 		return c.writerOf(i)
 	}
@@ -163,7 +164,8 @@ func (c *change) claim(i int) *author {
 	case c.telling(last):
 		a, first = c.writerOf(last), i
 	default:
-		if a = c.writerOf(i); a != nil && a.Link == ByContent {
+		a = c.writerOf(i)
+		if a != nil && a.Link == ByContent {
 			return nil
 		}
 	}
@@ -176,7 +178,7 @@ func (c *change) claim(i int) *author {
 }
 
 // reach walks over added lines to the nearest telling one, or to the last of them.
-func (c *change) reach(i, step int) int {
+func (c *authorship) reach(i, step int) int {
 	for !c.telling(i) && i+step >= 0 && i+step < len(c.After) && c.After[i+step].Added {
 		i += step
 	}
