@@ -29,9 +29,6 @@ const (
 	sqliteVariable  = "TODO_SQLITE_PATH"
 )
 
-// ProjectVariable names the project to todo-log.
-var ProjectVariable = all.Agents().Original().ProjectVariable
-
 // TodoLog is a file in todo-log's format, inside a project.
 type TodoLog struct {
 	Root    string // without symbolic links
