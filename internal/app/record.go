@@ -3,6 +3,9 @@ package app
 import (
 	"cmp"
 	"context"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"slices"
 
 	"github.com/git-diary/git-diary/entry"
@@ -115,4 +118,19 @@ func (a *App) Backfill(ctx context.Context, b capture.Backfill) (capture.Tally, 
 	collectRarely()
 	b.Progress = a.Progress("Reading transcripts", true)
 	return a.scribe().Backfill(ctx, b)
+}
+
+// collectRarely trades some memory for time, in a command that turns much text into entries.
+func collectRarely() {
+	debug.SetGCPercent(400)
+	limitHeap(200 << 20)
+}
+
+// limitHeap sets the limit anew after each collection. A fixed one would keep the
+// collector running all the time, once what is in use comes near it.
+func limitHeap(least int64) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetMemoryLimit(max(least, 2*int64(live[0].Value.Uint64())))
+	runtime.AddCleanup(new(*byte), limitHeap, least)
 }

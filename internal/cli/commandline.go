@@ -76,3 +76,49 @@ func printJSON[T any](c *commandLine, list []T) error {
 	}
 	return nil
 }
+
+// printTable prints a list as JSON, or else with a row of the table for each.
+func printTable[T any](c *commandLine, list []T, table term.Table, row func(T) []string) error {
+	if c.Bool("json") {
+		return printJSON(c, list)
+	}
+	for _, one := range list {
+		table.Row(row(one)...)
+	}
+	return table.Write(c.stdout)
+}
+
+// atMost keeps as many of a list as --limit allows.
+func atMost[T any](c *commandLine, list []T) []T {
+	if limit := c.Int("limit"); limit > 0 {
+		return list[:min(limit, len(list))]
+	}
+	return list
+}
+
+// plural counts in the English of messages.
+func plural(n int, one, many string) string {
+	return lang.English.Count(n, one, many, "")
+}
+
+// aside is a count that a message mentions unless it is zero.
+type aside struct {
+	count     int
+	one, many string
+}
+
+func asides(all ...aside) string {
+	var said []string
+	for _, a := range all {
+		if a.count > 0 {
+			said = append(said, plural(a.count, a.one, a.many))
+		}
+	}
+	if len(said) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(said, ", ") + ")"
+}
+
+// minute is how a time is shown.
+const minute = "2006-01-02 15:04"

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/app"
-	"github.com/git-diary/git-diary/internal/assist/reflection"
 )
 
 // The headings of the help, in its order.
@@ -97,53 +95,4 @@ func usageHint(name string) cli.OnUsageErrorFunc {
 	return func(_ *cli.Context, err error, _ bool) error {
 		return usagef("%w; see `%s -h`", err, name)
 	}
-}
-
-// runGroup stands in for a command that has only subcommands.
-func runGroup(_ context.Context, c *commandLine) error {
-	if c.NArg() > 0 {
-		return unknownCommand(c.Command.HelpName, c.Args().First(), c.Command.Subcommands)
-	}
-	return cli.ShowSubcommandHelp(c.Context)
-}
-
-func runOverview(_ context.Context, c *commandLine) error {
-	if c.NArg() > 0 {
-		return unknownCommand("git diary", c.Args().First(), c.App.Commands)
-	}
-	fmt.Fprintf(c.stdout, "git diary keeps %s.\n", c.App.Usage)
-	for _, group := range groups {
-		heading := "\n" + c.style().Bold(group) + "\n"
-		for _, command := range c.App.Commands {
-			if command.Category == group && !command.Hidden {
-				fmt.Fprintf(c.stdout, "%s  %-11s %s\n", heading, command.Name, command.Usage)
-				heading = ""
-			}
-		}
-	}
-	_, err := fmt.Fprint(c.stdout, "\nStart with `git diary init`. `git diary help COMMAND` explains a command.\n"+
-		"With --home DIR or GIT_DIARY_HOME, everything is kept under one folder.\n")
-	return err
-}
-
-// successors say what to type instead of the replaced tools' programs.
-var successors = map[string]string{
-	"agentic-diary": "reflect", "agentic-diaries-mcp": "mcp --tools reflection", "nightcap": "journal", "save-todos": "tasks",
-	"review": "reflect review", "live": "reflect live", "note": "reflect note", "notes": "reflect notes",
-	"agentic-diaries-checkin": "config checkin.heartbeat true", "agentic-diaries-stop-checkin": "config checkin.rest true",
-	"agentic-diaries-precompact-checkin": "config checkin.compaction true", "agentic-diaries-sessionend-checkin": "config checkin.end true",
-}
-
-func unknownCommand(parent, name string, known []*cli.Command) error {
-	if successor := successors[name]; successor != "" {
-		return usagef("instead of %s, type `git diary %s`", name, successor)
-	} else if slices.Contains(reflection.Types, name) {
-		return usagef("instead of %s, type `git diary reflect %[1]s`", name)
-	}
-	for _, command := range known {
-		if !command.Hidden && len(name) > 2 && command.Name[:min(3, len(command.Name))] == name[:3] {
-			return usagef("%q is not a command; did you mean `%s %s`?", name, parent, command.Name)
-		}
-	}
-	return usagef("%q is not a command; `%s -h` lists them", name, parent)
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -63,13 +62,12 @@ func (c *commandLine) dashboardFilter() (index.Filter, error) {
 	f, err := c.filter()
 	switch months := c.Int("months"); {
 	case err != nil || !c.IsSet("months"):
-	case !f.From.IsZero() || !f.To.IsZero():
+	case f.HasPeriod():
 		err = usagef("give one period: --months N, --days N, --month YYYY-MM, or --from and --to YYYY-MM-DD")
 	case months < 1:
 		err = usagef("--months cannot be %d: give 1 or more, as in --months 3", months)
 	default:
-		year, month, day := time.Now().Date()
-		f.From = index.Day(year, month, day+1-30*min(months, mostMonths))
+		f.From, _ = c.lastDays(30 * min(months, mostMonths))
 	}
 	return f, err
 }
@@ -97,9 +95,6 @@ func serveDashboard(ctx context.Context, c *commandLine, f index.Filter) error {
 	if err != nil {
 		return err
 	}
-	if c.IsSet("days") {
-		f.To = time.Time{} // tomorrow's entries arrive too
-	}
 	c.say("%s", listener.URL())
 	c.note("The dashboard is at this address, which is for you alone. Ctrl-C stops it.")
 	if !c.Bool("no-open") {
@@ -107,7 +102,7 @@ func serveDashboard(ctx context.Context, c *commandLine, f index.Filter) error {
 		defer os.Remove(lead)
 		c.noteUnopened(listener.Open(lead))
 	}
-	return dashboard.New(c.app, c.settings(), x, f, c.dashboardScope()).Serve(ctx, listener)
+	return dashboard.New(c.app, c.settings(), x, c.openEnded(f), c.dashboardScope()).Serve(ctx, listener)
 }
 
 func saveDashboard(ctx context.Context, c *commandLine, f index.Filter) error {

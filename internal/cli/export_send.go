@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -100,7 +99,7 @@ func (c *commandLine) exporterFilter() (index.Filter, error) {
 	case c.Bool("waiting") && (c.Bool("digest") || c.Bool("all") || slices.ContainsFunc(filterFlags(), chooses)):
 		return f, usagef("--waiting sends all that waits, so it takes no filter")
 	case c.Bool("digest") && f.From.IsZero() && f.To.IsZero():
-		year, month, day := time.Now().Date()
+		year, month, day := c.app.Now().Date()
 		f.From = index.Day(year, month, day-6)
 	}
 	f.Own, f.Personal = !c.Bool("all") && f.Member == "", index.NoPersonal

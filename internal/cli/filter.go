@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
@@ -87,12 +88,12 @@ func (c *commandLine) filterPeriod() (from, to time.Time, err error) {
 		if c.Int("days") < 1 {
 			return from, to, usagef("--days cannot be %d: give 1 or more, as in --days 7", c.Int("days"))
 		}
-		year, month, day := time.Now().Date()
-		return index.Day(year, month, day+1-min(c.Int("days"), longest)), index.Day(year, month, day+1), nil
+		from, to = c.lastDays(min(c.Int("days"), longest))
+		return from, to, nil
 	case month:
 		first, err := time.Parse("2006-1", strings.TrimSpace(c.String("month")))
 		if err != nil {
-			return from, to, usagef("--month cannot be %q: use YYYY-MM, as in %s", c.String("month"), time.Now().Format("2006-01"))
+			return from, to, usagef("--month cannot be %q: use YYYY-MM, as in %s", c.String("month"), c.app.Now().Format("2006-01"))
 		}
 		return index.Day(first.Year(), first.Month(), 1), index.Day(first.Year(), first.Month()+1, 1), nil
 	}
@@ -114,11 +115,11 @@ func (c *commandLine) filterDay(flag string, later int) (time.Time, error) {
 	day, err := time.Parse("2006-1-2", text)
 	switch {
 	case text == "today":
-		day = time.Now()
+		day = c.app.Now()
 	case text == "yesterday":
-		day, later = time.Now(), later-1
+		day, later = c.app.Now(), later-1
 	case err != nil:
-		return day, usagef("--%s cannot be %q: use YYYY-MM-DD, as in %s", flag, c.String(flag), time.Now().Format(time.DateOnly))
+		return day, usagef("--%s cannot be %q: use YYYY-MM-DD, as in %s", flag, c.String(flag), c.app.Now().Format(time.DateOnly))
 	}
 	return index.Day(day.Year(), day.Month(), day.Day()+later), nil
 }
@@ -149,3 +150,26 @@ func (c *commandLine) listDisplay(x *index.Index) view.Options {
 	opts.ShowMember = x.Shared()
 	return opts
 }
+
+// openEnded lets tomorrow's entries into the last so many days, for a command that keeps running.
+func (c *commandLine) openEnded(f index.Filter) index.Filter {
+	if c.IsSet("days") {
+		f.To = time.Time{}
+	}
+	return f
+}
+
+// lastDays returns the period that ends with today.
+func (c *commandLine) lastDays(n int) (from, to time.Time) { return index.LastDays(c.app.Now(), n) }
+
+// diaryFlag is read by [commandLine.diaryName] or [commandLine.diaryOrAll].
+func diaryFlag(usual string) cli.Flag {
+	return &cli.StringFlag{Name: "diary", Value: usual, Usage: "the diary's `NAME`"}
+}
+
+func (c *commandLine) diaryName() string {
+	return cmp.Or(c.diaryOrAll(), diary.Personal)
+}
+
+// diaryOrAll is "" without --diary.
+func (c *commandLine) diaryOrAll() string { return strings.ToLower(c.String("diary")) }

@@ -118,25 +118,13 @@ func listDue(ctx context.Context, c *commandLine, request app.JournalRequest) er
 	if err != nil {
 		return err
 	}
-	total := len(due)
-	if limit := c.Int("limit"); limit > 0 {
-		due = due[:min(limit, total)]
-	}
-	table := term.Table{Width: term.Width(c.stdout)}
-	for _, s := range due {
-		if c.Bool("json") {
-			err = errors.Join(err, c.json(s))
-			continue
-		}
-		title := s.Title
+	defer c.note("%s pending.", plural(len(due), "session is", "sessions are"))
+	return printTable(c, atMost(c, due), term.Table{Width: term.Width(c.stdout)}, func(s journal.Session) []string {
 		if s.Update {
-			title = "(went on) " + title
+			s.Title = "(went on) " + s.Title
 		}
-		table.Row(s.Time.Format("2006-01-02 15:04"), s.Agent, s.Project, plural(s.Messages, "message", "messages"), s.Session, title)
-	}
-	err = errors.Join(err, table.Write(c.stdout))
-	c.note("%s pending.", plural(total, "session is", "sessions are"))
-	return err
+		return []string{s.Time.Format(minute), s.Agent, s.Project, plural(s.Messages, "message", "messages"), s.Session, s.Title}
+	})
 }
 
 func writeJournal(ctx context.Context, c *commandLine, request app.JournalRequest) error {
@@ -144,12 +132,12 @@ func writeJournal(ctx context.Context, c *commandLine, request app.JournalReques
 	tally, err := c.app.WriteJournal(ctx, request, func(s journal.Session, e *entry.Entry, failure error) {
 		switch {
 		case failure != nil:
-			c.warn("session %s (%s, %s) stays pending: %v", s.Session, s.Project, s.Time.Format("2006-01-02 15:04"), failure)
+			c.warn("session %s (%s, %s) stays pending: %v", s.Session, s.Project, s.Time.Format(minute), failure)
 		case c.Bool("json"):
 			x, _ := c.app.Index(ctx) // it is open
 			unprinted = errors.Join(unprinted, c.json(index.Item{Entry: e, Diary: diary.Personal, Member: x.Me()}))
 		default:
-			c.say("%s  %s  %s  %s", e.ID, s.Time.Format("2006-01-02 15:04"), term.Line(s.Project), term.Line(e.Title))
+			c.say("%s  %s  %s  %s", e.ID, s.Time.Format(minute), term.Line(s.Project), term.Line(e.Title))
 		}
 	})
 	if tally.Written > 0 {

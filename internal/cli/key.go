@@ -67,7 +67,7 @@ func runKeyList(ctx context.Context, c *commandLine) error {
 	table := term.Table{Style: c.style(), Columns: []term.Column{
 		{Header: "Key", Paint: c.style().Yellow}, {Header: "Diary"}, {Header: "Can"}, {Header: "Secret half"}, {Header: "Name"},
 	}}
-	for _, use := range uses {
+	return errors.Join(err, printTable(c, uses, table, func(use diary.KeyUse) []string {
 		can, where := "sign", "elsewhere"
 		if use.Removed {
 			can = "nothing: removed"
@@ -77,13 +77,8 @@ func runKeyList(ctx context.Context, c *commandLine) error {
 		if use.Here {
 			where = "here"
 		}
-		if c.Bool("json") {
-			err = errors.Join(err, c.json(use))
-		} else {
-			table.Row(use.Fingerprint, use.Diary, can, where, use.UserID)
-		}
-	}
-	return errors.Join(err, table.Write(c.stdout))
+		return []string{use.Fingerprint, use.Diary, can, where, use.UserID}
+	}))
 }
 
 func runKeyExport(ctx context.Context, c *commandLine) error {

@@ -36,7 +36,7 @@ func runLog(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	if c.Bool("follow") {
-		return followLog(ctx, c, x, f)
+		return followLog(ctx, c, x, c.openEnded(f))
 	}
 	if c.Bool("reverse") {
 		if f, err = oldestFirst(ctx, x, f); err != nil {
@@ -123,48 +123,45 @@ func (l *rowList) add(row index.Row) error {
 	return l.list.Add(item, strings.Join(row.Matched, ", "))
 }
 
-const (
-	followTail  = 10
-	followPause = 500 * time.Millisecond
-)
+// follow calls show now, and whenever the diaries have changed. An interrupt is how it ends.
+func follow(ctx context.Context, x *index.Index, show func(first bool) error) error {
+	err := show(true)
+	for err == nil && ctx.Err() == nil {
+		var changed bool
+		select {
+		case <-ctx.Done():
+		case <-time.After(500 * time.Millisecond):
+			changed, err = x.Refresh(ctx)
+		}
+		if changed && err == nil {
+			err = show(false)
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
 
 // followLog remembers every entry that it has met: a sync or a long turn brings entries that are not the newest.
 func followLog(ctx context.Context, c *commandLine, x *index.Index, f index.Filter) error {
-	tail := followTail
+	tail := 10
 	if c.IsSet("limit") {
 		tail = f.Limit
 	}
 	f.Limit = 0
-	if c.IsSet("days") {
-		f.To = time.Time{}
-	}
 	list := &rowList{list: view.NewList(c.stdout, c.listDisplay(x))}
 	met := map[[2]string]bool{}
-	for changed := true; ; {
-		var fresh []index.Row
-		var err error
-		if changed {
-			fresh, err = unmet(ctx, x, f, met)
-		}
-		if tail > 0 {
-			fresh, tail = fresh[:min(len(fresh), tail)], 0
+	return follow(ctx, x, func(first bool) error {
+		fresh, err := unmet(ctx, x, f, met)
+		if first && tail > 0 {
+			fresh = fresh[:min(len(fresh), tail)]
 		}
 		for _, row := range slices.Backward(fresh) {
 			err = cmp.Or(err, followed(ctx, c, x, list, row))
 		}
-		if err == nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(followPause):
-				changed, err = x.Refresh(ctx)
-			}
-		}
-		if ctx.Err() != nil {
-			return nil // an interrupt is how following ends
-		} else if err != nil {
-			return err
-		}
-	}
+		return err
+	})
 }
 
 func unmet(ctx context.Context, x *index.Index, f index.Filter, met map[[2]string]bool) (fresh []index.Row, err error) {

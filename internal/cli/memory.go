@@ -82,20 +82,16 @@ func runMemoryList(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	table := term.Table{Width: term.Width(c.stdout), Columns: []term.Column{{Paint: c.style().Yellow}, {Right: true, Paint: c.style().Dim}}}
-	for _, p := range preferences {
-		switch {
-		case c.IsSet("category") && !strings.EqualFold(p.Category, c.String("category")):
-		case c.Bool("json"):
-			err = errors.Join(err, c.json(p))
-		default:
-			table.Row(p.Name(), strconv.Itoa(p.Count)+"×", withContexts(p))
-		}
-	}
 	if len(preferences) == 0 {
 		c.note("No preferences of %s are stored. `git diary memory add TEXT` and `git diary memory learn` add some.", m.User)
 		c.noteOtherUsers(ctx, m)
 	}
-	return errors.Join(err, table.Write(c.stdout))
+	if c.IsSet("category") {
+		preferences = slices.DeleteFunc(preferences, func(p memory.Preference) bool { return !strings.EqualFold(p.Category, c.String("category")) })
+	}
+	return printTable(c, preferences, table, func(p memory.Preference) []string {
+		return []string{p.Name(), strconv.Itoa(p.Count) + "×", withContexts(p)}
+	})
 }
 
 func withContexts(p memory.Preference) string {
@@ -214,13 +210,12 @@ func runMemoryConversations(ctx context.Context, c *commandLine) error {
 		c.note("No conversations of %s are stored. `git diary memory learn` sums up your sessions.", m.User)
 		c.noteOtherUsers(ctx, m)
 	}
+	if c.Bool("json") {
+		return errors.Join(err, printJSON(c, conversations))
+	}
 	style, width := c.style(), max(term.Width(c.stdout)-2, 0)
 	for _, one := range conversations {
-		if c.Bool("json") {
-			err = errors.Join(err, c.json(one))
-			continue
-		}
-		facts := append([]string{one.Updated.Local().Format("2006-01-02 15:04"), plural(one.Turns, "turn", "turns")}, one.Keywords...)
+		facts := append([]string{one.Updated.Local().Format(minute), plural(one.Turns, "turn", "turns")}, one.Keywords...)
 		fmt.Fprintf(c.stdout, "%s  %s\n", style.Yellow(term.Line(one.Session)), style.Dim(term.Line(strings.Join(facts, " · "))))
 		for _, line := range term.Wrap(term.Line(one.Summary), width) {
 			if line != "" {

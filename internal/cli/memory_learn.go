@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -30,7 +29,7 @@ func runMemoryLearn(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	var since time.Time
-	if filter.From.IsZero() && filter.To.IsZero() && filter.Session == "" {
+	if !filter.HasPeriod() && filter.Session == "" {
 		since = c.app.Now().AddDate(0, 0, -7)
 	}
 	return c.app.Learn(ctx, m, filter, since, func(lessons []*remember.Lesson) error {
@@ -51,20 +50,11 @@ func runMemoryLearn(ctx context.Context, c *commandLine) error {
 	})
 }
 
-func listLessons(c *commandLine, lessons []*remember.Lesson) (err error) {
-	table := term.Table{Width: term.Width(c.stdout)}
-	for i, l := range lessons {
-		switch limit := c.Int("limit"); {
-		case limit > 0 && i >= limit:
-		case c.Bool("json"):
-			err = errors.Join(err, c.json(l))
-		default:
-			table.Row(l.Time.Local().Format("2006-01-02 15:04"), l.Agent, l.Project, plural(l.Turns, "turn", "turns"), l.Session, l.Title)
-		}
-	}
-	err = errors.Join(err, table.Write(c.stdout))
-	c.note("%s new turns.", plural(len(lessons), "session has", "sessions have"))
-	return err
+func listLessons(c *commandLine, lessons []*remember.Lesson) error {
+	defer c.note("%s new turns.", plural(len(lessons), "session has", "sessions have"))
+	return printTable(c, atMost(c, lessons), term.Table{Width: term.Width(c.stdout)}, func(l *remember.Lesson) []string {
+		return []string{l.Time.Local().Format(minute), l.Agent, l.Project, plural(l.Turns, "turn", "turns"), l.Session, l.Title}
+	})
 }
 
 func learnLessons(ctx context.Context, c *commandLine, m *remember.Memory, model *llm.Client, lessons []*remember.Lesson) error {

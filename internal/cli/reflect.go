@@ -9,13 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/store/diary"
-	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -39,16 +37,6 @@ func reflectCommand() *cli.Command {
 			},
 		},
 	}
-}
-
-// reflections returns those of a type that the filter flags choose, whatever their limit.
-func (c *commandLine) reflections(ctx context.Context, kind string) (reflection.List, error) {
-	x, f, err := c.query(ctx)
-	if err != nil {
-		return nil, err
-	}
-	list, err := reflection.Load(ctx, x, f)
-	return list.Of(kind), err
 }
 
 func runReflect(ctx context.Context, c *commandLine) error {
@@ -119,7 +107,7 @@ func runReflectReview(ctx context.Context, c *commandLine) error {
 	}
 	recent, span := all, "that period"
 	if !c.IsSet("month") && !c.IsSet("from") && !c.IsSet("to") {
-		since := time.Now().AddDate(0, 0, -days)
+		since := c.app.Now().AddDate(0, 0, -days)
 		recent = all.Where(func(r reflection.Reflection) bool { return r.Timestamp.After(since) })
 		span = "the past " + plural(days, "day", "days")
 	}
@@ -140,27 +128,13 @@ func runReflectReview(ctx context.Context, c *commandLine) error {
 }
 
 func runReflectLive(ctx context.Context, c *commandLine) error {
-	f, err := c.filter()
+	x, f, err := c.query(ctx)
 	if err != nil {
 		return err
 	}
-	if c.IsSet("days") {
-		f.To = time.Time{}
-	}
-	x, err := c.index(ctx)
-	if err == nil {
-		err = c.followReflections(ctx, x, f)
-	}
-	if ctx.Err() != nil {
-		return nil // an interrupt is how following ends
-	}
-	return err
-}
-
-func (c *commandLine) followReflections(ctx context.Context, x *index.Index, f index.Filter) error {
 	met := map[string]bool{}
-	for first := true; ; first = false {
-		list, err := reflection.Load(ctx, x, f)
+	return follow(ctx, x, func(first bool) error {
+		list, err := reflection.Load(ctx, x, c.openEnded(f))
 		if err != nil {
 			return err
 		}
@@ -172,19 +146,18 @@ func (c *commandLine) followReflections(ctx context.Context, x *index.Index, f i
 			c.note("%s so far. Waiting for more; Ctrl-C ends it.\n", plural(len(fresh), "reflection", "reflections"))
 			fresh = fresh.Last(f.Limit)
 		}
-		err = c.printReflections(fresh)
-		for changed := false; !changed && err == nil; {
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(followPause):
-				changed, err = x.Refresh(ctx)
-			}
-		}
-		if err != nil {
-			return err
-		}
+		return c.printReflections(fresh)
+	})
+}
+
+// reflections returns those of a type that the filter flags choose, whatever their limit.
+func (c *commandLine) reflections(ctx context.Context, kind string) (reflection.List, error) {
+	x, f, err := c.query(ctx)
+	if err != nil {
+		return nil, err
 	}
+	list, err := reflection.Load(ctx, x, f)
+	return list.Of(kind), err
 }
 
 func runReflectNote(ctx context.Context, c *commandLine) error {

@@ -19,8 +19,6 @@ import (
 	"github.com/git-diary/git-diary/internal/text/sheet"
 )
 
-const reportDays = 7
-
 func reportCommand() *cli.Command {
 	return &cli.Command{
 		Name: "report", Category: groupRead, Usage: "Write a report or timesheet of your work",
@@ -123,15 +121,13 @@ func (c *commandLine) documentFormat() (format report.Format, err error) {
 	return format, nil
 }
 
-func (r documentRequest) hasPeriod() bool { return !r.filter.From.IsZero() || !r.filter.To.IsZero() }
-
 func runReport(ctx context.Context, c *commandLine) error {
 	r, err := c.document()
 	if err != nil {
 		return err
 	}
-	if year, month, day := time.Now().Date(); !r.hasPeriod() {
-		r.filter.From, r.filter.To = index.Day(year, month, day+1-reportDays), index.Day(year, month, day+1)
+	if !r.filter.HasPeriod() {
+		r.filter.From, r.filter.To = c.lastDays(report.UsualDays)
 	}
 	return c.writeReport(ctx, r, "report")
 }

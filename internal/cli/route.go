@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -75,19 +74,18 @@ func runShare(ctx context.Context, c *commandLine) error {
 	return c.route(ctx, name)
 }
 
-func (c *commandLine) listRoutes(ctx context.Context) (err error) {
+func (c *commandLine) listRoutes(ctx context.Context) error {
 	routes := c.app.Routes(ctx)
 	if len(routes) == 0 {
 		c.note("Everything goes to your personal diary.")
 	}
-	for _, route := range routes {
-		if c.Bool("json") {
-			err = cmp.Or(err, c.json(route))
-		} else {
-			c.say("%s → %s", c.describeRoute(route), route.Diary)
-		}
+	if c.Bool("json") {
+		return printJSON(c, routes)
 	}
-	return err
+	for _, route := range routes {
+		c.say("%s → %s", c.describeRoute(route), route.Diary)
+	}
+	return nil
 }
 
 func (c *commandLine) route(ctx context.Context, name string) error {

@@ -38,12 +38,7 @@ func runShow(ctx context.Context, c *commandLine) error {
 	item, err := entryToShow(ctx, c, x, f)
 	switch {
 	case c.Bool("history") && err == nil:
-		return showHistory(ctx, c, item.ID, func(log diary.Log) bool {
-			if log.Own {
-				return log.Diary == item.Diary && item.Member == x.Me()
-			}
-			return log.Diary == item.Diary && log.Member == strings.TrimSuffix(item.Member, "@"+log.Diary)
-		})
+		return showHistory(ctx, c, item.ID, func(log diary.Log) bool { return x.Holds(log, item.Diary, item.Member) })
 	case c.Bool("history") && errors.Is(err, index.ErrNotFound):
 		return showHistory(ctx, c, strings.ToLower(strings.TrimSpace(c.Args().First())), func(log diary.Log) bool {
 			return (f.Diary == "" || log.Diary == f.Diary) && (f.Member == "" || log.Member == f.Member)

@@ -151,7 +151,7 @@ func runMembers(ctx context.Context, c *commandLine) error {
 	table := term.Table{Style: c.style(), Columns: []term.Column{
 		{Header: "Member", Paint: c.style().Cyan}, {Header: "Name"}, {Header: "Role"}, {Header: "Commits", Right: true}, {Header: "Last sync"}, {Header: "Keys"},
 	}}
-	for _, m := range members {
+	return printTable(c, members, table, func(m diary.Member) []string {
 		role, synced := string(m.Role), "never"
 		if m.Status != diary.Active {
 			role = m.Status
@@ -159,11 +159,6 @@ func runMembers(ctx context.Context, c *commandLine) error {
 		if !m.LastSync.IsZero() {
 			synced = c.app.Ago(m.LastSync)
 		}
-		if c.Bool("json") {
-			err = errors.Join(err, c.json(m))
-		} else {
-			table.Row(m.ID, m.Name, role, fmt.Sprint(m.Commits), synced, strings.Join(m.Keys, " "))
-		}
-	}
-	return errors.Join(err, table.Write(c.stdout))
+		return []string{m.ID, m.Name, role, fmt.Sprint(m.Commits), synced, strings.Join(m.Keys, " ")}
+	})
 }

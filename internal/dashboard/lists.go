@@ -1,9 +1,13 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/tasks"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
@@ -100,8 +104,8 @@ func (d *Dashboard) search(ctx context.Context, q question) (any, error) {
 	return pageOf(hits, func(hit index.Hit) card {
 		c, text, at := d.itemCard(hit.Item), hit.Excerpt.Text, 0
 		var parts []string
-		for _, mark := range hit.Excerpt.Marks {
-			parts, at = append(parts, text[at:mark[0]], text[mark[0]:mark[1]]), mark[1]
+		for _, match := range hit.Excerpt.Matches {
+			parts, at = append(parts, text[at:match[0]], text[match[0]:match[1]]), match[1]
 		}
 		c.Excerpt = &excerpt{Field: hit.Excerpt.Field, Parts: append(parts, text[at:])}
 		return c
@@ -113,4 +117,59 @@ func (d *Dashboard) sessions(ctx context.Context, q question) (any, error) {
 	return pageOf(sessions, func(s index.Session) any {
 		return map[string]any{"id": s.ID, "first": d.rowCard(s.First), "last": stamp(s.Last.Time), "entries": s.Entries}
 	}), err
+}
+
+type task struct {
+	Subject     string   `json:"subject"`
+	Status      string   `json:"status"`
+	Time        string   `json:"time"`
+	Entry       string   `json:"id"` // the one that last changed it
+	Member      string   `json:"member"`
+	Project     string   `json:"project,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Owner       string   `json:"owner,omitempty"`
+	BlockedBy   []string `json:"blocked_by,omitempty"` // the subjects of those that are still open
+}
+
+func (d *Dashboard) currentTasks(ctx context.Context, f index.Filter) ([]task, error) {
+	current, err := tasks.Current(ctx, d.index, f)
+	subjects := map[[3]string]string{}
+	for _, t := range current {
+		subjects[[3]string{t.Member, t.Session, t.ID}] = t.Subject
+	}
+	list := []task{}
+	for _, t := range current {
+		if t.Status == tasks.Deleted {
+			continue
+		}
+		shown := task{
+			Subject: t.Subject, Status: t.Status, Time: stamp(t.Time), Entry: t.Entry,
+			Member: t.Member, Project: t.Project, Description: t.Description, Owner: t.Owner,
+		}
+		for _, id := range t.Waiting {
+			shown.BlockedBy = append(shown.BlockedBy, cmp.Or(subjects[[3]string{t.Member, t.Session, id}], "#"+id))
+		}
+		list = append(list, shown)
+	}
+	return list, err
+}
+
+// tasks gives a page of each status.
+func (d *Dashboard) tasks(ctx context.Context, q question) (any, error) {
+	type column struct {
+		page[task]
+		Status string `json:"status"`
+		Total  int    `json:"total"`
+	}
+	current, err := d.currentTasks(ctx, q.filter)
+	byStatus := map[string][]task{}
+	for _, t := range current {
+		byStatus[t.Status] = append(byStatus[t.Status], t)
+	}
+	columns := []column{}
+	for _, status := range slices.Sorted(maps.Keys(byStatus)) {
+		all := byStatus[status]
+		columns = append(columns, column{pageOf(all[min(q.offset, len(all)):], func(t task) task { return t }), status, len(all)})
+	}
+	return columns, err
 }

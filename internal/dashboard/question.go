@@ -41,8 +41,8 @@ func (d *Dashboard) question(params url.Values) (question, error) {
 	to, badTo := day(params, "to", 1)
 	days, badDays := positive(params, "days")
 	page, badPage := positive(params, "page")
-	if year, month, day := time.Now().Date(); days > 0 {
-		from, to = index.Day(year, month, day+1-days), index.Day(year, month, day+1)
+	if days > 0 {
+		from, to = index.LastDays(d.app.Now(), days)
 	}
 	if from.After(f.From) {
 		f.From = from

@@ -116,7 +116,7 @@ func (d *Dashboard) saveTrust(ctx context.Context, saved map[string]any, entries
 }
 
 func (d *Dashboard) wrote(m member, c card) bool {
-	return d.holds(diary.Log{Diary: m.Diary, Member: m.ID, Own: m.own}, c)
+	return d.index.Holds(diary.Log{Diary: m.Diary, Member: m.ID, Own: m.own}, c.Diary, c.Member)
 }
 
 // withoutDetails blanks findings, which may be about any project's entry.

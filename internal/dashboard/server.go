@@ -1,20 +1,29 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"html"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Listener is a port on loopback, and the token that opens it. Other users of
@@ -129,4 +138,28 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
+}
+
+// Open shows a file in the user's browser: that of $BROWSER, or else the system's.
+func Open(path string) error {
+	system := map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS]
+	chosen, _, _ := strings.Cut(os.Getenv("BROWSER"), string(os.PathListSeparator))
+	program, err := exec.LookPath(cmp.Or(chosen, system, "xdg-open"))
+	if err != nil {
+		return err
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	return background.Start(program, []string{path}, nil)
+}
+
+// Open shows the dashboard by way of a private file at path that leads to it.
+// On the browser's command line, every user of the machine could read the token.
+func (l *Listener) Open(path string) error {
+	page := fmt.Sprintf(`<!doctype html><meta http-equiv="refresh" content="0;url=%s"><title>git diary</title>`, html.EscapeString(l.URL()))
+	if err := safefile.WriteUnsynced(path, []byte(page), 0o600); err != nil {
+		return err
+	}
+	return Open(path)
 }

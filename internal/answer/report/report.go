@@ -216,3 +216,6 @@ func (r *Report) Write(w io.Writer, format Format) error {
 	}
 	return r.document().write(w, format)
 }
+
+// UsualDays is the period of a report that was given none.
+const UsualDays = 7

@@ -14,16 +14,16 @@ import (
 // Excerpt is the stretch of an entry that matches a query best, on one line.
 // It is as untrusted as the entry.
 type Excerpt struct {
-	Field string   `json:"field"` // such as "prompt", "reply", "file" or "command"
-	Text  string   `json:"text"`
-	Marks [][2]int `json:"marks"` // the matches in Text, as ranges of bytes, in order
+	Field   string   `json:"field"` // such as "prompt", "reply", "file" or "command"
+	Text    string   `json:"text"`
+	Matches [][2]int `json:"marks"` // the matches in Text, as ranges of bytes, in order
 }
 
 // Paint returns the text with one function applied to the matches, and another to the rest.
 func (e Excerpt) Paint(matched, rest func(string) string) string {
 	var b strings.Builder
 	at := 0
-	for _, m := range e.Marks {
+	for _, m := range e.Matches {
 		b.WriteString(rest(e.Text[at:m[0]]) + matched(e.Text[m[0]:m[1]]))
 		at = m[1]
 	}
@@ -127,12 +127,12 @@ func cut(text string, matches []match) Excerpt {
 	}
 	for _, m := range matches {
 		start, end := m.start+shift, min(m.end, to)+shift
-		switch last := len(e.Marks) - 1; {
+		switch last := len(e.Matches) - 1; {
 		case m.start >= to:
-		case last >= 0 && start <= e.Marks[last][1]:
-			e.Marks[last][1] = max(e.Marks[last][1], end)
+		case last >= 0 && start <= e.Matches[last][1]:
+			e.Matches[last][1] = max(e.Matches[last][1], end)
 		default:
-			e.Marks = append(e.Marks, [2]int{start, end})
+			e.Matches = append(e.Matches, [2]int{start, end})
 		}
 	}
 	return e

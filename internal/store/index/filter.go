@@ -242,3 +242,12 @@ func (f *Filter) admitsKind(kind entry.Kind) bool {
 func named(wanted, name string) bool {
 	return wanted == "" || strings.EqualFold(wanted, name)
 }
+
+// LastDays returns the period of n days that ends with now's.
+func LastDays(now time.Time, n int) (from, to time.Time) {
+	year, month, day := now.Date()
+	return Day(year, month, day+1-n), Day(year, month, day+1)
+}
+
+// HasPeriod reports whether the filter has a first day or a last.
+func (f Filter) HasPeriod() bool { return !f.From.IsZero() || !f.To.IsZero() }

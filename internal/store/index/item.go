@@ -2,8 +2,10 @@ package index
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 // Item is an entry, and where it was found.
@@ -38,4 +40,12 @@ func (item *Item) UnmarshalJSON(data []byte) error {
 	}
 	*item = Item{Entry: new(entry.Entry), Diary: found.Diary, Member: found.Member}
 	return item.Entry.UnmarshalJSON(data)
+}
+
+// Holds reports whether a log is where the index has found a member's entry of a diary.
+func (x *Index) Holds(log diary.Log, diaryName, member string) bool {
+	if log.Diary != diaryName || log.Own != (member == x.Me()) {
+		return false
+	}
+	return log.Own || log.Member == strings.TrimSuffix(member, "@"+log.Diary)
 }

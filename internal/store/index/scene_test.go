@@ -89,7 +89,7 @@ func (s *scene) found(x *Index, query string, f Filter) (titles []string) {
 	hits, err := x.Search(s.Context(), query, f)
 	require.NoError(s, err, query)
 	for _, hit := range hits {
-		require.NotEmpty(s, hit.Excerpt.Marks, "%q in %s", query, hit.Item.Title)
+		require.NotEmpty(s, hit.Excerpt.Matches, "%q in %s", query, hit.Item.Title)
 		titles = append(titles, hit.Item.Title)
 	}
 	return titles

@@ -51,7 +51,7 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 		for _, key := range keys[min(max(f.Offset, 0), len(keys)):min(wanted, len(keys))] {
 			item := r.item(r.rowAt(key, f))
 			hit := Hit{item, excerpt(item.Entry, find, max(len(q), 1))}
-			if !f.Scoped() || len(hit.Excerpt.Marks) > 0 { // else the words were in what is left out
+			if !f.Scoped() || len(hit.Excerpt.Matches) > 0 { // else the words were in what is left out
 				hits = append(hits, hit)
 			}
 		}

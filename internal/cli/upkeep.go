@@ -1,17 +1,63 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os/exec"
+	"runtime"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/team"
 )
+
+func gcCommand() *cli.Command {
+	return &cli.Command{
+		Name: "gc", Category: groupUpkeep, Usage: "Pack the diaries as tightly as git can",
+		Description: "Light packing happens by itself. This one drops nothing either, and is safe beside running agents.",
+		Flags:       []cli.Flag{diaryFlag("")}, Action: noArguments(runGC),
+	}
+}
+
+func runGC(ctx context.Context, c *commandLine) error {
+	packed, err := c.app.Pack(ctx, c.diaryOrAll())
+	for _, name := range packed {
+		c.say("Packed diary %s.", name)
+	}
+	return err
+}
+
+func reindexCommand() *cli.Command {
+	return &cli.Command{
+		Name: "reindex", Category: groupUpkeep, Usage: "Build the index anew from the diaries",
+		Description: "The index is a cache. Every query keeps it up to date, and rebuilds it when it is missing or damaged.",
+		Action:      noArguments(runReindex),
+	}
+}
+
+func runReindex(ctx context.Context, c *commandLine) error {
+	x, err := c.app.Reindex(ctx)
+	if err != nil {
+		return err
+	}
+	summary, err := x.Summary(ctx, index.Filter{Kinds: entry.Kinds(), Private: true})
+	if err != nil {
+		return err
+	}
+	c.say("Indexed %s.", plural(summary.Totals.Entries, "entry", "entries"))
+	for _, problem := range x.Problems() {
+		c.warn("%v", problem)
+	}
+	if len(x.Problems()) > 0 {
+		return errReported
+	}
+	return nil
+}
 
 func pathCommand() *cli.Command {
 	return &cli.Command{
@@ -27,18 +73,6 @@ func gitCommand() *cli.Command {
 		SkipFlagParsing: true, Action: action(runGit),
 	}
 }
-
-// diaryFlag is read by [commandLine.diaryName] or [commandLine.diaryOrAll].
-func diaryFlag(usual string) cli.Flag {
-	return &cli.StringFlag{Name: "diary", Value: usual, Usage: "the diary's `NAME`"}
-}
-
-func (c *commandLine) diaryName() string {
-	return cmp.Or(c.diaryOrAll(), diary.Personal)
-}
-
-// diaryOrAll is "" without --diary.
-func (c *commandLine) diaryOrAll() string { return strings.ToLower(c.String("diary")) }
 
 func runPath(ctx context.Context, c *commandLine) error {
 	d, err := c.app.Diary(ctx, c.diaryName())
@@ -75,4 +109,19 @@ func runGit(ctx context.Context, c *commandLine) error {
 		return exitStatus(max(exit.ExitCode(), 1))
 	}
 	return err
+}
+
+func versionCommand() *cli.Command {
+	return &cli.Command{
+		Name: "version", Category: groupUpkeep, Usage: "Print the version",
+		Flags: []cli.Flag{jsonFlag()}, Action: action(runVersion),
+	}
+}
+
+func runVersion(_ context.Context, c *commandLine) error {
+	if c.Bool("json") {
+		return c.json(map[string]any{"version": c.app.Version, "format": team.Format, "os": runtime.GOOS, "arch": runtime.GOARCH})
+	}
+	c.say("git-diary %s", c.app.Version)
+	return nil
 }
