@@ -17,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/cli/manual"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/export"
 	"github.com/git-diary/git-diary/internal/exchange/importer"
 )
 
@@ -102,9 +103,7 @@ func choices(command, flag string) (found []string) {
 			found = append(found, setting.Key+"\t"+setting.Help)
 		}
 	case use == "export", flag == "--add-exporter":
-		for _, exporter := range config.Exporters() {
-			found = append(found, exporter.Name)
-		}
+		return export.Names(export.All())
 	case use == "completion":
 		return []string{"bash", "zsh", "fish"}
 	case use == "import --format":

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -23,18 +24,13 @@ func exporterEnabled() Setting {
 	return Setting{Key: "export.*.enabled", Default: "false", Check: boolean}
 }
 
-// Exporter is a name with its switch.
-type Exporter struct {
-	Name    string
-	Enabled Setting
-}
-
-// Exporters names the exporters to the store, which lies below their own list.
-func Exporters() (list []Exporter) {
-	for _, name := range []string{"slack", "discord", "obsidian", "github", "notion"} {
-		list = append(list, Exporter{name, exporterEnabled().Of(name)})
-	}
-	return list
+// Exporting names the exporters that are switched on. It goes by the file alone, for
+// the store lies below their list. Each name is fit to be that of a folder.
+func (c *Config) Exporting() []string {
+	return slices.DeleteFunc(c.Subsections(exporterEnabled()), func(name string) bool {
+		isName := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == ""
+		return !isName || !c.Bool(exporterEnabled().Of(name))
+	})
 }
 
 // OneOf is the Check of a choice among words.

@@ -21,12 +21,13 @@ func TestEachDestinationIsWhole(t *testing.T) {
 	}
 }
 
-func TestTheStoreKnowsEachDestination(t *testing.T) {
-	var names []string
-	for _, exporter := range config.Exporters() {
-		names = append(names, exporter.Name)
+func TestTheStoreLearnsWhichAreSwitchedOn(t *testing.T) {
+	cfg := new(config.Config)
+	for _, name := range []string{"slack", "notion", "a/../../b", "Discord"} {
+		cfg.Assume(config.Setting{Key: "export." + name + ".enabled"}, "yes")
 	}
-	assert.ElementsMatch(t, Names(All()), names)
+	cfg.Assume(Slack.Enabled, "false")
+	assert.Equal(t, []string{Notion.Name}, cfg.Exporting())
 }
 
 func TestASharedFlagSaysWhatItMeansToWhom(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
@@ -38,9 +37,9 @@ func (o *Outbox) announce(deliveries []*delivery) (err error) {
 			ids = append(ids, d.stored.ID)
 		}
 	}
-	for _, exporter := range config.Exporters() {
-		if len(ids) > 0 && o.shelf.config.Bool(exporter.Enabled) {
-			err = errors.Join(err, o.Post(exporter.Name, ids...))
+	for _, exporter := range o.shelf.config.Exporting() {
+		if len(ids) > 0 {
+			err = errors.Join(err, o.Post(exporter, ids...))
 		}
 	}
 	return err
