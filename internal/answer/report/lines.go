@@ -124,5 +124,3 @@ func wordRune(r rune) rune {
 	}
 	return unicode.ToLower(r)
 }
-
-func short(hash string) string { return clip.Bytes(hash, shortHash) }

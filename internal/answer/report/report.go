@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -126,7 +127,8 @@ func ofWork(f index.Filter) index.Filter {
 
 // days returns a period's first and last day. An open end is that of the entries.
 func days(f index.Filter, summary *index.Summary) (first, last time.Time) {
-	if first, last = f.From, summary.Last; first.IsZero() {
+	first, last = f.From, summary.Last
+	if first.IsZero() {
 		first = summary.First
 	}
 	if !f.To.IsZero() {
@@ -170,7 +172,8 @@ func (r *Report) group(slots []Slot) {
 		key := [3]string{date, project, member}
 		if byKey[key] == nil {
 			byKey[key] = &Work{Date: date, Project: project, Member: member, Lines: []Line{}}
-			if r.Work = append(r.Work, byKey[key]); r.options.Hours {
+			r.Work = append(r.Work, byKey[key])
+			if r.options.Hours {
 				byKey[key].Hours = new(Hundredths)
 			}
 		}
@@ -181,7 +184,8 @@ func (r *Report) group(slots []Slot) {
 		w := workOf(rec.Time.Format(time.DateOnly), rec.Project, rec.Member)
 		w.Entries, w.Added, w.Removed = w.Entries+1, w.Added+rec.Added, w.Removed+rec.Removed
 		for _, commit := range rec.Commits {
-			if key := [2]string{cmp.Or(commit.Origin, rec.Origin), cmp.Or(short(commit.Hash), commit.Subject)}; !counted[key] {
+			key := [2]string{cmp.Or(commit.Origin, rec.Origin), cmp.Or(clip.Bytes(commit.Hash, shortHash), commit.Subject)}
+			if !counted[key] {
 				counted[key] = true
 				w.Commits++
 			}
