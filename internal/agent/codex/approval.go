@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/system/health"
@@ -88,7 +88,8 @@ func approvalHash(hook install.Hook) string {
 		handler["statusMessage"] = message.Str
 	}
 	definition := map[string]any{"event_name": snakeCase(hook.Event), "hooks": []any{handler}}
-	if matcher := hook.Group.Member("matcher"); matcher.Exists() && heedsMatcher(hook.Event) {
+	heedsMatcher := hook.Event != "UserPromptSubmit" && hook.Event != "Stop" && hook.Event != "Interrupt"
+	if matcher := hook.Group.Member("matcher"); matcher.Exists() && heedsMatcher {
 		definition["matcher"] = matcher.Str
 	}
 	var text strings.Builder
@@ -98,18 +99,6 @@ func approvalHash(hook install.Hook) string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(strings.TrimSuffix(text.String(), "\n"))))
 }
 
-// heedsMatcher reports whether Codex heeds a matcher on an event.
-func heedsMatcher(event string) bool {
-	return event != "UserPromptSubmit" && event != "Stop" && event != "Interrupt"
-}
-
 func snakeCase(name string) string {
-	var snake strings.Builder
-	for n, letter := range name {
-		if n > 0 && unicode.IsUpper(letter) {
-			snake.WriteByte('_')
-		}
-		snake.WriteRune(unicode.ToLower(letter))
-	}
-	return snake.String()
+	return strings.ToLower(regexp.MustCompile(`\B[A-Z]`).ReplaceAllString(name, "_$0"))
 }

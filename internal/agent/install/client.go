@@ -58,6 +58,15 @@ func (i Installer) client(agent string) (Client, error) {
 	return Client{}, fmt.Errorf("unknown agent %q: choose %s or %s", agent, strings.Join(i.names(), ", "), Git)
 }
 
+// change does something to an agent's files, and reports what that was.
+func (i Installer) change(agent string, do func(Client, *Report) error) (report Report, err error) {
+	c, err := i.client(agent)
+	if err == nil {
+		err = do(c, &report)
+	}
+	return report, err
+}
+
 func (i Installer) names() (names []string) {
 	for _, c := range i.Clients {
 		names = append(names, c.Name)

@@ -80,8 +80,9 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	switch {
 	case !Exists(hook.path):
 		hook.script = ownScript
+	case hook.installed && hook.executable():
 	case hook.installed:
-		err = hook.makeExecutable()
+		err = os.Chmod(hook.path, 0o755)
 	case IsLink(hook.path) || !hook.executable() || !isShellScript(hook.script):
 		hook.script, moved = hook.wrapper(), true
 		err = hook.moveAside()
@@ -90,13 +91,12 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 		return err
 	}
 	lines := slices.Insert(strings.SplitAfter(hook.script, "\n"), hook.line, launch.HookLine(false)+"\n")
-	if err := writeFile(hook.path, strings.Join(lines, ""), 0o755); err != nil {
+	if err := report.Write(hook.path, strings.Join(lines, ""), 0o755); err != nil {
 		if moved {
 			_ = os.Rename(hook.path+backupSuffix, hook.path) // the write's error says more
 		}
 		return err
 	}
-	report.changed(hook.path)
 	if moved {
 		report.Note("The earlier hook is now %s. It runs as before, and uninstalling puts it back.", hook.path+backupSuffix)
 	}
@@ -172,13 +172,6 @@ func within(dir, path string) bool {
 func (h gitHook) executable() bool {
 	info, err := os.Stat(h.path)
 	return err == nil && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
-}
-
-func (h gitHook) makeExecutable() error {
-	if h.executable() {
-		return nil
-	}
-	return os.Chmod(h.path, 0o755)
 }
 
 func isShellScript(script string) bool {

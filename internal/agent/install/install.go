@@ -112,21 +112,16 @@ func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
 		err := i.installGitHook(ctx, &report)
 		return report, err
 	}
-	c, err := i.client(agent)
-	if err != nil {
-		return report, err
-	}
-	if err := c.Hooks.Add(&report, c, i.launch(agent)); err != nil {
-		return report, err
-	}
-	for _, problem := range i.checkSettings(c) {
-		report.Note("%s. To record: %s.", problem.What, problem.Remedy)
-	}
-	err = errors.Join(
-		eachCommand(func(cmd command) error { return i.installCommand(c, cmd, &report) }),
-		i.refreshServer(c, &report),
-	)
-	return report, err
+	return i.change(agent, func(c Client, report *Report) error {
+		if err := c.Hooks.Add(report, c, i.launch(agent)); err != nil {
+			return err
+		}
+		for _, problem := range i.checkSettings(c) {
+			report.Note("%s. To record: %s.", problem.What, problem.Remedy)
+		}
+		err := eachCommand(func(cmd command) error { return i.installCommand(c, cmd, report) })
+		return errors.Join(err, i.refreshServer(c, report))
+	})
 }
 
 func (i Installer) checkPaths() error {
@@ -148,14 +143,11 @@ func (i Installer) Uninstall(ctx context.Context, agent string) (Report, error) 
 		err := i.uninstallGitHook(ctx, &report)
 		return report, err
 	}
-	c, err := i.client(agent)
-	if err != nil {
-		return report, err
-	}
-	err = c.Hooks.Remove(&report, c)
-	if c.Servers.File() != c.Hooks.File() {
-		err = errors.Join(err, c.Servers.Unregister(&report, c))
-	}
-	err = errors.Join(err, c.removeInstructions(&report), eachCommand(func(cmd command) error { return i.uninstallCommand(c, cmd, &report) }))
-	return report, err
+	return i.change(agent, func(c Client, report *Report) error {
+		err := c.Hooks.Remove(report, c)
+		if c.Servers.File() != c.Hooks.File() {
+			err = errors.Join(err, c.Servers.Unregister(report, c))
+		}
+		return errors.Join(err, c.removeInstructions(report), eachCommand(func(cmd command) error { return i.uninstallCommand(c, cmd, report) }))
+	})
 }

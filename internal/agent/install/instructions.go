@@ -20,22 +20,21 @@ func (c Client) instructionsPath() string {
 // InstallInstructions puts text in the file that an agent reads in every
 // session, or brings it up to date. The rest of the file stays as it is.
 func (i Installer) InstallInstructions(agent, text string) (Report, error) {
-	var report Report
-	c, err := i.client(agent)
-	if err != nil {
-		return report, err
-	}
+	return i.change(agent, func(c Client, report *Report) error { return c.addInstructions(text, report) })
+}
+
+func (c Client) addInstructions(text string, report *Report) error {
 	path := c.instructionsPath()
 	have, err := ReadFile(path)
 	if err != nil {
-		return report, err
+		return err
 	}
 	if !utf8.ValidString(have) || strings.Contains(have, "\x00") {
-		return report, fmt.Errorf("%s is not UTF-8, and was left untouched: save it as UTF-8 and try again", path)
+		return fmt.Errorf("%s is not UTF-8, and was left untouched: save it as UTF-8 and try again", path)
 	}
 	before, after, found, err := splitInstructions(path, have)
 	if err != nil {
-		return report, err
+		return err
 	}
 	eol := lineEnd(have)
 	if !found && Exists(path) {
@@ -45,7 +44,7 @@ func (i Installer) InstallInstructions(agent, text string) (Report, error) {
 	if want := before + strings.ReplaceAll(part, "\n", eol) + after; want != have {
 		err = report.Write(path, want, 0o644)
 	}
-	return report, err
+	return err
 }
 
 func lineEnd(text string) string {
@@ -67,12 +66,7 @@ func splitInstructions(path, text string) (before, after string, found bool, err
 
 // UninstallInstructions undoes [Installer.InstallInstructions].
 func (i Installer) UninstallInstructions(agent string) (Report, error) {
-	var report Report
-	c, err := i.client(agent)
-	if err == nil {
-		err = c.removeInstructions(&report)
-	}
-	return report, err
+	return i.change(agent, Client.removeInstructions)
 }
 
 func (c Client) removeInstructions(report *Report) error {

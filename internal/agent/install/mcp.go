@@ -110,16 +110,12 @@ func (i Installer) ServerTools(agent string) (tools []string, registered bool) {
 
 // UninstallMCP removes the server and its instructions, and leaves the hooks.
 func (i Installer) UninstallMCP(agent string) (Report, error) {
-	var report Report
-	c, err := i.client(agent)
-	if err != nil {
-		return report, err
-	}
-	if _, registered := i.ServerTools(agent); registered {
-		err = c.Servers.Unregister(&report, c)
-	}
-	err = errors.Join(err, c.removeInstructions(&report))
-	return report, err
+	return i.change(agent, func(c Client, report *Report) (err error) {
+		if _, registered := i.ServerTools(agent); registered {
+			err = c.Servers.Unregister(report, c)
+		}
+		return errors.Join(err, c.removeInstructions(report))
+	})
 }
 
 func (i Installer) register(c Client, tools string, report *Report) error {

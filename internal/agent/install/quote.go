@@ -1,6 +1,10 @@
 package install
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
 
 // joinPOSIX quotes words for a POSIX shell.
 func joinPOSIX(words ...string) string {
@@ -40,21 +44,10 @@ func quotePowerShell(word string) string {
 
 // unquotePOSIX reads one word as [joinPOSIX] wrote it.
 func unquotePOSIX(word string) string {
-	var text strings.Builder
-	quoted := false
-	for n := 0; n < len(word); n++ {
-		switch {
-		case word[n] == '\'':
-			quoted = !quoted
-		case word[n] == '\\' && !quoted && n+1 < len(word):
-			n++
-			fallthrough
-		default:
-			text.WriteByte(word[n])
-		}
-	}
-	return text.String()
+	return quotedOrEscaped().ReplaceAllString(word, "$1$2")
 }
+
+var quotedOrEscaped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'([^']*)'|\\(.)`) })
 
 // unquotePowerShell reads one word as [joinPowerShell] wrote it.
 func unquotePowerShell(word string) string {

@@ -86,16 +86,15 @@ func (f Settings) Remove(report *Report, c Client) error {
 	}
 	switch original, ok := f.original(doc.String(), c); {
 	case ok:
-		err = writeFile(f.Path, original, 0o600)
+		err = report.Write(f.Path, original, 0o600)
 	case doc.String() == emptySettings && !IsLink(f.Path):
-		err = os.Remove(f.Path)
+		err = report.Remove(f.Path)
 	default:
-		err = writeFile(f.Path, doc.String(), 0o600)
+		err = report.Write(f.Path, doc.String(), 0o600)
 	}
 	if err != nil {
 		return err
 	}
-	report.changed(f.Path)
 	return os.RemoveAll(f.Path + backupSuffix)
 }
 
