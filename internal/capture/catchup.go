@@ -16,8 +16,8 @@ const (
 	restBetweenLooks = time.Minute
 )
 
-// missed returns errands for the transcripts that have changed without a job.
-func (p *pass) missed(jobs []*job, known []errand) ([]errand, error) {
+// missed returns the transcripts that have changed without a job.
+func (p *pass) missed(jobs []*job, known []*source) ([]*source, error) {
 	if !slices.ContainsFunc(jobs, func(j *job) bool { return !j.Skip }) || p.rests(jobs) {
 		return nil, nil
 	}
@@ -28,20 +28,20 @@ func (p *pass) missed(jobs []*job, known []errand) ([]errand, error) {
 	if scanned > manyTranscripts {
 		_ = os.WriteFile(lookedFile(p.paths), []byte("\n"), 0o600) // without it, the next hook looks again
 	}
-	var errands []errand
+	var missed []*source
 	for _, s := range p.unread(recent) {
-		if i := slices.IndexFunc(known, func(e errand) bool { return e.path == s.path }); i >= 0 {
+		if i := slices.IndexFunc(known, func(other *source) bool { return other.path == s.path }); i >= 0 {
 			known[i].stamp = s.stamp
 			continue
 		}
 		// Its job is saved only if it fails.
 		s.job = &job{Agent: s.reader.Name(), Path: s.path, Time: time.Now()}
-		errands = append(errands, errand{source: s})
+		missed = append(missed, s)
 	}
 	if err != nil {
 		err = fmt.Errorf("look for missed turns: %w", err)
 	}
-	return errands, err
+	return missed, err
 }
 
 // rests reports whether a long look was taken just now. A session's end always brings another.

@@ -22,8 +22,9 @@ const (
 // source is a transcript to be read in a pass, and what came of that.
 type source struct {
 	transcript
-	from bookmark
-	job  *job // decides whether the last turn is recorded now; without one it is
+	from    bookmark
+	job     *job   // decides whether the last turn is recorded now; without one it is
+	earlier []*job // for the same transcript
 
 	turns   chan sighting
 	to      bookmark

@@ -70,19 +70,13 @@ func (r *Scribe) takeTurn(ctx context.Context, mayLeave bool) (unlock func(), er
 	return background.Lock(ctx, r.paths.State, "worker")
 }
 
-// errand is the jobs for one transcript.
-type errand struct {
-	*source
-	earlier []*job // than the source's own
-}
-
 // drain does one round. again is the age of the youngest job that still waits for its reply, or 0.
 func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, err error) {
 	jobs, began := readSpool(p.paths), time.Now()
 	if catchUp && slices.ContainsFunc(jobs, func(j *job) bool { return j.Stopped }) {
 		defer p.prepare(ctx).Wait()
 	}
-	errands, err := p.errands(jobs)
+	sources, err := p.sourcesOf(jobs)
 	if err != nil {
 		return 0, err
 	}
@@ -92,28 +86,28 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 		}
 	}
 	if catchUp {
-		missed, failure := p.missed(jobs, errands)
-		errands = append(errands, missed...)
+		missed, failure := p.missed(jobs, sources)
+		sources = append(sources, missed...)
 		err = errors.Join(err, failure)
 	}
-	p.runErrands(ctx, errands)
+	p.runOrRetry(ctx, sources)
 
 	var failures []string
-	for _, e := range errands {
+	for _, s := range sources {
 		// One job for a transcript is enough to come back to it.
-		last := e.job
-		for _, j := range e.earlier {
+		last := s.job
+		for _, j := range s.earlier {
 			j.remove(p.paths)
 		}
 		switch age := began.Sub(last.Time).Abs() + 1; {
-		case e.err != nil:
-			last.fail(p.paths, e.err)
+		case s.err != nil:
+			last.fail(p.paths, s.err)
 			if !slices.Contains(failures, last.Error) {
 				failures = append(failures, last.Error)
-				err = errors.Join(err, e.err)
+				err = errors.Join(err, s.err)
 			}
-		case last.awaits(e.to.Last) && age < lingerFor:
-			if len(e.earlier) > 0 {
+		case last.awaits(s.to.Last) && age < lingerFor:
+			if len(s.earlier) > 0 {
 				_ = last.save(p.paths) // unsaved, it ends sooner, and catching up completes the turn
 			}
 			again = min(cmp.Or(again, age), age)
@@ -124,16 +118,12 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 	return again, err
 }
 
-// runErrands writes all at once, and if that fails each alone, so that one blocks no other.
-func (p *pass) runErrands(ctx context.Context, errands []errand) {
-	sources := make([]*source, len(errands))
-	for i, e := range errands {
-		sources[i] = e.source
-	}
+// runOrRetry writes all at once, and if that fails each alone, so that one blocks no other.
+func (p *pass) runOrRetry(ctx context.Context, sources []*source) {
 	err := p.run(ctx, sources)
 	for _, s := range sources {
 		if err != nil && len(sources) > 1 {
-			*s = source{transcript: s.transcript, from: s.from, job: s.job}
+			*s = source{transcript: s.transcript, from: s.from, job: s.job, earlier: s.earlier}
 			if failure := p.run(ctx, []*source{s}); failure != nil {
 				s.err = failure
 			}
@@ -143,8 +133,8 @@ func (p *pass) runErrands(ctx context.Context, errands []errand) {
 	}
 }
 
-// errands groups the agents' jobs by transcript.
-func (p *pass) errands(jobs []*job) (errands []errand, err error) {
+// sourcesOf groups the agents' jobs by transcript.
+func (p *pass) sourcesOf(jobs []*job) (sources []*source, err error) {
 	for _, j := range jobs {
 		if j.Agent == agent.Git {
 			continue
@@ -159,19 +149,19 @@ func (p *pass) errands(jobs []*job) (errands []errand, err error) {
 				return nil, fmt.Errorf("note the skipped turns: %w", err)
 			}
 		}
-		i := slices.IndexFunc(errands, func(e errand) bool { return e.path == t.path })
+		i := slices.IndexFunc(sources, func(s *source) bool { return s.path == t.path })
 		if i < 0 {
-			errands = append(errands, errand{source: &source{transcript: t, from: readBookmark(p.paths, t.key()), job: j}})
+			sources = append(sources, &source{transcript: t, from: readBookmark(p.paths, t.key()), job: j})
 			continue
 		}
 		// A session that closes still owes the answer that was announced before.
-		e := &errands[i]
-		if j.Ended && !j.Stopped && e.job.Stopped {
-			j.Stopped, j.Reply = true, e.job.Reply
+		s := sources[i]
+		if j.Ended && !j.Stopped && s.job.Stopped {
+			j.Stopped, j.Reply = true, s.job.Reply
 		}
-		e.earlier, e.job = append(e.earlier, e.job), j
+		s.earlier, s.job = append(s.earlier, s.job), j
 	}
-	return errands, err
+	return sources, nil
 }
 
 // awaits reports whether the answer that ended the job's turn is missing from the transcript.

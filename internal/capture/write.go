@@ -42,16 +42,13 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 			p.tally.Sessions++
 		}
 	}
-	return p.settle(ctx, b.finished, skipped)
-}
 
-func (p *pass) settle(ctx context.Context, finished []*source, skipped []orders.Order) error {
 	if len(skipped) > 0 && !p.dryRun {
 		if err := p.shelf.Rules.Give(ctx, skipped...); err != nil {
 			return fmt.Errorf("note the skipped turns: %w", err)
 		}
 	}
-	for _, s := range finished {
+	for _, s := range b.finished {
 		p.tally.BadLines += s.to.BadLines - s.from.BadLines
 		if s.err == nil && !s.partial && !s.ruledOut && !p.dryRun {
 			s.to.save(p.paths, s.key())
