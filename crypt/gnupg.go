@@ -24,11 +24,10 @@ func FromGnuPG(name string) (*Key, error) {
 			fingerprints = append(fingerprints, part.fingerprint)
 		}
 	}
-	switch len(fingerprints) {
-	case 0:
+	if len(fingerprints) == 0 {
 		return nil, fmt.Errorf("GnuPG has no secret key %q: see `gpg --list-secret-keys`", name)
-	case 1:
-	default:
+	}
+	if len(fingerprints) > 1 {
 		return nil, fmt.Errorf("%q names several GnuPG keys; choose one of %s", name, strings.Join(fingerprints, ", "))
 	}
 	public, err := gpg(signDeadline, nil, "--export-options=export-minimal", "--export", fingerprints[0])

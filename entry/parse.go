@@ -19,7 +19,7 @@ func Parse(data []byte) (*Entry, error) {
 	}
 	// Render writes neither a BOM nor a CR, but a checkout or an editor may.
 	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
-	p := parser{rest: text, properties: make([]propertyLine, 0, 24)}
+	p := parser{rest: text, entry: new(Entry), properties: make([]propertyLine, 0, 24)}
 	if err := p.document(); err != nil {
 		return nil, fmt.Errorf("not a valid entry: line %d: %w", max(p.line, 1), err)
 	}
@@ -68,7 +68,6 @@ func (p *parser) expect(lines string) error {
 }
 
 func (p *parser) document() error {
-	p.entry = new(Entry)
 	for _, part := range []func() error{p.encoding, p.frontMatter, p.opening, p.sections, p.details, p.end, p.setProperties} {
 		if err := part(); err != nil {
 			return err

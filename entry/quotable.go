@@ -1,6 +1,9 @@
 package entry
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // quotable reports whether text stays harmless as Markdown inside a quote: no
 // HTML, image, link, definition, formula or diagram. Such syntax is
@@ -121,10 +124,5 @@ func inertOutsideSpans(line string) bool {
 // become part of a bare URL or e-mail address.
 func mayTakeBacktick(prose string) bool {
 	word := prose[strings.LastIndexByte(prose, ' ')+1:]
-	for i := range len(word) {
-		if isAlnumOr(word[i], `\`) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc([]byte(word), func(c byte) bool { return isAlnumOr(c, `\`) })
 }

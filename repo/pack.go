@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
@@ -101,9 +102,8 @@ func delta(base, target []byte) []byte {
 	out := binary.AppendUvarint(nil, uint64(len(base)))
 	out = binary.AppendUvarint(out, uint64(len(target)))
 	out = appendCopy(out, 0, prefix)
-	for middle := target[prefix : len(target)-suffix]; len(middle) > 0; {
-		n := min(len(middle), 0x7f)
-		out, middle = append(append(out, byte(n)), middle[:n]...), middle[n:]
+	for literal := range slices.Chunk(target[prefix:len(target)-suffix], 0x7f) {
+		out = append(append(out, byte(len(literal))), literal...)
 	}
 	return appendCopy(out, len(base)-suffix, suffix)
 }

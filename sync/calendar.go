@@ -36,13 +36,6 @@ type calendar struct {
 	written   map[string][]string // the rows of the pages that are in the batch
 }
 
-func newCalendar(r *repo.Repo, batch *repo.Batch, tree repo.Hash, encrypted bool) *calendar {
-	return &calendar{
-		repo: r, batch: batch, tree: batch.Tree(tree), encrypted: encrypted,
-		days: map[string]map[string]string{}, changed: map[string]bool{}, written: map[string][]string{},
-	}
-}
-
 // rows returns the rows of a page's table, without its header.
 func (c *calendar) rows(page string) ([]string, error) {
 	if rows, ok := c.written[page]; ok {

@@ -74,7 +74,10 @@ var errStaleView = errors.New("the view does not match the logs")
 func buildView(ctx context.Context, r *repo.Repo, batch *repo.Batch, roster *team.Roster, from *view, tips map[string]repo.Hash) (*view, error) {
 	next := &view{diary: roster.Diary, roster: roster.Commit, logs: map[string]shown{}, synced: map[string]time.Time{}}
 	maps.Copy(next.logs, from.logs)
-	c := newCalendar(r, batch, from.tree, roster.Encrypted)
+	c := &calendar{
+		repo: r, batch: batch, tree: batch.Tree(from.tree), encrypted: roster.Encrypted,
+		days: map[string]map[string]string{}, changed: map[string]bool{}, written: map[string][]string{},
+	}
 	nodes, err := c.tree.List(strings.TrimSuffix(membersDir, "/"))
 	if err != nil {
 		return nil, err

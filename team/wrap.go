@@ -2,9 +2,8 @@ package team
 
 import (
 	"fmt"
+	"slices"
 	"sync"
-
-	"github.com/git-diary/git-diary/crypt"
 )
 
 // files returns what the edit changes besides roster.json. nil removes a file.
@@ -100,7 +99,7 @@ func (e *Edit) secretDiaryKeys() ([]byte, error) {
 		return nil, err
 	}
 	if e.diaryKey != nil {
-		keys = append(append([]*crypt.Key{}, keys...), e.diaryKey)
+		keys = append(slices.Clone(keys), e.diaryKey)
 	}
 	if len(keys) != len(e.DiaryKeys) {
 		return nil, fmt.Errorf("this machine holds %d of the diary's %d keys", len(keys), len(e.DiaryKeys))
