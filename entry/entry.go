@@ -1,7 +1,11 @@
 // Package entry defines a diary entry and its Markdown form. It does no I/O.
 package entry
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
 // Kind says what an entry records.
 type Kind string
@@ -167,4 +171,84 @@ func (t *Tokens) Add(other Tokens) {
 // Total is the sum of all four counts.
 func (t Tokens) Total() int64 {
 	return t.Input + t.CacheRead + t.CacheWrite + t.Output
+}
+
+// The Fields in which an entry gives its totals of lines where its source did
+// not count them for each file.
+const (
+	LinesAddedField   = "lines_added"
+	LinesRemovedField = "lines_removed"
+)
+
+// Lines returns how many lines the entry's work added and removed. It leaves
+// out changes that were only seen in the work tree: they may be anyone's.
+func (e *Entry) Lines() (added, removed int) {
+	for _, file := range e.Files {
+		if !file.Seen {
+			added, removed = added+file.Added, removed+file.Removed
+		}
+	}
+	if added+removed > 0 {
+		return added, removed
+	}
+	totalAdded, _ := e.Fields[LinesAddedField].(float64)
+	totalRemoved, _ := e.Fields[LinesRemovedField].(float64)
+	return int(totalAdded), int(totalRemoved)
+}
+
+// Clone returns a copy of e that can be changed without changing e.
+func (e *Entry) Clone() *Entry {
+	c := *e
+	c.Idle = slices.Clone(e.Idle)
+	c.Prompts = slices.Clone(e.Prompts)
+	c.Replies = slices.Clone(e.Replies)
+	c.Summary = slices.Clone(e.Summary)
+	c.Categories = slices.Clone(e.Categories)
+	c.Errors = slices.Clone(e.Errors)
+	c.Commits = slices.Clone(e.Commits)
+	c.Tokens = slices.Clone(e.Tokens)
+	c.Fields = cloneObject(e.Fields)
+	c.Files = slices.Clone(e.Files)
+	for i, file := range e.Files {
+		c.Files[i].LineHashes = slices.Clone(file.LineHashes)
+	}
+	c.Commands = slices.Clone(e.Commands)
+	for i, command := range e.Commands {
+		if command.Exit != nil {
+			c.Commands[i].Exit = new(*command.Exit)
+		}
+	}
+	c.Tasks = slices.Clone(e.Tasks)
+	for i, task := range e.Tasks {
+		c.Tasks[i].Blocks = slices.Clone(task.Blocks)
+		c.Tasks[i].BlockedBy = slices.Clone(task.BlockedBy)
+		c.Tasks[i].Metadata = cloneObject(task.Metadata)
+	}
+	return &c
+}
+
+func cloneObject(object map[string]any) map[string]any {
+	clone := maps.Clone(object)
+	for key, value := range object {
+		clone[key] = cloneValue(value)
+	}
+	return clone
+}
+
+func cloneValue(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return cloneObject(value)
+	case map[string]string:
+		return maps.Clone(value)
+	case []string:
+		return slices.Clone(value)
+	case []any:
+		clone := slices.Clone(value)
+		for i, item := range value {
+			clone[i] = cloneValue(item)
+		}
+		return clone
+	}
+	return value
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/background"
 )
 
@@ -202,4 +203,58 @@ func (p *pass) locate(j *job) (transcript, bool) {
 		path = reader.Main(path)
 	}
 	return transcript{reader: reader, path: path}, path != ""
+}
+
+// Looking at this many transcripts costs more than recording a turn, so it is not done for each.
+const (
+	manyTranscripts  = 200
+	restBetweenLooks = time.Minute
+)
+
+// missed returns the transcripts that have changed without a job.
+func (p *pass) missed(jobs []*job, known []*source) ([]*source, error) {
+	if !slices.ContainsFunc(jobs, func(j *job) bool { return !j.Skip }) || p.rests(jobs) {
+		return nil, nil
+	}
+	readers := p.readersWhere(func(name string) bool {
+		return slices.ContainsFunc(jobs, func(j *job) bool { return j.Agent == name }) || p.hooked(name)
+	})
+	recent, scanned, err := scanTranscripts(readers, catchUpSince(p.paths), nil)
+	if scanned > manyTranscripts {
+		_ = os.WriteFile(lookedFile(p.paths), []byte("\n"), 0o600) // without it, the next hook looks again
+	}
+	var missed []*source
+	for _, s := range p.unread(recent) {
+		if i := slices.IndexFunc(known, func(other *source) bool { return other.path == s.path }); i >= 0 {
+			known[i].stamp = s.stamp
+			continue
+		}
+		// Its job is saved only if it fails.
+		s.job = &job{Agent: s.reader.Name(), Path: s.path, Time: time.Now()}
+		missed = append(missed, s)
+	}
+	if err != nil {
+		err = fmt.Errorf("look for missed turns: %w", err)
+	}
+	return missed, err
+}
+
+// rests reports whether a long look was taken just now. A session's end always brings another.
+func (p *pass) rests(jobs []*job) bool {
+	info, err := os.Stat(lookedFile(p.paths))
+	return err == nil && time.Since(info.ModTime()).Abs() < restBetweenLooks &&
+		!slices.ContainsFunc(jobs, func(j *job) bool { return j.Ended && !j.Stopped })
+}
+
+func lookedFile(paths config.Paths) string { return filepath.Join(paths.State, "looked") }
+
+// unread returns the transcripts that have grown past their bookmarks.
+func (r *Scribe) unread(list []transcript) []*source {
+	var sources []*source
+	for _, t := range list {
+		if from := readBookmark(r.paths, t.key()); from.Stamp != t.stamp {
+			sources = append(sources, &source{transcript: t, from: from})
+		}
+	}
+	return sources
 }
