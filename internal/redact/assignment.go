@@ -59,12 +59,7 @@ func (t *scan) operator(i int) string {
 	if !oneOf(t.at(i), "=:!?|\xef") || t.has(i, "::") || t.has(i, "://") || t.has(i, ":?") {
 		return ""
 	}
-	for _, operator := range [...]string{"===", "!==", "== ", "!=", "=>", ":=", ":-", "?=", "||", "??", "=", ":", "：", "＝"} {
-		if t.has(i, operator) {
-			return operator
-		}
-	}
-	return ""
+	return t.which(i, "===", "!==", "== ", "!=", "=>", ":=", ":-", "?=", "||", "??", "=", ":", "：", "＝")
 }
 
 // assigned masks the value that follows an operator.
@@ -216,7 +211,8 @@ func (t *scan) plainWords(b binding, start int, first string) int {
 	}
 	// The words of other languages are not known, so any that another follows may start a sentence.
 	mayBeSentence := b.foreign || !all(first, isASCII)
-	if mayBeSentence && !t.endsLine(end) && (!isPassword || !t.endsClause(end)) {
+	endsClause := t.which(end, ",", ".", "，", "。", "、") != ""
+	if mayBeSentence && !t.endsLine(end) && (!isPassword || !endsClause) {
 		return start
 	}
 	isVariable := isIdentifier(first) && (strings.Contains(first, "_") || some(first[1:], isUpper))
@@ -226,11 +222,6 @@ func (t *scan) plainWords(b binding, start int, first string) int {
 		return t.mask(start, end)
 	}
 	return start
-}
-
-// endsClause reports whether a comma or a full stop, of any script, stands at i.
-func (t *scan) endsClause(i int) bool {
-	return oneOf(t.at(i), ",.") || t.has(i, "，") || t.has(i, "。") || t.has(i, "、")
 }
 
 // isFieldValue reports whether a word stands as a variable or a type does in a list of fields.

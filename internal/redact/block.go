@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // minKeyLine is the shortest run of base64 that is taken for a line of a key.
 const minKeyLine = 16
@@ -30,33 +33,20 @@ func (t *scan) privateKey(keyword, end int) int {
 
 	// The next armour line bounds the search, so no text is read twice.
 	length := strings.Index(t.text[body:], "---")
-	if length < 0 {
-		return max(t.keyLines(body), body)
-	}
-	footer := t.skip(body+length, 6, func(c byte) bool { return c == '-' || c == ' ' })
-	if !t.has(footer, "end ") {
+	isArmour := func(c byte) bool { return c == '-' || c == ' ' }
+	if length < 0 || !t.has(t.skip(body+length, 6, isArmour), "end ") {
 		return max(t.keyLines(body), body)
 	}
 	start, stop := trimSpan(t.text, body, body+length)
 	inner := t.text[start:stop]
-	if t.hasKeyLine(start, stop) || some(inner, isAlnum) && !strings.ContainsAny(inner, " \"'`{$<") && !isPlaceholder(strings.ReplaceAll(inner, `\n`, "")) {
+	isOneWord := some(inner, isAlnum) && !strings.ContainsAny(inner, " \"'`{$<")
+	if slices.ContainsFunc(base64Runs(inner), isKeyLine) || isOneWord && !isPlaceholder(strings.ReplaceAll(inner, `\n`, "")) {
 		t.mask(start, stop)
 	}
 	return body + length
 }
 
 func isKeyLine(run string) bool { return len(run) >= minKeyLine && !isWordy(run) }
-
-func (t *scan) hasKeyLine(i, limit int) bool {
-	for ; i < limit; i++ {
-		end := t.skip(i, limit-i, isBase64)
-		if isKeyLine(t.text[i:end]) {
-			return true
-		}
-		i = end
-	}
-	return false
-}
 
 var isArmourHeader = wordSet("Proc-Type DEK-Info Version Comment Charset Hash")
 

@@ -108,14 +108,11 @@ func (p *program) detect(t *scan, name, i int) int {
 func (t *scan) skipToArgument(i int) int {
 	for {
 		i = t.skip(i, unbounded, isBlank)
-		switch {
-		case t.has(i, "\\\n"):
-			i += 2
-		case t.has(i, "\\\r\n"):
-			i += 3
-		default:
+		continuation := t.which(i, "\\\n", "\\\r\n")
+		if continuation == "" {
 			return i
 		}
+		i += len(continuation)
 	}
 }
 
@@ -207,13 +204,8 @@ func (t *scan) explainsFlag(b binding, word string) bool {
 		return false
 	}
 	isUsage := isBlank(t.at(b.end+1)) || strings.ToLower(word) != word && strings.ToUpper(word) == word
-	return b.kind < passwordName || isUsage || isForeignProse(word) || isFlagNoun(word) || !all(t.lineBefore(b.start), isASCII)
-}
-
-func isFlagNoun(word string) bool {
-	return slices.ContainsFunc(strings.Fields("옵션 플래그 인자 参数 选项 オプション フラグ 引数 флаг параметр опци"), func(noun string) bool {
-		return strings.HasPrefix(word, noun)
-	})
+	isFlagNoun := anyOf(strings.HasPrefix, word, strings.Fields("옵션 플래그 인자 参数 选项 オプション フラグ 引数 флаг параметр опци")...)
+	return b.kind < passwordName || isUsage || isForeignProse(word) || isFlagNoun || !all(t.lineBefore(b.start), isASCII)
 }
 
 // htpasswd masks the last argument, which is the password if -b is given.

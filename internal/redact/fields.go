@@ -16,6 +16,15 @@ func Strings(e *entry.Entry, change func(string) string) {
 	changeNames(e, change)
 }
 
+// anyString reports whether a test holds for any of an entry's [Strings].
+func anyString(e *entry.Entry, test func(string) bool) (found bool) {
+	Strings(e, func(s string) string {
+		found = found || test(s)
+		return s
+	})
+	return found
+}
+
 type changer func(string) string
 
 // changeProse visits the fields that hold sentences or commands.

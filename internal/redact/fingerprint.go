@@ -119,12 +119,8 @@ func (v *sieve) find(s string) []span {
 }
 
 // HoldsScrubbed reports whether a scrubbed text is anywhere in an entry.
-func (r *Redactor) HoldsScrubbed(e *entry.Entry) (found bool) {
-	Strings(e, func(text string) string {
-		found = found || r.findsScrubbed(text)
-		return text
-	})
-	return found
+func (r *Redactor) HoldsScrubbed(e *entry.Entry) bool {
+	return anyString(e, r.findsScrubbed)
 }
 
 func (r *Redactor) findsScrubbed(text string) bool {

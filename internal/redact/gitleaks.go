@@ -145,9 +145,6 @@ func (r *gitleaksRule) accepts(t *scan, matchStart, start, end int) bool {
 	}
 	lower := strings.ToLower(secret)
 	return !slices.ContainsFunc(r.allow, func(list allowlist) bool {
-		if slices.ContainsFunc(list.Stopwords, func(word string) bool { return strings.Contains(lower, word) }) {
-			return true
-		}
 		target := secret
 		switch list.Target {
 		case "match":
@@ -155,7 +152,7 @@ func (r *gitleaksRule) accepts(t *scan, matchStart, start, end int) bool {
 		case "line":
 			target = t.lineBefore(start) + t.text[start:t.skip(end, nearby, isInLine)]
 		}
-		return list.regex().MatchString(target)
+		return anyOf(strings.Contains, lower, list.Stopwords...) || list.regex().MatchString(target)
 	})
 }
 

@@ -47,12 +47,14 @@ func (g glob) covers(name string) bool {
 	return doublestar.MatchUnvalidated(g.pattern, name) || strings.HasPrefix(name+"/", g.text)
 }
 
-// checkGlob returns the rule without the space around it, or why it is no glob.
-func checkGlob(key, rule string) (string, error) {
-	if !doublestar.ValidatePattern(strings.ReplaceAll(rule, `\`, "/")) {
-		return "", badRule(key, rule, doublestar.ErrBadPattern)
+// checkGlobs says why one of a key's rules is no glob.
+func checkGlobs(key string, rules []string) error {
+	for _, rule := range rules {
+		if !doublestar.ValidatePattern(strings.ReplaceAll(rule, `\`, "/")) {
+			return badRule(key, rule, doublestar.ErrBadPattern)
+		}
 	}
-	return strings.TrimSpace(rule), nil
+	return nil
 }
 
 // cleanPath gives a path or glob the form in which they are compared: forward

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -47,8 +46,7 @@ var sentenceEndings = strings.Fields("다 요 까 음 함 됨 필수 오류 최�
 // isWideProse reports whether s starts with CJK that reads as a sentence.
 func isWideProse(s string) bool {
 	run := wideRun(s)
-	return strings.ContainsAny(run, sentenceSigns) || utf8.RuneCountInString(run) > 10 ||
-		slices.ContainsFunc(sentenceEndings, func(ending string) bool { return strings.HasSuffix(run, ending) })
+	return strings.ContainsAny(run, sentenceSigns) || utf8.RuneCountInString(run) > 10 || anyOf(strings.HasSuffix, run, sentenceEndings...)
 }
 
 // resumesSentence reports whether the CJK at i follows a value, rather than being more of it.

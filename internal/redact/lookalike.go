@@ -3,6 +3,7 @@ package redact
 import (
 	"iter"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -76,12 +77,11 @@ func isRandom(s string, minLen int) bool {
 		return false
 	}
 	// Names such as TLS_AES_128_GCM are no words either, but come in short pieces.
-	t, longest := scan{text: s}, 0
-	for i := 0; i < len(s); i++ {
-		end := t.skip(i, unbounded, isBase64)
-		longest, i = max(longest, end-i), end
-	}
-	return longest >= 10 && !isPlaceholder(s)
+	return slices.ContainsFunc(base64Runs(s), func(run string) bool { return len(run) >= 10 }) && !isPlaceholder(s)
+}
+
+func base64Runs(s string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return r > unicode.MaxASCII || !isBase64(byte(r)) })
 }
 
 // isPasswordLike reports whether s is unlike any word or number in a sentence.
@@ -162,12 +162,8 @@ func isPlaceholder(s string) bool {
 	if filler := lower[len(rest):]; len(strings.Trim(filler, "-_")) >= 3 && len(rest) <= 12 && (rest == "" || oneOf(filler[0], "-_")) {
 		return true
 	}
-	for _, hint := range [...]string{"your", "replace", "insert", "placeholder", "example", "_here", "-here"} {
-		if strings.Contains(lower, hint) && !some(s, isDigit) && isWordy(s) {
-			return true
-		}
-	}
-	return false
+	hinted := anyOf(strings.Contains, lower, "your", "replace", "insert", "placeholder", "example", "_here", "-here")
+	return hinted && !some(s, isDigit) && isWordy(s)
 }
 
 // isReference reports whether s is filled in by a shell, a template or a format.
@@ -237,7 +233,7 @@ func isExpression(s string) bool {
 	switch rest := t.text[head:]; {
 	case rest == "":
 		return len(t.text) < len(s) && !some(s, isDigit)
-	case strings.HasPrefix(rest, "::"), strings.HasPrefix(rest, "->"), strings.HasPrefix(rest, "?."), strings.HasPrefix(rest, "!("):
+	case anyOf(strings.HasPrefix, rest, "::", "->", "?.", "!("):
 		return true
 	}
 	if rest := t.text[chain:]; rest != "" && oneOf(rest[0], "([{<") {
@@ -266,13 +262,6 @@ func isOrdinaryWord(word string) bool {
 // isProse reports whether word is likelier the next word of a sentence than a value.
 func isProse(word string) bool {
 	word = strings.ToLower(word)
-	if isCommonWord(word) {
-		return true
-	}
-	for _, ending := range [...]string{"ed", "ing", "ly", "tion", "able"} {
-		if strings.HasSuffix(word, ending) && all(word, isLower) && isPronounceable(word) {
-			return true
-		}
-	}
-	return false
+	inflected := anyOf(strings.HasSuffix, word, "ed", "ing", "ly", "tion", "able")
+	return isCommonWord(word) || inflected && isPronounceable(word)
 }

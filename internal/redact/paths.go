@@ -27,21 +27,17 @@ type place struct {
 	hidden []string // the paths of its masked files
 }
 
-func newPathRules(rules []string, home string) (pathRules, error) {
+func newPathRules(rules []string, home string) pathRules {
 	p := pathRules{home: cleanPath(home, "")}
 	for _, rule := range rules {
-		rule, err := checkGlob("redact.path", rule)
-		if err != nil {
-			return p, err
-		}
-		rule = cleanPath(rule, p.home)
+		rule = cleanPath(strings.TrimSpace(rule), p.home)
 		if rule != "" {
 			// Text seldom says where a project's root is, so a relative rule may start anywhere.
 			p.globs = append(p.globs, newGlob(rule, !isRooted(rule)))
 			p.spaces = max(p.spaces, strings.Count(rule, " "))
 		}
 	}
-	return p, nil
+	return p
 }
 
 // placeOf takes the folder that bears the project's name for its root.

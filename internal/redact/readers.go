@@ -92,7 +92,7 @@ func sshpassReadsPassword(args []string) bool {
 	if len(args) > 1 && args[0] == "-f" {
 		return isStandardInput(args[1])
 	}
-	return len(args) > 0 && !strings.HasPrefix(args[0], "-p") && !strings.HasPrefix(args[0], "-e") && !strings.HasPrefix(args[0], "-f")
+	return len(args) > 0 && !anyOf(strings.HasPrefix, args[0], "-p", "-e", "-f")
 }
 
 // isInputOption knows options such as --password-stdin, --with-token and --key-file=-.
@@ -107,9 +107,7 @@ func isInputOption(arg string, rest []string) bool {
 		value = rest[0]
 	}
 	name = strings.ToLower(name)
-	isAboutSecret := slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "key"}, func(part string) bool {
-		return strings.Contains(name, part)
-	})
+	isAboutSecret := anyOf(strings.Contains, name, "pass", "pwd", "secret", "token", "key")
 	if !isAboutSecret || strings.Contains(name, "pub") {
 		return false
 	}

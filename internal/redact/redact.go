@@ -3,9 +3,11 @@
 package redact
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
@@ -63,29 +65,28 @@ func (r Rules) Check() error {
 }
 
 func compile(rules Rules) (*Redactor, error) {
-	r := &Redactor{
-		words:      newWordRules(rules.Words),
-		skipOnWord: rules.SkipOnWord,
-		scrubbed:   newSieves(rules.Scrubbed),
-	}
 	if err := rules.checkEscapes(); err != nil {
 		return nil, err
 	}
+	var patterns []*regexp.Regexp
 	for _, pattern := range rules.Patterns {
 		compiled, err := regexp.Compile(pattern)
 		if err != nil {
 			return nil, badRule("redact.pattern", pattern, err)
 		}
-		r.patterns = append(r.patterns, compiled)
+		patterns = append(patterns, compiled)
 	}
-	var err error
-	if r.paths, err = newPathRules(rules.Paths, rules.Home); err != nil {
+	if err := cmp.Or(checkGlobs("redact.path", rules.Paths), checkGlobs("skip.project", rules.SkipProjects)); err != nil {
 		return nil, err
 	}
-	if r.skips, err = newSkipRules(rules); err != nil {
-		return nil, err
-	}
-	return r, nil
+	return &Redactor{
+		patterns:   patterns,
+		paths:      newPathRules(rules.Paths, rules.Home),
+		words:      newWordRules(rules.Words),
+		skipOnWord: rules.SkipOnWord,
+		skips:      newSkipRules(rules),
+		scrubbed:   newSieves(rules.Scrubbed),
+	}, nil
 }
 
 // checkEscapes refuses \bword and C:\temp as git's config syntax reads them.
@@ -140,7 +141,7 @@ func (r *Redactor) Entry(e *entry.Entry) (keep bool) {
 
 // SkipsEntry reports whether e holds a filter word and the rules say to skip such entries.
 func (r *Redactor) SkipsEntry(e *entry.Entry) bool {
-	return r.skipOnWord && r.words.inEntry(e)
+	return r.skipOnWord && anyString(e, r.words.shownIn)
 }
 
 // masking is the state of one call of Text or Entry.
@@ -218,4 +219,44 @@ func (m *masking) file(f *entry.File) {
 		f.RepoPath = maskedPath
 	}
 	m.count++
+}
+
+// span is a stretch of text and the mask that takes its place.
+type span struct {
+	start, end int
+	mask       string
+}
+
+// replace puts each span's mask in its place, and counts the places. Spans
+// that touch become one, under the mask of the widest rule among them.
+func replace(s string, spans []span) (string, int) {
+	spans = slices.DeleteFunc(spans, func(sp span) bool { return sp.start >= sp.end || withinMask(s, sp) })
+	if len(spans) == 0 {
+		return s, 0
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+
+	var out strings.Builder
+	copied, count := 0, 0
+	for i := 0; i < len(spans); count++ {
+		merged := spans[i]
+		for i++; i < len(spans) && spans[i].start <= merged.end; i++ {
+			merged.end = max(merged.end, spans[i].end)
+			if len(spans[i].mask) > len(merged.mask) {
+				merged.mask = spans[i].mask
+			}
+		}
+		out.WriteString(s[copied:merged.start])
+		out.WriteString(merged.mask)
+		copied = merged.end
+	}
+	out.WriteString(s[copied:])
+	return out.String(), count
+}
+
+// withinMask reports whether sp covers nothing but a mask, or part of one.
+func withinMask(s string, sp span) bool {
+	return slices.ContainsFunc([]string{Mask, maskedPath, redactedText}, func(mask string) bool {
+		return sp.end-sp.start <= len(mask) && strings.Contains(s[max(0, sp.end-len(mask)):min(len(s), sp.start+len(mask))], mask)
+	})
 }

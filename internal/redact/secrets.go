@@ -46,11 +46,7 @@ func newDetectorSet() *detectorSet {
 		{[]string{`" |`, "' |"}, withinReach((*scan).pipedString)},
 		{[]string{"<<"}, withinReach((*scan).hereText)},
 	}}
-	set.detectors = append(set.detectors, terminalDetectors()...)
-	set.detectors = append(set.detectors, outputDetectors()...)
-	set.detectors = append(set.detectors, programDetectors()...)
-	set.detectors = append(set.detectors, vendorDetectors()...)
-	set.detectors = append(set.detectors, gitleaksDetectors()...)
+	set.detectors = slices.Concat(set.detectors, terminalDetectors(), outputDetectors(), programDetectors(), vendorDetectors(), gitleaksDetectors())
 	for i, d := range set.detectors {
 		for _, keyword := range d.keywords {
 			set.keywords, set.owners = append(set.keywords, keyword), append(set.owners, i)
@@ -117,6 +113,16 @@ func (t *scan) at(i int) byte {
 // has reports whether the text goes on with s at i, in any case.
 func (t *scan) has(i int, s string) bool {
 	return i >= 0 && i+len(s) <= len(t.text) && strings.EqualFold(t.text[i:i+len(s)], s)
+}
+
+// which returns the first of the options that the text goes on with at i, or "".
+func (t *scan) which(i int, options ...string) string {
+	for _, option := range options {
+		if t.has(i, option) {
+			return option
+		}
+	}
+	return ""
 }
 
 // unbounded lets a run go on to the end of the text.
@@ -200,6 +206,11 @@ func all(s string, class func(byte) bool) bool {
 
 func some(s string, class func(byte) bool) bool {
 	return !all(s, func(c byte) bool { return !class(c) })
+}
+
+// anyOf reports whether a test such as [strings.HasSuffix] holds for s and any of the parts.
+func anyOf(test func(s, part string) bool, s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return test(s, part) })
 }
 
 // wordSet returns a test for the words in list, which builds its table on first use.

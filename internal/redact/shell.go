@@ -74,12 +74,7 @@ func (t *scan) shellOperator(i int) string {
 	if !oneOf(t.at(i), "|&;()}\r\n") {
 		return ""
 	}
-	for _, operator := range [...]string{"||", "|&", "&&", "\r\n"} {
-		if t.has(i, operator) {
-			return operator
-		}
-	}
-	return t.text[i : i+1]
+	return t.which(i, "||", "|&", "&&", "\r\n", t.text[i:i+1])
 }
 
 // wordEnd returns the end of the word at start. A quote that closes a string

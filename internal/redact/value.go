@@ -17,7 +17,7 @@ func (t *scan) quoted(i int) (start, end, after int, ok bool) {
 	if oneOf(t.at(i), "brfu@") && oneOf(t.at(i+1), `"'`) {
 		i++
 	}
-	quote := t.skip(i, 7, func(c byte) bool { return c == '\\' })
+	quote := t.skip(i, 7, isBackslash)
 	var closer string
 	switch {
 	case t.has(i, `"""`), t.has(i, "'''"):

@@ -8,8 +8,6 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/git-diary/git-diary/entry"
 )
 
 // wordRules are the filter words, folded.
@@ -47,24 +45,12 @@ func fold(s string) string {
 }
 
 func (w wordRules) in(s string) bool {
-	if len(w) == 0 {
-		return false
-	}
-	folded := fold(s)
-	return slices.ContainsFunc(w, func(word string) bool { return strings.Contains(folded, word) })
+	return len(w) > 0 && anyOf(strings.Contains, fold(s), w...)
 }
 
 // shownIn is like in, but sees through terminal codes.
 func (w wordRules) shownIn(s string) bool {
 	return len(w) > 0 && slices.ContainsFunc(readings(s), w.in)
-}
-
-func (w wordRules) inEntry(e *entry.Entry) (found bool) {
-	Strings(e, func(s string) string {
-		found = found || w.shownIn(s)
-		return s
-	})
-	return found
 }
 
 // find returns the sentences that hold a filter word, or a part of one.
