@@ -107,7 +107,8 @@ func (c *Checkout) Blame(ctx context.Context, file string, number int) (Blame, e
 		return Blame{}, fmt.Errorf("%s has no line %d: its last is %d", path, number, len(lines))
 	}
 	b := Blame{Path: path, Text: lines[number-1], Commit: Logged{Time: time.Now()}, File: FileDiff{Path: path}, Index: number - 1}
-	if c.isTracked(ctx, path) {
+	// Git can blame only a tracked file, and only after a first commit.
+	if _, err := c.git.Output(ctx, "ls-files", "--error-unmatch", "--with-tree=HEAD", "--", path); err == nil {
 		return c.blame(ctx, b, lines)
 	}
 	for _, line := range lines {
@@ -130,12 +131,6 @@ func (c *Checkout) read(file string) (path string, lines []string, err error) {
 		return "", nil, fmt.Errorf("%s has no lines: it is empty, binary or unreadable", path)
 	}
 	return path, lines, nil
-}
-
-// isTracked reports whether git can blame a file, which takes a first commit.
-func (c *Checkout) isTracked(ctx context.Context, path string) bool {
-	_, err := c.git.Output(ctx, "ls-files", "--error-unmatch", "--with-tree=HEAD", "--", path)
-	return err == nil
 }
 
 func (c *Checkout) blame(ctx context.Context, b Blame, lines []string) (Blame, error) {

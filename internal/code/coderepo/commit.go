@@ -18,9 +18,8 @@ const (
 
 // CommitInfo is what a commit says about itself.
 type CommitInfo struct {
-	Hash, Subject, Body    string
-	AuthorEmail            string
-	AuthorTime, CommitTime time.Time // in the zones that the commit gives
+	Hash, Subject, Body string
+	CommitTime          time.Time // in the zone that the commit gives
 }
 
 // Commit returns the work in one commit. A merge has no files.
@@ -29,17 +28,16 @@ func (f *Finder) Commit(ctx context.Context, dir, rev string) (Work, CommitInfo,
 	if tree == nil {
 		return Work{}, CommitInfo{}, fmt.Errorf("%s is %w", dir, ErrNoRepository)
 	}
-	output, err := ask(ctx, tree.Root, "log", "-1", "--format=%H%x00%s%x00%ae%x00%aI%x00%cI%x00%b", "--end-of-options", rev+"^{commit}", "--")
+	output, err := ask(ctx, tree.Root, "log", "-1", "--format=%H%x00%s%x00%cI%x00%b", "--end-of-options", rev+"^{commit}", "--")
 	if err != nil {
 		return Work{}, CommitInfo{}, fmt.Errorf("cannot read commit %q in %s: %w", rev, tree.Root, err)
 	}
-	fields := strings.SplitN(validText(output), "\x00", 6)
-	if len(fields) < 6 {
+	fields := strings.SplitN(validText(output), "\x00", 4)
+	if len(fields) < 4 {
 		return Work{}, CommitInfo{}, fmt.Errorf("%q names no commit in %s", rev, tree.Root)
 	}
-	info := CommitInfo{Hash: fields[0], Subject: fields[1], AuthorEmail: fields[2], Body: strings.TrimSpace(fields[5])}
-	info.AuthorTime, _ = time.Parse(time.RFC3339, fields[3])
-	info.CommitTime, _ = time.Parse(time.RFC3339, fields[4])
+	info := CommitInfo{Hash: fields[0], Subject: fields[1], Body: strings.TrimSpace(fields[3])}
+	info.CommitTime, _ = time.Parse(time.RFC3339, fields[2])
 
 	branch := start(func() string { return f.Branch(ctx, tree.Root) })
 	added := start(func() map[string][]string { return addedLines(ctx, tree.Root, info.Hash) })

@@ -3,6 +3,7 @@ package coderepo
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -140,7 +141,8 @@ func TestCommit(t *testing.T) {
 	finder := NewFinder(m.Home)
 	work, info, err := finder.Commit(t.Context(), m.In("sub").Dir, "HEAD")
 	require.NoError(t, err)
-	assert.Equal(t, []string{"Add sizes", "Because.", "dev@example.com", "main"}, []string{info.Subject, info.Body, info.AuthorEmail, work.Branch})
+	assert.Equal(t, []string{"Add sizes", "Because.", "main"}, []string{info.Subject, info.Body, work.Branch})
+	assert.Equal(t, m.Git("log", "-1", "--format=%ct"), strconv.FormatInt(info.CommitTime.Unix(), 10))
 	assert.Equal(t, []string{"deleted README.md +0 -0", "created READ.md +0 -0", `created größe "1".txt +2 -0`}, files(work))
 	assert.Equal(t, map[string][]string{`größe "1".txt`: {"++ one", "-- two"}}, work.Code)
 	assert.Equal(t, work.Commits, finder.CommitsSince(t.Context(), m.Dir, since))

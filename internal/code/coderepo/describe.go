@@ -98,7 +98,8 @@ func compare(ctx context.Context, dir string, commits []revision) (diffs map[str
 		hashes, comparisons = append(hashes, commit.hash), append(comparisons, commit.comparison())
 	}
 	ids := start(func() map[string]string { return PatchIDs(ctx, dir, hashes) })
-	files, whole := changedFiles(ctx, dir, comparisons)
+	changes, whole := askLong(ctx, dir, comparisons, diffTree("-z", "--raw", "--numstat")...)
+	files := parseChanges(changes)
 	diffs = map[string]diff{}
 	for _, hash := range hashes {
 		diffs[hash] = diff{patchID: ids()[hash], files: files[hash][:min(len(files[hash]), maxCommitFiles)]}

@@ -26,7 +26,7 @@ func diffTree(format ...string) []string {
 func PatchIDs(ctx context.Context, dir string, hashes []string) map[string]string {
 	var output string
 	var err error
-	whole := len(hashes) > 0 && stream(ctx, dir, strings.Join(hashes, "\n")+"\n", func(patches io.Reader) {
+	whole := len(hashes) > 0 && stream(ctx, dir, hashes, func(patches io.Reader) {
 		ctx, cancel := context.WithTimeout(ctx, deadline)
 		defer cancel()
 		output, err = client(dir).Pipe(ctx, patches, "patch-id", "--stable")
@@ -42,14 +42,7 @@ func PatchIDs(ctx context.Context, dir string, hashes []string) map[string]strin
 	return ids
 }
 
-// changedFiles returns the files of commits, by hash, with paths from the root.
-// A hash may be followed by a space and the commit to compare it with.
-func changedFiles(ctx context.Context, dir string, commits []string) (files map[string][]entry.File, whole bool) {
-	output, whole := askLong(ctx, dir, strings.Join(commits, "\n")+"\n", diffTree("-z", "--raw", "--numstat")...)
-	return parseChanges(output), whole
-}
-
-// parseChanges reads git's --raw --numstat -z.
+// parseChanges reads git's --raw --numstat -z: the files of commits, by hash, with paths from the root.
 func parseChanges(output string) map[string][]entry.File {
 	next := func() (field string) {
 		field, output, _ = strings.Cut(output, "\x00")
@@ -96,7 +89,7 @@ func parseChanges(output string) map[string][]entry.File {
 
 // addedLines returns the lines that commits add, by path from the root.
 func addedLines(ctx context.Context, dir string, commits ...string) map[string][]string {
-	patch, _ := askLong(ctx, dir, strings.Join(commits, "\n")+"\n", diffTree("--unified=0")...)
+	patch, _ := askLong(ctx, dir, commits, diffTree("--unified=0")...)
 	added := map[string][]string{}
 	for _, file := range parsePatch(patch) {
 		if lines := file.added(); lines != nil {

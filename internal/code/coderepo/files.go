@@ -72,9 +72,6 @@ func (ts *trails) at(path string, existed bool) (t *trail, first bool) {
 	if t := ts.byPath[path]; t != nil {
 		return t, false
 	}
-	if ts.byPath == nil {
-		ts.byPath = map[string]*trail{}
-	}
 	t = &trail{path: path, existed: existed, exists: existed}
 	ts.inOrder, ts.byPath[path] = append(ts.inOrder, t), t
 	return t, true
@@ -159,7 +156,7 @@ func (t *trail) remove() {
 func (ts *trails) below(dir string) []*trail {
 	var found []*trail
 	for _, t := range ts.inOrder {
-		if _, inside := within(dir, t.path); inside {
+		if isWithin(dir, t.path) {
 			found = append(found, t)
 		}
 	}
@@ -229,10 +226,7 @@ func (ts *trails) infer(path string, existed bool) *trail {
 }
 
 func (ts *trails) isSwept(path string) bool {
-	return slices.ContainsFunc(ts.swept, func(dir string) bool {
-		_, inside := within(dir, path)
-		return inside
-	})
+	return slices.ContainsFunc(ts.swept, func(dir string) bool { return isWithin(dir, path) })
 }
 
 // commit enters a file of one of the turn's commits, which come oldest first.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // detached stands for the branch when none is checked out.
@@ -136,6 +137,11 @@ func within(dir, path string) (string, bool) {
 	return strings.TrimPrefix(rest, "/"), true
 }
 
+func isWithin(dir, path string) bool {
+	_, inside := within(dir, path)
+	return inside
+}
+
 func absolute(dir string) string {
 	if path, err := filepath.Abs(dir); err == nil && dir != "" {
 		return path
@@ -146,4 +152,27 @@ func absolute(dir string) string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// memo computes the value for each key once, however many ask at a time.
+type memo[K comparable, V any] struct {
+	values sync.Map
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	value, ok := m.values.Load(key)
+	if !ok {
+		value, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return value.(func() V)()
+}
+
+// start computes a value in the background, and returns a function that waits for it.
+func start[V any](compute func() V) func() V {
+	result := sync.OnceValue(compute)
+	go func() {
+		defer func() { _ = recover() }() // the caller of result gets the panic
+		result()
+	}()
+	return result
 }

@@ -37,13 +37,13 @@ func ask(ctx context.Context, dir string, args ...string) (string, error) {
 	return client(dir).Output(ctx, args...)
 }
 
-// stream hands git's output to read, and reports whether git got to its end.
-func stream(ctx context.Context, dir, input string, read func(io.Reader), args ...string) bool {
+// stream gives git lines of input, hands its output to read, and reports whether git got to its end.
+func stream(ctx context.Context, dir string, input []string, read func(io.Reader), args ...string) bool {
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	cmd := client(dir).Command(ctx, args...)
-	if input != "" {
-		cmd.Stdin = strings.NewReader(input)
+	if len(input) > 0 {
+		cmd.Stdin = strings.NewReader(strings.Join(input, "\n") + "\n")
 	}
 	output, err := cmd.StdoutPipe()
 	if err != nil || cmd.Start() != nil {
@@ -56,7 +56,7 @@ func stream(ctx context.Context, dir, input string, read func(io.Reader), args .
 }
 
 // askLong runs git for an answer of any length, and keeps the first [maxOutput] bytes.
-func askLong(ctx context.Context, dir, input string, args ...string) (output string, whole bool) {
+func askLong(ctx context.Context, dir string, input []string, args ...string) (output string, whole bool) {
 	var text []byte
 	whole = stream(ctx, dir, input, func(r io.Reader) { text, _ = io.ReadAll(io.LimitReader(r, maxOutput)) }, args...)
 	return string(text), whole && len(text) < maxOutput

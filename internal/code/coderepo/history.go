@@ -43,7 +43,7 @@ func (f *Finder) reflog(ctx context.Context, tree *worktree, since time.Time, re
 		if recent {
 			limit = recentMoves
 		}
-		output, _ := askLong(context.WithoutCancel(ctx), tree.Root, "",
+		output, _ := askLong(context.WithoutCancel(ctx), tree.Root, nil,
 			"log", "--walk-reflogs", "--max-count="+strconv.Itoa(limit), "--date=unix", "--format=%H%x00%gd%x00%gs%x00%s", "HEAD", "--")
 		if recent {
 			return byTime(parseReflog(output))
@@ -120,7 +120,7 @@ func (f *Finder) authored(ctx context.Context, tree *worktree, since time.Time, 
 		if email == "" {
 			return nil
 		}
-		output, _ := askLong(ctx, tree.dir(), "", "log", "--reverse", "--format=%H%x00%at%x00%s",
+		output, _ := askLong(ctx, tree.dir(), nil, "log", "--reverse", "--format=%H%x00%at%x00%s",
 			"--fixed-strings", "--regexp-ignore-case", "--author=<"+email+">", "--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10),
 			"--ignore-missing", "--branches", "--remotes", "--tags", "HEAD", "--")
 		return byTime(parseRevisions(output))

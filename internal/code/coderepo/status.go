@@ -38,7 +38,7 @@ func (f *Finder) status(ctx context.Context, folder folder) *status {
 	if root == f.realHome {
 		untracked = "-uno"
 	}
-	output, whole := askLong(ctx, root, "",
+	output, whole := askLong(ctx, root, nil,
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=all", untracked)
 	if !whole || strings.Count(output, "\x00") > maxDirty {
 		return nil

@@ -59,7 +59,7 @@ func (c *command) wroteBeforeFailing(write shell.Write) bool {
 
 // Work returns what a turn did. In a backfill live is nil.
 func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
-	s := &survey{Finder: f, turn: turn}
+	s := &survey{Finder: f, turn: turn, files: trails{byPath: map[string]*trail{}}}
 	dirty := func() *status { return nil }
 	if live != nil {
 		s.live = &Live{From: cmp.Or(live.From, turn.Start), To: cmp.Or(live.To, time.Now()), Baseline: live.Baseline}
@@ -96,7 +96,7 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 func (s *survey) visit(ctx context.Context, dir string) *worktree {
 	folder := s.folder(dir)
 	tree := s.repository(ctx, folder)
-	if _, inside := within(s.own.Root, folder.path); inside && (tree == nil || len(tree.Root) <= len(s.own.Root)) {
+	if isWithin(s.own.Root, folder.path) && (tree == nil || len(tree.Root) <= len(s.own.Root)) {
 		return s.own
 	}
 	return s.note(tree)
@@ -192,11 +192,7 @@ func (s *survey) listFiles(ctx context.Context, work *Work) {
 
 // holds reports whether a path is one of a project's files, and not git's.
 func (t *worktree) holds(path string) bool {
-	if t == nil {
-		return false
-	}
-	_, internal := within(filepath.Join(t.Root, ".git"), path)
-	return !internal
+	return t != nil && !isWithin(filepath.Join(t.Root, ".git"), path)
 }
 
 // distinct drops repeats and keeps the order.

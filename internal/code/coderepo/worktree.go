@@ -141,7 +141,7 @@ func (s *survey) count(ctx context.Context, root string, files []dirtyFile, clea
 		return
 	}
 	args := []string{"-c", "core.bigFileThreshold=1m", "diff-index", "--unified=0", "--no-ext-diff", "--no-textconv", "HEAD", "--"}
-	patch, whole := askLong(ctx, root, "", append(args, tracked...)...)
+	patch, whole := askLong(ctx, root, nil, append(args, tracked...)...)
 	if !whole {
 		return
 	}
