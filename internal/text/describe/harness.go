@@ -20,10 +20,8 @@ func withoutHarness(text string) string {
 			_, text, _ = strings.Cut(text, "\n")
 		}
 	}
-	for _, whole := range []string{"This session is being continued from", "# AGENTS.md instructions for"} {
-		if strings.HasPrefix(text, whole) {
-			return ""
-		}
+	if strings.HasPrefix(text, "This session is being continued from") || strings.HasPrefix(text, "# AGENTS.md instructions for") {
+		return ""
 	}
 	return text
 }

@@ -33,7 +33,7 @@ func words(l lang.Language) []string {
 	day := time.Date(2026, 7, 1, 0, 0, 0, 0, time.UTC)
 	files := func(n int) string { return l.Count(n, "file", "files", "파일 %s개") }
 	return []string{
-		l.Date(day), l.LongDate(day), l.Month(day), l.Weekday(time.Sunday), l.ShortWeekday(time.Saturday),
+		l.Date(day), l.LongDate(day), l.Month(day), l.LongDate(day.AddDate(0, 0, 4)), l.Date(day.AddDate(0, 0, 3)),
 		files(0), files(1), files(1200),
 		l.Duration(0), l.Duration(59600 * time.Millisecond), l.Duration(-167 * time.Second),
 		l.Duration(2*time.Hour - time.Second), l.Duration(26*time.Hour + 5*time.Minute),
@@ -43,11 +43,13 @@ func words(l lang.Language) []string {
 
 func TestWords(t *testing.T) {
 	assert.Equal(t, []string{
-		"Wed, 1 Jul 2026", "Wednesday, 1 July 2026", "July 2026", "Sunday", "Sat", "0 files", "1 file", "1,200 files",
+		"Wed, 1 Jul 2026", "Wednesday, 1 July 2026", "July 2026", "Sunday, 5 July 2026", "Sat, 4 Jul 2026",
+		"0 files", "1 file", "1,200 files",
 		"0s", "1m", "-2m 47s", "2h", "26h 5m", "just now", "1 minute ago", "3 hours ago", "2 days ago",
 	}, words(lang.English))
 	assert.Equal(t, []string{
-		"2026년 7월 1일 (수)", "2026년 7월 1일 수요일", "2026년 7월", "일요일", "토", "파일 0개", "파일 1개", "파일 1,200개",
+		"2026년 7월 1일 (수)", "2026년 7월 1일 수요일", "2026년 7월", "2026년 7월 5일 일요일", "2026년 7월 4일 (토)",
+		"파일 0개", "파일 1개", "파일 1,200개",
 		"0초", "1분", "-2분 47초", "2시간", "26시간 5분", "방금", "1분 전", "3시간 전", "2일 전",
 	}, words(lang.Korean))
 	assert.Equal(t, words(lang.English), words(""))

@@ -1,14 +1,13 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // commits reports whether a git command of this name can make a commit.
 func commits(verb string) bool {
-	switch verb {
-	case "commit", "merge", "pull", "cherry-pick", "revert", "am":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"commit", "merge", "pull", "cherry-pick", "revert", "am"}, verb)
 }
 
 func (w *walker) git(arguments, input []string, s scope, m mode) {

@@ -66,11 +66,7 @@ func MayAct(text string) bool {
 		return true
 	}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '-' && (r < 'A' || r > 'z' || r > 'Z' && r < 'a') }) {
-		switch word {
-		case "cd", "pushd", "-C", "tee", "sed", "gsed", "rm", "mv", "cp", "touch":
-			return true
-		}
-		if commits(word) {
+		if commits(word) || slices.Contains([]string{"cd", "pushd", "-C", "tee", "sed", "gsed", "rm", "mv", "cp", "touch"}, word) {
 			return true
 		}
 	}
@@ -189,11 +185,11 @@ func (w *walker) binary(command *syntax.BinaryCmd, s *scope, m mode) {
 		if m.checked || dependable(command.X) {
 			w.statement(command.Y, s, m, nil)
 		} else {
-			w.unsure(command.Y, s, m)
+			w.perhaps(command.Y, s, mode{loop: m.loop})
 		}
 	case syntax.OrStmt:
 		w.statement(command.X, s, mode{loop: m.loop}, nil)
-		w.unsure(command.Y, s, m)
+		w.perhaps(command.Y, s, mode{loop: m.loop})
 	default:
 		first := m
 		first.checked = false
@@ -202,16 +198,7 @@ func (w *walker) binary(command *syntax.BinaryCmd, s *scope, m mode) {
 	}
 }
 
-// unsure follows a statement that may not have run.
-func (w *walker) unsure(statement *syntax.Stmt, s *scope, m mode) {
-	before := s.dir
-	w.statement(statement, s, mode{loop: m.loop}, nil)
-	if s.dir != before {
-		s.dir = ""
-	}
-}
-
-// perhaps follows the statements inside a condition, loop or function.
+// perhaps follows a statement, or those inside another node, that may not have run.
 func (w *walker) perhaps(node syntax.Node, s *scope, m mode) {
 	before := s.dir
 	syntax.Walk(node, func(node syntax.Node) bool {
