@@ -1,5 +1,5 @@
 // Package config reads and writes the user's settings, which are in git-config
-// syntax. Each feature defines its keys in a file of its own.
+// syntax. Related keys are defined in one file.
 package config
 
 import (
@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -245,4 +246,33 @@ func (c *Config) rewrite(ctx context.Context, change func([]byte) ([]byte, error
 		return err
 	}
 	return c.Reload()
+}
+
+// A comment names the rules and routes that the file had when git-diary last
+// held it against the user's orders. It tells an edit from an older copy of the file.
+const stampPrefix = "# git-diary last saw the rules "
+
+// Stamp returns what [Config.SetStamp] left in the file, or "".
+func (c *Config) Stamp() string { return c.stamp }
+
+func stampIn(text string) string {
+	_, rest, _ := strings.Cut(text, stampPrefix)
+	stamp, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(stamp)
+}
+
+// SetStamp replaces the stamp; "" removes it. It goes last, so that a file which was cut short lacks it.
+func (c *Config) SetStamp(ctx context.Context, stamp string) error {
+	return c.rewrite(ctx, func(data []byte) ([]byte, error) {
+		var text strings.Builder
+		for line := range strings.Lines(string(data)) {
+			if !strings.HasPrefix(line, stampPrefix) {
+				text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+			}
+		}
+		if stamp != "" {
+			text.WriteString(stampPrefix + stamp + "\n")
+		}
+		return []byte(text.String()), nil
+	})
 }

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"path/filepath"
 	"strings"
 )
 
@@ -34,20 +33,4 @@ func memoryCategory(value string) (string, error) {
 		return "", errors.New("start it with a name that has no slash")
 	}
 	return strings.TrimSpace(value), nil
-}
-
-func atLeastOne(value string) (string, error) {
-	if value, err := count(value); err == nil && value != "0" {
-		return value, nil
-	}
-	return "", errors.New("use a whole number above 0")
-}
-
-// fullPath refuses a folder that would depend on where a command is run.
-func fullPath(value string) (string, error) {
-	value = strings.TrimSpace(value)
-	if value != "" && !filepath.IsAbs(value) && !strings.HasPrefix(filepath.ToSlash(value), "~/") {
-		return "", errors.New("use a full path, or one that starts with ~/")
-	}
-	return value, nil
 }

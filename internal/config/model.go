@@ -39,3 +39,30 @@ func (c *Config) Model(feature Setting) (llm.Settings, error) {
 		URL: c.Get(ModelURL), Key: c.Get(ModelKey), Timeout: c.Duration(ModelTimeout),
 	}, errors.Join(badProvider, badTimeout)
 }
+
+// The journal. The aliases are the keys of nightcap's config.json.
+var (
+	JournalName    = define(Setting{Key: "journal.name", Aliases: []string{"name"}, Help: "Whose journal it is, if not user.name"})
+	JournalSpeaker = define(Setting{
+		Key: "journal.speaker", Default: "USER", Aliases: []string{"speaker_label"}, Help: "What marks your lines in the text that the model reads",
+	})
+	JournalVoice = define(Setting{Key: "journal.voice", Aliases: []string{"voice"}, Help: "How the journal should sound"})
+	JournalModel = define(Setting{Key: "journal.model", Aliases: []string{"model"}, Help: "The model that writes the journal, if not model.name"})
+	JournalDir   = define(Setting{
+		Key: "journal.dir", Aliases: []string{"journal_dir"}, Check: fullPath, Help: "A folder that gets each journal entry as a Markdown file",
+	})
+)
+
+// The model that an agent may consult.
+var (
+	ConsultModel = define(Setting{
+		Key: "consult.model", Multi: true, Help: "A model that an agent may ask with consult_model; without one that tool is off",
+	})
+	ConsultProvider = define(Setting{
+		Key: "consult.provider", Default: "anthropic", Check: oneOf(append(modelAPIs(), modelCommands()...)...),
+		Help: "Who runs those models: an API (anthropic, openai, google, local) or a command (" + strings.Join(modelCommands(), ", ") + ")",
+	})
+	ConsultURL   = define(Setting{Key: "consult.url", Help: "The address of that API, if it is not the provider's own"})
+	ConsultKey   = define(Setting{Key: "consult.key", Secret: true, Help: "The key of that API, instead of its usual variable"})
+	ConsultLimit = define(Setting{Key: "consult.limit", Default: "10", Check: count, Help: "The most consultations in 24 hours"})
+)

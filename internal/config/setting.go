@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -152,4 +153,29 @@ func oneOf(allowed ...string) func(string) (string, error) {
 		}
 		return "", fmt.Errorf("use %s", strings.Join(allowed, " or "))
 	}
+}
+
+// period is a duration that is not zero.
+func period(value string) (string, error) {
+	value, err := duration(value)
+	if length, _ := parseDuration(value); err != nil || length == 0 {
+		return "", errors.New("use a length of time above zero, such as 30m or 2h")
+	}
+	return value, nil
+}
+
+func atLeastOne(value string) (string, error) {
+	if value, err := count(value); err == nil && value != "0" {
+		return value, nil
+	}
+	return "", errors.New("use a whole number above 0")
+}
+
+// fullPath refuses a folder that would depend on where a command is run.
+func fullPath(value string) (string, error) {
+	value = strings.TrimSpace(value)
+	if value != "" && !filepath.IsAbs(value) && !strings.HasPrefix(filepath.ToSlash(value), "~/") {
+		return "", errors.New("use a full path, or one that starts with ~/")
+	}
+	return value, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ func runsJob(id string) func(string) bool {
 }
 
 func (c cron) activate(ctx context.Context, p plan) error {
-	if !onPath("crontab") {
+	if _, err := exec.LookPath("crontab"); err != nil {
 		return errors.New("there is no crontab program on PATH: install cron, or use a systemd login session")
 	}
 	lines, err := readCrontab(ctx)
@@ -90,7 +91,7 @@ func (c cron) activate(ctx context.Context, p plan) error {
 }
 
 func (cron) installed(ctx context.Context, id string) (bool, error) {
-	if !onPath("crontab") {
+	if _, err := exec.LookPath("crontab"); err != nil {
 		return false, nil
 	}
 	lines, err := readCrontab(ctx)

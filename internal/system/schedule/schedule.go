@@ -3,12 +3,16 @@
 package schedule
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 )
 
 // Scheduler manages one user's jobs.
@@ -171,4 +175,21 @@ func (s Scheduler) find(ctx context.Context, name string) (id string, holders []
 		err = errors.Join(err, unknown)
 	}
 	return id, holders, err
+}
+
+// run calls a scheduler's own program. Its error holds what the program said, in English.
+func run(ctx context.Context, stdin, program string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), "LC_ALL=C"), strings.NewReader(stdin), &stderr, time.Second
+	output, err := cmd.Output()
+	if said := strings.TrimSpace(stderr.String()); err != nil && said != "" {
+		return "", fmt.Errorf("%s %s: %s (%w)", program, strings.Join(args, " "), said, err)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w", program, strings.Join(args, " "), err)
+	}
+	return string(output), nil
 }

@@ -1,7 +1,5 @@
 package config
 
-import "errors"
-
 // When an agent is invited to reflect.
 var (
 	CheckinHeartbeat = define(Setting{
@@ -24,11 +22,17 @@ var (
 	})
 )
 
-// period is a duration that is not zero.
-func period(value string) (string, error) {
-	value, err := duration(value)
-	if length, _ := parseDuration(value); err != nil || length == 0 {
-		return "", errors.New("use a length of time above zero, such as 30m or 2h")
-	}
-	return value, nil
-}
+// What an agent may recall.
+var (
+	RecallScope = define(Setting{
+		Key: "recall.scope", Default: "project", Check: oneOf("project", "all"),
+		Help: "With all, an agent may recall every project, not only the one that it works in",
+	})
+	RecallProject = define(Setting{
+		Key: "recall.project", Multi: true, Help: "A project, by name or origin, that an agent may recall from any other",
+	})
+	RecallStart = define(Setting{
+		Key: "recall.start", Default: "false", Check: boolean,
+		Help: "Start each session with a few lines on where the project's work stopped",
+	})
+)
