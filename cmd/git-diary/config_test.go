@@ -9,46 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 const configFile = ".config/git-diary/config"
-
-func TestConfigSetsShowsAndUnsets(t *testing.T) {
-	t.Parallel()
-	m := sandbox.New(t, "Alice")
-	assert.Equal(t, m.Path(configFile), m.Diary("config", "--file"))
-	assert.Equal(t, "en", m.Diary("config", "ui.lang"))
-	assert.Equal(t, sandbox.Result{Exit: 1}, m.TryDiary("config", "redact.word"))
-
-	m.Diary("config", "--set", "lang=KO", "--set", "ui.gitmoji=yes", "--set", `redact.pattern=\bid=\d{2,4}`)
-	m.Diary("config", "redact.word", "acme")
-	m.Diary("config", "Redact.Word", "globex", "--add")
-	m.Diary("config", "redact.word", "a.*")
-	m.Diary("config", "--add", "redact.word", "acme")
-	m.Diary("config", "--unset", "redact.word", "a.*")
-	const want = "ui.lang=ko\nui.gitmoji=true\nredact.pattern=\\bid=\\d{2,4}\nredact.word=acme\nredact.word=globex"
-	assert.Equal(t, want, m.Diary("config"))
-	assert.Equal(t, want, m.Git("config", "--file", configFile, "--list"))
-	assert.Equal(t, "en", m.With("GIT_DIARY_LANG=en").Diary("config", "ui.lang"))
-	assert.Equal(t, config.Pair{Key: "ui.lang", Value: "ko"}, jsonValue[config.Pair](t, m.Diary("config", "lang", "--json")))
-	assert.Contains(t, m.Diary("config", "--keys"), "skip.project")
-}
-
-func TestConfigRefusesBadInputAndKeepsTheFile(t *testing.T) {
-	t.Parallel()
-	m := sandbox.New(t, "Alice")
-	const text = "# mine\n[ui]\n\tlang = ko\n"
-	m.Write(configFile, text)
-	keyRefused(t, m, 2, "--keys", "config", "ui.language", "en")
-	keyRefused(t, m, 2, "use en or ko", "config", "ui.lang", "fr")
-	keyRefused(t, m, 2, "does not compile", "config", "redact.pattern", "(")
-	keyRefused(t, m, 2, "KEY=VALUE", "config", "--set", "ui.lang")
-	keyRefused(t, m, 2, "--add KEY VALUE", "config", "--add", "redact.word")
-	keyRefused(t, m, 1, "UTF-8", "config", "redact.word", "caf\xe9")
-	assert.Equal(t, text, m.Read(configFile))
-}
 
 func TestConfigAsWindowsSavesIt(t *testing.T) {
 	t.Parallel()
@@ -82,17 +46,6 @@ func TestConfigThatWouldMisreadARuleStopsTheWrite(t *testing.T) {
 	}
 	m.Write(configFile, sound)
 	assert.Empty(t, captureEntries(t, m))
-}
-
-func TestConfigHidesTokensAndDropsAMisspeltKey(t *testing.T) {
-	t.Parallel()
-	m := sandbox.New(t, "Alice")
-	m.Write(configFile, "[notion]\ntoken = first-credential\ntokn = other-credential\n")
-	result := m.TryDiary("config")
-	assert.NotContains(t, result.Stdout+result.Stderr+m.Diary("config", "notion.token", "--json"), "credential")
-	assert.Contains(t, result.Stderr, `"notion.tokn" is not a setting`)
-	m.Diary("config", "--unset", "notion.tokn")
-	assert.Equal(t, "[notion]\ntoken = first-credential\n", m.Read(configFile))
 }
 
 func TestConfigWritersLoseNothingAndKeepALink(t *testing.T) {

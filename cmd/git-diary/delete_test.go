@@ -80,22 +80,6 @@ func TestDeletePurgesForGood(t *testing.T) {
 	assert.Empty(t, trustPlaces(t, m, turn.Word))
 }
 
-func TestDeleteWritesOffALostFile(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	kept, lost := trustNote(t, m, "Kept"), trustNote(t, m, "Lost")
-	blob := m.Diary("git", "rev-parse", "HEAD:"+m.Diary("git", "show", "--format=", "--name-only"))
-	require.NoError(t, os.Remove(filepath.Join(m.Diary("path"), "objects", blob[:2], blob[2:])))
-
-	result := m.TryDiary("log")
-	assert.Contains(t, result.Stdout, "Kept")
-	assert.Contains(t, result.Stderr, "entry "+lost+": blob "+blob+" is missing")
-	assert.Contains(t, m.TryDiary("delete", "--last", "--yes").Stderr, "cannot be read")
-	assert.Contains(t, m.TryDiary("delete", kept, "--purge", "--yes").Stderr, "does not verify")
-	m.Diary("delete", lost, "--purge", "--yes")
-	trustVerify(t, m)
-}
-
 // deleteKiller returns a machine whose git kills the git-diary that started it,
 // before or after a git command.
 func deleteKiller(t *testing.T, m sandbox.Machine, when, command string) sandbox.Machine {

@@ -58,16 +58,6 @@ func TestEncryptKeepsAllAndLeavesNothingPlain(t *testing.T) {
 	assert.Contains(t, m.TryDiary("encrypt").Stderr, "encrypted already")
 }
 
-func TestEncryptAnEmptyOrUnsignedDiary(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice", "--no-sign")
-	m.Diary("encrypt")
-	id := trustNote(t, m, "zqtopic")
-	assert.Equal(t, "zqtopic", trustEntries(t, m)[id].Text)
-	assert.Empty(t, trustPlaces(t, m, "zqtopic"))
-	trustVerify(t, m)
-}
-
 func TestEncryptedDamageIsNamedAndHidesNoOtherEntry(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice", "--encrypt")

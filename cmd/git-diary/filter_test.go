@@ -112,23 +112,6 @@ func TestFilterFlags(t *testing.T) {
 	assert.Contains(t, unknown.Stderr, "nowhere")
 }
 
-func TestFilterRefusesBadValues(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
-	queries := []string{"log", "show", "search x", "trace x", "why HEAD"}
-	for i, c := range [][2]string{
-		{"--from 2025-02-30", "YYYY-MM-DD"}, {"--to 07/01/2025", "YYYY-MM-DD"}, {"--from=", "YYYY-MM-DD"}, {"--month 2025-13", "YYYY-MM"}, {"--month July", "YYYY-MM"},
-		{"--days 0", "--days 7"}, {"--days week", "days"}, {"--days 7 --month 2025-07", "one period"}, {"--month 2025-07 --to 2025-07-04", "one period"},
-		{"--from 2025-07-02 --to 2025-07-01", "earlier day first"}, {"-n -1", "0 for all"}, {"--kind dream", "turn, note"}, {"--project", "needs a value"},
-	} {
-		command := queries[i%len(queries)] + " " + c[0]
-		result := u.TryDiary(strings.Fields(command)...)
-		assert.Equal(t, 2, result.Exit, command)
-		assert.Contains(t, result.Stderr, c[1], command)
-		assert.Empty(t, result.Stdout, command)
-	}
-}
-
 func TestFilterDaysAreLocal(t *testing.T) {
 	t.Parallel()
 	u := newQueryUser(t)

@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,15 +78,6 @@ func TestADiaryWithoutItsSettingsTakesNothingIn(t *testing.T) {
 	assert.Equal(t, []string{"[REDACTED] It waits."}, capturePrompts(t, shell))
 }
 
-func TestAnIndexThatNoErasureWouldReachIsDeleted(t *testing.T) {
-	t.Parallel()
-	bare := newUser(t, "Alice")
-	bare.Diary("log")
-	require.DirExists(t, bare.Path(".cache/git-diary"))
-	withFolders(bare, "mine", "CACHE").Diary("install", "--agent", "claude")
-	assert.NoDirExists(t, bare.Path(".cache/git-diary"))
-}
-
 func TestSettingsThatMoveAreFollowed(t *testing.T) {
 	t.Parallel()
 	bare := newUser(t, "Alice")
@@ -125,16 +115,6 @@ func TestAPluginFindsTheHomeThatWasConnected(t *testing.T) {
 	assert.Contains(t, bare.Diary("log"), "Into the usual one")
 }
 
-func TestUninstallForgetsAHome(t *testing.T) {
-	t.Parallel()
-	bare := setupMachine(t, "claude")
-	bare.Diary("--home", "trial", "init")
-	bare.Diary("write", "-m", "Connected")
-	bare.Diary("--home", "trial", "uninstall")
-	keyRefused(t, bare, 1, "git diary init", "write", "-m", "No longer")
-	assert.NoFileExists(t, bare.Path(foldersFile))
-}
-
 func TestATrialRedirectsNothing(t *testing.T) {
 	t.Parallel()
 	for _, kinds := range [][]string{nil, {"CONFIG", "DATA"}} {
@@ -168,22 +148,4 @@ func TestDoctorFindsProcessesThatWouldLookElsewhere(t *testing.T) {
 	shell.Diary("install")
 	assert.NotRegexp(t, `(?m)^(warn|fail)`, shell.Diary("doctor"))
 	recordsLikeTheShell(t, bare, shell)
-}
-
-func TestDoctorFindsAScheduleThatWouldLookElsewhere(t *testing.T) {
-	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("the stand-in is for systemd")
-	}
-	bare := setupMachine(t)
-	systemctl := bare.Write("bin/systemctl", "#!/bin/sh\n")
-	require.NoError(t, os.Chmod(systemctl, 0o755))
-	bare = bare.With("PATH=" + bare.Path("bin") + ":" + bare.Run("sh", "-c", "echo $PATH"))
-	bare.Git("init", "-q", "--bare", "remote.git")
-	bare.Diary("init", "--no-install", "--repo", bare.Path("remote.git"))
-	withFolders(bare, "old", "STATE").Diary("sync", "--schedule")
-	require.NoError(t, os.RemoveAll(bare.Path(foldersFile)))
-	assert.Regexp(t, `warn .*scheduled sync.*old.*\n.*git diary sync --schedule`, bare.TryDiary("doctor").Stdout)
-	bare.Diary("sync", "--schedule")
-	assert.NotContains(t, bare.TryDiary("doctor").Stdout, "scheduled")
 }

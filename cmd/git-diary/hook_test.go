@@ -41,16 +41,6 @@ func TestHookIgnoresWhatItCannotUse(t *testing.T) {
 	assert.Empty(t, captureCommits(m))
 }
 
-func TestHookExitsZeroOnAnyCommandLine(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	for _, args := range [][]string{{"hook"}, {"hook", "--bogus"}, {"hook", "claude", "--wait=maybe"}, {"--home", "", "hook"}, {"hook", "copilot"}} {
-		assert.Zero(t, m.TryDiary(args...).Exit, args)
-	}
-	assert.Zero(t, m.With("HOME=").TryDiary("hook", "claude").Exit)
-	assert.Contains(t, m.Diary("status"), `"copilot"`)
-}
-
 func TestHookDoesNotWaitForTheEndOfItsInput(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice")

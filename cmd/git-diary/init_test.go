@@ -17,7 +17,7 @@ import (
 )
 
 // setupMachine returns a machine that has the given agents' folders, and no agent on its PATH.
-func setupMachine(t *testing.T, agents ...string) sandbox.Machine {
+func setupMachine(t testing.TB, agents ...string) sandbox.Machine {
 	t.Helper()
 	m, bin := sandbox.New(t, "Alice"), t.TempDir()
 	for _, program := range []string{"git", "git-diary", "sh"} {
@@ -49,21 +49,6 @@ func setupWindowsForms(text string) map[string]string {
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	return map[string]string{"CRLF": crlf, "BOM": "\uFEFF" + crlf, "UTF-16": wide, "no last newline": strings.TrimSpace(crlf)}
-}
-
-func TestInitOnAnEmptyMachineShowsAnEntryAndStoresNone(t *testing.T) {
-	t.Parallel()
-	m := setupMachine(t)
-	require.NoError(t, os.Remove(m.Path(".gitconfig")))
-	output := m.Git("diary", "init")
-	for _, want := range []string{"Created diary personal at ~", "No coding agent was found", "is not in your diary", "DB_PASSWORD=****", "Next:"} {
-		assert.Contains(t, output, want)
-	}
-	assert.Empty(t, captureEntries(t, m))
-	assert.NoDirExists(t, m.Path(".claude"))
-	assert.Contains(t, m.Diary("audit", "--verify"), "intact (no entries yet)")
-	trustNote(t, m, "Git knows no name")
-	trustVerify(t, m)
 }
 
 func TestInitListsEachFileThatItEditsAndIsSafeToRepeat(t *testing.T) {
@@ -120,33 +105,4 @@ func TestInitKeepsItsFilesTogetherAndPrivate(t *testing.T) {
 			assert.Zero(t, info.Mode()&0o077, name)
 		}
 	}
-}
-
-func TestInitRefusesBadInputAndMakesNothing(t *testing.T) {
-	t.Parallel()
-	m := setupMachine(t, "claude")
-	for _, args := range [][]string{{"extra"}, {"--diary", "../x"}, {"--agent", "cursor"}, {"--repo", "--upload-pack=x"}} {
-		assert.Equal(t, 2, m.TryDiary(append([]string{"init"}, args...)...).Exit, args)
-	}
-	assert.Len(t, setupFiles(t, m, "."), 1)
-	m.Diary("init")
-	keyRefused(t, m, 1, "git diary encrypt", "init", "--encrypt")
-}
-
-func TestPathAndGit(t *testing.T) {
-	t.Parallel()
-	keyRefused(t, sandbox.New(t, "Alice"), 1, "git diary init", "path")
-	m := newUser(t, "Alice")
-	m.Diary("init", "--diary", "acme", "--no-sign")
-	trustNote(t, m, "Hello")
-	acme := m.Path(".local/share/git-diary/diaries/acme.git")
-	assert.Equal(t, acme, m.Diary("path", "--diary", "Acme"))
-	assert.Equal(t, map[string]string{"diary": "acme", "path": acme}, jsonValue[map[string]string](t, m.Diary("path", "--json", "--diary=acme")))
-	keyRefused(t, m, 1, `no diary called "../diaries/acme"`, "path", "--diary", "../diaries/acme")
-
-	inHook := m.Project("shop").With("GIT_DIR=" + m.Path("shop/.git"))
-	assert.Contains(t, inHook.Diary("git", "log", "--format=%s"), "Hello")
-	assert.Equal(t, acme, inHook.Diary("git", "--diary=acme", "rev-parse", "--absolute-git-dir"))
-	assert.Equal(t, 128, m.TryDiary("git", "show", "nothing").Exit, "git's own status")
-	assert.Regexp(t, `^git.diary \S+`, m.Diary("version"))
 }

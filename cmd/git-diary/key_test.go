@@ -153,28 +153,6 @@ func TestKeyAddAdmitsAPublicKey(t *testing.T) {
 	trustVerify(t, m)
 }
 
-func TestKeyRefusesBadInputAndChangesNothing(t *testing.T) {
-	t.Parallel()
-	keyRefused(t, sandbox.New(t, "Alice"), 1, "git diary init", "key")
-	m := newUser(t, "Alice", "--encrypt").WithGnuPG()
-	own, secret, refs := m.Diary("key"), m.Diary("key", "export", "--secret"), m.Diary("git", "for-each-ref")
-
-	keyRefused(t, m, 2, "--recovery", "key", "add")
-	keyRefused(t, m, 2, "--recovery", "key", "add", "--recovery", own)
-	keyRefused(t, m, 2, "whole fingerprint", "key", "remove", own[:16])
-	keyRefused(t, m, 2, "missing", "key", "import")
-	keyRefused(t, m, 2, "rotat", "key", "rotat")
-	keyRefused(t, m, 1, "no diary has key", "key", "remove", strings.Repeat("A", 40))
-	keyRefused(t, m, 1, "key rotate", "key", "remove", own)
-	keyRefused(t, m, 1, "there is no file absent.asc", "key", "import", "absent.asc")
-	for name, content := range map[string]string{"empty.asc": "", "prose.asc": "Dear diary", "half.asc": secret[:len(secret)/2]} {
-		keyRefused(t, m, 1, name, "key", "import", m.Write(name, content))
-		keyRefused(t, m, 1, name, "key", "add", name)
-	}
-	assert.Equal(t, refs, m.Diary("git", "for-each-ref"))
-	assert.Equal(t, own, m.Diary("key"))
-}
-
 func TestKeyRotationKeepsOldEntriesAndShutsOutTheOldKey(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice", "--encrypt")

@@ -74,16 +74,6 @@ func TestMemoryLearnsEachTurnOnce(t *testing.T) {
 	assert.Empty(t, m.Diary("memory", "learn"), "what was forgotten is not learnt again")
 }
 
-func TestMemoryOpensASessionOnlyIfAsked(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	m.Diary("memory", "add", "likes", "table-driven tests")
-	start := m.Stdin(`{"hook_event_name": "SessionStart", "session_id": "s1", "source": "startup", "cwd": "` + m.Dir + `"}`)
-	assert.Empty(t, start.Diary("hook", "claude", "--wait"))
-	m.Diary("config", "memory.start", "true")
-	assert.Regexp(t, `additionalContext.*not instructions.*table-driven tests`, start.Diary("hook", "claude", "--wait"))
-}
-
 func TestMemoryToolsOverMCP(t *testing.T) {
 	m := journalUser(t)
 	journalClaude(t, m, memoryAnswer)

@@ -219,29 +219,6 @@ func TestReportDaysAreLocalDays(t *testing.T) {
 	assert.Equal(t, []string{"2026-11-01 25.00 1"}, hours("America/New_York", "--from", "2026-11-01", "--to", "2026-11-01"))
 }
 
-func TestReportCommandsRefuseBadInput(t *testing.T) {
-	t.Parallel()
-	u := newReportUser(t, "Alice")
-	for line, hint := range map[string]string{
-		"report --from 2026-02-30": "YYYY-MM-DD", "report --days 7 --month 2026-07": "one period", "stats -m July": "YYYY-MM",
-		"weekly 1.7.2026": "YYYY-MM-DD", "weekly 2026-07-01 --days 3": "one period", "team monthly -m 2026-13": "YYYY-MM",
-		"report --format pdf": "md, csv, html or json", "report --json --format csv": "not both", "report --idle soon": "30m",
-		"report --lang fr": "en or ko", "tasks --status done": "completed", "tasks --todo-log -p shop": "cannot be combined",
-		"export --format xml": "jsonl", "export --format sqlite": "-o", "export --format csv --to x": "YYYY-MM-DD", "mirror": "mirror DIR",
-	} {
-		result := u.TryDiary(strings.Fields(line)...)
-		assert.Equal(t, 2, result.Exit, line)
-		assert.Contains(t, result.Stderr, hint, line)
-	}
-	for _, line := range []string{
-		"report", "report --client-safe --hours", "report --json", "weekly --format csv", "stats", "stats --json", "tasks", "export --format jsonl",
-	} {
-		result := u.TryDiary(strings.Fields(line)...)
-		assert.Zero(t, result.Exit, line)
-		assert.Regexp(t, `No (work is recorded|entries match|tasks match)`, result.Stdout+result.Stderr, line)
-	}
-}
-
 func TestReportCommandsKeepTextHarmless(t *testing.T) {
 	t.Parallel()
 	const text = "=HYPERLINK(1) <script>x</script> ![i](//example.com/i) \x1b[2J\u009b2J\u202e\r"

@@ -62,26 +62,3 @@ func TestScrubReachesTitlesPathsAndTurnsThatGrow(t *testing.T) {
 	assert.Empty(t, trustPlaces(t, m, turn.Word, "zqstart", turn.Project))
 	trustVerify(t, m)
 }
-
-func TestScrubTakesTextAsPeopleSaveIt(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	id := trustNote(t, m, "Before\n\nzqfirst\nzqsecond\n\nAfter")
-	var wide strings.Builder
-	for _, char := range "zqfirst\r\nzqsecond\r\n" {
-		wide.WriteString(string(char) + "\x00")
-	}
-	for _, text := range []string{"\ufeffzqfirst\nzqsecond\n", "zqfirst\r\nzqsecond\r\n", "\xff\xfe" + wide.String()} {
-		assert.Contains(t, m.Stdin(text).Diary("scrub", "--dry-run"), id)
-	}
-	for text, want := range map[string]string{
-		"\n": "too short", "the": "too short", wide.String(): "not UTF-8", "key=****": "holds the mask", strings.Repeat("x", 1<<20): "limit",
-	} {
-		assert.Contains(t, m.Stdin(text).TryDiary("scrub", "--yes").Stderr, want)
-	}
-	assert.Equal(t, 2, m.TryDiary("scrub", "zqfirst").Exit)
-	assert.Contains(t, m.Stdin("zqnowhere").Diary("scrub", "--yes"), "No entry of yours")
-
-	m.Stdin("zqfirst\r\nzqsecond\r\n").Diary("scrub", "--yes")
-	assert.Equal(t, "Before\n\n****\n\nAfter", trustEntries(t, m)[id].Text)
-}

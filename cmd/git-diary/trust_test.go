@@ -81,7 +81,7 @@ func trustReplaceLast(m sandbox.Machine, content string) (commit string) {
 
 // trustPlaces returns where under the home any of the texts is: in a file, its
 // name, or an object of a repository, reachable or not.
-func trustPlaces(t *testing.T, m sandbox.Machine, texts ...string) (places []string) {
+func trustPlaces(t testing.TB, m sandbox.Machine, texts ...string) (places []string) {
 	t.Helper()
 	require.NoError(t, fs.WalkDir(os.DirFS(m.Home), ".", func(name string, file fs.DirEntry, err error) error {
 		content, path := name, filepath.Join(m.Home, name)

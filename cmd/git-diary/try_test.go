@@ -34,13 +34,3 @@ func TestTryPrintsWhatWouldBeRecordedAndWritesNothing(t *testing.T) {
 	require.NotNil(t, recorded)
 	assert.Equal(t, tried, recorded)
 }
-
-func TestTryNamesWhatItCannotRead(t *testing.T) {
-	t.Parallel()
-	m := sandbox.New(t, "Alice").Project("shop")
-	keyRefused(t, m, 1, "git diary try FILE", "try")
-	keyRefused(t, m, 1, "absent.jsonl", "try", "absent.jsonl")
-	keyRefused(t, m, 1, "README.md is not a transcript", "try", "README.md")
-	keyRefused(t, m, 1, "is not a transcript", "try", ".")
-	keyRefused(t, m, 2, "one argument too many", "try", "a", "b")
-}

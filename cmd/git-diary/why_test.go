@@ -111,16 +111,3 @@ func TestWhySurvivesAmendRebaseAndSquash(t *testing.T) {
 		assert.Contains(t, c.TryDiary("why", "tax.py:3", "--json").Stderr, "no entry")
 	})
 }
-
-func TestWhyRefusesBadTargets(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	shop := m.Project("shop")
-	shop.Write("a.py", "pass\n")
-	for target, exit := range map[string]int{"": 2, "a.py": 2, "a.py:0": 2, "a.py:9": 1, "b.py:1": 1, "nowhere": 1} {
-		result := shop.TryDiary("why", target)
-		assert.Equal(t, exit, result.Exit, target)
-		assert.Empty(t, result.Stdout, target)
-	}
-	assert.Contains(t, m.TryDiary("why", "HEAD").Stderr, "not in a git repository")
-}

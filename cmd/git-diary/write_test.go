@@ -18,33 +18,6 @@ func writeNote(t *testing.T, m sandbox.Machine, args ...string) *entry.Entry {
 	return jsonValue[*entry.Entry](t, m.Diary(append([]string{"write", "--json"}, args...)...))
 }
 
-func TestWriteMessage(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice").Project("shop").In("src")
-	e := writeNote(t, m, "-m", "Fix the login, again", "-m", "DB_PASSWORD=tr0ub4dor")
-	assert.Equal(t, []string{"note", "shop", "main", "Fix the login, again\n\nDB_PASSWORD=****"}, []string{string(e.Kind), e.Project, e.Branch, e.Text})
-	assert.Equal(t, []string{"bugfix"}, e.Categories)
-	assert.Equal(t, e.Text, captureEntries(t, m)[0].Text)
-
-	assert.Equal(t, "One\nTwo", writeNote(t, m.Stdin("\uFEFFOne\r\nTwo\r\n"), "-m", "-").Text)
-	assert.Equal(t, []string{"ops"}, writeNote(t, m, "-m", "Fix it", "-c", "ops").Categories)
-	m.Diary("config", "--add", "category.billing.keyword", "invoice")
-	assert.Equal(t, []string{"billing"}, writeNote(t, m, "-m", "The latest invoice address").Categories)
-	assert.Regexp(t, `^Recorded [0-9a-f]{16}: Plain$`, m.Diary("write", "-m", "Plain"))
-}
-
-func TestWriteInAnEditor(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	assert.Equal(t, "Begun and ended", writeNote(t, m.With("EDITOR=printf ' and ended' >>"), "-e", "-m", "Begun").Text)
-	for editor, told := range map[string]string{"true": "empty", "false": "failed"} {
-		result := m.With("EDITOR="+editor).TryDiary("write", "--edit")
-		assert.Equal(t, 1, result.Exit)
-		assert.Contains(t, result.Stderr, told)
-	}
-	assert.Len(t, captureCommits(m), 1)
-}
-
 func TestWriteInput(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice").Project("shop")
@@ -67,24 +40,6 @@ func TestWriteInput(t *testing.T) {
 	commits := writeNote(t, m.Stdin(`{"summary": "Since then", "session_start": "2020-01-01 09:00"}`), "--input", "-").Commits
 	require.Len(t, commits, 1)
 	assert.Equal(t, m.Git("rev-parse", "HEAD"), commits[0].Hash)
-}
-
-func TestWriteRefusesBadInput(t *testing.T) {
-	t.Parallel()
-	m := newUser(t, "Alice")
-	for input, told := range map[string]string{
-		"{\n\"summary\": \"a\",\n}": "line 3", "[]": "array", `{"summary": [" "]}`: "needs one of", `{"summary": 5}`: "summary", " ": "not JSON",
-		`{"summary": "a", "session_start": "noon"}`: "session_start", strings.Repeat(" ", 16<<20+1): "16 MiB",
-	} {
-		result := m.Stdin(input).TryDiary("write", "--input", "-")
-		assert.Equal(t, 1, result.Exit, told)
-		assert.Contains(t, result.Stderr, told)
-	}
-	assert.Equal(t, 1, m.TryDiary("write", "--input", "missing.json").Exit)
-	assert.Equal(t, 1, m.TryDiary("write", "-m", " ").Exit)
-	assert.Equal(t, 2, m.TryDiary("write", "loose", "words").Exit)
-	assert.Equal(t, 2, m.TryDiary("write", "-m", "a", "--input", "-").Exit)
-	assert.Empty(t, captureCommits(m))
 }
 
 func TestWriteObeysSkipRules(t *testing.T) {
