@@ -1,0 +1,29 @@
+//go:build unix
+
+package app
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/config"
+)
+
+func TestTheChosenTimeZoneHoldsUnlessTZIsSet(t *testing.T) {
+	s := newMachine(t)
+	s.Write(".config/git-diary/config", "")
+	s.Git("config", "--file", ".config/git-diary/config", config.TimeZone.Key, "Asia/Kolkata")
+	defer func(zone *time.Location) { time.Local = zone }(time.Local)
+	for tz, want := range map[string]string{"": "Asia/Kolkata", "UTC": "UTC"} {
+		time.Local = time.UTC
+		s.run(func(a *App) {
+			a.Getenv = func(name string) string { return map[string]string{"TZ": tz}[name] }
+			_, err := a.Config()
+			require.NoError(t, err)
+		})
+		assert.Equal(t, want, time.Local.String())
+	}
+}

@@ -1,0 +1,41 @@
+//go:build unix
+
+package app
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/team"
+)
+
+func TestSharingAgainGivesAwayNoMoreUnlessAsked(t *testing.T) {
+	s := newScene(t)
+	shop := s.Project("shop")
+	first := time.Date(2026, 7, 1, 9, 0, 0, 0, time.UTC)
+	share := func(level string, now time.Time) (route diary.Route) {
+		s.run(func(a *App) {
+			a.Now = func() time.Time { return now }
+			require.NoError(t, a.Ready(t.Context()))
+			_, err := a.SetUp(t.Context(), diary.Plan{Name: "acme", Settings: team.Settings{Signed: true, Team: true}})
+			require.NoError(t, err)
+			plan, err := a.PlanShare(t.Context(), ShareRequest{Dir: shop.Dir, Diary: "acme", Level: level})
+			require.NoError(t, err)
+			require.NoError(t, a.Share(t.Context(), plan))
+			require.Len(t, a.Routes(t.Context()), 1)
+			route = a.Routes(t.Context())[0]
+		})
+		return route
+	}
+
+	assert.True(t, share("summary", first).Summary)
+	again := share("", first.Add(-time.Hour))
+	assert.True(t, again.Summary)
+	assert.Equal(t, first, again.Since.UTC(), "a clock that is set back reaches no older entry")
+	assert.False(t, share("full", first.Add(time.Hour)).Summary)
+	assert.False(t, share("", first.Add(time.Hour)).Summary)
+}
