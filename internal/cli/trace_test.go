@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"strings"
@@ -10,8 +10,7 @@ import (
 )
 
 func TestTraceFromAnyFolder(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
+	u := newUser(t, "Alice")
 	shop := u.Project("shop")
 	shop.Git("remote", "add", "origin", "git@example.com:acme/shop.git")
 	shop.Write("src/a/b/c/cart.go", "")
@@ -24,7 +23,7 @@ func TestTraceFromAnyFolder(t *testing.T) {
 		{".", "shop/src", "cart"}, {".", "src/a/b/c/cart.go", "twin cart"}, {".", "*.go", "twin cart"}, {".", "SCHEMA", "schema"},
 		{"shop", "cart.go -p web", "twin"}, {".", "*.sql *.go -n 2", "twin schema"},
 	} {
-		assert.Equal(t, c[2], queryTitles(t, u.In(c[0]), "trace", strings.Fields(c[1])...), c)
+		assert.Equal(t, c[2], u.In(c[0]).titles("trace", strings.Fields(c[1])...), c)
 	}
 	assert.Regexp(t, `shop +schema\n +db/Schema\.sql$`, u.Diary("trace", "*.sql"))
 	assert.Equal(t, 2, u.TryDiary("trace").Exit)

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -11,8 +11,7 @@ import (
 )
 
 func TestSearchTakesAnyText(t *testing.T) {
-	t.Parallel()
-	queryBothWays(t, func(t *testing.T, u *queryUser) {
+	bothWays(t, func(t *testing.T, u user) {
 		for title, text := range map[string]string{
 			"t1": `Port the C++ parser AND its "lexer"`, "t2": "rename foo-bar", "t3": "bar then foo", "t4": "Café Straße",
 			"t5": "할인 함수를 추가해줘", "t6": "データベースの移行を確認する", "t7": "修复登录错误", "t8": "call parseHTTPRequest on p->next",
@@ -28,10 +27,10 @@ func TestSearchTakesAnyText(t *testing.T) {
 			"함수": "t5", "移行": "t6", "登录": "t7", "parse_http_request": "t8", "http": "t8", "->": "t8",
 			"migrat*": "t9", "migrations/add_tax.sql": "t9", "--force-with-lease": "t9", "(foo OR": "", "'; DROP TABLE words": "", "*": "", "": "",
 		} {
-			assert.ElementsMatch(t, strings.Fields(want), strings.Fields(queryTitles(t, u.Machine, "search", query)), query)
+			assert.ElementsMatch(t, strings.Fields(want), strings.Fields(u.titles("search", query)), query)
 		}
-		assert.Equal(t, "t3", queryTitles(t, u.Machine, "search", "then", "foo"))
-		assert.Equal(t, "t9", queryTitles(t, u.Machine, "search", "push", "--", "--force"))
+		assert.Equal(t, "t3", u.titles("search", "then", "foo"))
+		assert.Equal(t, "t9", u.titles("search", "push", "--", "--force"))
 		for _, args := range [][]string{{"search"}, {"search", "foo", "--projct", "shop"}} {
 			assert.Equal(t, 2, u.TryDiary(args...).Exit, args)
 		}
@@ -40,8 +39,7 @@ func TestSearchTakesAnyText(t *testing.T) {
 }
 
 func TestSearchRanksAndQuotes(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
+	u := newUser(t, "Alice")
 	entries := []*entry.Entry{{ID: "aaaa111111111111", Title: "Fix the cache", Project: "shop", Replies: []string{"The cache\nwas stale."}}}
 	for i := range 24 {
 		entries = append(entries, &entry.Entry{Title: fmt.Sprint("t", i), Commands: []entry.Command{{Command: "ls cache"}}})

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -15,8 +15,7 @@ import (
 )
 
 func TestIndexAnswersEqualTheTruth(t *testing.T) {
-	t.Parallel()
-	queryBothWays(t, func(t *testing.T, u *queryUser) {
+	bothWays(t, func(t *testing.T, u user) {
 		dir := t.TempDir()
 		truth, err := corpus.Write(dir, corpus.Options{Sessions: 6, Turns: 4, Seed: 5, Lean: true})
 		require.NoError(t, err)

@@ -1,8 +1,7 @@
-package main
+package cli
 
 import (
 	"encoding/csv"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -11,55 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/store/diary"
-	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
-
-// reportUser is a machine whose diary a test can also write to directly.
-type reportUser struct {
-	sandbox.Machine
-	t     *testing.T
-	shelf *diary.Shelf
-	cache string
-}
-
-func newReportUser(t *testing.T, name string, flags ...string) reportUser {
-	t.Helper()
-	// A worker may outlive the test, so its files lie where TestMain cleans up.
-	root, err := os.MkdirTemp(os.Getenv("HOME"), "diary-")
-	require.NoError(t, err)
-	m := sandbox.New(t, name).With("GIT_DIARY_HOME=" + root)
-	m.Diary(append([]string{"init", "--no-install"}, flags...)...)
-	paths, err := config.Locate(root)
-	require.NoError(t, err)
-	paths.Home = m.Home
-	cfg, err := config.Load(paths)
-	require.NoError(t, err)
-	shelf := diary.Open(cfg, diary.Options{Version: "test"})
-	t.Cleanup(shelf.Close)
-	return reportUser{m, t, shelf, cfg.Cache}
-}
-
-// record stores entries, as turns of the project shop unless they say otherwise.
-func (u reportUser) record(entries ...*entry.Entry) {
-	u.t.Helper()
-	var drafts []diary.Draft
-	for _, e := range entries {
-		if e.ID == "" {
-			e.ID = entry.NewID()
-		}
-		if e.Kind == "" {
-			e.Kind = entry.KindTurn
-		}
-		if e.Project == "" {
-			e.Project, e.Origin = "shop", "example.com/acme/shop"
-		}
-		drafts = append(drafts, diary.Draft{Entry: e, Revise: true})
-	}
-	_, err := diary.NewRecorder(u.shelf).Record(u.t.Context(), drafts...)
-	require.NoError(u.t, err)
-}
 
 // reportTime reads a time in UTC, such as "07-01 09:00" of 2026.
 func reportTime(text string) time.Time {
@@ -112,13 +63,12 @@ func reportWeek() []*entry.Entry {
 }
 
 func TestReportLeadsWithWhatWasDone(t *testing.T) {
-	t.Parallel()
-	u := newReportUser(t, "Alice")
+	u := newUser(t, "Alice")
 	week := reportWeek()
 	for _, e := range week {
 		e.Categories = []string{"feature"}
 	}
-	u.record(week...)
+	u.recordInShop(week...)
 	assert.Equal(t, `# Work report · alice: July 2026
 
 2 active days · 2 projects · 2 sessions · 6 entries · 2 commits · 4 files changed · +40 −8 lines
@@ -177,10 +127,9 @@ Kinds of work: feature 6
 }
 
 func TestReportForAClientHoldsNothingElse(t *testing.T) {
-	t.Parallel()
-	u := newReportUser(t, "Alice")
-	u.record(reportWeek()...)
-	u.record(&entry.Entry{Time: reportTime("07-03 09:00"), Kind: entry.KindNote, Prompts: []string{"PROMPT5 from write --input"}})
+	u := newUser(t, "Alice")
+	u.recordInShop(reportWeek()...)
+	u.recordInShop(&entry.Entry{Time: reportTime("07-03 09:00"), Kind: entry.KindNote, Prompts: []string{"PROMPT5 from write --input"}})
 	shop := u.Project("shop")
 	shop.Git("remote", "add", "origin", "https://example.com/acme/shop.git")
 	for _, format := range []string{"md", "csv", "html", "json"} {
@@ -199,15 +148,14 @@ func TestReportForAClientHoldsNothingElse(t *testing.T) {
 }
 
 func TestReportDaysAreLocalDays(t *testing.T) {
-	t.Parallel()
-	u := newReportUser(t, "Alice")
-	u.record(
+	u := newUser(t, "Alice")
+	u.recordInShop(
 		&entry.Entry{Time: reportTime("06-30 18:00"), End: reportTime("06-30 19:30"), Title: "Across midnight in India"},
 		&entry.Entry{Time: reportTime("03-08 05:00"), End: reportTime("03-09 05:00"), Title: "Across the shortest day"},
 		&entry.Entry{Time: reportTime("11-01 04:00"), End: reportTime("11-02 05:00"), Title: "The longest day"},
 	)
 	hours := func(zone string, period ...string) (days []string) {
-		text := u.With("TZ=" + zone).Diary(append([]string{"report", "--hours", "--format", "csv"}, period...)...)
+		text := u.InZone(zone).Diary(append([]string{"report", "--hours", "--format", "csv"}, period...)...)
 		for _, row := range reportRows(t, text)[1:] {
 			days = append(days, row[0]+" "+row[3]+" "+row[4])
 		}
@@ -220,10 +168,9 @@ func TestReportDaysAreLocalDays(t *testing.T) {
 }
 
 func TestReportCommandsKeepTextHarmless(t *testing.T) {
-	t.Parallel()
 	const text = "=HYPERLINK(1) <script>x</script> ![i](//example.com/i) \x1b[2J\u009b2J\u202e\r"
-	u := newReportUser(t, "Alice")
-	u.record(&entry.Entry{
+	u := newUser(t, "Alice")
+	u.recordInShop(&entry.Entry{
 		Time: reportTime("07-01 09:00"), End: reportTime("07-01 10:00"), Project: text, Origin: text, Agent: text, Session: text, Branch: text,
 		Title: text, Prompts: []string{text}, Replies: []string{text}, Summary: []string{text}, Categories: []string{text},
 		Files: reportFiles(text), Commits: []entry.Commit{{Hash: text, Subject: text}}, Tokens: []entry.Tokens{{Model: text, Input: 1}},

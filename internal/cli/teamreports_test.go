@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"testing"
@@ -13,8 +13,7 @@ import (
 )
 
 func TestTeamReportsCoverTheTeamsDiaryAlone(t *testing.T) {
-	t.Parallel()
-	alice, bob := newReportUser(t, "Alice"), newReportUser(t, "Bob")
+	alice, bob := newUser(t, "Alice"), newUser(t, "Bob")
 	assert.Contains(t, alice.TryDiary("team", "stats").Stderr, "you are in no team")
 
 	_, err := alice.shelf.Create(t.Context(), diary.Plan{Name: "acme", Settings: team.Settings{Signed: true, Team: true}})
@@ -26,8 +25,8 @@ func TestTeamReportsCoverTheTeamsDiaryAlone(t *testing.T) {
 	require.NoError(t, alice.shelf.Rules.SetRoute(t.Context(), route))
 	_, err = diary.NewRecorder(alice.shelf).Record(t.Context(), shared)
 	require.NoError(t, err)
-	alice.record(&entry.Entry{Kind: entry.KindNote, Time: reportTime("07-01 10:00"), Project: "hobby", Text: "Kept to myself"})
-	bob.record(
+	alice.recordInShop(&entry.Entry{Kind: entry.KindNote, Time: reportTime("07-01 10:00"), Project: "hobby", Text: "Kept to myself"})
+	bob.recordInShop(
 		&entry.Entry{Time: reportTime("07-01 09:00"), Summary: []string{"Sped up the cart"}, Categories: []string{"refactor"}},
 		&entry.Entry{Time: reportTime("07-01 11:00"), Project: "site", Origin: "example.com/acme/site", Summary: []string{"Added a footer"}, Categories: []string{"style"}},
 	)

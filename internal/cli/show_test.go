@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"testing"
@@ -10,8 +10,7 @@ import (
 )
 
 func TestShowEntry(t *testing.T) {
-	t.Parallel()
-	queryBothWays(t, func(t *testing.T, u *queryUser) {
+	bothWays(t, func(t *testing.T, u user) {
 		e := &entry.Entry{
 			ID: "aaaa111111111111", Title: "one", Agent: "claude", Session: "s-1", Cwd: "~/my shop",
 			Prompts: []string{"Add a discount"}, Replies: []string{"It is ten percent."},
@@ -20,8 +19,8 @@ func TestShowEntry(t *testing.T) {
 			&entry.Entry{ID: "aaaa222222222222", Title: "two"})
 		assert.Regexp(t, `(?s)Add a discount.*It is ten percent\..*cd ~/'my shop' && claude --resume s-1`, u.Diary("show", "AAAA1"))
 		assert.Equal(t, e.Prompts, jsonValue[index.Item](t, u.Diary("show", e.ID, "--json")).Prompts)
-		assert.Equal(t, "two", queryTitles(t, u.Machine, "show"))
-		assert.Equal(t, "hidden", queryTitles(t, u.Machine, "show", "bbbb", "--private"))
+		assert.Equal(t, "two", u.titles("show"))
+		assert.Equal(t, "hidden", u.titles("show", "bbbb", "--private"))
 
 		for _, c := range []struct {
 			args []string
@@ -39,8 +38,7 @@ func TestShowEntry(t *testing.T) {
 }
 
 func TestShowHistory(t *testing.T) {
-	t.Parallel()
-	queryBothWays(t, func(t *testing.T, u *queryUser) {
+	bothWays(t, func(t *testing.T, u user) {
 		e := &entry.Entry{Title: "one", Replies: []string{"It is ten percent."}}
 		u.record(e)
 		e.Replies = []string{"It is twenty percent."}

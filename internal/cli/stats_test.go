@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"os"
@@ -13,28 +13,26 @@ import (
 )
 
 func TestStatsAndReportEqualTheTruth(t *testing.T) {
-	t.Parallel()
 	for name, flags := range map[string][]string{"plain": nil, "encrypted": {"--encrypt"}} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			u := newReportUser(t, "Alice", flags...)
+			u := newUser(t, "Alice", flags...)
 			truth, err := corpus.Write(u.Path("corpus"), corpus.Options{Sessions: 24, Turns: 5, Seed: uint64(len(name)), Lean: true})
 			require.NoError(t, err)
 			u.Diary("backfill", "--transcripts", u.Path("corpus"))
 			statsCheckTruth(t, u, truth)
-			require.DirExists(t, u.cache)
-			require.NoError(t, os.RemoveAll(u.cache))
+			require.DirExists(t, u.paths.Cache)
+			require.NoError(t, os.RemoveAll(u.paths.Cache))
 			statsCheckTruth(t, u, truth)
 		})
 	}
 }
 
-func statsCheckTruth(t *testing.T, u reportUser, truth corpus.Truth) {
+func statsCheckTruth(t *testing.T, u user, truth corpus.Truth) {
 	t.Helper()
 	const zone = "Asia/Kolkata"
 	location, err := time.LoadLocation(zone)
 	require.NoError(t, err)
-	m := u.With("TZ=" + zone)
+	m := u.InZone(zone)
 	month := truth.Markers[0].Time.In(location).Format("2006-01")
 	projects, daily, files := map[string]int{}, map[string]int{}, map[[2]string]bool{}
 	var monthsIDs []string

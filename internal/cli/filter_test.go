@@ -1,7 +1,6 @@
-package main
+package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,71 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/config"
-	"github.com/git-diary/git-diary/internal/store/diary"
-	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
-// queryUser is a user whose diary a test fills directly.
-type queryUser struct {
-	sandbox.Machine
-	t     *testing.T
-	paths config.Paths
-	clock time.Time
-}
-
-func newQueryUser(t *testing.T, initFlags ...string) *queryUser {
-	t.Helper()
-	m := sandbox.New(t, "Alice")
-	paths, err := config.Locate(t.TempDir())
-	require.NoError(t, err)
-	paths.Home = m.Home
-	m = m.With("GIT_DIARY_HOME="+paths.Root, "TZ=UTC")
-	m.Diary(append([]string{"init", "--no-install"}, initFlags...)...)
-	return &queryUser{Machine: m, t: t, paths: paths, clock: time.Date(2025, 7, 1, 12, 0, 0, 0, time.UTC)}
-}
-
-// queryBothWays runs a test on a plain diary and on an encrypted one.
-func queryBothWays(t *testing.T, test func(*testing.T, *queryUser)) {
-	for name, flags := range map[string][]string{"plain": nil, "encrypted": {"--encrypt"}} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, newQueryUser(t, flags...))
-		})
-	}
-}
-
-// record stores entries a minute apart, as turns unless they say otherwise.
-func (u *queryUser) record(entries ...*entry.Entry) {
-	u.t.Helper()
-	cfg, err := config.Load(u.paths)
-	require.NoError(u.t, err)
-	shelf := diary.Open(cfg, diary.Options{Version: "test"})
-	defer shelf.Close()
-	var drafts []diary.Draft
-	for _, e := range entries {
-		if u.clock = u.clock.Add(time.Minute); e.Time.IsZero() {
-			e.Time = u.clock
-		}
-		e.ID, e.Kind = cmp.Or(e.ID, entry.NewID()), cmp.Or(e.Kind, entry.KindTurn)
-		drafts = append(drafts, diary.Draft{Entry: e, Revise: true})
-	}
-	_, err = diary.NewRecorder(shelf).Record(u.t.Context(), drafts...)
-	require.NoError(u.t, err)
-}
-
-// queryTitles returns the titles that a command lists, with spaces between them.
-func queryTitles(t *testing.T, m sandbox.Machine, command string, args ...string) string {
-	t.Helper()
-	var titles []string
-	for _, item := range jsonLines[index.Item](t, m.Diary(append([]string{command, "--json"}, args...)...)) {
-		titles = append(titles, item.Title)
-	}
-	return strings.Join(titles, " ")
-}
-
-func queryTime(t *testing.T, text string) time.Time {
+func moment(t *testing.T, text string) time.Time {
 	t.Helper()
 	moment, err := time.Parse(time.RFC3339, text)
 	require.NoError(t, err)
@@ -83,12 +21,11 @@ func queryTime(t *testing.T, text string) time.Time {
 }
 
 func TestFilterFlags(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
+	u := newUser(t, "Alice")
 	entries := []*entry.Entry{
-		{Title: "june", Time: queryTime(t, "2025-06-30T23:59:59Z"), Project: "shop", Origin: "example.com/acme/shop", Agent: "claude", Session: "aaa-1", Branch: "main", Categories: []string{"bugfix"}},
-		{Title: "july", Time: queryTime(t, "2025-07-01T00:00:00Z"), Project: "web", Agent: "codex", Session: "bbb-1", Branch: "feat/x", Categories: []string{"docs", "test"}},
-		{Title: "note", Time: queryTime(t, "2025-07-02T10:00:00Z"), Kind: entry.KindNote, Categories: []string{"docs"}},
+		{Title: "june", Time: moment(t, "2025-06-30T23:59:59Z"), Project: "shop", Origin: "example.com/acme/shop", Agent: "claude", Session: "aaa-1", Branch: "main", Categories: []string{"bugfix"}},
+		{Title: "july", Time: moment(t, "2025-07-01T00:00:00Z"), Project: "web", Agent: "codex", Session: "bbb-1", Branch: "feat/x", Categories: []string{"docs", "test"}},
+		{Title: "note", Time: moment(t, "2025-07-02T10:00:00Z"), Kind: entry.KindNote, Categories: []string{"docs"}},
 		{Title: "today", Time: time.Now().Truncate(time.Second), Categories: []string{"test"}},
 	}
 	for _, e := range entries {
@@ -103,9 +40,9 @@ func TestFilterFlags(t *testing.T) {
 		"--since yesterday": "today", "-p shop --agent codex": "",
 	} {
 		args := strings.Fields(flags)
-		assert.Equal(t, want, queryTitles(t, u.Machine, "log", args...), flags)
-		assert.Equal(t, want, queryTitles(t, u.Machine, "trace", append(args, "hay.go")...), flags)
-		assert.ElementsMatch(t, strings.Fields(want), strings.Fields(queryTitles(t, u.Machine, "search", append([]string{"needle"}, args...)...)), flags)
+		assert.Equal(t, want, u.titles("log", args...), flags)
+		assert.Equal(t, want, u.titles("trace", append(args, "hay.go")...), flags)
+		assert.ElementsMatch(t, strings.Fields(want), strings.Fields(u.titles("search", append([]string{"needle"}, args...)...)), flags)
 	}
 	unknown := u.TryDiary("log", "--diary", "nowhere")
 	assert.Equal(t, 1, unknown.Exit)
@@ -113,27 +50,25 @@ func TestFilterFlags(t *testing.T) {
 }
 
 func TestFilterDaysAreLocal(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
+	u := newUser(t, "Alice")
 	for _, c := range []struct{ zone, day, first, next, clock string }{
 		{"Asia/Kolkata", "2025-07-01", "2025-06-30T18:30:00Z", "2025-07-01T18:30:00Z", "00:00"},
 		{"America/New_York", "2025-03-09", "2025-03-09T05:00:00Z", "2025-03-10T04:00:00Z", "00:00"}, // 23 hours
 		{"America/New_York", "2025-11-02", "2025-11-02T04:00:00Z", "2025-11-03T05:00:00Z", "00:00"}, // 25 hours
 		{"America/Santiago", "2025-09-07", "2025-09-07T04:00:00Z", "2025-09-08T03:00:00Z", "01:00"}, // no midnight
 	} {
-		first, next := queryTime(t, c.first), queryTime(t, c.next)
+		first, next := moment(t, c.first), moment(t, c.next)
 		u.record(&entry.Entry{Title: "before", Time: first.Add(-time.Second)}, &entry.Entry{Title: "first", Time: first},
 			&entry.Entry{Title: "last", Time: next.Add(-time.Second)}, &entry.Entry{Title: "after", Time: next})
-		m := u.With("TZ=" + c.zone)
-		assert.Equal(t, "last first", queryTitles(t, m, "log", "--from", c.day, "--to", c.day), c)
-		heading := queryTime(t, c.day+"T00:00:00Z").Format("Monday, 2 January 2006")
+		m := u.InZone(c.zone)
+		assert.Equal(t, "last first", m.titles("log", "--from", c.day, "--to", c.day), c)
+		heading := moment(t, c.day+"T00:00:00Z").Format("Monday, 2 January 2006")
 		assert.Regexp(t, fmt.Sprintf(`^%s\n.* 23:59 .* last\n.* %s .* first$`, heading, c.clock), m.Diary("log", "--from", c.day, "--to", c.day))
 	}
 }
 
 func TestQueriesSayWhenNothingMatches(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
+	u := newUser(t, "Alice")
 	assert.Contains(t, u.TryDiary("log").Stderr, "No entries yet")
 	u.record(&entry.Entry{Title: "one"})
 	for _, command := range []string{"log -p nowhere", "search nothing", "trace nothing.go"} {
@@ -143,14 +78,13 @@ func TestQueriesSayWhenNothingMatches(t *testing.T) {
 			assert.Regexp(t, "^No entries (match|touched)", result.Stderr)
 		}
 	}
-	without := sandbox.New(t, "Bob").TryDiary("search", "x")
+	without := newMachine(t, "Bob").TryDiary("search", "x")
 	assert.Equal(t, 1, without.Exit)
 	assert.Contains(t, without.Stderr, "git diary init")
 }
 
 func TestQueriesLetNoEscapeCodeThrough(t *testing.T) {
-	t.Parallel()
-	u := newQueryUser(t)
+	u := newUser(t, "Alice")
 	const evil = "evil\x1b[2J\x1b]0;title\a\u009b1A\r\b\u202eend"
 	hash := strings.Repeat("ab", 20)
 	e := &entry.Entry{
