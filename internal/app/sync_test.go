@@ -21,9 +21,9 @@ func TestADryRunOfSyncChangesNothing(t *testing.T) {
 	s.mirror()
 	s.write("Not yet sent")
 	background.Note(s.Path(".local/state/git-diary"), SyncJob, errors.New("the last one failed"))
-	// It does fetch, so what is known of the remote may change.
+	// It does fetch, into refs/quarantine.
 	state := func() []any {
-		return []any{s.Git("--git-dir", personalRepo, "for-each-ref", "refs/heads"), s.objects(remoteRepo), s.mirrored(), s.failures()}
+		return []any{s.Git("--git-dir", personalRepo, "for-each-ref", "refs/heads", "refs/marks"), s.objects(remoteRepo), s.mirrored(), s.failures()}
 	}
 	before := state()
 
