@@ -216,7 +216,8 @@ func (c *courier) Give(ctx context.Context, roster *team.Roster) (repo.Hash, err
 	if noneAtAll || leftAlone {
 		return repo.Hash{}, nil
 	}
-	readers, err := c.readers(ctx, roster)
+	readers, _, err := c.ownKeys(ctx, roster)
+	readers = slices.DeleteFunc(readers, func(key *crypt.Key) bool { return key.CheckRecipient() != nil }) // it can only sign
 	if err != nil || len(readers) == 0 {
 		return repo.Hash{}, err
 	}
@@ -264,12 +265,6 @@ func (c *courier) lacking() []string {
 		there[line] = true
 	}
 	return slices.DeleteFunc(c.book.Since(c.known).Lines(), func(line string) bool { return there[line] })
-}
-
-// readers leaves out a key that can only sign.
-func (c *courier) readers(ctx context.Context, roster *team.Roster) ([]*crypt.Key, error) {
-	own, _, err := c.ownKeys(ctx, roster)
-	return slices.DeleteFunc(own, func(key *crypt.Key) bool { return key.CheckRecipient() != nil }), err
 }
 
 func digestOf(keys []*crypt.Key) string {

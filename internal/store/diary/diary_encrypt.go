@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
@@ -47,7 +46,7 @@ func (d *Diary) Encrypt(ctx context.Context) error {
 		if err = errors.Join(err, badRoster, badLog); err != nil {
 			return err
 		}
-		settings := map[string]string{remoteSetting: "", encryptedSetting: strconv.FormatBool(true), formerlySetting: own.formerly()}
+		settings := map[string]string{remoteSetting: "", encryptedSetting: "true", formerlySetting: own.formerly()}
 		return d.destroy(ctx, settings, append(rosterMoves, logMoves...))
 	})
 }

@@ -111,14 +111,12 @@ func (c *correction) noteSeen(ctx context.Context, complete bool) error {
 
 // adoptTombstones turns the erasures of a release that gave no orders into orders, so that they reach the other diaries.
 func (c *correction) adoptTombstones() {
+	kinds := map[repo.Op]orders.Kind{repo.OpPurge: orders.Purge, repo.OpDelete: orders.Delete}
 	for _, h := range c.unseen.Headers {
-		known := c.book.On(h.ID) != nil
 		switch {
 		case h.Stub:
-		case h.Op == repo.OpPurge && !known:
-			c.given = append(c.given, orders.Order{Kind: orders.Purge, ID: h.ID, Began: h.Began.UTC(), At: h.Recorded})
-		case h.Op == repo.OpDelete && !known:
-			c.given = append(c.given, orders.Order{Kind: orders.Delete, ID: h.ID, Began: h.Began.UTC(), At: h.Recorded})
+		case kinds[h.Op] != "" && c.book.On(h.ID) == nil:
+			c.given = append(c.given, orders.Order{Kind: kinds[h.Op], ID: h.ID, Began: h.Began.UTC(), At: h.Recorded})
 		case h.Op == repo.OpScrub && !c.book.CanMask(h.ID):
 			c.erased = append(c.erased, h.ID)
 		}

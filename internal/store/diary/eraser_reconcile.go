@@ -59,9 +59,8 @@ func (p progress) save(path string) error {
 
 // isBehind starts no process, since every query asks.
 func (d *Diary) isBehind() bool {
-	_, err := os.Stat(d.file(fetchingFile))
-	done := d.progress()
-	return err == nil || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.Rules.file)
+	fetching, done := isThere(d.file(fetchingFile)), d.progress()
+	return fetching || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.Rules.file)
 }
 
 // Reconcile erases from every diary here whatever breaks an order. It can be

@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,12 +22,6 @@ type Keys struct {
 	keyring
 	shelf  *Shelf
 	config *config.Config
-}
-
-func newKeys(s *Shelf) *Keys {
-	return &Keys{shelf: s, config: s.config, keyring: keyring{
-		dir: filepath.Join(s.config.Data, "keys"), options: s.options, loaded: map[string]*crypt.Key{}, guarded: map[string]bool{},
-	}}
 }
 
 // ParseFingerprint reads a fingerprint as gpg or a person writes it.
@@ -120,9 +115,9 @@ func (k *Keys) credentials(ctx context.Context) ([]team.Credential, error) {
 	var keys []team.Credential
 	for _, setting := range []config.Setting{config.UserKey, config.UserReads} {
 		if fingerprint := k.config.Get(setting); fingerprint != "" {
-			key, err := k.ownKey(fingerprint)
-			if err != nil {
-				return nil, err
+			key, err := k.get(fingerprint)
+			if key == nil {
+				return nil, cmp.Or(err, fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, k.dir))
 			}
 			keys = append(keys, team.Credential{Key: key})
 		}
@@ -143,14 +138,6 @@ func (k *Keys) generateKey() (*crypt.Key, error) {
 		return nil, err
 	}
 	return key, k.save(key)
-}
-
-func (k *Keys) ownKey(fingerprint string) (*crypt.Key, error) {
-	key, err := k.get(fingerprint)
-	if key == nil && err == nil {
-		err = fmt.Errorf("key %s is missing from %s: restore it with `git diary key import FILE`", fingerprint, k.dir)
-	}
-	return key, err
 }
 
 // ownFingerprint names the key that signs on this machine; "" if there is none.
@@ -212,7 +199,7 @@ func (k *Keys) Confirm(ctx context.Context, fingerprint string) error {
 
 // MarkBackedUp notes that a key's secret half has a copy elsewhere.
 func (k *Keys) MarkBackedUp(key *crypt.Key) error {
-	return safefile.Write(filepath.Join(k.dir, key.Fingerprint()+backupSuffix), nil, 0o600)
+	return safefile.Write(k.file(key.Fingerprint(), backupSuffix), nil, 0o600)
 }
 
 // Unsaved names the encrypted diaries that would be lost with this machine's keys.
@@ -229,7 +216,7 @@ func (k *Keys) Unsaved(ctx context.Context) (names []string, err error) {
 		safe := slices.ContainsFunc(roster.Members, func(m team.Member) bool {
 			return slices.ContainsFunc(m.ValidKeys(), func(listed team.Key) bool {
 				key, _ := k.get(listed.Fingerprint) // a damaged key is Probe's to report
-				return listed.Reads && (key == nil || k.backedUp(listed.Fingerprint))
+				return listed.Reads && (key == nil || isThere(k.file(listed.Fingerprint, backupSuffix)))
 			})
 		})
 		if roster.Encrypted && !safe {

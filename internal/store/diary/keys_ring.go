@@ -37,10 +37,14 @@ type keyring struct {
 	guarded map[string]bool
 }
 
+func (k *keyring) file(fingerprint, suffix string) string {
+	return filepath.Join(k.dir, filepath.Base(fingerprint)+suffix)
+}
+
 // read returns a key as its file has it, or nil.
 func (k *keyring) read(fingerprint string) (*crypt.Key, error) {
 	for _, suffix := range []string{secretSuffix, gnuPGSuffix} {
-		path := filepath.Join(k.dir, filepath.Base(fingerprint)+suffix)
+		path := k.file(fingerprint, suffix)
 		data, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -78,10 +82,12 @@ func (k *keyring) get(fingerprint string) (*crypt.Key, error) {
 
 // has reports whether a key's file is here, without reading it.
 func (k *keyring) has(fingerprint string) bool {
-	return slices.ContainsFunc([]string{secretSuffix, gnuPGSuffix}, func(suffix string) bool {
-		_, err := os.Stat(filepath.Join(k.dir, filepath.Base(fingerprint)+suffix))
-		return err == nil
-	})
+	return isThere(k.file(fingerprint, secretSuffix)) || isThere(k.file(fingerprint, gnuPGSuffix))
+}
+
+func isThere(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (k *keyring) all() ([]*crypt.Key, error) {
@@ -111,12 +117,7 @@ func (k *keyring) write(key *crypt.Key, suffix string, export func() ([]byte, er
 	if err != nil {
 		return err
 	}
-	return safefile.Write(filepath.Join(k.dir, key.Fingerprint()+suffix), data, 0o600)
-}
-
-func (k *keyring) backedUp(fingerprint string) bool {
-	_, err := os.Stat(filepath.Join(k.dir, fingerprint+backupSuffix))
-	return err == nil
+	return safefile.Write(k.file(key.Fingerprint(), suffix), data, 0o600)
 }
 
 // needsUser reports whether using a key may ask for a passphrase or a card.

@@ -62,19 +62,17 @@ func (o *Outbox) Post(exporter string, ids ...string) error {
 // List lists what waits for an exporter. It waits for writers, so an entry
 // that the diaries lack afterwards is not still to come.
 func (o *Outbox) List(ctx context.Context, exporter string) (parcels []Parcel, err error) {
-	_, unlock, err := o.shelf.lockAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer unlock()
-	files, err := os.ReadDir(filepath.Join(o.dir, exporter))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, file := range files {
-		if _, id, _ := strings.Cut(file.Name(), "-"); len(id) == entry.IDLength {
-			parcels = append(parcels, Parcel{ID: id, path: filepath.Join(o.dir, exporter, file.Name())})
+	err = o.shelf.lockAll(ctx, func([]*ownLog) error {
+		files, err := os.ReadDir(filepath.Join(o.dir, exporter))
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
 		}
-	}
+		for _, file := range files {
+			if _, id, _ := strings.Cut(file.Name(), "-"); len(id) == entry.IDLength {
+				parcels = append(parcels, Parcel{ID: id, path: filepath.Join(o.dir, exporter, file.Name())})
+			}
+		}
+		return err
+	})
 	return parcels, err
 }

@@ -26,22 +26,8 @@ type Log struct {
 // Stored is an entry, with where it is kept.
 type Stored struct {
 	*entry.Entry
-	Diary, Member string
-	Own           bool
-	Blob          string // names this revision, for [Reader.Read]
-}
-
-// Outranks reports whether s stands for both of two copies of one member's
-// entry: it covers more of the turn, is no summary, or is the personal one.
-func (s Stored) Outranks(other Stored) bool {
-	summary, otherSummary := isSummary(s.Entry), isSummary(other.Entry)
-	switch {
-	case !s.End.Equal(other.End):
-		return s.End.After(other.End)
-	case summary != otherSummary:
-		return otherSummary
-	}
-	return s.Diary == Personal
+	Diary string
+	Blob  string // names this revision, for [Reader.Read]
 }
 
 // Logs lists the logs of all diaries. It reads a few small files and starts no process.
@@ -102,7 +88,7 @@ func (r *Reader) Updates(ctx context.Context, log Log, since string, use func(Up
 		return err
 	}
 	for chunk := range slices.Chunk(files, readChunk) {
-		updates, err := d.readFiles(o, log, chunk)
+		updates, err := d.readFiles(o, chunk)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -146,7 +132,7 @@ func (d *Diary) changedFiles(since, tip repo.Hash) ([]repo.File, error) {
 }
 
 // readFiles decrypts and parses on all processors while git still reads.
-func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Update, error) {
+func (d *Diary) readFiles(o opener, files []repo.File) ([]Update, error) {
 	updates := make([]Update, len(files))
 	var blobs []repo.Hash
 	var wanted []*Update
@@ -175,7 +161,7 @@ func (d *Diary) readFiles(o opener, log Log, files []repo.File) ([]Update, error
 			e, err := o.open(update.ID, data)
 			update.Err = err
 			if err == nil {
-				update.Stored = &Stored{Entry: e, Diary: log.Diary, Member: log.Member, Own: log.Own, Blob: blobs[i].String()}
+				update.Stored = &Stored{Entry: e, Diary: d.Name, Blob: blobs[i].String()}
 			}
 		}
 	})

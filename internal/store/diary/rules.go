@@ -19,7 +19,6 @@ import (
 type Rules struct {
 	shelf  *Shelf
 	config *config.Config
-	keys   *Keys
 	file   string // of the book
 
 	mu   sync.Mutex
@@ -68,8 +67,9 @@ func (r *Rules) learn(ctx context.Context, lines []string) error {
 	return orders.Add(ctx, r.file, lines...)
 }
 
-// formerOrders reads the files in which format 1 kept scrubs and skips for one machine.
-func (r *Rules) formerOrders() (lines, files []string, err error) {
+// takeOverFormerOrders moves into the book the scrubs and skips that format 1 kept for one machine. If that fails, it returns them.
+func (r *Rules) takeOverFormerOrders(ctx context.Context) (left []string, err error) {
+	var lines, files []string
 	for name, ofID := range map[string]orders.Kind{"scrubbed": orders.Masked, "skipped": orders.Skip} {
 		path := filepath.Join(r.config.Data, name)
 		info, missing := os.Stat(path)
@@ -77,8 +77,8 @@ func (r *Rules) formerOrders() (lines, files []string, err error) {
 			continue
 		}
 		data, unread := os.ReadFile(path)
-		if err = errors.Join(err, missing, unread); err != nil {
-			return nil, nil, err
+		if err = errors.Join(missing, unread); err != nil {
+			return nil, err
 		}
 		for word := range strings.FieldsSeq(string(data)) {
 			order := orders.Order{Kind: ofID, At: info.ModTime(), ID: word}
@@ -93,13 +93,7 @@ func (r *Rules) formerOrders() (lines, files []string, err error) {
 		}
 		files = append(files, path)
 	}
-	return lines, files, nil
-}
-
-// takeOverFormerOrders moves them into the book. If that fails, it returns them.
-func (r *Rules) takeOverFormerOrders(ctx context.Context) (left []string, err error) {
-	lines, files, err := r.formerOrders()
-	if err = errors.Join(err, orders.Add(ctx, r.file, lines...)); err != nil {
+	if err := orders.Add(ctx, r.file, lines...); err != nil {
 		return lines, err
 	}
 	for _, file := range files {

@@ -2,7 +2,6 @@ package diary
 
 import (
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -77,11 +76,11 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 	now := p.target(own, time.Time{}, draft)
 	then := p.startOf(own, draft, held, now)
 	switch {
-	case then.isOwn() && (then.sameAs(now) || !now.known):
-		r.home = then.home()
+	case then.isOwn() && then.log != nil && (then.sameAs(now) || !now.known):
+		r.home = then.log.Name
 	case then.isOwn():
 		r.home = Withheld
-	case then.held && !now.known && draft.stored && p.isGone(draft.Entry): // no order speaks of it, so it stays as it was decided
+	case then.held && !now.known && draft.stored && !isThere(p.expand(draft.Entry.Cwd)): // no order speaks of it, so it stays as it was decided
 		r.team, r.summary = then.log, then.summary
 	case then.sameAs(now) && draft.mayBeShared():
 		r.team, r.summary = p.share(draft, others, now, then)
@@ -136,13 +135,6 @@ type target struct {
 func (t target) isOwn() bool { return t.away && !t.team }
 
 func (t target) sameAs(other target) bool { return t.log != nil && t.log == other.log }
-
-func (t target) home() string {
-	if t.log == nil {
-		return Withheld
-	}
-	return t.log.Name
-}
 
 func (p *policy) target(project coderepo.Project, at time.Time, draft Draft) target {
 	order := p.routes.find(project, at, draft.stored)
@@ -276,12 +268,6 @@ func (p *policy) projectAt(ctx context.Context, dir, origin string) coderepo.Pro
 
 // expand turns a path as an entry has it into one of this machine.
 func (p *policy) expand(path string) string { return p.shelf.config.Expand(filepath.FromSlash(path)) }
-
-// isGone reports whether the folder that an entry names is not on this machine.
-func (p *policy) isGone(e *entry.Entry) bool {
-	_, err := os.Stat(p.expand(e.Cwd))
-	return err != nil
-}
 
 func (d Draft) projects() []coderepo.Project {
 	if d.Work.Project.Root == "" {

@@ -43,22 +43,17 @@ func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
 }
 
 func addRule(rules *redact.Rules, key, value string) {
-	add := func(list *[]string) {
-		if !slices.Contains(*list, value) {
-			*list = append(*list, value)
-		}
+	lists := map[string]*[]string{
+		config.RedactPattern.Key: &rules.Patterns,
+		config.RedactPath.Key:    &rules.Paths,
+		config.RedactWord.Key:    &rules.Words,
+		config.SkipProject.Key:   &rules.SkipProjects,
 	}
-	switch key {
-	case config.RedactPattern.Key:
-		add(&rules.Patterns)
-	case config.RedactPath.Key:
-		add(&rules.Paths)
-	case config.RedactWord.Key:
-		add(&rules.Words)
-	case config.SkipProject.Key:
-		add(&rules.SkipProjects)
-	case config.RedactMode.Key:
-		rules.SkipOnWord = rules.SkipOnWord || value == "skip"
+	if list := lists[key]; list != nil && !slices.Contains(*list, value) {
+		*list = append(*list, value)
+	}
+	if key == config.RedactMode.Key && value == "skip" {
+		rules.SkipOnWord = true
 	}
 }
 
@@ -149,15 +144,8 @@ func (f *filter) skips(draft Draft) bool {
 	if e.Cwd != "" {
 		dirs = append(dirs, f.paths.Expand(e.Cwd))
 	}
-	if f.SkipsProject(e.Project, e.Origin, dirs...) {
-		return true
-	}
-	for _, project := range draft.projects() {
-		if f.SkipsProject(project.Name, project.Origin, project.Root, project.CommonDir) {
-			return true
-		}
-	}
-	return false
+	isSkipped := func(p coderepo.Project) bool { return f.SkipsProject(p.Name, p.Origin, p.Root, p.CommonDir) }
+	return f.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(draft.projects(), isSkipped)
 }
 
 // rulesOut reports whether the rules skip a draft, for its project or for a word in it.

@@ -121,12 +121,12 @@ func remoteDigest(url string) string {
 
 // machine names this installation by its key and its home, so that a reinstall with the key's backup is the same one.
 func (r *Rules) machine() string {
-	return r.keys.ownFingerprint() + "@" + entry.DeriveID("home", r.config.Home)
+	return r.shelf.Keys.ownFingerprint() + "@" + entry.DeriveID("home", r.config.Home)
 }
 
 func (r *Rules) isThisMachine(machine string) bool {
 	fingerprint, home, _ := strings.Cut(machine, "@")
-	return home == entry.DeriveID("home", r.config.Home) && (fingerprint == "" || r.keys.has(fingerprint))
+	return home == entry.DeriveID("home", r.config.Home) && (fingerprint == "" || r.shelf.Keys.has(fingerprint))
 }
 
 // ownRoutes returns this machine's last order for each path.

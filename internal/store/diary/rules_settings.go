@@ -145,7 +145,7 @@ func (r *Rules) settleFile(ctx context.Context) (unsaved []string, err error) {
 	}
 	lost := cfg.Get(config.UserKey) == ""
 	if lost {
-		r.keys.restoreKeySetting(ctx, cfg)
+		r.shelf.Keys.restoreKeySetting(ctx, cfg)
 	}
 	book := orders.Read(r.file)
 	state := fileState{edited: cfg.Stamp() != file.stamp(), current: cfg.Stamp() == r.settingsOf(book).stamp()}

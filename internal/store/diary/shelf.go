@@ -71,8 +71,10 @@ type Shelf struct {
 // Open returns the user's shelf. It reads nothing yet. The caller closes it.
 func Open(cfg *config.Config, options Options) *Shelf {
 	s := &Shelf{config: cfg, options: options, diaries: map[string]*Diary{}}
-	s.Keys = newKeys(s)
-	s.Rules = &Rules{shelf: s, config: cfg, keys: s.Keys, file: filepath.Join(cfg.Data, "orders")}
+	s.Keys = &Keys{shelf: s, config: cfg, keyring: keyring{
+		dir: filepath.Join(cfg.Data, "keys"), options: options, loaded: map[string]*crypt.Key{}, guarded: map[string]bool{},
+	}}
+	s.Rules = &Rules{shelf: s, config: cfg, file: filepath.Join(cfg.Data, "orders")}
 	s.Reader = &Reader{shelf: s}
 	s.Eraser = &Eraser{shelf: s, dir: filepath.Join(cfg.State, "erased")}
 	s.Verifier = &Verifier{shelf: s}

@@ -7,30 +7,24 @@ import (
 	"github.com/git-diary/git-diary/team"
 )
 
-// lockAll opens the user's log in every diary, personal first, with its lock held.
-func (s *Shelf) lockAll(ctx context.Context) (logs []*ownLog, unlock func(), err error) {
+// lockAll gives work the user's log in every diary, personal first, with its lock held.
+func (s *Shelf) lockAll(ctx context.Context, work func([]*ownLog) error) error {
 	diaries, err := s.Diaries(ctx)
 	if err != nil {
-		return nil, nil, err
-	}
-	var unlocks []func()
-	unlock = func() {
-		for _, release := range unlocks {
-			release()
-		}
+		return err
 	}
 	for _, d := range diaries {
-		release, err := d.repo.Lock(ctx)
+		unlock, err := d.repo.Lock(ctx)
 		if err != nil {
-			unlock()
-			return nil, nil, err
+			return err
 		}
-		unlocks = append(unlocks, release)
+		defer unlock()
 	}
-	if logs, err = ownLogs(diaries); err != nil {
-		unlock()
+	logs, err := ownLogs(diaries)
+	if err != nil {
+		return err
 	}
-	return logs, unlock, err
+	return work(logs)
 }
 
 func ownLogs(diaries []*Diary) (logs []*ownLog, err error) {
@@ -46,15 +40,8 @@ var errNoWithheld = errors.New("the diary for withheld entries is missing")
 
 // underLocks does work while nobody else writes to any diary.
 func (s *Shelf) underLocks(ctx context.Context, work func(*policy) error) error {
-	attempt := func() error {
-		logs, unlock, err := s.lockAll(ctx)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		return work(s.Rules.policy(s.Rules.Orders(ctx), logs))
-	}
-	if err := attempt(); !errors.Is(err, errNoWithheld) {
+	attempt := func(logs []*ownLog) error { return work(s.Rules.policy(s.Rules.Orders(ctx), logs)) }
+	if err := s.lockAll(ctx, attempt); !errors.Is(err, errNoWithheld) {
 		return err
 	}
 	encrypted, err := s.Encrypted(ctx)
@@ -64,7 +51,7 @@ func (s *Shelf) underLocks(ctx context.Context, work func(*policy) error) error 
 	if err != nil && !s.Exists(Withheld) {
 		return err
 	}
-	return attempt()
+	return s.lockAll(ctx, attempt)
 }
 
 // exclusively holds both of the diary's locks.

@@ -49,7 +49,7 @@ func Open(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, progress 
 
 // Rebuild is [Open] without trust in the file that is there.
 func Rebuild(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, progress Progress) (*Index, error) {
-	if err := removeFile(filePath(cfg)); err != nil {
+	if err := removeFile(cfg); err != nil {
 		return nil, err
 	}
 	return Open(ctx, cfg, shelf, progress)
@@ -134,7 +134,8 @@ func (x *Index) persevere(ctx context.Context, work func(*store) error) error {
 		case x.store != nil && x.store.moved():
 			x.release()
 		case unusable(err) || errors.Is(err, diary.ErrRewritten):
-			x.destroy()
+			x.release()
+			_ = removeFile(x.config) // a file that stays fails again, and then memory is used
 		default:
 			return err
 		}
@@ -164,9 +165,4 @@ func (x *Index) release() {
 		x.store.close()
 	}
 	x.store, x.current = nil, false
-}
-
-func (x *Index) destroy() {
-	x.release()
-	_ = removeFile(filePath(x.config)) // a file that stays fails again, and then memory is used
 }

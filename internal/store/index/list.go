@@ -149,7 +149,8 @@ func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		where, args := s.where(tailArgs...)
 		for statement := range r.query("SELECT "+rowColumns+" FROM entries"+where+tail, args...) {
-			row := r.row(statement)
+			row := scanRow(statement)
+			r.label(&row)
 			if s.scoped {
 				row = r.scoped(row)
 			}

@@ -3,8 +3,6 @@ package index
 import (
 	"maps"
 
-	"github.com/ncruces/go-sqlite3"
-
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
@@ -23,10 +21,10 @@ type facets struct {
 	echo                    bool // it was imported, and the transcript has given the turn too
 }
 
-func facetsOf(s *diary.Stored) facets {
+func facetsOf(log diary.Log, e *entry.Entry) facets {
 	return facets{
-		diary: s.Diary, member: s.Member, kind: s.Kind, agent: s.Agent, source: s.Source,
-		project: s.Project, origin: s.Origin, branch: s.Branch, own: s.Own, private: s.Fields["private"] == true,
+		diary: log.Diary, member: log.Member, kind: e.Kind, agent: e.Agent, source: e.Source,
+		project: e.Project, origin: e.Origin, branch: e.Branch, own: log.Own, private: e.Fields["private"] == true,
 	}
 }
 
@@ -91,13 +89,6 @@ func newCatalog(places []place, renamed map[string]string, me string) *catalog {
 	}
 	c.groupProjects()
 	return c
-}
-
-// row reads [rowColumns].
-func (c *catalog) row(statement *sqlite3.Stmt) Row {
-	r := scanRow(statement)
-	c.label(&r)
-	return r
 }
 
 // label fills in what a row has from its place.

@@ -161,21 +161,17 @@ func (r reader) rollUp(f Filter) (whole *rollup, fresh []memo) {
 			m.answer = row.ColumnBlob(0, nil)
 		}
 		if m.answer == nil {
-			m.answer = r.addUp(s)
+			sums := newRollup()
+			for row := range r.rows(s, "") {
+				sums.addRow(row)
+			}
+			m.answer = sums.encode()
 			if r.number(next+" OFFSET ?", s.first, s.last, worthKeeping) != 0 {
 				fresh = append(fresh, m)
 			}
 		}
 		whole.addEncoded(m.answer)
 	}
-}
-
-func (r reader) addUp(s *selection) []byte {
-	month := newRollup()
-	for row := range r.rows(s, "") {
-		month.addRow(row)
-	}
-	return month.encode()
 }
 
 // question spells a filter, with all that its meaning depends on but the entries of its period.

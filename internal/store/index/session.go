@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"time"
 )
@@ -13,12 +14,7 @@ type Session struct {
 }
 
 // End is when the session was last active.
-func (s Session) End() time.Time {
-	if s.Last.End.IsZero() {
-		return s.Last.Time
-	}
-	return s.Last.End
-}
+func (s Session) End() time.Time { return cmp.Or(s.Last.End, s.Last.Time) }
 
 // Sessions groups the entries that a filter chooses, the last active first or,
 // with [Filter.Oldest], the first begun. Offset and Limit count sessions.

@@ -88,8 +88,8 @@ func filePath(cfg *config.Config) string {
 	return filepath.Join(cfg.Cache, "index.db")
 }
 
-func removeFile(path string) error {
-	return errors.Join(os.RemoveAll(path+"-journal"), os.RemoveAll(path))
+func removeFile(cfg *config.Config) error {
+	return errors.Join(os.RemoveAll(filePath(cfg)+"-journal"), os.RemoveAll(filePath(cfg)))
 }
 
 func openStore(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, inMemory bool) (*store, error) {

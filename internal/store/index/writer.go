@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
@@ -92,7 +91,7 @@ func (w *writer) apply(log diary.Log, u update) {
 		w.exec("INSERT INTO unreadable VALUES (?, ?, ?, ?)", u.ID, log.Diary, log.Member, u.Err.Error())
 	}
 	if u.Stored != nil {
-		copies = append(copies, w.add(u, w.keyFor(u.row.Time, replaced), facetsOf(u.Stored)))
+		copies = append(copies, w.add(u, w.keyFor(u.row.Time, replaced), facetsOf(log, u.Stored.Entry)))
 	}
 	if u.Arrival.Known() {
 		w.arrivals[copyID{log.Diary, log.Member, u.ID}] = u.Arrival
@@ -125,7 +124,7 @@ func (w *writer) elect(copies []held, buried bool) {
 	slices.SortFunc(copies, func(a, b held) int { return strings.Compare(a.diary, b.diary) })
 	best := 0
 	for i := 1; i < len(copies); i++ {
-		if copies[i].sketch().Outranks(copies[best].sketch()) {
+		if copies[i].outranks(copies[best]) {
 			best = i
 		}
 	}
@@ -144,13 +143,16 @@ func (w *writer) move(h held, to facets) {
 	}
 }
 
-// sketch holds what [diary.Stored.Outranks] looks at.
-func (h held) sketch() diary.Stored {
-	stored := diary.Stored{Entry: &entry.Entry{End: h.End}, Diary: h.diary}
-	if h.Brief {
-		stored.Fields = map[string]any{diary.LevelField: "summary"}
+// outranks reports whether h stands for both of two copies of one member's
+// entry: it covers more of the turn, is no summary, or is the personal one.
+func (h held) outranks(other held) bool {
+	switch {
+	case !h.End.Equal(other.End):
+		return h.End.After(other.End)
+	case h.Brief != other.Brief:
+		return other.Brief
 	}
-	return stored
+	return h.diary == diary.Personal
 }
 
 // count notes that an entry enters or leaves a place, whose number it returns.

@@ -22,7 +22,6 @@ type Book struct {
 	Unread error
 
 	text      string
-	all       []Order
 	byKind    map[Kind][]*Order
 	byID      map[string][]*Order
 	bySession map[string][]*Order
@@ -56,16 +55,12 @@ func New(text string) *Book {
 			b.Unread = err
 			continue
 		}
-		b.all = append(b.all, order)
-	}
-	for i := range b.all {
-		order := &b.all[i]
-		b.byKind[order.Kind] = append(b.byKind[order.Kind], order)
+		b.byKind[order.Kind] = append(b.byKind[order.Kind], &order)
 		if order.ID != "" {
-			b.byID[order.ID] = append(b.byID[order.ID], order)
+			b.byID[order.ID] = append(b.byID[order.ID], &order)
 		}
 		if order.Session != "" {
-			b.bySession[order.Session] = append(b.bySession[order.Session], order)
+			b.bySession[order.Session] = append(b.bySession[order.Session], &order)
 		}
 	}
 	return b

@@ -128,10 +128,6 @@ func (r *Rule) title(e, kept *entry.Entry) string {
 
 // outside reports whether a file's path leaves its entry's project.
 func outside(file string) bool {
-	for _, start := range []string{"~", "../", ".../"} {
-		if strings.HasPrefix(file, start) {
-			return true
-		}
-	}
-	return path.IsAbs(file) || strings.Contains(file, ":/")
+	leadsOut := slices.ContainsFunc([]string{"~", "../", ".../"}, func(start string) bool { return strings.HasPrefix(file, start) })
+	return leadsOut || path.IsAbs(file) || strings.Contains(file, ":/")
 }
