@@ -225,9 +225,6 @@ func (doc document) encode(kind string, m Memory) ([]byte, error) {
 		top[key] = value
 	}
 	top["_meta"], top[kind] = overlay(doc.top["_meta"], head), items
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetIndent("", "  ")
-	err := errors.Join(failure, encoder.Encode(top))
-	return data.Bytes(), err
+	data, err := json.MarshalIndent(top, "", "  ")
+	return append(data, '\n'), errors.Join(failure, err)
 }

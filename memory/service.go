@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/redact"
@@ -167,4 +168,44 @@ func checkSession(session string) error {
 		return fmt.Errorf("invalid session id %.40q: use 1 to %d bytes, without control characters", session, maxName)
 	}
 	return nil
+}
+
+// userLocks is a mutex for each user, which can be given up on.
+type userLocks struct {
+	mu   sync.Mutex
+	last map[string]chan struct{} // closed when the last in line is done
+}
+
+// lock waits for those who came earlier.
+func (l *userLocks) lock(ctx context.Context, user string) (unlock func(), err error) {
+	done := make(chan struct{})
+	l.mu.Lock()
+	if l.last == nil {
+		l.last = map[string]chan struct{}{}
+	}
+	ahead := l.last[user]
+	l.last[user] = done
+	l.mu.Unlock()
+
+	unlock = func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.last[user] == done {
+			delete(l.last, user)
+		}
+		close(done)
+	}
+	if ahead == nil {
+		return unlock, nil
+	}
+	select {
+	case <-ahead:
+		return unlock, nil
+	case <-ctx.Done():
+		go func() { // those behind must still wait for those ahead
+			<-ahead
+			unlock()
+		}()
+		return nil, context.Cause(ctx)
+	}
 }

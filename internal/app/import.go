@@ -10,7 +10,7 @@ import (
 
 // ImportSettings takes over the other tools' settings. It comes before any entry,
 // since the privacy rules are among them. each sees those of every file.
-func (a *App) ImportSettings(ctx context.Context, finds *importer.Finds, dryRun bool, each func(tool, file string, s *importer.Settings)) error {
+func (a *App) ImportSettings(ctx context.Context, finds *importer.Finds, dryRun bool, each func(*importer.Settings)) error {
 	if err := a.open(); err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (a *App) ImportSettings(ctx context.Context, finds *importer.Finds, dryRun 
 		} else if err := a.config.Save(ctx, s.Values...); err != nil {
 			return err
 		}
-		each(tool, file, s)
+		each(s)
 	}
 	a.shelf.Rules.Reread(ctx)
 	return nil

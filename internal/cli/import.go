@@ -67,9 +67,9 @@ func runImport(ctx context.Context, c *commandLine) error {
 	}
 	all := imported{Settings: []*importer.Settings{}, Sources: []importer.Result{}, Left: finds.Left}
 	if !c.Bool("no-settings") {
-		err := c.app.ImportSettings(ctx, finds, options.DryRun, func(tool, file string, s *importer.Settings) {
+		err := c.app.ImportSettings(ctx, finds, options.DryRun, func(s *importer.Settings) {
 			all.Settings = append(all.Settings, s)
-			c.printSettings(tool, file, s)
+			c.printSettings(s)
 		})
 		if err != nil {
 			return err
@@ -119,11 +119,11 @@ func (c *commandLine) importFinds(ctx context.Context, format string) (*importer
 	return finds, err
 }
 
-func (c *commandLine) printSettings(tool, file string, s *importer.Settings) {
+func (c *commandLine) printSettings(s *importer.Settings) {
 	if c.Bool("json") || len(s.Carried)+len(s.Left) == 0 {
 		return
 	}
-	c.say("Settings of %s, from %s", tool, c.settings().Shorten(file))
+	c.say("Settings of %s, from %s", s.Tool, c.settings().Shorten(s.File))
 	if len(s.Carried) > 0 {
 		c.say("  %s %s", c.would("Set", "Would set"), strings.Join(s.Carried, ", "))
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -52,34 +53,24 @@ func (c *commandLine) notionYear() (w notion.Workspace, year int, err error) {
 		return w, 0, usagef("--year cannot be %d: give four digits, as in --year %d", year, time.Now().Year())
 	}
 	w, err = c.app.Notion() // first, since the settings hold the time zone
-	if year == 0 {
-		year = time.Now().Year()
-	}
-	return w, year, err
+	return w, cmp.Or(year, time.Now().Year()), err
 }
 
+// runNotionInit checks and saves a token and a page. It asks for one that is not
+// given, or keeps the one that is set. A token from the environment stays there.
 func runNotionInit(ctx context.Context, c *commandLine) error {
 	if c.NArg() > 0 { // not shown: it may be the token
 		return usagef("init takes no argument: use --page LINK and --token TOKEN")
 	}
-	if err := c.connectNotion(ctx, c.String("token"), c.String("page")); err != nil {
-		return err
-	}
-	c.note("Next, `git diary notion ensure` creates this year's database and views.")
-	return nil
-}
-
-// connectNotion checks and saves a token and a page. It asks for one that is
-// "", or keeps the one that is set. A token from the environment stays there.
-func (c *commandLine) connectNotion(ctx context.Context, token, page string) (err error) {
 	cfg, err := c.app.Config()
 	if err != nil {
 		return err
 	}
-	token, err = c.notionToken(cfg, token)
+	token, err := c.notionToken(cfg, c.String("token"))
 	if err != nil {
 		return err
 	}
+	page := c.String("page")
 	if page == "" && c.interactive() {
 		page = c.ask("Link of the Notion page" + keepHint(cfg, notion.PageSetting) + ":")
 	}
@@ -87,12 +78,7 @@ func (c *commandLine) connectNotion(ctx context.Context, token, page string) (er
 	if err != nil {
 		return err
 	}
-	if token != "" {
-		w.Client.Token = token
-	}
-	if page != "" {
-		w.Page = page
-	}
+	w.Client.Token, w.Page = cmp.Or(token, w.Client.Token), cmp.Or(page, w.Page)
 	if !w.Configured() {
 		return usagef("a token and a page are needed: git diary notion init --page LINK --token -")
 	}
@@ -108,6 +94,7 @@ func (c *commandLine) connectNotion(ctx context.Context, token, page string) (er
 		return err
 	}
 	c.say("Connected to the page %q in %s.", access.PageTitle, access.Workspace)
+	c.note("Next, `git diary notion ensure` creates this year's database and views.")
 	return nil
 }
 
@@ -163,12 +150,8 @@ func runNotionEnsure(ctx context.Context, c *commandLine) error {
 		}
 		return err
 	}
-	mark := "Done:"
-	if c.Bool("dry-run") {
-		mark = "Would"
-	}
 	for _, change := range repairs.Changes {
-		c.say("%s %s", mark, change)
+		c.say("%s %s", c.would("Done:", "Would"), change)
 	}
 	for _, problem := range repairs.Problems {
 		if problem.Failed {

@@ -84,7 +84,7 @@ func runNotionPush(ctx context.Context, c *commandLine) error {
 	f.Own, f.Personal, f.Oldest = !c.Bool("all") && f.Member == "", index.NoPersonal, true
 	f.HandedOn = true
 	none := "No entries match."
-	if f.From.IsZero() && f.To.IsZero() && f.Session == "" {
+	if !f.HasPeriod() && f.Session == "" {
 		f.From, none = index.Day(time.Now().Date()), "No entries of today match. For earlier ones, add --days N."
 	}
 	x, err := c.index(ctx)

@@ -19,27 +19,23 @@ import (
 
 // command is a coding agent, run once as a bare model.
 type command struct {
-	program, model string
-	prepare        preparer
-	mask           func(string) string
+	provider
+	program string
+	mask    func(string) string
 }
-
-// preparer adds a client's own arguments and variables to a run.
-type preparer func(ctx context.Context, r *run) error
 
 // run is one start of a client.
 type run struct {
-	program string
-	dir     string // private, and removed afterwards
-	system  string // the file that holds the system prompt
-	args    []string
-	env     []string
-	mask    func(string) string
+	command
+	dir    string // private, and removed afterwards
+	system string // the file that holds the system prompt
+	args   []string
+	env    []string
 }
 
 func newCommand(p provider, s Settings, mask func(string) string) (func(Request) exchange, error) {
 	program, err := findProgram(p.name, s.Program)
-	c := command{program: program, model: s.Model, prepare: p.prepare, mask: mask}
+	c := command{provider: p, program: program, mask: mask}
 	return func(r Request) exchange { return &script{ask: c.ask, request: r} }, err
 }
 
@@ -49,7 +45,7 @@ func (c command) ask(ctx context.Context, system, prompt string) (string, error)
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	r := &run{program: c.program, dir: dir, system: filepath.Join(dir, "system.md"), mask: c.mask}
+	r := &run{command: c, dir: dir, system: filepath.Join(dir, "system.md")}
 	if err := os.WriteFile(r.system, []byte(cmp.Or(system, "Answer the message.")), 0o600); err != nil {
 		return "", err
 	}

@@ -19,9 +19,9 @@ import (
 
 // endpoint is a server that speaks OpenAI's Chat Completions.
 type endpoint struct {
-	url, key, model string
-	tokenLimit      string
-	web             web.Client
+	provider
+	address, key string
+	web          web.Client
 }
 
 func newEndpoint(p provider, s Settings) (func(Request) exchange, error) {
@@ -29,7 +29,7 @@ func newEndpoint(p provider, s Settings) (func(Request) exchange, error) {
 	if err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https") {
 		return nil, fmt.Errorf("the provider %s needs a URL such as http://localhost:11434/v1", p.name)
 	}
-	if s.Model == "" {
+	if p.model == "" {
 		return nil, fmt.Errorf("name the model to use at %s", address.Host)
 	}
 	for _, variable := range p.keys {
@@ -39,7 +39,7 @@ func newEndpoint(p provider, s Settings) (func(Request) exchange, error) {
 		return nil, fmt.Errorf("the provider %s needs a key: set %s", p.name, p.keys[0])
 	}
 	address.Path = strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/chat/completions") + "/chat/completions"
-	e := &endpoint{url: address.String(), key: strings.TrimSpace(s.Key), model: s.Model, tokenLimit: p.tokenLimit}
+	e := &endpoint{provider: p, address: address.String(), key: strings.TrimSpace(s.Key)}
 	e.web = web.Client{MaxBody: maxAnswer, Secrets: []string{e.key}, Paid: true}
 	return e.begin, nil
 }
@@ -119,7 +119,7 @@ func (e *endpoint) post(ctx context.Context, body map[string]any) ([]byte, error
 	if e.key != "" {
 		header["Authorization"] = "Bearer " + e.key
 	}
-	answer, err := e.web.Do(ctx, web.Request{Method: http.MethodPost, URL: e.url, Header: header, Body: data})
+	answer, err := e.web.Do(ctx, web.Request{Method: http.MethodPost, URL: e.address, Header: header, Body: data})
 	switch {
 	case err != nil && answer.Status == 0:
 		return nil, fmt.Errorf("cannot reach the server: %w", err)

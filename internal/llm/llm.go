@@ -59,10 +59,10 @@ func New(s Settings, redactor *redact.Redactor) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Model = cmp.Or(s.Model, p.model)
+	p.model = cmp.Or(s.Model, p.model)
 	c := &Client{name: p.name, timeout: cmp.Or(s.Timeout, DefaultTimeout), redactor: redactor}
-	if s.Model != "" {
-		c.name += " (" + s.Model + ")"
+	if p.model != "" {
+		c.name += " (" + p.model + ")"
 	}
 	if p.prepare != nil {
 		c.begin, err = newCommand(p, s, c.mask)

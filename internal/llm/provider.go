@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,9 +15,9 @@ const googleKey = "GOOGLE_GENERATIVE_AI_API_KEY"
 // provider is a command, which has prepare, or an API.
 type provider struct {
 	name  string
-	model string // the default
+	model string // the default, until New has chosen
 
-	prepare preparer
+	prepare func(context.Context, *run) error // adds a client's own arguments and variables to a run
 
 	url        string
 	keys       []string // the variables that may hold its key

@@ -113,19 +113,14 @@ func (g gitHub) check(ctx context.Context) (string, error) {
 	return fmt.Sprintf("branch %s of %s", strings.TrimPrefix(ref, "refs/heads/"), config.HideLogins(address)), err
 }
 
-func (g gitHub) member(ctx context.Context) (string, error) {
-	personal, err := g.shelf.Diary(ctx, diary.Personal)
-	if err != nil {
-		return "", err
-	}
-	info, err := personal.Info()
-	return cmp.Or(g.named, info.Member), err
-}
-
 func (g gitHub) send(ctx context.Context, b batch) error {
 	const attempts = 8
-	edits := b.days()
-	member, err := g.member(ctx)
+	personal, err := g.shelf.Diary(ctx, diary.Personal)
+	if err != nil {
+		return err
+	}
+	info, err := personal.Info()
+	member, edits := cmp.Or(g.named, info.Member), b.days()
 	if err != nil || len(edits) == 0 {
 		return err
 	}

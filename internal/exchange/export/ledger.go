@@ -69,8 +69,6 @@ func (l *Ledger) Holds(id string) bool { return l.Saw(id) && l.copies[id].state 
 // Saw reports whether an entry may ever have been at the destination.
 func (l *Ledger) Saw(id string) bool { return l.copies[id].state != "" && l.copies[id].state != unsent }
 
-func dayOf(item index.Item) string { return item.Time.Local().Format(time.DateOnly) }
-
 // noteItems keeps an entry on the day on which it was first written, whatever the zone is now.
 func (l *Ledger) noteItems(state string, items ...index.Item) error {
 	changes := map[string]outsideCopy{}
@@ -89,7 +87,7 @@ func (l *Ledger) dayOf(item index.Item) string {
 	if l.Holds(item.ID) {
 		return l.copies[item.ID].day
 	}
-	return dayOf(item)
+	return item.Time.Local().Format(time.DateOnly)
 }
 
 func (l *Ledger) noteIDs(state string, ids ...string) error {

@@ -29,10 +29,7 @@ func joined(parts ...string) string {
 }
 
 func entryMessage(style mirror.Style, item index.Item) message {
-	m := message{key: item.ID, title: joined(item.Project, describe.Title(item.Entry))}
-	if m.title == "" {
-		m.title = string(item.Kind)
-	}
+	m := message{key: item.ID, title: cmp.Or(joined(item.Project, describe.Title(item.Entry)), string(item.Kind))}
 	done := item.Summary
 	if len(done) == 0 {
 		done = describe.Done(item.Entry)
@@ -94,7 +91,7 @@ func digestMessage(style mirror.Style, items []index.Item) message {
 		}
 		lines := achievements(projects[name])
 		if most := max(linesInAll/len(names), fewestLines); len(lines) > most {
-			lines = append(lines[:most], more(style, len(lines)-most))
+			lines = append(lines[:most], "… "+style.Lang.Count(len(lines)-most, "more", "more", "외 %s건"))
 		}
 		m.lines = append(append(m.lines, joined(name, count(projects[name]), totals(style, projects[name]...))), lines...)
 	}
@@ -116,10 +113,6 @@ func achievements(items []index.Item) (lines []string) {
 		}
 	}
 	return lines
-}
-
-func more(style mirror.Style, count int) string {
-	return "… " + style.Lang.Count(count, "more", "more", "외 %s건")
 }
 
 // fit escapes a text and keeps it within a limit, counted in UTF-16 units, with an ellipsis where it was cut.

@@ -35,9 +35,6 @@ func (w workLog) check(ctx context.Context) (string, error) {
 }
 
 func (w workLog) send(ctx context.Context, b batch) error {
-	if len(b.items) == 0 {
-		return nil
-	}
 	result, err := w.Push(ctx, b.items, notion.PushOptions{})
 	return errors.Join(err, b.ledger.noteRows(result))
 }

@@ -95,12 +95,6 @@ func (p page) tail() string {
 	return ""
 }
 
-// remove takes an entry out, unless the user has written in it.
-func (p *page) remove(id string) (removed bool) {
-	*p = slices.DeleteFunc(*p, func(old part) bool { return old.id == id && !old.edited })
-	return !slices.ContainsFunc(*p, func(old part) bool { return old.id == id })
-}
-
 // dayEdit is what a batch does to one page.
 type dayEdit struct {
 	day   string
@@ -109,7 +103,7 @@ type dayEdit struct {
 	kept  []string // the ids of blocks that the user has edited, once it is applied
 }
 
-func (b batch) days() (edits []*dayEdit) {
+func (b batch) days() []*dayEdit {
 	byDay := map[string]*dayEdit{}
 	of := func(day string) *dayEdit {
 		if byDay[day] == nil {
@@ -125,10 +119,7 @@ func (b batch) days() (edits []*dayEdit) {
 		edit := of(b.ledger.copies[id].day)
 		edit.gone = append(edit.gone, id)
 	}
-	for _, day := range slices.Sorted(maps.Keys(byDay)) {
-		edits = append(edits, byDay[day])
-	}
-	return edits
+	return slices.SortedFunc(maps.Values(byDay), func(a, b *dayEdit) int { return strings.Compare(a.day, b.day) })
 }
 
 func (d *dayEdit) apply(text string, render func(index.Item) string) page {
@@ -138,7 +129,8 @@ func (d *dayEdit) apply(text string, render func(index.Item) string) page {
 	}
 	d.kept = nil
 	for _, id := range d.gone {
-		if !p.remove(id) {
+		p = slices.DeleteFunc(p, func(old part) bool { return old.id == id && !old.edited })
+		if slices.ContainsFunc(p, func(old part) bool { return old.id == id }) {
 			d.kept = append(d.kept, id)
 		}
 	}

@@ -42,24 +42,27 @@ var sectionNames = [detailsSection][3]string{
 	maskedSection:     {"🔒", "secrets masked", "시크릿 마스킹됨"},
 }
 
-// sectionOf returns the section that a line opens, its label, and the rest of the line.
-func sectionOf(line string) (s section, label, rest string) {
+// sectionOf returns the section that a line opens, and the rest of the line.
+func sectionOf(line string) (s section, rest string) {
 	line = strings.TrimSpace(line)
 	if strings.HasPrefix(line, "<details>") {
-		return detailsSection, "", line
+		return detailsSection, line
 	}
 	inside, bold := strings.CutPrefix(line, "**")
 	label, rest, closed := strings.Cut(inside, "**")
 	if !bold || !closed {
-		return noSection, "", ""
+		return noSection, ""
 	}
 	label = norm.NFC.String(strings.TrimRight(label, ": "))
 	for i, names := range sectionNames[1:] {
 		if strings.HasPrefix(label, names[0]) || label == names[1] || label == names[2] {
-			return section(i + 1), label, strings.TrimLeft(rest, ": \t")
+			if section(i+1) == maskedSection { // its count is in its label
+				return maskedSection, label
+			}
+			return section(i + 1), strings.TrimLeft(rest, ": \t")
 		}
 	}
-	return noSection, "", ""
+	return noSection, ""
 }
 
 var headingPattern = lazily(`^###[\s\pZ]*⏰\x{FE0F}?[\s\pZ]*(\d[^|]{0,30}?)[\s\pZ]*\\?\|[\s\pZ]*📁\x{FE0F}?(.*)$`)
@@ -144,12 +147,16 @@ func (s *daySplitter) block(h heading) (block, error) {
 		if s.startsEntry(in) {
 			break
 		}
-		switch next, label, rest := sectionOf(line); {
+		switch next, rest := sectionOf(line); {
 		case text == "":
-			b.gap(in)
+			if in == responseSection || in.isProse() { // it parts two replies or two paragraphs
+				b.sections[in] = append(b.sections[in], "")
+			}
 		case next != noSection && (next == detailsSection || next > in || !in.isProse()):
 			in, whole = next, false
-			b.open(in, label, rest)
+			if rest != "" {
+				b.sections[in] = append(b.sections[in], rest)
+			}
 		case in == commandsSection && isCommandItem(line):
 			b.sections[in], whole = append(b.sections[in], s.command()), false
 		default:
@@ -191,7 +198,7 @@ func (s *daySplitter) startsEntry(in section) bool {
 
 // following returns the section that the next line with any text opens.
 func (s *daySplitter) following(at int) section {
-	next, _, _ := sectionOf(s.textAfter(at))
+	next, _ := sectionOf(s.textAfter(at))
 	return next
 }
 
@@ -248,30 +255,13 @@ func listItem(line string) (text string, ok bool) {
 }
 
 func bulleted(line string) string {
-	text, ok := listItem(line)
-	if !ok {
-		return ""
+	if text, ok := listItem(line); ok {
+		return text
 	}
-	return text
+	return ""
 }
 
 func isCommandItem(line string) bool { return strings.HasPrefix(bulleted(line), "`") }
-
-func (b *block) open(in section, label, rest string) {
-	if in == maskedSection {
-		rest = label
-	}
-	if rest != "" {
-		b.sections[in] = append(b.sections[in], rest)
-	}
-}
-
-// gap notes a blank line, which parts two replies or two paragraphs.
-func (b *block) gap(in section) {
-	if in == responseSection || in.isProse() {
-		b.sections[in] = append(b.sections[in], "")
-	}
-}
 
 // add keeps a line in its section. One that does not belong there is the user's own remark.
 func (b *block) add(in section, line string) {

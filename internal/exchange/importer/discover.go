@@ -44,14 +44,11 @@ func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
 	f := newFinds()
 	wanted := func(tool string) bool { return format == "" || format == tool }
 	look := func(tool string, dirs ...string) {
-		for _, dir := range dirs {
-			if dir, err := filepath.Abs(paths.Expand(dir)); err == nil && wanted(tool) && exists(dir) {
+		for _, given := range dirs {
+			if dir, err := filepath.Abs(paths.Expand(given)); given != "" && err == nil && wanted(tool) && exists(dir) {
 				f.walk(dir, tool, 1)
 			}
 		}
-	}
-	given := func(dirs ...string) []string {
-		return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 	}
 	for _, tool := range Tools {
 		if file := usualConfig(paths, tool); wanted(tool) && exists(file) {
@@ -59,9 +56,9 @@ func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
 		}
 	}
 	old := peek(usualConfig(paths, AgentDiary))
-	look(AgentDiary, given(old.Get("diary_dir").Str, os.Getenv("CLAUDE_DIARY_DIR"), "~/working-diary",
-		old.Get("manual_diary_dir").Str, os.Getenv("CLAUDE_DIARY_MANUAL_DIR"), old.Get("team.repo_path").Str)...)
-	look(Nightcap, given(peek(usualConfig(paths, Nightcap)).Get("journal_dir").Str, "~/notes/agent-journal")...)
+	look(AgentDiary, old.Get("diary_dir").Str, os.Getenv("CLAUDE_DIARY_DIR"), "~/working-diary",
+		old.Get("manual_diary_dir").Str, os.Getenv("CLAUDE_DIARY_MANUAL_DIR"), old.Get("team.repo_path").Str)
+	look(Nightcap, peek(usualConfig(paths, Nightcap)).Get("journal_dir").Str, "~/notes/agent-journal")
 
 	userSettings := peek(filepath.Join(originalAgent().Dir(paths.Home), "settings.json"))
 	for _, project := range KnownProjects(ctx, paths) {

@@ -51,7 +51,7 @@ func FuzzTodoLog(f *testing.F) {
 	f.Add(legacy)
 	fuzzParser(f, "todo-log-json/*/*.json", func(text string, left damage) []*entry.Entry {
 		var log todoRecords
-		log.parse(text, left)
+		eachObject(text, "timestamp", log.take, left)
 		return log.entries(strings.Clone)
 	})
 }

@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
 
-	"github.com/git-diary/git-diary/internal/agent/all"
-
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/assist/journal"
 )
 
@@ -34,8 +35,7 @@ func (r *run) readNightcap(ctx context.Context) error {
 	zone := time.Local
 	var done []string
 	if file := filepath.Join(r.Path, nightcapState); exists(file) {
-		text, ok := r.text(file)
-		if ok {
+		if text, ok := r.text(file); ok {
 			done, zone = parseNightcapState(text, r.damageIn(file))
 		}
 	}
@@ -59,9 +59,7 @@ func (r *run) readNightcap(ctx context.Context) error {
 // parseNightcapState returns the sessions that are done, and the zone of the machine that nightcap ran on.
 func parseNightcapState(text string, left damage) (sessions []string, zone *time.Location) {
 	state := parseObject(text, left)
-	for session := range state.Get("sessions").Map() {
-		sessions = append(sessions, session)
-	}
+	sessions = slices.Collect(maps.Keys(state.Get("sessions").Map()))
 	// The local zone also knows the offset of other seasons.
 	swept, err := time.ParseInLocation(time.RFC3339, state.Get("last_sweep").Str, time.Local)
 	if _, offset := swept.Zone(); err == nil && swept.Format("-0700") != swept.Local().Format("-0700") {
@@ -97,7 +95,7 @@ func parseJournal(text string, zone *time.Location, left damage) *entry.Entry {
 	var err error
 	switch {
 	case !utf8.ValidString(text):
-		at, err = strings.Count(text[:firstInvalid(text)], "\n")+1, errNotUTF8
+		at, err = strings.Count(text[:strings.IndexRune(text, utf8.RuneError)], "\n")+1, errNotUTF8
 	case e.Text == "":
 		at, err = strings.Count(strings.TrimRight(text, "\n"), "\n")+1, errors.New("the entry is cut short: it has no text")
 	case lineOf["date"] == 0 || chat == nil:

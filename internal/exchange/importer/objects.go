@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -29,14 +28,13 @@ func (r *valueReader) at(offset int) (string, error) {
 	if r.wasted > retries*len(r.text)+allowance {
 		return "", errTooBroken
 	}
-	source := strings.NewReader(r.text[offset:])
 	var raw json.RawMessage
-	err := json.NewDecoder(source).Decode(&raw)
+	err := json.NewDecoder(strings.NewReader(r.text[offset:])).Decode(&raw)
 	if err == nil {
 		return r.text[offset : offset+len(raw)], nil
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](err)
-	if !ok || errors.Is(err, io.ErrUnexpectedEOF) {
+	if !ok {
 		r.wasted += len(r.text) - offset
 		return "", errCut
 	}
@@ -72,11 +70,11 @@ func eachObject(text, key string, use func(raw string) error, left damage) {
 			left(lines.at(offset), cmp.Or(err, fmt.Errorf("the record has no %q", key)))
 		}
 		skip := max(len(raw), 1)
-		if next := strings.IndexAny(rest[skip:], "{\n"); next >= 0 {
-			rest, lost = rest[skip+next:], true
-		} else {
+		next := strings.IndexAny(rest[skip:], "{\n")
+		if next < 0 {
 			return
 		}
+		rest, lost = rest[skip+next:], true
 	}
 	if whole := strings.TrimSpace(text); !lost && strings.HasPrefix(whole, "[") && !strings.HasSuffix(whole, "]") {
 		left(lines.at(len(strings.TrimRight(text, " \t\n"))), errors.New("the file is cut short after this line"))

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/git-diary/git-diary/entry"
 )
@@ -65,7 +66,7 @@ func startsWith[T comparable](list, start []T) bool {
 func beyond(e, earlier *entry.Entry) *entry.Entry {
 	rest := *e
 	rest.Prompts, rest.Commands = e.Prompts[len(earlier.Prompts):], e.Commands[len(earlier.Commands):]
-	rest.Summary, rest.Errors = without(e.Summary, earlier.Summary, itself), without(e.Errors, earlier.Errors, itself)
+	rest.Summary, rest.Errors = without(e.Summary, earlier.Summary, strings.Clone), without(e.Errors, earlier.Errors, strings.Clone)
 	rest.Files = without(e.Files, earlier.Files, func(f entry.File) string { return f.Path })
 	rest.Commits = without(e.Commits, earlier.Commits, func(c entry.Commit) string { return c.Hash })
 	rest.Masked = max(e.Masked-earlier.Masked, 0)
@@ -74,8 +75,6 @@ func beyond(e, earlier *entry.Entry) *entry.Entry {
 	}
 	return &rest
 }
-
-func itself(text string) string { return text }
 
 func without[T any](list, seen []T, key func(T) string) []T {
 	old := make(map[string]bool, len(seen))

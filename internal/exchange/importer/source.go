@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
@@ -56,12 +57,11 @@ type Finds struct {
 	Configs map[string]string // a file of settings, by its tool
 	Left    []Problem         // places that could not be looked into
 
-	seen    map[string]bool // files, without symbolic links
-	numbers map[[2]string]int
+	seen map[string]bool // files, without symbolic links
 }
 
 func newFinds() *Finds {
-	return &Finds{Configs: map[string]string{}, seen: map[string]bool{}, numbers: map[[2]string]int{}}
+	return &Finds{Configs: map[string]string{}, seen: map[string]bool{}}
 }
 
 // Tools lists those of which data or settings were found.
@@ -87,10 +87,10 @@ func (f *Finds) add(tool, file string) {
 	case tool == TodoLog || tool == Export:
 		root = file
 	}
-	i, known := f.numbers[[2]string{tool, root}]
-	if !known {
+	i := slices.IndexFunc(f.Sources, func(s Source) bool { return s.Tool == tool && s.Path == root })
+	if i < 0 {
 		i = len(f.Sources)
-		f.numbers[[2]string{tool, root}], f.Sources = i, append(f.Sources, Source{Tool: tool, Path: root})
+		f.Sources = append(f.Sources, Source{Tool: tool, Path: root})
 	}
 	f.Sources[i].Files = append(f.Sources[i].Files, file)
 }
@@ -139,14 +139,14 @@ func (f *Finds) takeFile(path, format string) error {
 	if format == Autodiary && strings.EqualFold(filepath.Ext(path), ".toml") {
 		tool = Tomldiary
 	}
-	switch {
+	switch invalid := strings.IndexRune(start, utf8.RuneError); {
 	case tool != "":
 		f.add(tool, path)
 	case isDatabase(start):
 		f.add(TodoLog, path)
 	case strings.TrimSpace(start) == "":
 		return errors.New("it is empty")
-	case strings.Contains(start, "\x00") || firstInvalid(start) < len(start)-len("🙂"):
+	case strings.Contains(start, "\x00") || invalid >= 0 && invalid < len(start)-len("🙂"): // the head may end inside a character
 		return errors.New("it is not UTF-8 text, nor a SQLite database")
 	default:
 		return fmt.Errorf("its format is not known: if it is one of %s, say so with --format", strings.Join(Tools, ", "))
@@ -179,7 +179,8 @@ func (f *Finds) walk(dir, format string, depth int) {
 		if examined && tool == "" && nameTells {
 			tool = named
 		}
-		if tool != "" && covers(format, tool) {
+		wanted := format == "" || format == tool || format == Autodiary && tool == Tomldiary
+		if tool != "" && wanted {
 			f.add(tool, path)
 		}
 	}
@@ -188,11 +189,6 @@ func (f *Finds) walk(dir, format string, depth int) {
 			f.walk(filepath.Join(dir, child.Name()), format, depth+1)
 		}
 	}
-}
-
-// covers reports whether a tool's files are wanted under a format, which may be "" for all.
-func covers(format, tool string) bool {
-	return format == "" || format == tool || format == Autodiary && tool == Tomldiary
 }
 
 // isFolder follows only the links that may stand for a tool's own folder.

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -57,18 +56,15 @@ func (f Folder) generatorLine() string { return "generator: " + f.Generator }
 // Put writes one day's file, unless it is there already and the same.
 func (f Folder) Put(items []index.Item) error {
 	date := dateOf(items[0].Time)
-	page := bytes.NewBufferString("---\n" + f.generatorLine() + "\ndate: " + date + "\ntags: [git-diary]\n---\n\n")
-	if err := f.WriteDay(page, items); err != nil {
-		return err
-	}
+	page := "---\n" + f.generatorLine() + "\ndate: " + date + "\ntags: [git-diary]\n---\n\n" + f.Day(items)
 	path, err := f.pathOf(date)
 	if err != nil {
 		return err
 	}
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, page.Bytes()) {
+	if old, err := os.ReadFile(path); err == nil && string(old) == page {
 		return nil
 	}
-	return safefile.WriteUnsynced(path, page.Bytes(), 0o600)
+	return safefile.WriteUnsynced(path, []byte(page), 0o600)
 }
 
 // pathOf prefers the file that the day already has, and then a free name.

@@ -143,9 +143,8 @@ func (f Folder) refresh(ctx context.Context, x *index.Index, date string) error 
 	if err != nil {
 		return err
 	}
-	items, err := index.Collect(x.Entries(ctx, index.Filter{
-		From: index.Day(day.Year(), day.Month(), day.Day()), To: index.Day(day.Year(), day.Month(), day.Day()+1), Oldest: true,
-	}))
+	from, to := index.LastDays(day, 1)
+	items, err := index.Collect(x.Entries(ctx, index.Filter{From: from, To: to, Oldest: true}))
 	if err != nil || len(items) == 0 {
 		return err
 	}

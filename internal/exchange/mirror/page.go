@@ -3,7 +3,6 @@ package mirror
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -21,15 +20,14 @@ type Style struct {
 	ShowMember bool
 }
 
-// WriteDay writes the entries of one local day as Markdown in which their text stays text.
-func (s Style) WriteDay(w io.Writer, items []index.Item) error {
+// Day returns the entries of one local day as Markdown in which their text stays text.
+func (s Style) Day(items []index.Item) string {
 	var b strings.Builder
 	b.WriteString("# " + s.Lang.LongDate(items[0].Time.Local()) + "\n")
 	for _, item := range items {
 		b.WriteString(s.Entry(item))
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String()
 }
 
 // Entry returns an entry's section of a day's page.

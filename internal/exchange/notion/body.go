@@ -208,3 +208,13 @@ func blockObjects(blocks []block) []api.Object {
 	}
 	return objects
 }
+
+// phrase is a label in both languages.
+type phrase struct{ en, ko string }
+
+func (p phrase) in(lang string) string {
+	if lang == "ko" {
+		return p.ko
+	}
+	return p.en
+}

@@ -13,6 +13,11 @@ import (
 // maxConditions keeps a filter within Notion's limit on arrays.
 const maxConditions = 100
 
+// where is a filter on a column.
+func where(column, kind, test string, value any) api.Object {
+	return api.Object{"property": column, kind: api.Object{test: value}}
+}
+
 // queryAny returns the rows that pass any of the filters.
 func (db *database) queryAny(ctx context.Context, filters []api.Object) ([]api.Page, error) {
 	var pages []api.Page
@@ -31,7 +36,7 @@ func (db *database) queryOptions(ctx context.Context, column string, options []s
 	var filters []api.Object
 	for _, option := range options {
 		if name, exists := db.option(column, api.OptionName(option)); exists && db.fits(column) { // Notion refuses a filter on any other
-			filters = append(filters, api.Object{"property": column, "select": api.Object{"equals": name}})
+			filters = append(filters, where(column, "select", "equals", name))
 		}
 	}
 	return db.queryAny(ctx, filters)
@@ -39,15 +44,15 @@ func (db *database) queryOptions(ctx context.Context, column string, options []s
 
 // pagesOf returns the rows of entries, by their ids.
 func (db *database) pagesOf(ctx context.Context, ids ...string) (map[string]*api.Page, error) {
+	byID := map[string]*api.Page{}
 	if !db.fits(colDiaryID) {
-		return nil, nil
+		return byID, nil
 	}
 	var filters []api.Object
 	for _, id := range ids {
-		filters = append(filters, api.Object{"property": colDiaryID, "rich_text": api.Object{"starts_with": id}})
+		filters = append(filters, where(colDiaryID, "rich_text", "starts_with", id))
 	}
 	pages, err := db.queryAny(ctx, filters)
-	byID := map[string]*api.Page{}
 	for _, page := range slices.Backward(pages) {
 		id, _, _ := strings.Cut(page.Properties[colDiaryID].Text(), " ")
 		byID[id] = &page
@@ -83,7 +88,7 @@ func (db *database) lookUpUnkeyed(ctx context.Context, rows []*row) error {
 	for _, r := range rows {
 		if r.Session != "" && !slices.Contains(sessions, r.Session) && db.fits(colSession) {
 			sessions = append(sessions, r.Session)
-			filters = append(filters, api.Object{"property": colSession, "rich_text": api.Object{"equals": api.Cut(r.Session, api.MaxText)}})
+			filters = append(filters, where(colSession, "rich_text", "equals", api.Cut(r.Session, api.MaxText)))
 		}
 	}
 	pages, err := db.queryAny(ctx, filters)

@@ -2,20 +2,13 @@ package notion
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
-	"github.com/git-diary/git-diary/internal/exchange/notion/task"
-	"github.com/git-diary/git-diary/internal/store/index"
 )
-
-func ordinalSuffix(n int, lang string) string {
-	return fmt.Sprintf(phrase{" (session %d)", " (%d차)"}.in(lang), n)
-}
 
 var anyOrdinal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?\((session \d+|\d+차)\)$`) })
 
@@ -43,17 +36,6 @@ func (s sittings) add(group, session string, at time.Time) {
 	}
 }
 
-func sittingsOf(history []index.Item, rows []*row) sittings {
-	s := sittings{}
-	for _, e := range history {
-		s.add(task.DetailsOf(*e.Entry).Group, e.Session, e.Time)
-	}
-	for _, r := range rows {
-		s.add(r.Group, r.Session, r.Time)
-	}
-	return s
-}
-
 // addFromNotion adds the sessions that the diary does not know, from the
 // databases of all years, so that a group's count does not start again in January.
 func (s sittings) addFromNotion(ctx context.Context, t *tree, rows []*row) error {
@@ -61,7 +43,7 @@ func (s sittings) addFromNotion(ctx context.Context, t *tree, rows []*row) error
 	last := 0
 	for _, r := range rows {
 		if r.Group != "" {
-			groups, last = union(groups, []string{groupKey(r.Group)}), max(last, r.Time.Year())
+			groups, last = union(groups, groupKey(r.Group)), max(last, r.Time.Year())
 		}
 	}
 	if len(groups) == 0 {

@@ -98,7 +98,7 @@ func (p *push) admit(w Workspace, items []index.Item) {
 }
 
 func (p *push) warn(format string, args ...any) {
-	p.result.Warnings = union(p.result.Warnings, []string{fmt.Sprintf(format, args...)})
+	p.result.Warnings = union(p.result.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (p *push) years() []int {
@@ -128,7 +128,13 @@ func (p *push) survey(ctx context.Context, t *tree) error {
 }
 
 func (p *push) number(ctx context.Context, t *tree, online bool) {
-	sittings := sittingsOf(p.history, p.rows)
+	sittings := sittings{}
+	for _, e := range p.history {
+		sittings.add(task.DetailsOf(*e.Entry).Group, e.Session, e.Time)
+	}
+	for _, r := range p.rows {
+		sittings.add(r.Group, r.Session, r.Time)
+	}
 	if online {
 		if err := sittings.addFromNotion(ctx, t, p.rows); err != nil {
 			p.warn("ordinals count only the sessions in the diary: %v", err)
@@ -203,7 +209,7 @@ func (p *push) write(ctx context.Context, t *tree, year int) error {
 			p.Progress(p.done, int64(len(p.rows)))
 		}
 	}
-	return p.link(ctx, db, rows)
+	return db.link(ctx, rows)
 }
 
 // isOwnFault tells a request that Notion refused from an outage or a lack of access.

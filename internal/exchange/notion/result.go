@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Outcome is what became of one entry in a push, or in a dry run would.
@@ -41,10 +42,8 @@ type RowResult struct {
 // Count counts the rows with any of the outcomes.
 func (r Result) Count(outcomes ...Outcome) (count int) {
 	for _, row := range r.Rows {
-		for _, outcome := range outcomes {
-			if row.Outcome == outcome {
-				count++
-			}
+		if slices.Contains(outcomes, row.Outcome) {
+			count++
 		}
 	}
 	return count

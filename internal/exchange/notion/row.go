@@ -2,6 +2,7 @@ package notion
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -63,7 +64,7 @@ func (r *row) name(lang string) string {
 	if r.ordinal < 2 || withoutOrdinal(r.Title) != r.Title {
 		return api.Cut(r.Title, api.MaxText)
 	}
-	suffix := ordinalSuffix(r.ordinal, lang)
+	suffix := fmt.Sprintf(phrase{" (session %d)", " (%d차)"}.in(lang), r.ordinal)
 	return api.Cut(r.Title, api.MaxText-len(suffix)) + suffix
 }
 
@@ -116,9 +117,9 @@ func (db *database) cells(r *row) api.Object {
 	var categories []string
 	for _, text := range r.Categories[:min(len(r.Categories), maxListed)] {
 		if name := api.OptionName(text); name != "" {
-			categories = append(categories, db.useOption(colCategories, name))
+			categories = union(categories, db.useOption(colCategories, name))
 		}
 	}
-	set(colCategories, options(union(nil, categories)))
+	set(colCategories, options(categories))
 	return cells
 }

@@ -114,7 +114,7 @@ type database struct {
 }
 
 func (db *database) readSchema(ctx context.Context) error {
-	var source api.DataSource
+	var source struct{ Properties map[string]api.Property }
 	if err := db.Client.Get(ctx, "/data_sources/"+db.source, &source); err != nil {
 		return err
 	}
@@ -156,12 +156,18 @@ func (db *database) addColumns(ctx context.Context) error {
 			added[c.name] = c.definition(db.source)
 		}
 	}
-	err := db.Client.Write(ctx, http.MethodPatch, "/data_sources/"+db.source, api.Object{"properties": added}, nil, func() (bool, error) {
+	landed := func() bool { return len(db.missingColumns()) < len(missing) }
+	return db.changeSchema(ctx, "adding the properties "+strings.Join(missing, ", "), added, landed)
+}
+
+// changeSchema sends properties. After a lost answer, landed judges the schema as it then is.
+func (db *database) changeSchema(ctx context.Context, what string, properties api.Object, landed func() bool) error {
+	err := db.Client.Write(ctx, http.MethodPatch, "/data_sources/"+db.source, api.Object{"properties": properties}, nil, func() (bool, error) {
 		err := db.readSchema(ctx)
-		return len(db.missingColumns()) < len(missing), err
+		return landed(), err
 	})
 	if err != nil {
-		return fmt.Errorf("adding the properties %s: %w", strings.Join(missing, ", "), err)
+		return fmt.Errorf("%s: %w", what, err)
 	}
 	return db.readSchema(ctx)
 }

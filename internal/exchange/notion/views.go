@@ -23,23 +23,20 @@ type viewPlan struct {
 }
 
 func (db *database) viewPlans() []viewPlan {
-	when := func(column, kind, test string, value any) api.Object {
-		return api.Object{"property": column, kind: api.Object{test: value}}
-	}
-	unfinished := []api.Object{when(colDate, "date", "before", "today")}
+	unfinished := []api.Object{where(colDate, "date", "before", "today")}
 	if done, exists := db.option(colStatus, task.Deployed); exists { // Notion refuses a filter on any other
-		unfinished = append(unfinished, when(colStatus, "select", "does_not_equal", done))
+		unfinished = append(unfinished, where(colStatus, "select", "does_not_equal", done))
 	}
 	_, children := db.subItems()
 	return []viewPlan{
 		{name: phrase{"Hierarchy", "작업 계층"}, visible: []string{colName, colStatus, colProject, colGroup, colDate}, nested: children != ""},
 		{
 			name: phrase{"Today", "오늘 작업"}, visible: []string{colName, colStatus, colPriority, colNextAction, colProject},
-			conditions: []api.Object{when(colDate, "date", "equals", "today")}, byPriority: true,
+			conditions: []api.Object{where(colDate, "date", "equals", "today")}, byPriority: true,
 		},
 		{
 			name: phrase{"Blocked", "Blocked"}, visible: []string{colName, colPriority, colBlockReason, colNextAction, colProject},
-			conditions: []api.Object{when(colBlocked, "checkbox", "equals", true)}, byPriority: true,
+			conditions: []api.Object{where(colBlocked, "checkbox", "equals", true)}, byPriority: true,
 		},
 		{
 			name: phrase{"Unfinished", "전날 미완료"}, visible: []string{colName, colStatus, colPriority, colNextAction, colDate},
@@ -112,7 +109,7 @@ func (db *database) drift(v savedView, plan viewPlan) (faults []string) {
 	if !db.showsOnly(v, plan.visible) {
 		faults = append(faults, "columns")
 	}
-	if len(db.missingConditions(v.Filter, plan.conditions)) > 0 {
+	if db.lacksCondition(v.Filter, plan.conditions) {
 		faults = append(faults, "filter")
 	}
 	if !slices.ContainsFunc(v.Sorts, func(s struct{ Property, Direction string }) bool { return db.refers(s.Property, colIndex) }) {
@@ -142,8 +139,8 @@ func (db *database) showsOnly(v savedView, visible []string) bool {
 	return true
 }
 
-func (db *database) missingConditions(filter api.Object, conditions []api.Object) []api.Object {
-	return slices.DeleteFunc(slices.Clone(conditions), func(condition api.Object) bool { return db.requires(filter, condition) })
+func (db *database) lacksCondition(filter api.Object, conditions []api.Object) bool {
+	return slices.ContainsFunc(conditions, func(condition api.Object) bool { return !db.requires(filter, condition) })
 }
 
 func (db *database) requires(filter, condition api.Object) bool {
@@ -190,7 +187,7 @@ func (db *database) viewSettings(plan viewPlan, old savedView) api.Object {
 		sorts = slices.Insert(sorts, 0, api.Object{"property": colPriority, "direction": "ascending"})
 	}
 	settings := api.Object{"sorts": sorts, "configuration": table}
-	if len(db.missingConditions(old.Filter, plan.conditions)) > 0 {
+	if db.lacksCondition(old.Filter, plan.conditions) {
 		settings["filter"] = api.Object{"and": plan.conditions}
 	}
 	return settings

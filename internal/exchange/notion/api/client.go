@@ -35,9 +35,6 @@ type Client struct {
 	Wait     func(time.Duration) time.Duration // see [web.Client]
 }
 
-// Landed looks whether a write whose answer was lost has taken effect.
-type Landed func() (bool, error)
-
 // Get reads one object.
 func (c Client) Get(ctx context.Context, path string, reply any) error {
 	return c.send(ctx, http.MethodGet, path, nil, reply, nil)
@@ -49,8 +46,8 @@ func (c Client) Set(ctx context.Context, path string, body any) error {
 }
 
 // Write makes a change. Where an attempt may have taken effect, it asks landed
-// before it tries again; if that says yes, reply is left to landed.
-func (c Client) Write(ctx context.Context, method, path string, body, reply any, landed Landed) error {
+// whether it has before it tries again; if that says yes, reply is left to landed.
+func (c Client) Write(ctx context.Context, method, path string, body, reply any, landed func() (bool, error)) error {
 	if c.ReadOnly {
 		return ErrReadOnly
 	}
@@ -66,7 +63,7 @@ func Encode(body any) ([]byte, error) {
 	return data.Bytes(), err
 }
 
-func (c Client) send(ctx context.Context, method, path string, body, reply any, landed Landed) (err error) {
+func (c Client) send(ctx context.Context, method, path string, body, reply any, landed func() (bool, error)) (err error) {
 	request := web.Request{
 		Method: method, URL: strings.TrimRight(c.URL, "/") + "/v1" + path, Landed: landed,
 		Header: map[string]string{"Authorization": "Bearer " + c.Token, "Notion-Version": Version, "Content-Type": "application/json"},

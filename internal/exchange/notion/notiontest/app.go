@@ -118,7 +118,7 @@ func (s *Server) Views(db Database) []View {
 		}
 		sorts, _ := stored["sorts"].([]Object)
 		for _, order := range sorts {
-			view.Sorts = append(view.Sorts, fmt.Sprint(t.viewColumn(order["property"]).name, " ", order["direction"]))
+			view.Sorts = append(view.Sorts, fmt.Sprint(t.referred(order["property"]).name, " ", order["direction"]))
 		}
 		views = append(views, view)
 	}

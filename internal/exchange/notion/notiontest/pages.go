@@ -34,12 +34,7 @@ func (s *Server) addPage(p *page) *page {
 }
 
 func (s *Server) page(id string) *page {
-	for _, p := range s.pages {
-		if sameID(p.id, id) {
-			return p
-		}
-	}
-	panic(notFound("page", id))
+	return find("page", id, s.pages, func(p *page) string { return p.id })
 }
 
 func editable(inTrash bool) {
@@ -77,8 +72,7 @@ func (s *Server) updatePage(c admitted) Object {
 		editable(p.inTrash())
 	}
 	if body["properties"] != nil && p.table == nil {
-		_, title := variant(fields(body["properties"], "body.properties", "title")["title"], "body.properties.title")
-		p.title = plainText(title, "body.properties.title")
+		invalid("Only the properties of a row can be changed here.")
 	} else if body["properties"] != nil {
 		s.setCells(p, s.readCells(p.table, body["properties"]))
 	}

@@ -56,10 +56,7 @@ func (t *table) filter(value any, depth int) func(*page) bool {
 	if filter["timestamp"] == "created_time" && kind == "created_time" && operator == "on_or_after" {
 		return func(p *page) bool { return p.created >= as[string](operand, "body.filter.created_time") }
 	}
-	c := t.column(as[string](filter["property"], "body.filter.property"))
-	if c == nil {
-		invalid("Could not find property with name or id: %s", filter["property"])
-	}
+	c := t.referred(filter["property"])
 	if c.kind != kind {
 		invalid("database property %s does not match filter %s", c.kind, kind)
 	}

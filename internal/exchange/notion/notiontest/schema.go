@@ -41,21 +41,11 @@ func (t *table) column(ref string) *column {
 }
 
 func (s *Server) database(id string) *table {
-	for _, t := range s.tables {
-		if sameID(t.id, id) {
-			return t
-		}
-	}
-	panic(notFound("database", id))
+	return find("database", id, s.tables, func(t *table) string { return t.id })
 }
 
 func (s *Server) source(id string) *table {
-	for _, t := range s.tables {
-		if sameID(t.source.id, id) {
-			return t
-		}
-	}
-	panic(notFound("data source", id))
+	return find("data source", id, s.tables, func(t *table) string { return t.source.id })
 }
 
 func (s *Server) createDatabase(c admitted) Object {

@@ -151,7 +151,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	w.Header().Set("Retry-After", cmp.Or(fault.RetryAfter, "0"))
-	refusal{fault.Status, errorCodes()[fault.Status], "The request failed."}.write(w)
+	refusal{fault.Status, errorCodes[fault.Status], "The request failed."}.write(w)
 }
 
 // take logs a request, and carries it out unless a fault is in the way.
@@ -222,12 +222,10 @@ func (r refusal) write(w http.ResponseWriter) {
 	_ = json.NewEncoder(w).Encode(Object{"object": "error", "status": r.status, "code": r.code, "message": r.message})
 }
 
-func errorCodes() map[int]string {
-	return map[int]string{
-		400: "validation_error", 401: "unauthorized", 403: "restricted_resource", 404: "object_not_found", 409: "conflict_error",
-		429: "rate_limited", 500: "internal_server_error", 502: "bad_gateway", 503: "service_unavailable", 504: "gateway_timeout",
-		529: "service_overload",
-	}
+var errorCodes = map[int]string{
+	400: "validation_error", 401: "unauthorized", 403: "restricted_resource", 404: "object_not_found", 409: "conflict_error",
+	429: "rate_limited", 500: "internal_server_error", 502: "bad_gateway", 503: "service_unavailable", 504: "gateway_timeout",
+	529: "service_overload",
 }
 
 func invalid(format string, args ...any) {
@@ -236,6 +234,14 @@ func invalid(format string, args ...any) {
 
 func notFound(kind, id string) refusal {
 	return refusal{404, "object_not_found", "Could not find " + kind + " with ID: " + id + ". Make sure that it is shared with your integration."}
+}
+
+func find[T any](kind, id string, objects []T, idOf func(T) string) T {
+	at := slices.IndexFunc(objects, func(object T) bool { return sameID(idOf(object), id) })
+	if at < 0 {
+		panic(notFound(kind, id))
+	}
+	return objects[at]
 }
 
 // identity is what every stored object has.

@@ -24,12 +24,7 @@ func (s *Server) listViews(c admitted) Object {
 }
 
 func (s *Server) getView(c admitted) Object {
-	for _, view := range s.views {
-		if sameID(view["id"].(string), c.PathValue("id")) {
-			return view
-		}
-	}
-	panic(notFound("view", c.PathValue("id")))
+	return find("view", c.PathValue("id"), s.views, func(view Object) string { return view["id"].(string) })
 }
 
 func (s *Server) createView(c admitted) Object {
@@ -43,7 +38,7 @@ func (s *Server) createView(c admitted) Object {
 
 func (s *Server) updateView(c admitted) Object {
 	view := s.getView(c)
-	s.source(view["data_source_id"].(string)).setView(view, fields(c.body, "body", "name", "filter", "sorts", "configuration"))
+	s.source(view["data_source_id"].(string)).setView(view, fields(c.body, "body", "filter", "sorts", "configuration"))
 	return view
 }
 
@@ -61,7 +56,7 @@ func (t *table) setView(view, body Object) {
 		for _, item := range array(body["sorts"], "body.sorts") {
 			order := fields(item, "body.sorts", "property", "direction")
 			direction := oneOf(order["direction"], "body.sorts.direction", "ascending", "descending")
-			sorts = append(sorts, Object{"property": t.viewColumn(order["property"]).id, "direction": direction})
+			sorts = append(sorts, Object{"property": t.referred(order["property"]).id, "direction": direction})
 		}
 		changes["sorts"] = sorts
 	}
@@ -69,14 +64,11 @@ func (t *table) setView(view, body Object) {
 		old, _ := view["configuration"].(Object)
 		changes["configuration"] = t.configuration(old, body["configuration"])
 	}
-	if body["name"] != nil {
-		changes["name"] = as[string](body["name"], "body.name")
-	}
 	maps.Copy(view, changes)
 }
 
-func (t *table) viewColumn(ref any) *column {
-	c := t.column(as[string](ref, "property_id"))
+func (t *table) referred(ref any) *column {
+	c := t.column(as[string](ref, "property"))
 	if c == nil {
 		invalid("Could not find property with name or id: %s", ref)
 	}
@@ -90,12 +82,12 @@ func (t *table) configuration(old Object, value any) Object {
 	oneOf(given["type"], where+".type", "table")
 	if given["group_by"] != nil {
 		group := fields(given["group_by"], where+".group_by", "type", "property_id", "sort", "hide_empty_groups")
-		oneOf(group["type"], where+".group_by.type", t.viewColumn(group["property_id"]).kind)
+		oneOf(group["type"], where+".group_by.type", t.referred(group["property_id"]).kind)
 		fields(group["sort"], where+".group_by.sort", "type")
 	}
 	if given["subtasks"] != nil {
 		nesting := fields(given["subtasks"], where+".subtasks", "property_id", "display_mode", "filter_scope", "toggle_column_id")
-		if t.viewColumn(nesting["property_id"]).synced == nil {
+		if t.referred(nesting["property_id"]).synced == nil {
 			invalid("%s.subtasks.property_id should be a two-way relation.", where)
 		}
 	}
@@ -107,7 +99,7 @@ func (t *table) configuration(old Object, value any) Object {
 		listed = array(given["properties"], where+".properties")
 	}
 	for _, item := range listed {
-		t.viewColumn(fields(item, where+".properties", "property_id", "visible")["property_id"])
+		t.referred(fields(item, where+".properties", "property_id", "visible")["property_id"])
 	}
 	before, _ := old["properties"].([]any)
 	for _, item := range before {
