@@ -17,13 +17,12 @@ const (
 
 // Draw writes the statistics for a terminal, with bars and a strip of days. A width of 0 is no limit.
 func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
-	w := wording{s.options.Lang}
 	var b strings.Builder
-	b.WriteString(style.Bold(term.Line(view.Join(": ", s.title(), w.period(s.From, s.To)))) + "\n")
+	b.WriteString(style.Bold(term.Line(view.Join(": ", s.title(), s.period(s.From, s.To)))) + "\n")
 	if s.Totals.Entries == 0 {
-		b.WriteString(w.nothing() + "\n")
+		b.WriteString(s.nothing() + "\n")
 	} else {
-		b.WriteString(flow(w.totals(s.Totals), width))
+		b.WriteString(flow(s.totals(s.Totals), width))
 		s.drawDays(&b, style)
 	}
 	for _, c := range s.charts() {
@@ -31,11 +30,11 @@ func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
 		t := term.Table{Indent: indent, Width: width, Columns: []term.Column{{}, {Right: true}, {Paint: style.Cyan}, {Paint: style.Dim}}}
 		for _, one := range c.bars {
 			length := max(1, (one.count*barColumns+c.bars[0].count/2)/c.bars[0].count)
-			t.Row(one.name, w.number(one.count), strings.Repeat("█", length), one.note)
+			t.Row(one.name, s.number(one.count), strings.Repeat("█", length), one.note)
 		}
 		b.WriteString(t.String())
 		if c.left > 0 {
-			b.WriteString(indent + style.Dim(w.more(c.left)) + "\n")
+			b.WriteString(indent + style.Dim(s.more(c.left)) + "\n")
 		}
 	}
 	if s.Totals.Tokens.Total() > 0 {
@@ -48,7 +47,7 @@ func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
 				t.Row(row...)
 			}
 		}
-		b.WriteString("\n" + style.Bold(w.T("Tokens", "토큰")) + "\n" + t.String())
+		b.WriteString("\n" + style.Bold(s.T("Tokens", "토큰")) + "\n" + t.String())
 	}
 	_, err := io.WriteString(out, b.String())
 	return err
@@ -69,7 +68,6 @@ func flow(parts []string, width int) (text string) {
 
 // drawDays draws a line for each of the last months with entries, and a cell for each day of the period.
 func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
-	w := wording{s.options.Lang}
 	var months []time.Time
 	entries := map[string]int{}
 	for _, day := range s.Days {
@@ -81,10 +79,10 @@ func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
 	}
 	const ruler = "1   5    10   15   20   25   30"
 	label := func(month time.Time) string {
-		return indent + month.Format(w.T("Jan 2006", "2006년 01월")) + "  "
+		return indent + month.Format(s.T("Jan 2006", "2006년 01월")) + "  "
 	}
 	margin := strings.Repeat(" ", term.Columns(label(months[0])))
-	b.WriteString("\n" + style.Bold(w.T("Days", "일별 기록")) + "\n" + margin + style.Dim(ruler) + "\n")
+	b.WriteString("\n" + style.Bold(s.T("Days", "일별 기록")) + "\n" + margin + style.Dim(ruler) + "\n")
 	from, to := dateOf(s.From), dateOf(s.To)
 	for _, month := range months[max(0, len(months)-stripMonths):] {
 		line := label(month)
@@ -97,7 +95,7 @@ func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
 		}
 		b.WriteString(line + "\n")
 	}
-	b.WriteString(margin + style.Dim("· 0  ░ 1–2  ▓ 3–5  █ 6+"+w.T(" entries", "건")) + "\n")
+	b.WriteString(margin + style.Dim("· 0  ░ 1–2  ▓ 3–5  █ 6+"+s.T(" entries", "건")) + "\n")
 }
 
 func shade(entries int, style term.Style) string {

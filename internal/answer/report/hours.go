@@ -13,9 +13,6 @@ import (
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
-// DefaultIdle is the longest pause that counts as work, unless the user sets another.
-const DefaultIdle = 15 * time.Minute
-
 // Slot is one member's active time on one project and local day.
 type Slot struct {
 	Date    string // like 2026-07-01

@@ -38,7 +38,7 @@ func TestEachSecondCountsOnce(t *testing.T) {
 			edges = appendEdges(edges, row)
 		}
 		sheet, got := timesheet{active: map[Slot]time.Duration{}}, map[string]float64{}
-		sheet.sweep(edges, DefaultIdle)
+		sheet.sweep(edges, 15*time.Minute)
 		for slot, active := range sheet.active {
 			got[slot.Project] += active.Minutes()
 		}

@@ -21,6 +21,7 @@ type Stats struct {
 	*index.Summary
 	From, To time.Time // as in [Report]
 
+	wording
 	options Options
 
 	// For a team.
@@ -36,11 +37,12 @@ func BuildStats(ctx context.Context, x *index.Index, f index.Filter, options Opt
 	if err != nil {
 		return nil, err
 	}
-	s := &Stats{Summary: summary, options: options, shares: map[string][]index.Group{}, kinds: map[string]map[string]int{}}
+	s := &Stats{Summary: summary, wording: wording{options.Lang}, options: options}
 	s.From, s.To = days(f, summary)
 	if options.Layout != ByMember {
 		return s, nil
 	}
+	s.shares, s.kinds = map[string][]index.Group{}, map[string]map[string]int{}
 	for _, project := range summary.Projects[:min(len(summary.Projects), mostBars)] {
 		one := f
 		one.Project = project.Name
@@ -141,7 +143,6 @@ type bar struct {
 
 // charts keeps guessed categories apart from the types that commits declare.
 func (s *Stats) charts() (charts []chart) {
-	w := wording{s.options.Lang}
 	add := func(title, unit string, groups []index.Group, least int, label func(index.Group) (name, note string)) {
 		if len(groups) < least {
 			return
@@ -154,26 +155,26 @@ func (s *Stats) charts() (charts []chart) {
 		charts = append(charts, c)
 	}
 	plain := func(g index.Group) (string, string) { return g.Name, "" }
-	withLines := func(g index.Group) (string, string) { return g.Name, w.lineCounts(g.Added, g.Removed) }
-	entries, projectLabel, memberLabel, leastMembers := w.T("Entries", "기록"), withLines, withLines, 2
+	withLines := func(g index.Group) (string, string) { return g.Name, s.lineCounts(g.Added, g.Removed) }
+	entries, projectLabel, memberLabel, leastMembers := s.T("Entries", "기록"), withLines, withLines, 2
 	if s.options.Layout == ByMember {
 		projectLabel, leastMembers = s.withShares, 1
-		memberLabel = func(g index.Group) (string, string) { return g.Name, w.categories(s.kinds[g.Name], memberCategories) }
+		memberLabel = func(g index.Group) (string, string) { return g.Name, s.categories(s.kinds[g.Name], memberCategories) }
 	}
-	add(w.T("Projects", "프로젝트"), entries, s.Projects, 1, projectLabel)
-	add(w.T("Members", "멤버"), entries, s.Members, leastMembers, memberLabel)
-	add(w.T("Kinds of work (guessed)", "작업 유형 (추정)"), entries, s.Categories, 1,
-		func(g index.Group) (string, string) { return w.category(g.Name), "" })
-	add(w.T("Commit types", "커밋 유형"), w.T("Commits", "커밋"), s.commitTypes(), 1, plain)
-	add(w.T("Outcomes", "결과"), w.T("Turns", "턴"), s.Outcomes, 1, func(g index.Group) (string, string) { return w.outcome(g.Name), "" })
-	add(w.T("Agents", "에이전트"), entries, s.Agents, 2, plain)
-	add(w.T("Most changed files", "자주 바뀐 파일"), entries, s.files(), 1, plain)
+	add(s.T("Projects", "프로젝트"), entries, s.Projects, 1, projectLabel)
+	add(s.T("Members", "멤버"), entries, s.Members, leastMembers, memberLabel)
+	add(s.T("Kinds of work (guessed)", "작업 유형 (추정)"), entries, s.Categories, 1,
+		func(g index.Group) (string, string) { return s.category(g.Name), "" })
+	add(s.T("Commit types", "커밋 유형"), s.T("Commits", "커밋"), s.commitTypes(), 1, plain)
+	add(s.T("Outcomes", "결과"), s.T("Turns", "턴"), s.Outcomes, 1, func(g index.Group) (string, string) { return s.outcome(g.Name), "" })
+	add(s.T("Agents", "에이전트"), entries, s.Agents, 2, plain)
+	add(s.T("Most changed files", "자주 바뀐 파일"), entries, s.files(), 1, plain)
 	return charts
 }
 
 func (s *Stats) withShares(project index.Group) (name, note string) {
 	for _, member := range s.shares[project.Name] {
-		note = view.Join(", ", note, member.Name+" "+s.options.Lang.Number(int64(member.Entries)))
+		note = view.Join(", ", note, member.Name+" "+s.number(member.Entries))
 	}
 	return project.Name, note
 }
@@ -199,20 +200,19 @@ func (w wording) outcome(name string) string {
 }
 
 func (s *Stats) title() string {
-	if l := s.options.Lang; s.options.Layout == ByMember {
-		return view.Join(" · ", l.T("Team statistics", "팀 통계"), s.options.Team)
+	if s.options.Layout == ByMember {
+		return view.Join(" · ", s.T("Team statistics", "팀 통계"), s.options.Team)
 	}
-	return s.options.Lang.T("Statistics", "통계")
+	return s.T("Statistics", "통계")
 }
 
 func (s *Stats) tokens() table {
-	w := wording{s.options.Lang}
 	row := func(name string, t entry.Tokens) []string {
-		return []string{name, w.Number(t.Input), w.Number(t.CacheRead), w.Number(t.CacheWrite), w.Number(t.Output)}
+		return []string{name, s.Number(t.Input), s.Number(t.CacheRead), s.Number(t.CacheWrite), s.Number(t.Output)}
 	}
 	t := table{
 		header: []string{
-			w.T("Model", "모델"), w.T("Input", "입력"), w.T("Cache read", "캐시 읽기"), w.T("Cache write", "캐시 쓰기"), w.T("Output", "출력"),
+			s.T("Model", "모델"), s.T("Input", "입력"), s.T("Cache read", "캐시 읽기"), s.T("Cache write", "캐시 쓰기"), s.T("Output", "출력"),
 		},
 		numeric: []bool{false, true, true, true, true},
 	}
@@ -220,34 +220,33 @@ func (s *Stats) tokens() table {
 		t.rows = append(t.rows, row(model.Name, model.Tokens))
 	}
 	if len(s.Models) != 1 || s.Models[0].Tokens != s.Totals.Tokens {
-		t.total = row(w.T("Total", "합계"), s.Totals.Tokens)
+		t.total = row(s.T("Total", "합계"), s.Totals.Tokens)
 	}
 	return t
 }
 
 func (s *Stats) document() *document {
-	w := wording{s.options.Lang}
-	d := &document{lang: w.Language, title: s.title(), subtitle: w.period(s.From, s.To)}
+	d := &document{lang: s.Language, title: s.title(), subtitle: s.period(s.From, s.To)}
 	if s.Totals.Entries == 0 {
-		d.add(paragraph(w.nothing()))
+		d.add(paragraph(s.nothing()))
 		return d
 	}
-	d.add(paragraph(view.Join(" · ", w.totals(s.Totals)...)))
+	d.add(paragraph(view.Join(" · ", s.totals(s.Totals)...)))
 	for _, c := range s.charts() {
-		t := table{header: []string{w.T("Name", "이름"), c.unit}, numeric: []bool{false, true}}
+		t := table{header: []string{s.T("Name", "이름"), c.unit}, numeric: []bool{false, true}}
 		for _, b := range c.bars {
 			if b.note != "" {
 				b.name += " (" + b.note + ")"
 			}
-			t.rows = append(t.rows, []string{b.name, w.number(b.count)})
+			t.rows = append(t.rows, []string{b.name, s.number(b.count)})
 		}
 		if c.left > 0 {
-			t.rows = append(t.rows, []string{w.more(c.left), ""})
+			t.rows = append(t.rows, []string{s.more(c.left), ""})
 		}
 		d.add(heading{2, c.title}, t)
 	}
 	if s.Totals.Tokens.Total() > 0 {
-		d.add(heading{2, w.T("Tokens", "토큰")}, s.tokens())
+		d.add(heading{2, s.T("Tokens", "토큰")}, s.tokens())
 	}
 	return d
 }

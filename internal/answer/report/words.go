@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -85,7 +84,7 @@ func (w wording) category(name string) string {
 func (w wording) categories(counts map[string]int, most int) string {
 	var parts []string
 	for _, name := range largestFirst(counts)[:min(len(counts), most)] {
-		parts = append(parts, fmt.Sprintf("%s %s", w.category(name), w.number(counts[name])))
+		parts = append(parts, w.category(name)+" "+w.number(counts[name]))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
-const indent = "  "
+const (
+	indent    = "  "
+	narrowest = 30 // columns of text
+)
 
 // printer lays tasks out for a terminal.
 type printer struct {
@@ -77,25 +80,16 @@ func (p *printer) task(t Task) {
 	lead := indent + p.TaskSymbol(t.Status) + " "
 	p.line(lead, view.TaskName(t.Task), notes)
 	if t.Open() && t.Description != "" && t.Description != t.Subject {
-		p.WriteString(indent + indent + p.Style.Dim(term.Truncate(term.Line(t.Description), p.room(len(indent+indent)))) + "\n")
+		p.WriteString(indent + indent + p.Style.Dim(p.Fit(term.Line(t.Description), "", len(indent+indent), narrowest)) + "\n")
 	}
 }
 
-// line cuts the text, never the notes, to fit.
 func (p *printer) line(lead, text, notes string) {
 	notes = term.Line(notes)
 	if notes != "" {
-		notes = "  " + p.Style.Cyan("("+notes+")")
+		notes = p.Style.Cyan("(" + notes + ")")
 	}
-	p.WriteString(lead + term.Truncate(term.Line(text), p.room(term.Columns(lead+notes))) + notes + "\n")
-}
-
-func (p *printer) room(used int) int {
-	const least = 30
-	if p.Width == 0 {
-		return 0
-	}
-	return max(p.Width-used, least)
+	p.WriteString(lead + p.Fit(term.Line(text), notes, term.Columns(lead), narrowest) + "\n")
 }
 
 func (p *printer) links(t entry.Task, blockers []string) (notes string) {

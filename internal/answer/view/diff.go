@@ -122,15 +122,14 @@ func highlight(pieces []string, open, shut string, paint func(string) string, st
 // surroundings keeps the ends of unchanged text that touch a change.
 func surroundings(pieces []string, afterChange, beforeChange bool, style term.Style) string {
 	gap := style.Dim("…")
-	if afterChange && beforeChange && len(pieces) > 3*contextPieces {
-		return cleanText(pieces[:contextPieces]) + "\n" + gap + "\n" + cleanText(pieces[len(pieces)-contextPieces:])
-	}
 	switch {
 	case len(pieces) <= contextPieces:
 	case !afterChange:
 		return gap + " " + cleanText(pieces[len(pieces)-contextPieces:])
 	case !beforeChange:
 		return cleanText(pieces[:contextPieces]) + " " + gap
+	case len(pieces) > 3*contextPieces:
+		return cleanText(pieces[:contextPieces]) + "\n" + gap + "\n" + cleanText(pieces[len(pieces)-contextPieces:])
 	}
 	return cleanText(pieces)
 }

@@ -71,7 +71,7 @@ func (p *page) hang(lead, text string) {
 }
 
 func (p *page) wrap(text string, used int) []string {
-	return term.Wrap(strings.Trim(term.Clean(text), "\n"), p.room(used))
+	return term.Wrap(strings.Trim(term.Clean(text), "\n"), p.Room(used, narrowest))
 }
 
 func (p *page) quote(text string, paint func(string) string) {
@@ -118,7 +118,6 @@ func (p *page) facts(lead string, facts []fact) {
 
 func (p *page) about(item index.Item) []fact {
 	t := p.Lang.T
-	facts := []fact{{t("Time", "시간"), p.period(item.Time, item.End)}}
 	var waits []string
 	for _, idle := range item.Idle {
 		waits = append(waits, p.clock(idle.From, item.Time)+p.until(idle.From, idle.To))
@@ -127,24 +126,25 @@ func (p *page) about(item index.Item) []fact {
 	if item.Masked > 0 {
 		masked = p.Lang.Count(item.Masked, "place", "places", "%s곳")
 	}
-	return append(facts,
-		fact{t("Idle", "대기"), strings.Join(waits, "\n")},
-		fact{t("Member", "멤버"), item.Member},
-		fact{t("Diary", "일지"), item.Diary},
-		fact{t("Project", "프로젝트"), item.Project},
-		fact{t("Origin", "저장소"), item.Origin},
-		fact{t("Branch", "브랜치"), item.Branch},
-		fact{t("Folder", "폴더"), item.Cwd},
-		fact{t("Agent", "에이전트"), item.Agent},
-		fact{t("Session", "세션"), item.Session},
-		fact{t("Source", "출처"), item.Source},
-		fact{t("Categories", "카테고리"), strings.Join(item.Categories, ", ")},
-		fact{t("Masked", "마스킹"), masked},
-	)
+	return []fact{
+		{t("Time", "시간"), p.period(item.Time, item.End)},
+		{t("Idle", "대기"), strings.Join(waits, "\n")},
+		{t("Member", "멤버"), item.Member},
+		{t("Diary", "일지"), item.Diary},
+		{t("Project", "프로젝트"), item.Project},
+		{t("Origin", "저장소"), item.Origin},
+		{t("Branch", "브랜치"), item.Branch},
+		{t("Folder", "폴더"), item.Cwd},
+		{t("Agent", "에이전트"), item.Agent},
+		{t("Session", "세션"), item.Session},
+		{t("Source", "출처"), item.Source},
+		{t("Categories", "카테고리"), strings.Join(item.Categories, ", ")},
+		{t("Masked", "마스킹"), masked},
+	}
 }
 
 func (p *page) period(start, end time.Time) string {
-	local := p.local(start)
+	local := start.Local()
 	return p.Lang.Date(local) + local.Format(" 15:04:05 -0700") + p.until(start, end)
 }
 
@@ -157,8 +157,8 @@ func (p *page) until(start, end time.Time) string {
 
 // clock writes the time of day, with the date if that is not the same as known's.
 func (p *page) clock(t, known time.Time) string {
-	t = p.local(t)
-	if date := p.Lang.Date(t); date != p.Lang.Date(p.local(known)) {
+	t = t.Local()
+	if date := p.Lang.Date(t); date != p.Lang.Date(known.Local()) {
 		return date + " " + t.Format(time.TimeOnly)
 	}
 	return t.Format(time.TimeOnly)

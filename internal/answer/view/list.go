@@ -37,7 +37,7 @@ func (l *List) Add(item index.Item, asides ...string) error {
 	o, style := l.opts, l.opts.Style
 	b := &l.lines
 	b.Reset()
-	start := o.local(item.Time)
+	start := item.Time.Local()
 	if day := [2]int{start.Year(), start.YearDay()}; day != l.day {
 		if l.day != [2]int{} {
 			b.WriteByte('\n')
@@ -57,9 +57,9 @@ func (l *List) Add(item index.Item, asides ...string) error {
 	if item.Kind != entry.KindTurn {
 		notes = Join("  ", style.Dim("("+o.kind(item.Kind)+")"), notes)
 	}
-	b.WriteString(lead + l.fit(o.title(item.Entry), notes, used) + "\n")
+	b.WriteString(lead + o.Fit(o.title(item.Entry), notes, used, narrowest) + "\n")
 	for _, aside := range asides {
-		b.WriteString(strings.Repeat(" ", used) + style.Dim(l.fit(term.Line(aside), "", used)) + "\n")
+		b.WriteString(strings.Repeat(" ", used) + style.Dim(o.Fit(term.Line(aside), "", used, narrowest)) + "\n")
 	}
 	if item.Kind != entry.KindCommit && len(item.Commits) > 0 {
 		b.WriteString(strings.Repeat(" ", used) + style.Dim(l.commits(item.Commits, used)) + "\n")
@@ -82,16 +82,5 @@ func (l *List) commits(commits []entry.Commit, used int) string {
 	if others := len(commits) - 1; others > 0 {
 		more = "(+" + l.opts.Lang.Count(others, "commit", "commits", "커밋 %s개") + ")"
 	}
-	return l.fit(Join(" ", abbreviate(last.Hash, shortHash), l.opts.subject(last)), more, used)
-}
-
-// fit cuts text so that the notes after it stay on the line.
-func (l *List) fit(text, notes string, used int) string {
-	if notes != "" {
-		notes = "  " + notes
-	}
-	if l.opts.Width > 0 {
-		text = term.Truncate(text, l.opts.room(used+term.Columns(notes)))
-	}
-	return text + notes
+	return l.opts.Fit(Join(" ", abbreviate(last.Hash, shortHash), l.opts.subject(last)), more, used, narrowest)
 }

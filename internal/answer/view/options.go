@@ -4,8 +4,8 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/clip"
@@ -18,29 +18,32 @@ const (
 	indent        = "  "
 	shortIDLength = 8
 	shortHash     = 7
+	narrowest     = 10 // columns of text
 )
 
-// Options are the reader's choices. The zero value is plain English in the local zone.
+// Options are the reader's choices. The zero value is plain English.
 type Options struct {
 	Lang       lang.Language
 	Gitmoji    bool
 	Style      term.Style
-	Width      int // in columns; with 0 nothing is wrapped or cut
-	Location   *time.Location
+	Width      int  // in columns; with 0 nothing is wrapped or cut
 	ShowMember bool // name the member in lists
 }
 
-func (o Options) local(t time.Time) time.Time {
-	return t.In(cmp.Or(o.Location, time.Local))
-}
-
-// room is the width left after the given columns, or 0 for no limit.
-func (o Options) room(used int) int {
-	const least = 10
+// Room is the width left after the given columns, but no less than least. It is 0 for no limit.
+func (o Options) Room(used, least int) int {
 	if o.Width <= 0 {
 		return 0
 	}
 	return max(o.Width-used, least)
+}
+
+// Fit cuts text, never the notes after it, to the room that is left on a line.
+func (o Options) Fit(text, notes string, used, least int) string {
+	if notes != "" {
+		notes = "  " + notes
+	}
+	return term.Truncate(text, o.Room(used+term.Columns(notes), least)) + notes
 }
 
 func (o Options) title(e *entry.Entry) string {
@@ -114,11 +117,6 @@ func abbreviate(id string, length int) string {
 
 // Join joins the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
+	kept := slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" })
 	return strings.Join(kept, separator)
 }

@@ -130,7 +130,7 @@ func (p *page) taskEvent(event entry.Task) string {
 	if event.Time.IsZero() {
 		return status
 	}
-	return status + " " + p.local(event.Time).Format(time.TimeOnly)
+	return status + " " + event.Time.Local().Format(time.TimeOnly)
 }
 
 func (p *page) tokens(models []entry.Tokens) {

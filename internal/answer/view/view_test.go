@@ -57,8 +57,13 @@ func reflection() index.Item {
 	}}
 }
 
+func TestMain(m *testing.M) {
+	time.Local = time.FixedZone("", 9*60*60)
+	os.Exit(m.Run())
+}
+
 func options(language lang.Language) view.Options {
-	return view.Options{Lang: language, Gitmoji: true, Width: 80, Location: time.FixedZone("", 9*60*60)}
+	return view.Options{Lang: language, Gitmoji: true, Width: 80}
 }
 
 func show(t *testing.T, item index.Item, opts view.Options) string {

@@ -58,27 +58,29 @@ func (t *tracer) patchIDs(ctx context.Context, commits []coderepo.Logged) map[st
 
 // behind returns the turn that made a commit, and those that wrote what is in it.
 func (t *tracer) behind(ctx context.Context, commit coderepo.Logged, patchID string) ([]Match, error) {
-	matches, err := t.makers(ctx, commit, patchID)
+	makers, err := t.makers(ctx, commit, patchID)
 	if err != nil {
 		return nil, err
 	}
-	// An entry of the commit itself is the answer only if no turn is.
-	recorded := slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return m.Kind != entry.KindCommit })
-	matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Kind == entry.KindCommit })
+	matches := turnsAmong(makers)
 	if len(commit.Parents) < 2 {
 		if matches, err = t.addWriters(ctx, commit, matches); err != nil {
 			return nil, err
 		}
 	}
-	if len(matches) == 0 {
-		return recorded, nil
+	if len(matches) == 0 { // an entry of the commit itself is the answer only if no turn is
+		return makers, nil
 	}
 	return matches, nil
 }
 
+func turnsAmong(matches []Match) []Match {
+	return slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return m.Kind == entry.KindCommit })
+}
+
 // makers returns the entries that made a commit, or else one with its patch.
 func (t *tracer) makers(ctx context.Context, commit coderepo.Logged, patchID string) ([]Match, error) {
-	items, err := t.diary.withCommit(ctx, commit.Hash)
+	items, err := t.diary.evidence(ctx, index.Filter{Commits: []string{commit.Hash}})
 	if err != nil {
 		return nil, err
 	}
@@ -92,10 +94,10 @@ func (t *tracer) makers(ctx context.Context, commit coderepo.Logged, patchID str
 			matches = append(matches, Match{Item: item, Link: ByCommit, made: commit.Hash})
 		}
 	}
-	if patchID == "" || slices.ContainsFunc(matches, func(m Match) bool { return m.Kind != entry.KindCommit }) {
+	if patchID == "" || len(turnsAmong(matches)) > 0 {
 		return matches, nil
 	}
-	items, err = t.diary.withPatch(ctx, patchID)
+	items, err = t.diary.evidence(ctx, index.Filter{Patches: []string{patchID}})
 	// The latest is the one: a patch may be reverted and made again.
 	for _, item := range newestFirst(items) {
 		madePatch := slices.ContainsFunc(item.Commits, func(made entry.Commit) bool { return made.PatchID == patchID && t.isHere(item, made.Origin) })

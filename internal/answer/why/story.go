@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -18,7 +19,7 @@ const excerptLength = 600
 // story writes a range as Markdown for a pull request. It leaves out folders and sessions, which are the user's own.
 func (p *page) story(a *Answer) {
 	t := p.Lang.T
-	turns := slices.DeleteFunc(slices.Clone(a.Matches), func(m Match) bool { return m.Kind == entry.KindCommit })
+	turns := turnsAmong(a.Matches)
 	p.line("## ", t("The story of ", "작업 내역: "), escape(term.Line(a.Target)))
 	p.line()
 	p.totals(len(a.Commits), turns)
@@ -118,11 +119,7 @@ func tokensOf(m Match) (sum entry.Tokens) {
 func activeTime(turns ...Match) (total time.Duration) {
 	var spans []entry.Span
 	for _, turn := range turns {
-		from := turn.Time
-		for _, idle := range turn.Idle {
-			spans, from = append(spans, entry.Span{From: from, To: idle.From}), idle.To
-		}
-		spans = append(spans, entry.Span{From: from, To: turn.End})
+		spans = append(spans, index.Row{Time: turn.Time, End: turn.End, Idle: turn.Idle}.Active()...)
 	}
 	slices.SortFunc(spans, func(a, b entry.Span) int { return a.From.Compare(b.From) })
 	var counted time.Time

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
@@ -127,13 +126,9 @@ func (p *page) quote(heading, text, id string, paint func(string) string) {
 	if text == "" {
 		return
 	}
-	width := 0
-	if p.Width > 0 {
-		width = max(p.Width-lead, narrowest)
-	}
 	p.line()
 	p.line("  ", p.Style.Bold(heading))
-	lines := term.Wrap(text, width)
+	lines := term.Wrap(text, p.Room(lead, narrowest))
 	for _, line := range lines[:min(len(lines), quotedLines)] {
 		p.line("  ", paint("│"), " ", line)
 	}
@@ -155,6 +150,6 @@ func (p *page) title(e *entry.Entry) string {
 }
 
 func (p *page) when(e *entry.Entry) string {
-	local := e.Time.In(cmp.Or(p.Location, time.Local))
+	local := e.Time.Local()
 	return p.Lang.Date(local) + local.Format(" 15:04")
 }

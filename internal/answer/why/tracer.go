@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
@@ -70,7 +71,11 @@ func (t *tracer) authorsOf(ctx context.Context, path, oldPath string) ([]*author
 	var all []*author
 	for _, path := range slices.Compact([]string{path, cmp.Or(oldPath, path)}) {
 		if _, known := t.byPath[path]; !known {
-			items, err := t.diary.withFile(ctx, t.origins, path)
+			files := []index.File{} // nil would be no condition
+			for _, origin := range t.origins {
+				files = append(files, index.File{Origin: origin, Path: path})
+			}
+			items, err := t.diary.evidence(ctx, index.Filter{Files: files})
 			if err != nil {
 				return nil, err
 			}
@@ -85,7 +90,11 @@ func (t *tracer) authorsOf(ctx context.Context, path, oldPath string) ([]*author
 // recentAuthors returns the last turns before a commit, newest first.
 func (t *tracer) recentAuthors(ctx context.Context, commit coderepo.Logged) ([]*author, error) {
 	if _, known := t.recent[commit.Hash]; !known {
-		items, err := t.diary.before(ctx, t.origins, commit.Time, recentTurns)
+		files, err := t.diary.Index.FilesOf(ctx, t.origins)
+		if err != nil {
+			return nil, err
+		}
+		items, err := t.diary.evidence(ctx, index.Filter{Files: files, To: commit.Time.Add(time.Second), Limit: recentTurns})
 		if err != nil {
 			return nil, err
 		}
@@ -105,4 +114,37 @@ func (t *tracer) authorsAmong(items []index.Item, paths ...string) []*author {
 func newestFirst(items []index.Item) []index.Item {
 	slices.SortStableFunc(items, func(a, b index.Item) int { return b.Time.Compare(a.Time) })
 	return items
+}
+
+// Diary is where the answers are sought.
+type Diary struct {
+	Index *index.Index
+	Home  string // the user's home folder
+	// Filter narrows the matches, as by member or period. Its order and limit are ignored.
+	Filter index.Filter
+}
+
+// evidence finds the entries by which a line's writer is decided. The user's filter
+// applies afterwards: else hiding the true writer would credit an earlier one.
+func (d Diary) evidence(ctx context.Context, f index.Filter) ([]index.Item, error) {
+	f.Diary, f.Personal = d.Filter.Diary, index.NoPersonal
+	return index.Collect(d.Index.Entries(ctx, f))
+}
+
+// narrow drops the matches that the filter does not choose.
+func (d Diary) narrow(ctx context.Context, answer *Answer) error {
+	var kept []Match
+	for _, match := range answer.Matches {
+		f := d.Filter
+		f.ID, f.Offset, f.Limit = match.ID, 0, 0
+		rows, err := index.Collect(d.Index.Rows(ctx, f))
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(rows, func(row index.Row) bool { return row.Member == match.Member }) {
+			kept = append(kept, match)
+		}
+	}
+	answer.Hidden, answer.Matches = len(answer.Matches)-len(kept), kept
+	return nil
 }
