@@ -88,7 +88,8 @@ type Event struct {
 // whose words every agent passes on without another model request, so
 // invitations that fall due elsewhere wait for one of those.
 func Observe(cfg *config.Config, e Event) (invitations []string, err error) {
-	s, _ := load(sessionFile(cfg.Paths, e.Agent, e.Session))
+	path := sessionFile(cfg.Paths, e.Agent, e.Session)
+	s, _ := load(path)
 	s.Agent, s.ID, s.Skip = e.Agent, e.Session, e.Skip
 	starts := e.Moment == agent.SessionStarted || e.Moment == agent.SessionResumed
 	if starts || s.Folder == "" {
@@ -120,7 +121,7 @@ func Observe(cfg *config.Config, e Event) (invitations []string, err error) {
 		}
 		s.Held = nil
 	}
-	if err = errors.Join(err, s.save(cfg.Paths)); err != nil {
+	if err = errors.Join(err, save(path, s)); err != nil {
 		return nil, err // unnoted, an invitation would come with every prompt
 	}
 	return invitations, nil

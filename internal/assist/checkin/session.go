@@ -59,12 +59,12 @@ func load(path string) (s Session, known bool) {
 	return s, true
 }
 
-func (s Session) save(paths config.Paths) error {
-	data, err := json.Marshal(s)
+func save(path string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	return safefile.WriteUnsynced(sessionFile(paths, s.Agent, s.ID), data, 0o600)
+	return safefile.WriteUnsynced(path, data, 0o600)
 }
 
 // Find returns the session that is calling a tool. id is what the host says,
@@ -129,11 +129,7 @@ func (s Session) Raise(paths config.Paths, signal Signal) error {
 	if waiting, ok := TakeSignal(paths, s.Agent, s.ID); ok && waiting.Exit && !signal.Exit {
 		signal = waiting
 	}
-	data, err := json.Marshal(signal)
-	if err != nil {
-		return err
-	}
-	return safefile.WriteUnsynced(signalFile(paths, s.Agent, s.ID), data, 0o600)
+	return save(signalFile(paths, s.Agent, s.ID), signal)
 }
 
 // TakeSignal returns a session's signal to one caller only.

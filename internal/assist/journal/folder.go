@@ -101,11 +101,10 @@ func freePath(dir string, e *entry.Entry) string {
 func slug(name string) string {
 	const longest = 48
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	joined := strings.Join(words, "-")
 	if name == "" {
 		return "unknown"
 	}
-	return cmp.Or(clip.Bytes(joined, longest), "session")
+	return cmp.Or(clip.Bytes(strings.Join(words, "-"), longest), "session")
 }
 
 func render(e *entry.Entry) string {

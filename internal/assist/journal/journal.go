@@ -64,7 +64,7 @@ func (j *Journal) Sweep(ctx context.Context, window time.Duration, limit int, re
 			next.Pending[s.ID] = last.Pending[s.ID]
 		}
 	}
-	if err := j.note(next); err != nil || len(due) == 0 {
+	if err := save(j.Config.Paths, runFile, next); err != nil || len(due) == 0 {
 		return tally, err
 	}
 	model, err := j.Writer()
@@ -89,7 +89,7 @@ func (j *Journal) Sweep(ctx context.Context, window time.Duration, limit int, re
 			break
 		}
 	}
-	return tally, errors.Join(j.note(next), ctx.Err())
+	return tally, errors.Join(save(j.Config.Paths, runFile, next), ctx.Err())
 }
 
 // Writer returns the model, behind the user's privacy rules. It calls nothing.

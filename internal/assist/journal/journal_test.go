@@ -136,7 +136,7 @@ func TestASessionIsWrittenOnceAndKeptUpToDate(t *testing.T) {
 	s.talk("old", "shop", 4*day, "Long ago")
 	s.talk("a", "shop", time.Hour, "Morning")
 	assert.Equal(t, "a", s.sweep(0, 0))
-	require.NoError(t, os.WriteFile(s.runFile(), []byte("{cut"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(s.Config.State, runFile), []byte("{cut"), 0o600))
 	assert.Empty(t, s.sweep(0, 0), "the entries are the state")
 
 	s.now = s.now.Add(day)
@@ -182,7 +182,7 @@ func TestNothingIsMissedWhileTheMachineIsOffOrTheModelMissing(t *testing.T) {
 
 	s.now = s.now.Add(30 * day)
 	s.talk("c", "shop", 20*day, "Fine")
-	require.NoError(t, os.Remove(s.runFile()))
+	require.NoError(t, os.Remove(filepath.Join(s.Config.State, runFile)))
 	assert.Equal(t, "c", s.sweep(0, 0), "without the note, the newest entry says when it last ran")
 }
 

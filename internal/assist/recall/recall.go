@@ -55,8 +55,7 @@ func (r *Reader) allowed() []string {
 func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
 	f := index.Filter{Project: cmp.Or(strings.TrimSpace(q.Project), r.project), Personal: index.NoPersonal, Limit: q.Limit}
 	if q.Days > 0 {
-		year, month, day := time.Now().Date()
-		f.From = index.Day(year, month, day+1-q.Days)
+		f.From, _ = index.LastDays(time.Now(), q.Days)
 	}
 	everything := strings.EqualFold(f.Project, "all")
 	if everything {
@@ -88,11 +87,9 @@ func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
 
 // head says whose an entry is, and when it was written.
 func (r *Reader) head(item index.Item) string {
-	author := Name(item.Member)
+	author := Name(item.Member) + " (a teammate)"
 	if item.Member == r.index.Me() {
-		author += " (the user)"
-	} else {
-		author += " (a teammate)"
+		author = Name(item.Member) + " (the user)"
 	}
 	if item.Agent != "" {
 		author += " with " + Name(item.Agent)

@@ -171,9 +171,10 @@ func trigger(promptID *string) string {
 
 // RecordOf undoes [Record.Entry].
 func RecordOf(e *entry.Entry) Record {
+	at := e.Time.Add(time.Duration(field[float64](e, milliField)) * time.Millisecond)
 	r := Record{
-		ID: recordID(e), SessionID: e.Session, ConversationID: cmp.Or(field[string](e, "conversation"), e.Session),
-		Turn: int(field[float64](e, turnField)), Timestamp: timestamp(e), ResponseType: Type(e),
+		ID: cmp.Or(field[string](e, recordField), e.ID), SessionID: e.Session, ConversationID: cmp.Or(field[string](e, "conversation"), e.Session),
+		Turn: int(field[float64](e, turnField)), Timestamp: Timestamp{at}, ResponseType: field[string](e, typeField),
 		PromptVersion: e.Fields["prompt_version"], IsPrivate: field[bool](e, privateField),
 		Metadata: map[string]any{"source": "tool", "surface": "mcp", "cwd": e.Cwd},
 	}
@@ -193,24 +194,6 @@ func RecordOf(e *entry.Entry) Record {
 		r.Text = new(e.Text)
 	}
 	return r
-}
-
-// NoteOf undoes [Note.Entry].
-func NoteOf(e *entry.Entry) Note {
-	return Note{ID: recordID(e), Timestamp: timestamp(e), Text: e.Text, Cwd: e.Cwd}
-}
-
-// Type is one of [Types], or [UserNote].
-func Type(e *entry.Entry) string {
-	return field[string](e, typeField)
-}
-
-func recordID(e *entry.Entry) string {
-	return cmp.Or(field[string](e, recordField), e.ID)
-}
-
-func timestamp(e *entry.Entry) Timestamp {
-	return Timestamp{e.Time.Add(time.Duration(field[float64](e, milliField)) * time.Millisecond)}
 }
 
 func field[T any](e *entry.Entry, key string) T {

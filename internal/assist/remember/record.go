@@ -23,13 +23,10 @@ const (
 	keywordsField  = "keywords"
 )
 
-// conversationKey has a character that no preference's name has.
-func conversationKey(session string) string { return "\x00" + session }
-
 // keyOf tells one user's records apart.
 func keyOf(e *entry.Entry) string {
 	if isConversation(e) {
-		return conversationKey(e.Session)
+		return "\x00" + e.Session // no preference's name has that character
 	}
 	return preferenceOf(e).Name()
 }
