@@ -38,7 +38,7 @@ type header struct {
 	guardian            bool
 }
 
-// New returns the reader for a user's home folder, or for CODEX_HOME if that is set.
+// New returns the reader for a user's home folder.
 func New(home string) agent.Reader {
 	return &reader{root: userDir(home)}
 }

@@ -33,10 +33,10 @@ type Truth struct {
 
 // Counts are totals for a corpus or a project.
 type Counts struct {
-	Sessions, Turns         int
-	Commands, Failed, Edits int // Failed counts commands
-	Bytes                   int64
-	Tokens                  entry.Tokens // of all models
+	Sessions, Turns  int
+	Commands, Failed int // Failed counts commands
+	Bytes            int64
+	Tokens           entry.Tokens // of all models
 }
 
 // Marker describes a turn.
@@ -102,7 +102,6 @@ func (c Counts) plus(other Counts) Counts {
 	c.Turns += other.Turns
 	c.Commands += other.Commands
 	c.Failed += other.Failed
-	c.Edits += other.Edits
 	c.Bytes += other.Bytes
 	c.Tokens.Add(other.Tokens)
 	return c

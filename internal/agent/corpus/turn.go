@@ -118,7 +118,6 @@ func (g *generator) call(marker *Marker) call {
 	case chance < 67:
 		return g.command("")
 	}
-	g.counts.Edits++
 	if !slices.Contains(marker.Files, file) {
 		marker.Files = append(marker.Files, file)
 	}

@@ -30,7 +30,6 @@ type Sample struct {
 // Hook is one call of a hook.
 type Hook struct {
 	Event   string          `json:"event"`
-	Time    float64         `json:"time"`
 	Lines   *int            `json:"transcript_lines"` // nil if there was no transcript yet
 	Payload json.RawMessage `json:"payload"`
 }

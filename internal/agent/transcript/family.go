@@ -19,11 +19,8 @@ type childNote struct {
 	Last  int64 `json:"last"`
 }
 
-type childRuns struct {
-	runs     []*Draft
-	end      int64
-	badLines int
-}
+// runReader reads a subagent's transcript whole, and counts bad lines from an offset on.
+type runReader func(path string, known int64) (runs []*Draft, end int64, badLines int, err error)
 
 type child struct {
 	path   string
@@ -37,12 +34,12 @@ type child struct {
 // family gives each run of a session's subagents to the turn during which it began.
 type family struct {
 	children []*child
-	read     func(path string, known int64) (childRuns, error)
+	read     runReader
 	badLines int
 }
 
 // newFamily reads the transcripts that have changed since the notes were taken.
-func newFamily(paths []string, notes map[uint64]childNote, read func(string, int64) (childRuns, error)) (*family, error) {
+func newFamily(paths []string, notes map[uint64]childNote, read runReader) (*family, error) {
 	f := &family{read: read}
 	taken := map[uint64]bool{}
 	for _, path := range paths {
@@ -66,16 +63,16 @@ func newFamily(paths []string, notes map[uint64]childNote, read func(string, int
 }
 
 func (f *family) load(c *child) error {
-	result, err := f.read(c.path, c.note.End)
+	runs, end, badLines, err := f.read(c.path, c.note.End)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if result.end < c.note.End { // it was rewritten
+	if end < c.note.End { // it was rewritten
 		c.given = 0
 	}
-	c.runs, c.loaded = result.runs, true
-	c.note.End, c.note.Given = result.end, result.end
-	f.badLines += result.badLines
+	c.runs, c.loaded = runs, true
+	c.note.End, c.note.Given = end, end
+	f.badLines += badLines
 	for i, run := range c.runs {
 		start := run.Start.UnixMilli()
 		if i == 0 {

@@ -202,7 +202,7 @@ func (p *Pass[S]) Repeats(id string, at time.Time) bool {
 	if p.seen.Has(id) {
 		return true
 	}
-	p.seen[Hash(id)] = struct{}{}
+	p.seen[Hash(id)] = true
 	if at.UnixMilli() <= p.from.Clock {
 		p.ExpectRepeats()
 	}

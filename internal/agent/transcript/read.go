@@ -7,6 +7,8 @@
 package transcript
 
 import (
+	"encoding/json"
+	"hash/fnv"
 	"os"
 	"time"
 
@@ -83,28 +85,24 @@ func (c cursor[S]) resumeAt(news time.Time) place[S] {
 	return place[S]{}
 }
 
-// runs reads a subagent's transcript whole, and counts bad lines from an offset on.
-func (f Format[S]) runs(path string, known int64) (result childRuns, err error) {
+// runs is a [runReader].
+func (f Format[S]) runs(path string, known int64) (runs []*Draft, end int64, badLines int, err error) {
 	p := f.newPass(path, cursor[S]{End: place[S]{At: known}}, place[S]{}, func(d *Draft, _ time.Time) error {
 		if !d.Skip && !d.Start.IsZero() {
-			result.runs = append(result.runs, d)
+			runs = append(runs, d)
 		}
 		return nil
 	})
 	p.Subagent = true
 	err = p.run()
-	result.end, result.badLines = p.here.At, p.badLines
-	return result, err
+	return runs, p.here.At, p.badLines, err
 }
 
 // IDSet holds the hashes of identifiers.
-type IDSet map[uint64]struct{}
+type IDSet map[uint64]bool
 
 // Has reports whether the set holds an identifier.
-func (s IDSet) Has(id string) bool {
-	_, has := s[Hash(id)]
-	return has
-}
+func (s IDSet) Has(id string) bool { return s[Hash(id)] }
 
 // IDsBefore returns the identifiers in a file up to an offset, as far as it can be read.
 func (f Format[S]) IDsBefore(path string, end int64) IDSet {
@@ -115,10 +113,83 @@ func (f Format[S]) IDsBefore(path string, end int64) IDSet {
 		}
 		for _, id := range f.IDs(line.Value) {
 			if id != "" {
-				set[Hash(id)] = struct{}{}
+				set[Hash(id)] = true
 			}
 		}
 		return true
 	})
 	return set
+}
+
+// sampleSize is how much of each end of the text read is hashed, to know it again.
+const sampleSize = 1024
+
+// place is a point between two lines, with all that is needed to read on from there.
+type place[S any] struct {
+	At    int64    `json:"at"`
+	Clock int64    `json:"clock,omitempty"` // the latest time before it, in milliseconds
+	Open  []uint64 `json:"open,omitempty"`  // the keys of the open turns
+	State S        `json:"state,omitzero"`
+}
+
+// opening is where a turn begins.
+type opening[S any] struct {
+	Place place[S] `json:"place"`
+	Key   uint64   `json:"key"`
+	Start int64    `json:"start"` // in milliseconds
+	Done  bool     `json:"done,omitempty"`
+}
+
+type cursor[S any] struct {
+	End      place[S]             `json:"end"`
+	Openings []opening[S]         `json:"marks,omitempty"` // of the open turns
+	Children map[uint64]childNote `json:"children,omitempty"`
+
+	Head     uint64 `json:"head"`
+	Tail     uint64 `json:"tail"`
+	TailSize int    `json:"tail_size"`
+	Sum      uint64 `json:"sum"`
+}
+
+// Hash stands in for an identifier. It fits a JSON number.
+func Hash[T string | []byte](id T) uint64 {
+	h := fnv.New64a()
+	h.Write([]byte(id))
+	return h.Sum64() >> 11
+}
+
+// loadCursor returns the saved cursor if it is whole and fits the file, else an empty one.
+func loadCursor[S any](path string, saved agent.Cursor) cursor[S] {
+	var c cursor[S]
+	if json.Unmarshal(saved, &c) != nil || c.Sum != c.checksum() {
+		return cursor[S]{}
+	}
+	tail, err := jsonl.Bytes(path, c.End.At-int64(c.TailSize), c.TailSize)
+	if err != nil || Hash(tail) != c.Tail || c.headOf(path) != c.Head {
+		return cursor[S]{}
+	}
+	return c
+}
+
+func (c cursor[S]) save(path string) (agent.Cursor, error) {
+	c.Head = c.headOf(path)
+	c.Sum = c.checksum()
+	return json.Marshal(c)
+}
+
+func (c cursor[S]) headOf(path string) uint64 {
+	head, err := jsonl.Bytes(path, 0, int(min(c.End.At, sampleSize)))
+	if err != nil {
+		return 0
+	}
+	return Hash(head)
+}
+
+func (c cursor[S]) checksum() uint64 {
+	c.Sum = 0
+	text, err := json.Marshal(c)
+	if err != nil {
+		return 0
+	}
+	return Hash(text)
 }
