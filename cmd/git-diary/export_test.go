@@ -13,7 +13,7 @@ import (
 
 func TestExportToFiles(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice", "--encrypt")
+	u := newReportUser(t, "--encrypt")
 	week := reportWeek()
 	week[1].Files[0].LineHashes = []string{entry.LineHash("total = round(subtotal * (1 + vat), 2)")}
 	week[1].Commands[0].Exit = new(2)

@@ -13,7 +13,7 @@ import (
 
 func TestMirrorFollowsTheDiary(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice", "--encrypt")
+	u := newReportUser(t, "--encrypt")
 	week := reportWeek()
 	u.record(week...)
 	u.Write("vault/2026-07-02.md", "My own note\n")

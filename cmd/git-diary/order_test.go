@@ -41,7 +41,7 @@ func orderSteps(count int) (titles []string) {
 
 func TestEntriesOfOneSecondKeepTheirOrder(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice")
+	u := newReportUser(t)
 	want := orderSteps(8)
 	var entries []*entry.Entry
 	for _, title := range want {

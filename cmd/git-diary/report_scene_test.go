@@ -22,12 +22,12 @@ type reportUser struct {
 	shelf *diary.Shelf
 }
 
-func newReportUser(t *testing.T, name string, flags ...string) reportUser {
+func newReportUser(t *testing.T, flags ...string) reportUser {
 	t.Helper()
 	// A worker may outlive the test, so its files lie where TestMain cleans up.
 	root, err := os.MkdirTemp(os.Getenv("HOME"), "diary-")
 	require.NoError(t, err)
-	m := sandbox.New(t, name).With("GIT_DIARY_HOME=" + root)
+	m := sandbox.New(t, "Alice").With("GIT_DIARY_HOME=" + root)
 	m.Diary(append([]string{"init", "--no-install"}, flags...)...)
 	paths, err := config.Locate(root)
 	require.NoError(t, err)

@@ -23,7 +23,7 @@ const scopeLeaks = `(?i)zqbank|zqcore|THEIRS|PERSONAL[0-9]`
 
 // scopeScene is a session in shop that also works in a project where no session began.
 func scopeScene(t *testing.T) sandbox.Machine {
-	u := newReportUser(t, "Alice")
+	u := newReportUser(t)
 	shop, bank := u.Project("shop"), u.Project("zqbank")
 	bank.Git("remote", "add", "origin", "https://example.com/acme/zqcore.git")
 	u.In("unknown")
@@ -155,7 +155,7 @@ func TestATeamsOutputForOneProjectNamesOnlyThoseWhoWorkedOnIt(t *testing.T) {
 
 func TestAClientSeesNoBranchInAMerge(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice")
+	u := newReportUser(t)
 	const subject = "Merge branch 'THEIRS1' into main"
 	u.record(
 		&entry.Entry{Kind: entry.KindCommit, Commits: []entry.Commit{{Hash: "aaaaaaa1", Subject: subject}}},

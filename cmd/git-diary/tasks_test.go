@@ -54,7 +54,7 @@ func sqlLines(t *testing.T, path, query string) (lines []string) {
 
 func TestTasksShowStateAndHistory(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice")
+	u := newReportUser(t)
 	u.record(tasksTurns()...)
 	assert.Equal(t, `shop  Thu, 2 Jul 2026 · claude · session-abc12
   ◐ #1 Add coupon table  (in progress · owner SECOND · blocks #2)
@@ -78,7 +78,7 @@ site  Wed, 1 Jul 2026 · old
 
 func TestTasksOfAllThreeAgents(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice")
+	u := newReportUser(t)
 	samples, err := filepath.Abs("../../internal/agent/testdata")
 	require.NoError(t, err)
 	u.Diary("backfill", "--transcripts", samples)
@@ -91,7 +91,7 @@ func TestTasksOfAllThreeAgents(t *testing.T) {
 
 func TestTodoLogFilesFollowTheDiary(t *testing.T) {
 	t.Parallel()
-	u := newReportUser(t, "Alice", "--encrypt")
+	u := newReportUser(t, "--encrypt")
 	shop := u.Project("shop")
 	shop.Git("remote", "add", "origin", "https://example.com/acme/shop.git")
 	turns := tasksTurns()
