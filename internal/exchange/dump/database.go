@@ -75,7 +75,7 @@ func (w *inserter) json(value any) string {
 
 func (w *inserter) add(item index.Item) {
 	w.n++
-	added, removed := ownLines(item.Entry)
+	added, removed := item.Lines()
 	w.insert("entries", item.ID, string(item.Kind), item.Diary, item.Member, dateOf(item.Time), timeOf(item.Time), timeOf(item.End),
 		item.Agent, item.Session, item.Project, item.Origin, item.Cwd, item.Branch, item.Title, item.Text, added, removed, w.json(item))
 	texts := func(role string, list []string) {

@@ -174,17 +174,6 @@ func (e Export) saveDays(ctx context.Context, dir string) error {
 	return os.MkdirAll(dir, 0o700)
 }
 
-// ownLines counts as stats does: without changes that were only seen.
-func ownLines(e *entry.Entry) (added, removed int) {
-	added, removed = e.Lines()
-	for _, file := range e.Files {
-		if file.Seen {
-			added, removed = added-file.Added, removed-file.Removed
-		}
-	}
-	return added, removed
-}
-
 func dateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }
 
 func timeOf(t time.Time) string {
@@ -207,7 +196,7 @@ func writeCSV(w io.Writer, items listing) error {
 		for _, use := range item.Tokens {
 			tokens.Add(use)
 		}
-		added, removed := ownLines(item.Entry)
+		added, removed := item.Lines()
 		out.Row(item.ID, string(item.Kind), item.Diary, item.Member, dateOf(item.Time), timeOf(item.Time), timeOf(item.End),
 			item.Agent, item.Session, item.Project, item.Branch, item.Title, strings.Join(item.Categories, " "),
 			item.Text, strings.Join(item.Prompts, "\n\n"), strings.Join(item.Replies, "\n\n"), strings.Join(item.Summary, "\n"),
