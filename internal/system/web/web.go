@@ -2,8 +2,8 @@
 //
 // A request is tried again after a rate limit, a conflict, a fault of the server
 // or a lost answer. The wait is what the server asks for, or else a second, and
-// then twice as long each time. No redirect is followed, so neither a token nor
-// an entry goes to another address. Nothing is logged, and no error holds the
+// then twice as long each time. No redirect to another server is followed, so neither
+// a token nor an entry goes there. Nothing is logged, and no error holds the
 // address, which is a webhook's secret.
 package web
 
@@ -93,17 +93,24 @@ func (c Client) Do(ctx context.Context, r Request) (Answer, error) {
 	}
 	t := &tries{Client: c, landed: r.Landed}
 	client := retryablehttp.Client{
-		HTTPClient: &http.Client{
-			Timeout:       c.Timeout,
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-		RetryMax: Tries - 1, CheckRetry: t.judge, Backoff: t.wait, PrepareRetry: t.look,
+		HTTPClient: &http.Client{Timeout: c.Timeout, CheckRedirect: stayOnTheServer},
+		RetryMax:   Tries - 1, CheckRetry: t.judge, Backoff: t.wait, PrepareRetry: t.look,
 	}
 	_, err = client.Do(request) //nolint:bodyclose // judge has closed it. The error holds the address, so it is never passed on
 	if err != nil && ctx.Err() != nil {
 		return t.answer, ctx.Err()
 	}
 	return t.answer, t.err
+}
+
+// stayOnTheServer follows only a redirect that repeats the request, at another path or over https.
+func stayOnTheServer(next *http.Request, earlier []*http.Request) error {
+	first := earlier[0]
+	sameServer := next.URL.Host == first.URL.Host && (next.URL.Scheme == first.URL.Scheme || next.URL.Scheme == "https")
+	if !sameServer || next.Method != first.Method || len(earlier) > Tries {
+		return http.ErrUseLastResponse
+	}
+	return nil
 }
 
 // Hide masks the secrets in what a server has said.

@@ -133,7 +133,7 @@ func TestOnlyALookEndsADoubt(t *testing.T) {
 	assert.False(t, answer.InDoubt)
 }
 
-func TestNoRedirectIsFollowed(t *testing.T) {
+func TestNoRedirectToAnotherServerIsFollowed(t *testing.T) {
 	other := serve(t, reply(200, ""))
 	answer, err := serve(t, reply(307, "", "Location", other.server.URL)).post(t.Context(), nil)
 	require.NoError(t, err)
@@ -166,4 +166,15 @@ func TestASilentServerIsGivenUp(t *testing.T) {
 	s.Timeout = time.Millisecond
 	_, err = s.post(t.Context(), nil)
 	assert.ErrorAs(t, err, new(NoAnswer))
+}
+
+func TestARedirectWithinTheServerIsFollowed(t *testing.T) {
+	s := serve(t, reply(308, "", "Location", "/moved/"), reply(200, "here"))
+	answer, err := s.post(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Equal(t, "here", string(answer.Body))
+
+	answer, err = serve(t, reply(302, "", "Location", "/login"), reply(200, "a form")).post(t.Context(), nil)
+	require.NoError(t, err)
+	assert.False(t, answer.OK(), "this would drop the body, and pass for a delivery")
 }
