@@ -28,7 +28,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path: '_test\.go$|^internal/app/'}
+      - {linters: [forbidigo], path: '_test\.go$|^internal/(app|store/diary)/'}
       - {linters: [forbidigo], path-except: ^internal/(cli|mcp|dashboard)/, text: a front end}
   settings:
     testifylint:

@@ -107,11 +107,11 @@ func (want Installation) connect(ctx context.Context, installer install.Installe
 	case want.NoServer:
 		return report, report.Add(installer.UninstallMCP(name))
 	case want.ToolSets != nil:
-		err = report.Add(installer.InstallMCP(ctx, name, want.ToolSets))
+		err = report.Add(installer.InstallMCP(name, want.ToolSets))
 	case want.Instructions && !servesReflection(sets):
-		err = report.Add(installer.InstallMCP(ctx, name, withReflection(sets)))
+		err = report.Add(installer.InstallMCP(name, withReflection(sets)))
 	case first && !registered: // later, a missing server is one that the user took out
-		if err := report.Add(installer.InstallMCP(ctx, name, nil)); err != nil {
+		if err := report.Add(installer.InstallMCP(name, nil)); err != nil {
 			report.Notes = append(report.Notes, "The MCP server is not registered: "+err.Error()+". Then: git diary install --tools recall")
 		}
 	}

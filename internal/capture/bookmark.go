@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
@@ -43,18 +42,13 @@ func bookmarksDir(paths config.Paths) string {
 	return filepath.Join(paths.State, "cursors")
 }
 
-func readBookmark(paths config.Paths, key string) (b bookmark) {
-	data, _ := os.ReadFile(filepath.Join(bookmarksDir(paths), key))
-	if json.Unmarshal(data, &b) != nil {
-		return bookmark{}
-	}
+func readBookmark(paths config.Paths, key string) bookmark {
+	b, _ := safefile.ReadJSON[bookmark](filepath.Join(bookmarksDir(paths), key))
 	return b
 }
 
 func (b bookmark) save(paths config.Paths, key string) {
-	if data, err := json.Marshal(b); err == nil {
-		_ = safefile.WriteUnsynced(filepath.Join(bookmarksDir(paths), key), data, 0o600)
-	}
+	_ = safefile.WriteJSON(safefile.WriteUnsynced, filepath.Join(bookmarksDir(paths), key), b)
 }
 
 // closure is how a transcript's last turn ends, without its words.

@@ -39,16 +39,12 @@ func (j *job) save(paths config.Paths) error {
 	if j.name == "" {
 		j.name = fmt.Sprintf("%019d-%s.json", j.Time.UnixNano(), entry.NewID())
 	}
-	data, err := json.Marshal(j)
-	if err != nil {
-		return err
-	}
 	// After a power cut, catching up finds a transcript again; nothing finds a commit.
 	write := safefile.WriteUnsynced
 	if j.Agent == agent.Git {
 		write = safefile.Write
 	}
-	return write(filepath.Join(spoolDir(paths), j.name), data, 0o600)
+	return safefile.WriteJSON(write, filepath.Join(spoolDir(paths), j.name), j)
 }
 
 // fail leaves the job in the spool, with the reason.

@@ -8,16 +8,12 @@ import (
 	"strings"
 )
 
-// Define adds the key of a package that lies above this one, as exporters do. It
-// belongs in a package variable, so that every command and hook knows the key.
-func Define(setting Setting) Setting { return define(setting) }
-
 // DefineExporter adds the keys that every exporter has. Its name is in lower-case letters.
 func DefineExporter(name, title string) (enabled, projects Setting) {
 	enabled = exporterEnabled().Of(name)
 	enabled.Aliases, enabled.Help = []string{"exporters." + name + ".enabled"}, "Send new entries to "+title+" in the background"
 	projects = Setting{Key: "export." + name + ".project", Multi: true, Help: "A project that " + title + " is limited to, by name or origin"}
-	return define(enabled), define(projects)
+	return Define(enabled), Define(projects)
 }
 
 func exporterEnabled() Setting {
@@ -32,9 +28,6 @@ func (c *Config) Exporting() []string {
 		return !isName || !c.Bool(exporterEnabled().Of(name))
 	})
 }
-
-// OneOf is the Check of a choice among words.
-func OneOf(allowed ...string) func(string) (string, error) { return oneOf(allowed...) }
 
 // Unwrap takes off what comes along with a pasted value.
 func Unwrap(value string) string {

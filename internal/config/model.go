@@ -11,15 +11,15 @@ import (
 
 // The model that the journal and the memory ask.
 var (
-	ModelProvider = define(Setting{
-		Key: "model.provider", Check: oneOf(llm.Providers()...),
+	ModelProvider = Define(Setting{
+		Key: "model.provider", Check: OneOf(llm.Providers()...),
 		Help: "A command (" + strings.Join(modelCommands(), ", ") + ") or an API (google, anthropic, openai, local); else the first command that is installed",
 	})
-	ModelName    = define(Setting{Key: "model.name", Help: "The model's alias or id, instead of the provider's usual one"})
-	ModelProgram = define(Setting{Key: "model.program", Aliases: []string{"claude_bin"}, Help: "The path of the provider's command"})
-	ModelURL     = define(Setting{Key: "model.url", Help: "The address of an OpenAI-compatible API, such as http://localhost:11434/v1"})
-	ModelKey     = define(Setting{Key: "model.key", Secret: true, Help: "The API's key, instead of the provider's usual variable"})
-	ModelTimeout = define(Setting{Key: "model.timeout", Default: "5m", Check: duration, Help: "The deadline of one request"})
+	ModelName    = Define(Setting{Key: "model.name", Help: "The model's alias or id, instead of the provider's usual one"})
+	ModelProgram = Define(Setting{Key: "model.program", Aliases: []string{"claude_bin"}, Help: "The path of the provider's command"})
+	ModelURL     = Define(Setting{Key: "model.url", Help: "The address of an OpenAI-compatible API, such as http://localhost:11434/v1"})
+	ModelKey     = Define(Setting{Key: "model.key", Secret: true, Help: "The API's key, instead of the provider's usual variable"})
+	ModelTimeout = Define(Setting{Key: "model.timeout", Default: "5m", Check: duration, Help: "The deadline of one request"})
 )
 
 func modelAPIs() []string { return []string{"anthropic", "openai", "google", "local"} }
@@ -42,27 +42,27 @@ func (c *Config) Model(feature Setting) (llm.Settings, error) {
 
 // The journal. The aliases are the keys of nightcap's config.json.
 var (
-	JournalName    = define(Setting{Key: "journal.name", Aliases: []string{"name"}, Help: "Whose journal it is, if not user.name"})
-	JournalSpeaker = define(Setting{
+	JournalName    = Define(Setting{Key: "journal.name", Aliases: []string{"name"}, Help: "Whose journal it is, if not user.name"})
+	JournalSpeaker = Define(Setting{
 		Key: "journal.speaker", Default: "USER", Aliases: []string{"speaker_label"}, Help: "What marks your lines in the text that the model reads",
 	})
-	JournalVoice = define(Setting{Key: "journal.voice", Aliases: []string{"voice"}, Help: "How the journal should sound"})
-	JournalModel = define(Setting{Key: "journal.model", Aliases: []string{"model"}, Help: "The model that writes the journal, if not model.name"})
-	JournalDir   = define(Setting{
+	JournalVoice = Define(Setting{Key: "journal.voice", Aliases: []string{"voice"}, Help: "How the journal should sound"})
+	JournalModel = Define(Setting{Key: "journal.model", Aliases: []string{"model"}, Help: "The model that writes the journal, if not model.name"})
+	JournalDir   = Define(Setting{
 		Key: "journal.dir", Aliases: []string{"journal_dir"}, Check: fullPath, Help: "A folder that gets each journal entry as a Markdown file",
 	})
 )
 
 // The model that an agent may consult.
 var (
-	ConsultModel = define(Setting{
+	ConsultModel = Define(Setting{
 		Key: "consult.model", Multi: true, Help: "A model that an agent may ask with consult_model; without one that tool is off",
 	})
-	ConsultProvider = define(Setting{
-		Key: "consult.provider", Default: "anthropic", Check: oneOf(append(modelAPIs(), modelCommands()...)...),
+	ConsultProvider = Define(Setting{
+		Key: "consult.provider", Default: "anthropic", Check: OneOf(append(modelAPIs(), modelCommands()...)...),
 		Help: "Who runs those models: an API (anthropic, openai, google, local) or a command (" + strings.Join(modelCommands(), ", ") + ")",
 	})
-	ConsultURL   = define(Setting{Key: "consult.url", Help: "The address of that API, if it is not the provider's own"})
-	ConsultKey   = define(Setting{Key: "consult.key", Secret: true, Help: "The key of that API, instead of its usual variable"})
-	ConsultLimit = define(Setting{Key: "consult.limit", Default: "10", Check: count, Help: "The most consultations in 24 hours"})
+	ConsultURL   = Define(Setting{Key: "consult.url", Help: "The address of that API, if it is not the provider's own"})
+	ConsultKey   = Define(Setting{Key: "consult.key", Secret: true, Help: "The key of that API, instead of its usual variable"})
+	ConsultLimit = Define(Setting{Key: "consult.limit", Default: "10", Check: count, Help: "The most consultations in 24 hours"})
 )

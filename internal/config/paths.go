@@ -88,12 +88,7 @@ func xdgPaths(home string, values choice) Paths {
 
 // HasDiary reports whether init has been run for these paths.
 func (p Paths) HasDiary() bool {
-	return exists(filepath.Join(p.Data, "diaries"))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return safefile.Exists(filepath.Join(p.Data, "diaries"))
 }
 
 // Expand replaces a leading ~ with the home folder.
@@ -127,9 +122,7 @@ func choiceFile(home string) string {
 }
 
 func readChoice(home string) choice {
-	var c choice
-	data, _ := os.ReadFile(choiceFile(home))
-	_ = json.Unmarshal(data, &c) // one that is missing or damaged is made again
+	c, _ := safefile.ReadJSON[choice](choiceFile(home)) // one that is missing or damaged is made again
 	if c == nil {
 		return choice{}
 	}
@@ -157,7 +150,7 @@ func (c choice) inForce(home string) choice {
 	if c[dataVariable] != "" && !paths.HasDiary() {
 		return choice{}
 	}
-	if c[configVariable] != "" && !exists(paths.File) {
+	if c[configVariable] != "" && !safefile.Exists(paths.File) {
 		delete(c, configVariable)
 	}
 	return c
@@ -192,12 +185,12 @@ func (p Paths) Unclaimed() bool {
 	case bare.Data != p.Data:
 		return false
 	case bare.File != p.File:
-		return !exists(bare.File)
+		return !safefile.Exists(bare.File)
 	}
 	// A spool or cache that was named for just one command is not there yet.
 	remembered := readChoice(p.Home)
 	inUse := func(variable, mine, theirs string) bool {
-		return mine != theirs && remembered[variable] == "" && exists(mine)
+		return mine != theirs && remembered[variable] == "" && safefile.Exists(mine)
 	}
 	return inUse(stateVariable, p.State, bare.State) || inUse(cacheVariable, p.Cache, bare.Cache)
 }

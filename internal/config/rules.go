@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/xrash/smetrics"
+
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // CheckRules refuses settings in which a privacy rule or a route would go unread.
@@ -27,7 +29,7 @@ func (c *Config) CheckRules() error {
 
 // mislaid reports whether the settings must be somewhere else: whatever makes a key also writes them.
 func (c *Config) mislaid() bool {
-	return c.Root == "" && len(c.pairs) == 0 && !exists(c.File) && c.HasDiary() && exists(filepath.Join(c.Data, "keys"))
+	return c.Root == "" && len(c.pairs) == 0 && !safefile.Exists(c.File) && c.HasDiary() && safefile.Exists(filepath.Join(c.Data, "keys"))
 }
 
 func (c *Config) misspeltRule(pair Pair) error {

@@ -27,7 +27,8 @@ type Setting struct {
 
 var settings []Setting
 
-func define(setting Setting) Setting {
+// Define adds a key. It belongs in a package variable, so that every command and hook knows the key.
+func Define(setting Setting) Setting {
 	settings = append(settings, setting)
 	return setting
 }
@@ -145,7 +146,8 @@ func parseDuration(value string) (time.Duration, error) {
 	return length * unit, nil
 }
 
-func oneOf(allowed ...string) func(string) (string, error) {
+// OneOf is the Check of a choice among words.
+func OneOf(allowed ...string) func(string) (string, error) {
 	return func(value string) (string, error) {
 		value = strings.ToLower(strings.TrimSpace(value))
 		if slices.Contains(allowed, value) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/system/git"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 const (
@@ -100,7 +101,7 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	if moved {
 		report.Note("The earlier hook is now %s. It runs as before, and uninstalling puts it back.", hook.path+backupSuffix)
 	}
-	if !within(hook.commonDir, hook.path) {
+	if !safefile.Within(hook.commonDir, hook.path) {
 		report.Note("The hook is in %s, outside the repository's own hooks folder. If a tool rewrites that folder, or another worktree has its own, run this again there.", filepath.Dir(hook.path))
 	}
 	return nil
@@ -150,23 +151,18 @@ func (i Installer) checkGitHook(ctx context.Context) []health.Finding {
 
 // refuseSharedHooks guards a hooks folder that other repositories or people use.
 func (i Installer) refuseSharedHooks(ctx context.Context, hook gitHook) error {
-	if i.Force || within(hook.commonDir, hook.path) {
+	if i.Force || safefile.Within(hook.commonDir, hook.path) {
 		return nil
 	}
 	repository, dir := git.Client{Dir: i.Dir}, filepath.Dir(hook.path)
 	top, err := repository.Output(ctx, "rev-parse", "--show-toplevel")
-	if err != nil || !within(top, hook.path) {
+	if err != nil || !safefile.Within(top, hook.path) {
 		return fmt.Errorf("git takes its hooks from %s, outside this repository, so a change may affect every repository that uses that folder: add --force to edit it", dir)
 	}
 	if _, err := repository.Output(ctx, "check-ignore", "--quiet", hook.path); err != nil {
 		return fmt.Errorf("git takes its hooks from %s, which is part of the project, so a change would be committed for everyone: add --force to edit it", dir)
 	}
 	return nil
-}
-
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 func (h gitHook) executable() bool {

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -62,7 +61,7 @@ func (s *Server) Equals(other Server) bool {
 
 // InstallMCP registers git-diary as an agent's MCP server, with the given
 // groups of tools, or the default ones. Repeating it changes nothing.
-func (i Installer) InstallMCP(_ context.Context, agent string, tools []string) (Report, error) {
+func (i Installer) InstallMCP(agent string, tools []string) (Report, error) {
 	var report Report
 	if agent == Git {
 		names := i.names()

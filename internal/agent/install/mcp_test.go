@@ -11,7 +11,7 @@ import (
 
 func (u *user) installMCP(agent string, tools ...string) Report {
 	u.t.Helper()
-	report, err := u.Installer.InstallMCP(u.t.Context(), agent, tools)
+	report, err := u.Installer.InstallMCP(agent, tools)
 	require.NoError(u.t, err)
 	return report
 }
@@ -133,13 +133,13 @@ func TestAServerListThatCannotBeEditedIsLeftUntouched(t *testing.T) {
 	} {
 		u := newUser(t)
 		path := u.Write(u.servers(test[0]).File(), test[1])
-		_, err := u.Installer.InstallMCP(t.Context(), test[0], nil)
+		_, err := u.Installer.InstallMCP(test[0], nil)
 		require.ErrorContains(t, err, path)
 		require.ErrorContains(t, err, test[2])
 		assert.Equal(t, test[1], u.Read(path))
 	}
 	u := newUser(t)
 	u.placeProgram("$HOME/git-diary")
-	_, err := u.Installer.InstallMCP(t.Context(), "gemini", nil)
+	_, err := u.Installer.InstallMCP("gemini", nil)
 	require.ErrorContains(t, err, "for a variable")
 }

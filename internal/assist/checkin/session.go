@@ -4,7 +4,6 @@
 package checkin
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -51,20 +50,10 @@ func folderKey(dir string) string {
 }
 
 // load takes a missing or damaged file for a session that no hook has told of.
-func load(path string) (s Session, known bool) {
-	data, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(data, &s) != nil {
-		return Session{}, false
-	}
-	return s, true
-}
+func load(path string) (s Session, known bool) { return safefile.ReadJSON[Session](path) }
 
 func save(path string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return safefile.WriteUnsynced(path, data, 0o600)
+	return safefile.WriteJSON(safefile.WriteUnsynced, path, value)
 }
 
 // Find returns the session that is calling a tool. id is what the host says,
@@ -135,7 +124,6 @@ func (s Session) Raise(paths config.Paths, signal Signal) error {
 // TakeSignal returns a session's signal to one caller only.
 func TakeSignal(paths config.Paths, agent, id string) (signal Signal, ok bool) {
 	path := signalFile(paths, agent, id)
-	data, err := os.ReadFile(path)
-	ok = err == nil && os.Remove(path) == nil && json.Unmarshal(data, &signal) == nil
-	return signal, ok
+	signal, ok = safefile.ReadJSON[Signal](path)
+	return signal, os.Remove(path) == nil && ok
 }

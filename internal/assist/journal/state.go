@@ -24,11 +24,7 @@ func load(paths config.Paths, name string, value any) (ok bool) {
 }
 
 func save(paths config.Paths, name string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return safefile.Write(filepath.Join(paths.State, name), data, 0o600)
+	return safefile.WriteJSON(safefile.Write, filepath.Join(paths.State, name), value)
 }
 
 // usualWindow is how far a run looks back unless it is told otherwise.

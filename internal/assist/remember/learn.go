@@ -3,9 +3,7 @@ package remember
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -190,19 +188,13 @@ type bookmark struct {
 	Pending bool      `json:"pending,omitempty"`
 }
 
-func (m *Memory) bookmark(session string) (progress bookmark) {
-	if data, err := os.ReadFile(m.bookmarkFile(session)); err == nil {
-		_ = json.Unmarshal(data, &progress) // without it, the time of the summary counts
-	}
+func (m *Memory) bookmark(session string) bookmark {
+	progress, _ := safefile.ReadJSON[bookmark](m.bookmarkFile(session)) // without it, the time of the summary counts
 	return progress
 }
 
 func (m *Memory) keep(session string, progress bookmark) error {
-	data, err := json.Marshal(progress)
-	if err != nil {
-		return err
-	}
-	return safefile.Write(m.bookmarkFile(session), data, 0o600)
+	return safefile.WriteJSON(safefile.Write, m.bookmarkFile(session), progress)
 }
 
 func (m *Memory) bookmarkFile(session string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // usualConfig returns where a tool keeps its settings, or "" if it has none.
@@ -33,7 +34,7 @@ func usualConfig(paths config.Paths, tool string) string {
 // AddUsualConfigs finds the settings of the tools whose data was found.
 func (f *Finds) AddUsualConfigs(paths config.Paths) {
 	for _, tool := range f.Tools() {
-		if file := usualConfig(paths, tool); f.Configs[tool] == "" && exists(file) {
+		if file := usualConfig(paths, tool); f.Configs[tool] == "" && safefile.Exists(file) {
 			f.Configs[tool] = file
 		}
 	}
@@ -45,13 +46,13 @@ func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
 	wanted := func(tool string) bool { return format == "" || format == tool }
 	look := func(tool string, dirs ...string) {
 		for _, given := range dirs {
-			if dir, err := filepath.Abs(paths.Expand(given)); given != "" && err == nil && wanted(tool) && exists(dir) {
+			if dir, err := filepath.Abs(paths.Expand(given)); given != "" && err == nil && wanted(tool) && safefile.Exists(dir) {
 				f.walk(dir, tool, 1)
 			}
 		}
 	}
 	for _, tool := range Tools {
-		if file := usualConfig(paths, tool); wanted(tool) && exists(file) {
+		if file := usualConfig(paths, tool); wanted(tool) && safefile.Exists(file) {
 			f.Configs[tool] = file
 		}
 	}
@@ -64,7 +65,7 @@ func Discover(ctx context.Context, paths config.Paths, format string) *Finds {
 	for _, project := range KnownProjects(ctx, paths) {
 		look(AgenticDiaries, filepath.Join(project, reflectionsFolder))
 		for _, file := range todoLogsOf(project, userSettings) {
-			if wanted(TodoLog) && exists(file) {
+			if wanted(TodoLog) && safefile.Exists(file) {
 				f.add(TodoLog, file)
 			}
 		}
@@ -95,7 +96,7 @@ func todoLogsOf(project string, userSettings gjson.Result) []string {
 			if path != "" && !filepath.IsAbs(path) {
 				path = filepath.Join(project, path)
 			}
-			if within(project, path) {
+			if safefile.Within(project, path) {
 				files = append(files, path)
 			}
 		}
@@ -113,7 +114,7 @@ func (f *Finds) SettingsFiles() iter.Seq2[string, string] {
 		}
 		for _, source := range f.Sources {
 			for _, clone := range []string{".team-repo", "."} {
-				if file := filepath.Join(source.Path, clone, ".team-config.json"); source.Tool == AgentDiary && exists(file) && !yield(AgentDiary, file) {
+				if file := filepath.Join(source.Path, clone, ".team-config.json"); source.Tool == AgentDiary && safefile.Exists(file) && !yield(AgentDiary, file) {
 					return
 				}
 			}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -71,16 +70,6 @@ func head(path string) string {
 func peek(path string) gjson.Result {
 	text, _ := readText(path)
 	return gjson.Parse(text)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func within(dir, path string) bool {
-	rest, err := filepath.Rel(dir, path)
-	return err == nil && dir != "" && filepath.IsLocal(rest)
 }
 
 // Problem is something that was left, and why.

@@ -18,6 +18,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/describe"
 )
 
@@ -167,7 +168,7 @@ func (r *run) project(ctx context.Context, dir string) coderepo.Project {
 		return coderepo.Project{Name: path.Base(strings.ReplaceAll(dir, `\`, "/")), Root: dir}
 	}
 	project := r.finder.Project(ctx, dir)
-	if project.CommonDir == "" && !exists(dir) {
+	if project.CommonDir == "" && !safefile.Exists(dir) {
 		project.Origin = ""
 	}
 	return project

@@ -16,6 +16,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/assist/journal"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 const (
@@ -34,7 +35,7 @@ var (
 func (r *run) readNightcap(ctx context.Context) error {
 	zone := time.Local
 	var done []string
-	if file := filepath.Join(r.Path, nightcapState); exists(file) {
+	if file := filepath.Join(r.Path, nightcapState); safefile.Exists(file) {
 		if text, ok := r.text(file); ok {
 			done, zone = parseNightcapState(text, r.damageIn(file))
 		}

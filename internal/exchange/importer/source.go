@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // The tools whose files can be read. Each name is the Source of its entries.
@@ -163,7 +164,7 @@ func (f *Finds) walk(dir, format string, depth int) {
 		f.Left = append(f.Left, Problem{File: dir, What: withoutPath(err).Error()})
 	}
 	// A damaged file is known by its name, where others of its kind lie beside it.
-	tools, present := map[string]string{}, map[string]bool{format: true, AgentDiary: format == AgentDiary || exists(filepath.Join(dir, ".session_counts.json"))}
+	tools, present := map[string]string{}, map[string]bool{format: true, AgentDiary: format == AgentDiary || safefile.Exists(filepath.Join(dir, ".session_counts.json"))}
 	for _, child := range children {
 		path := filepath.Join(dir, child.Name())
 		if !child.IsDir() && mayHoldData(child.Name()) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/tasks"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/system/sqlfile"
 )
 
@@ -149,7 +150,7 @@ type todoBoard struct {
 // leaves reports whether a folder is outside the entry's project, where other skip rules may hold.
 func (b *todoBoard) leaves(cwd string, projectOf func(string) string) bool {
 	root := projectOf(b.entry.Cwd)
-	return cwd != "" && projectOf(cwd) != root && !within(root, cwd)
+	return cwd != "" && projectOf(cwd) != root && !safefile.Within(root, cwd)
 }
 
 func (b *todoBoard) change(record todoRecord) {

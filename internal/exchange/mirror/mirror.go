@@ -55,10 +55,7 @@ func Update(ctx context.Context, paths config.Paths, reader *diary.Reader, x *in
 	if err != nil {
 		return 0, err
 	}
-	var last progress
-	if data, err := os.ReadFile(progressPath(paths)); err != nil || json.Unmarshal(data, &last) != nil {
-		last = progress{}
-	}
+	last, _ := safefile.ReadJSON[progress](progressPath(paths))
 	changed, all := changedDays(ctx, reader, logs, last)
 	all = all || last.Settings != now.Settings
 	// A day that fails must not keep erased text in the others.

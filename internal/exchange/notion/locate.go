@@ -60,11 +60,7 @@ func (t *tree) placesFile() string {
 }
 
 func (t *tree) remember() error {
-	data, err := json.Marshal(t.known)
-	if err != nil {
-		return err
-	}
-	return safefile.WriteUnsynced(t.placesFile(), data, 0o600)
+	return safefile.WriteJSON(safefile.WriteUnsynced, t.placesFile(), t.known)
 }
 
 // lock keeps two runs on this machine from each creating what the other did not find.

@@ -41,11 +41,8 @@ type seen struct {
 }
 
 // progress has no Logs if the diary was never reconciled.
-func (d *Diary) progress() (p progress) {
-	data, _ := os.ReadFile(d.file(progressFile))
-	if json.Unmarshal(data, &p) != nil {
-		return progress{}
-	}
+func (d *Diary) progress() progress {
+	p, _ := safefile.ReadJSON[progress](d.file(progressFile))
 	return p
 }
 

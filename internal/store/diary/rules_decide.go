@@ -11,6 +11,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/repo"
 )
@@ -222,7 +223,7 @@ func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Proj
 	}
 	projects := draft.projects()
 	for _, dir := range draft.Work.Dirs {
-		if !slices.ContainsFunc(projects, func(p coderepo.Project) bool { return p.CommonDir != "" && within(p.Root, dir) }) {
+		if !slices.ContainsFunc(projects, func(p coderepo.Project) bool { return p.CommonDir != "" && safefile.Within(p.Root, dir) }) {
 			projects = append(projects, coderepo.Project{Root: dir})
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/repo"
 )
 
@@ -251,7 +252,7 @@ func (r router) closest(list []*orders.Order, project coderepo.Project, anyClone
 		case path == project.CommonDir:
 			rank = thisClone
 		case anyClone && order.Origin != "" && order.Origin == project.Origin:
-		case within(path, RoutePath(project)): // a worktree goes where its repository does, wherever it lies
+		case safefile.Within(path, RoutePath(project)): // a worktree goes where its repository does, wherever it lies
 			depth = len(path)
 		default:
 			continue
@@ -265,9 +266,4 @@ func (r router) closest(list []*orders.Order, project coderepo.Project, anyClone
 		}
 	}
 	return best
-}
-
-func within(dir, path string) bool {
-	rest, err := filepath.Rel(dir, path)
-	return err == nil && dir != "" && filepath.IsLocal(rest)
 }

@@ -2,6 +2,7 @@
 package safefile
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -60,4 +61,33 @@ func Probe(dir string) error {
 	path := filepath.Join(dir, ".probe")
 	defer os.Remove(path)
 	return Write(path, make([]byte, 4096), 0o600)
+}
+
+// WriteJSON writes a value for the user alone, by way of [Write] or [WriteUnsynced].
+func WriteJSON(write func(string, []byte, fs.FileMode) error, path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return write(path, data, 0o600)
+}
+
+// ReadJSON is for state that can be done without. If the file is missing or damaged, it returns the zero value.
+func ReadJSON[T any](path string) (value T, whole bool) {
+	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &value) != nil {
+		return *new(T), false
+	}
+	return value, true
+}
+
+// Exists reports whether there is a file or folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Within reports whether path is dir or lies below it, by their names alone.
+func Within(dir, path string) bool {
+	rest, err := filepath.Rel(dir, path)
+	return err == nil && dir != "" && filepath.IsLocal(rest)
 }
