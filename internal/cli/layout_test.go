@@ -64,7 +64,7 @@ func TestLayoutHasNoInitFunction(t *testing.T) {
 
 func TestLayoutNamesAgentsOnlyWhereTheyAreDefined(t *testing.T) {
 	folders := []string{"internal/agent/", "internal/llm/", "bench/"}
-	replacedTools := regexp.MustCompile(`claude[-_]diary|CLAUDE_DIARY_`)
+	replacedTools := regexp.MustCompile(`claude[-_]diary|CLAUDE_DIARY_|claude_bin`)
 	agents := regexp.MustCompile("(?i)" + strings.Join(all.Agents().Names(), "|"))
 	for path, text := range sources(t) {
 		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder) }) {
