@@ -146,12 +146,8 @@ func saveDashboard(ctx context.Context, c *commandLine, f index.Filter) error {
 // dashboardPath is by default in the cache, which goes whenever an entry is
 // erased. But the cache of an encrypted diary holds nothing in the clear.
 func (c *commandLine) dashboardPath(ctx context.Context) (string, error) {
-	if given := c.String("output"); given != "" {
-		path := c.settings().Expand(given)
-		if info, err := os.Stat(path); err == nil && info.IsDir() || os.IsPathSeparator(given[len(given)-1]) {
-			path = filepath.Join(path, dashboardFile)
-		}
-		return path, os.MkdirAll(filepath.Dir(path), 0o777)
+	if c.IsSet("output") {
+		return c.outputFile(dashboardFile)
 	}
 	if !c.app.Encrypted(ctx) {
 		return filepath.Join(c.settings().Cache, dashboardFile), nil

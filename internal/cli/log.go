@@ -72,13 +72,13 @@ func oldestFirst(ctx context.Context, x *index.Index, f index.Filter) (index.Fil
 func (c *commandLine) listEntries(ctx context.Context, x *index.Index, f index.Filter) (shown int, err error) {
 	if c.Bool("json") {
 		for item, err := range x.Entries(ctx, f) {
-			if err == nil {
-				err = c.json(item)
-			}
-			shown++
 			if err != nil {
 				return shown, err
 			}
+			if err := c.json(item); err != nil {
+				return shown, err
+			}
+			shown++
 		}
 		return shown, nil
 	}

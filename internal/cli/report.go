@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,7 +28,7 @@ func reportCommand() *cli.Command {
 			"git diary report --month 2026-07 -o july.html\n" +
 			"git diary report --month 2026-07 -p shop --hours --client-safe -o july.csv",
 		Flags:  reportFlags(allMembersFlag(), clientSafeFlag()),
-		Action: noArguments(runReport),
+		Action: noArguments(document(runReport)),
 	}
 }
 
@@ -39,7 +40,7 @@ func clientSafeFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "client-safe", Usage: "one project, without prompts, replies or commands"}
 }
 
-// documentFlags are read by [commandLine.document].
+// documentFlags are read by [document].
 func documentFlags(own ...cli.Flag) []cli.Flag {
 	return filterFlags(append(own,
 		&cli.StringFlag{Name: "format", Usage: "write `FORMAT`: md, csv, html or json; -o's extension says so too"},
@@ -72,7 +73,7 @@ func (c *commandLine) ownFilter() (index.Filter, error) {
 	return f, err
 }
 
-func (c *commandLine) document() (r documentRequest, err error) {
+func (c *commandLine) documentRequest() (r documentRequest, err error) {
 	if r.filter, err = c.ownFilter(); err != nil {
 		return r, err
 	}
@@ -104,6 +105,15 @@ func (c *commandLine) outputPath() string {
 	return ""
 }
 
+// outputFile returns the path of -o, or if that is a folder, of a file in it. It makes what folders are missing.
+func (c *commandLine) outputFile(name string) (string, error) {
+	given, path := c.String("output"), c.outputPath()
+	if info, err := os.Stat(path); err == nil && info.IsDir() || os.IsPathSeparator(given[len(given)-1]) {
+		path = filepath.Join(path, name)
+	}
+	return path, os.MkdirAll(filepath.Dir(path), 0o777)
+}
+
 func (c *commandLine) documentFormat() (format report.Format, err error) {
 	if c.IsSet("format") {
 		if format, err = report.ParseFormat(c.String("format")); err != nil {
@@ -121,11 +131,18 @@ func (c *commandLine) documentFormat() (format report.Format, err error) {
 	return format, nil
 }
 
-func runReport(ctx context.Context, c *commandLine) error {
-	r, err := c.document()
-	if err != nil {
-		return err
+// document reads [documentFlags] for a command that writes one.
+func document(write func(context.Context, *commandLine, documentRequest) error) func(context.Context, *commandLine) error {
+	return func(ctx context.Context, c *commandLine) error {
+		r, err := c.documentRequest()
+		if err != nil {
+			return err
+		}
+		return write(ctx, c, r)
 	}
+}
+
+func runReport(ctx context.Context, c *commandLine, r documentRequest) error {
 	if !r.filter.HasPeriod() {
 		r.filter.From, r.filter.To = c.lastDays(report.UsualDays)
 	}
@@ -149,9 +166,7 @@ func (c *commandLine) writeReport(ctx context.Context, r documentRequest, name s
 	} else if err != nil {
 		return err
 	}
-	if r.format == "" {
-		r.format = report.Markdown
-	}
+	r.format = cmp.Or(r.format, report.Markdown)
 	if len(built.Work) == 0 && (r.format != report.Markdown || r.output != "") {
 		c.note("No entries match.")
 	}
@@ -199,11 +214,8 @@ func (c *commandLine) deliver(ctx context.Context, r documentRequest, name strin
 	if r.format == report.CSV {
 		file.WriteString(sheet.ByteOrderMark)
 	}
-	path := r.output
-	if info, err := os.Stat(path); err == nil && info.IsDir() || os.IsPathSeparator(c.String("output")[len(c.String("output"))-1]) {
-		path = filepath.Join(path, name+"."+string(r.format))
-	}
-	if err := errors.Join(write(&file), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+	path, noFolder := c.outputFile(name + "." + string(r.format))
+	if err := errors.Join(write(&file), noFolder); err != nil {
 		return err
 	}
 	if err := os.WriteFile(path, file.Bytes(), 0o666); err != nil {

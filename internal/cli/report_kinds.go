@@ -21,7 +21,7 @@ func weeklyCommand() *cli.Command {
 		Description: "Covers Monday to Sunday of this week, of the week that holds DATE, or with `last` of last week.\n\n" +
 			"git diary weekly\ngit diary weekly last --hours\ngit diary weekly 2026-07-01 -o weekly/",
 		Flags:  withoutPeriod(reportFlags(allMembersFlag(), clientSafeFlag())),
-		Action: action(runWeekly),
+		Action: takes(0, 1, document(runWeekly)),
 	}
 }
 
@@ -38,8 +38,8 @@ func withoutPeriod(flags []cli.Flag) []cli.Flag {
 	return flags
 }
 
-func runWeekly(ctx context.Context, c *commandLine) error {
-	r, name, err := c.weeklyRequest()
+func runWeekly(ctx context.Context, c *commandLine, r documentRequest) error {
+	name, err := c.chooseWeek(&r)
 	if err != nil {
 		return err
 	}
@@ -47,16 +47,10 @@ func runWeekly(ctx context.Context, c *commandLine) error {
 	return c.writeReport(ctx, r, name)
 }
 
-// weeklyRequest also names the week, as in W27_2026-06-29.
-func (c *commandLine) weeklyRequest() (r documentRequest, name string, err error) {
-	if err := c.wantArgs(0, 1); err != nil {
-		return r, "", err
-	}
-	if r, err = c.document(); err != nil {
-		return r, "", err
-	}
+// chooseWeek sets the period, and names it, as in W27_2026-06-29.
+func (c *commandLine) chooseWeek(r *documentRequest) (name string, err error) {
 	if r.filter.HasPeriod() {
-		return r, "", usagef("give one period: `%s YYYY-MM-DD` takes a day of its week, and `git diary report` any period", c.Command.HelpName)
+		return "", usagef("give one period: `%s YYYY-MM-DD` takes a day of its week, and `git diary report` any period", c.Command.HelpName)
 	}
 	day := c.app.Now()
 	switch given := strings.ToLower(strings.TrimSpace(c.Args().First())); given {
@@ -67,13 +61,13 @@ func (c *commandLine) weeklyRequest() (r documentRequest, name string, err error
 		day = day.AddDate(0, 0, -7)
 	default:
 		if day, err = time.Parse("2006-1-2", given); err != nil {
-			return r, "", usagef("%q is not a date: use YYYY-MM-DD, as in %s", c.Args().First(), c.app.Now().Format(time.DateOnly))
+			return "", usagef("%q is not a date: use YYYY-MM-DD, as in %s", c.Args().First(), c.app.Now().Format(time.DateOnly))
 		}
 	}
 	monday := day.Day() - (int(day.Weekday())+6)%7
 	r.filter.From, r.filter.To = index.Day(day.Year(), day.Month(), monday), index.Day(day.Year(), day.Month(), monday+7)
 	_, week := day.ISOWeek()
-	return r, fmt.Sprintf("W%02d_%s", week, r.filter.From.Format(time.DateOnly)), nil
+	return fmt.Sprintf("W%02d_%s", week, r.filter.From.Format(time.DateOnly)), nil
 }
 
 func statsCommand() *cli.Command {
@@ -82,19 +76,11 @@ func statsCommand() *cli.Command {
 		Description: "Covers all time, unless you give a period.\n\n" +
 			"git diary stats\ngit diary stats --month 2026-07 -p shop\ngit diary stats --json",
 		Flags:  documentFlags(allMembersFlag()),
-		Action: noArguments(runStats),
+		Action: noArguments(document(runStats)),
 	}
 }
 
-func runStats(ctx context.Context, c *commandLine) error {
-	r, err := c.document()
-	if err != nil {
-		return err
-	}
-	return c.writeStats(ctx, r)
-}
-
-func (c *commandLine) writeStats(ctx context.Context, r documentRequest) error {
+func runStats(ctx context.Context, c *commandLine, r documentRequest) error {
 	x, err := c.index(ctx)
 	if err != nil {
 		return err
@@ -116,60 +102,42 @@ func (c *commandLine) writeStats(ctx context.Context, r documentRequest) error {
 
 const teamScope = "Covers what the team's diary held at the last `git diary sync`, and nothing that you keep to yourself."
 
-func teamStatsCommand() *cli.Command {
-	return &cli.Command{
+func teamReportCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "stats", Usage: "Show the team's totals, by project and member", Description: teamScope,
-		Flags: documentFlags(), Action: noArguments(runTeamStats),
-	}
-}
-
-func teamWeeklyCommand() *cli.Command {
-	return &cli.Command{
+		Flags: documentFlags(), Action: noArguments(document(runTeamStats)),
+	}, {
 		Name: "weekly", Usage: "Write the team's report of a week", ArgsUsage: "[DATE]", Description: teamScope,
-		Flags: withoutPeriod(reportFlags()), Action: action(runTeamWeekly),
-	}
-}
-
-func teamMonthlyCommand() *cli.Command {
-	return &cli.Command{
+		Flags: withoutPeriod(reportFlags()), Action: takes(0, 1, document(runTeamWeekly)),
+	}, {
 		Name: "monthly", Usage: "Write the team's report of this month, or of another period", Description: teamScope,
-		Flags: reportFlags(), Action: action(runTeamMonthly),
-	}
+		Flags: reportFlags(), Action: action(document(runTeamMonthly)),
+	}}
 }
 
-func runTeamStats(ctx context.Context, c *commandLine) error {
-	r, err := c.teamDocument(ctx)
+func runTeamStats(ctx context.Context, c *commandLine, r documentRequest) error {
+	if err := c.widenToTeam(ctx, &r); err != nil {
+		return err
+	}
+	return runStats(ctx, c, r)
+}
+
+func runTeamWeekly(ctx context.Context, c *commandLine, r documentRequest) error {
+	name, err := c.chooseWeek(&r)
 	if err != nil {
 		return err
 	}
-	return c.writeStats(ctx, r)
-}
-
-func (c *commandLine) teamDocument(ctx context.Context) (documentRequest, error) {
-	r, err := c.document()
-	if err == nil {
-		err = c.widenToTeam(ctx, &r)
-	}
-	return r, err
-}
-
-func runTeamWeekly(ctx context.Context, c *commandLine) error {
-	r, name, err := c.weeklyRequest()
-	if err == nil {
-		err = c.widenToTeam(ctx, &r)
-	}
-	if err != nil {
+	if err := c.widenToTeam(ctx, &r); err != nil {
 		return err
 	}
 	return c.writeReport(ctx, r, "team-"+name)
 }
 
-func runTeamMonthly(ctx context.Context, c *commandLine) error {
+func runTeamMonthly(ctx context.Context, c *commandLine, r documentRequest) error {
 	if c.NArg() > 0 {
 		return usagef("give the month with its flag: git diary team monthly --month YYYY-MM")
 	}
-	r, err := c.teamDocument(ctx)
-	if err != nil {
+	if err := c.widenToTeam(ctx, &r); err != nil {
 		return err
 	}
 	if year, month, _ := c.app.Now().Date(); !r.filter.HasPeriod() {

@@ -24,19 +24,15 @@ func routeCommand() *cli.Command {
 	}
 }
 
-func teamShareCommand() *cli.Command {
-	return &cli.Command{
+func teamShareCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "share", Usage: "Send a project's turns to the team", ArgsUsage: "[PATH]",
 		Description: "Nothing reaches a team until its project is shared. Journals, reflections and memory never do.",
 		Flags:       routeFlags(teamDiary), Action: takes(0, 1, runShare),
-	}
-}
-
-func teamUnshareCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "unshare", Usage: "Stop sending a project's turns", ArgsUsage: "[PATH]",
 		Flags: []cli.Flag{yesFlag(), diaryFlag("")}, Action: takes(0, 1, runUnshare),
-	}
+	}}
 }
 
 func routeFlags(usual string) []cli.Flag {

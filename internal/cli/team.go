@@ -24,10 +24,7 @@ func teamCommand() *cli.Command {
 		Name: "team", Category: groupShare, Usage: "Share a diary with other people",
 		Description: "Bare, it is `team stats`.",
 		Flags:       documentFlags(), Action: action(runTeam),
-		Subcommands: []*cli.Command{
-			teamInitCommand(), teamMembersCommand(), teamShareCommand(), teamUnshareCommand(), teamScrubCommand(),
-			teamStatsCommand(), teamWeeklyCommand(), teamMonthlyCommand(), teamAddMemberCommand(), teamRemoveMemberCommand(), teamRulesCommand(),
-		},
+		Subcommands: slices.Concat(teamJoinCommands(), teamShareCommands(), []*cli.Command{teamScrubCommand()}, teamReportCommands(), teamRosterCommands()),
 	}
 }
 
@@ -35,11 +32,11 @@ func runTeam(ctx context.Context, c *commandLine) error {
 	if _, noTeam := c.team(ctx); c.NArg() > 0 || noTeam != nil && c.NumFlags() == 0 {
 		return runGroup(ctx, c)
 	}
-	return runTeamStats(ctx, c)
+	return document(runTeamStats)(ctx, c)
 }
 
-func teamInitCommand() *cli.Command {
-	return &cli.Command{
+func teamJoinCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "init", Aliases: []string{"join"}, Usage: "Found a team on an empty remote, or ask to join the one that is there",
 		Description: "git diary team init --repo git@example.com:acme/diary.git --name alice --encrypt",
 		Flags: []cli.Flag{
@@ -51,17 +48,13 @@ func teamInitCommand() *cli.Command {
 			keyFlag(), diaryFlag(teamDiary), noInstallFlag(), yesFlag(),
 		},
 		Action: takes(0, 1, runTeamInit),
-	}
-}
-
-func teamMembersCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "members", Usage: "List the members, their last syncs, and who is waiting",
 		Flags: []cli.Flag{
 			diaryFlag(teamDiary), jsonFlag(), &cli.BoolFlag{Name: "offline", Usage: "do not ask the remote who is waiting"},
 		},
 		Action: noArguments(runMembers),
-	}
+	}}
 }
 
 // team names the diary that --diary names, or else the only one that is a team's.

@@ -14,8 +14,8 @@ import (
 	"github.com/git-diary/git-diary/team"
 )
 
-func teamAddMemberCommand() *cli.Command {
-	return &cli.Command{
+func teamRosterCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "add-member", Usage: "Let in someone who has asked to join, or change a role",
 		Description: "Anyone who can push can ask under any name, so check the key's fingerprint with the person.",
 		Flags: []cli.Flag{
@@ -24,22 +24,14 @@ func teamAddMemberCommand() *cli.Command {
 			diaryFlag(teamDiary), yesFlag(),
 		},
 		Action: action(runAddMember),
-	}
-}
-
-func teamRemoveMemberCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "remove-member", Usage: "End a membership; an encrypted team gets a new key",
 		Flags: []cli.Flag{
 			memberFlag(), &cli.BoolFlag{Name: "drop-log", Usage: "also erase all that they wrote, from the remote and every clone"},
 			diaryFlag(teamDiary), yesFlag(),
 		},
 		Action: action(runRemoveMember),
-	}
-}
-
-func teamRulesCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "rules", Usage: "Show or change the masks that every member applies", ArgsUsage: "[KEY [VALUE]]",
 		Description: "KEY is redact.pattern, redact.path or redact.word, as in `git diary config`.\n\n" +
 			"git diary team rules --add redact.word 'Project Falcon'\ngit diary team rules --unset redact.path 'secrets/**'",
@@ -48,7 +40,7 @@ func teamRulesCommand() *cli.Command {
 			diaryFlag(teamDiary), jsonFlag(),
 		},
 		Action: takes(0, 2, runRules),
-	}
+	}}
 }
 
 func memberFlag() cli.Flag { return &cli.StringFlag{Name: "name", Usage: "the member's `ID`"} }
