@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // Limits on what is stored, in characters and items.
@@ -180,10 +181,7 @@ func (s *Service) addLabels(what string, labels, more []string) ([]string, error
 	return labels, nil
 }
 
-func flatten(text string) string {
-	gap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), gap), " ")
-}
+func flatten(text string) string { return clip.OneLine(strings.ToValidUTF8(text, "\uFFFD")) }
 
 func later(a, b time.Time) time.Time {
 	if a.After(b) {

@@ -51,16 +51,5 @@ func NewModel(o ModelOptions) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return builtInModel{client}, nil
-}
-
-type builtInModel struct{ client *llm.Client }
-
-func (m builtInModel) Run(ctx context.Context, instructions, input string, tools []Tool) error {
-	request := llm.Request{System: instructions, Prompt: input}
-	for _, tool := range tools {
-		request.Tools = append(request.Tools, llm.Tool(tool))
-	}
-	_, err := m.client.Ask(ctx, request)
-	return err
+	return llm.ToolUser[Tool]{Client: client}, nil
 }

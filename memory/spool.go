@@ -73,11 +73,7 @@ func (s *spool) keep(j job) error {
 	if s == nil {
 		return nil
 	}
-	data, err := json.Marshal(j.Exchange)
-	if err != nil {
-		return err
-	}
-	return safefile.Write(s.path(j), data, 0o600)
+	return safefile.WriteJSON(safefile.Write, s.path(j), j.Exchange)
 }
 
 // drop may fail as a crash here would: the exchange is then learnt twice, not lost.

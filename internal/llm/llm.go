@@ -8,9 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/text/clip"
@@ -93,17 +91,11 @@ func (c *Client) Ask(ctx context.Context, r Request) (string, error) {
 		return "", fmt.Errorf("%s: %w", c.name, context.Cause(ctx))
 	}
 	// What a program or a server says of a failure may quote a credential.
-	return "", fmt.Errorf("%s: %s", c.name, oneLine(c.mask(err.Error())))
+	said := []rune(clip.OneLine(c.mask(err.Error()))) // which replaces what is not UTF-8
+	return "", fmt.Errorf("%s: %s", c.name, clip.Cut(string(said), 400, clip.Runes, "…"))
 }
 
 func (c *Client) mask(text string) string {
 	masked, _ := c.redactor.Text(text)
 	return masked
-}
-
-// oneLine makes another program's words fit for an error message.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	line := []rune(strings.Join(words, " ")) // which replaces what is not UTF-8
-	return clip.Cut(string(line), 400, clip.Runes, "…")
 }

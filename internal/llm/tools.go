@@ -16,7 +16,7 @@ const (
 )
 
 // Tool is something that the model may call.
-type Tool struct {
+type Tool = struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage // a JSON Schema of the arguments
@@ -24,6 +24,19 @@ type Tool struct {
 	// Call gets the arguments as the model wrote them, valid or not. The model
 	// reads the result, or the error, and may then try again.
 	Call func(arguments []byte) (string, error)
+}
+
+// ToolUser is a client for a caller that has its own name for [Tool], and needs the calls but no answer.
+type ToolUser[T ~Tool] struct{ Client *Client }
+
+// Run returns when the model has made its calls.
+func (u ToolUser[T]) Run(ctx context.Context, instructions, input string, tools []T) error {
+	request := Request{System: instructions, Prompt: input}
+	for _, tool := range tools {
+		request.Tools = append(request.Tools, Tool(tool))
+	}
+	_, err := u.Client.Ask(ctx, request)
+	return err
 }
 
 // exchange is one conversation with a model.

@@ -8,11 +8,14 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
+// The tools that change tasks.
 const (
-	createTool = "TaskCreate"
+	CreateTool = "TaskCreate"
 	updateTool = "TaskUpdate"
+	ListTool   = "TodoWrite"
 )
 
 // listKey names the tasks of one session.
@@ -27,7 +30,7 @@ func (p Place) list() listKey {
 
 // listed reports whether an event comes from a tool that writes whole lists.
 func listed(t entry.Task) bool {
-	return t.ID == "" && t.Tool != createTool && t.Tool != updateTool
+	return t.ID == "" && t.Tool != CreateTool && t.Tool != updateTool
 }
 
 func eventsOf(item index.Item) (events []Event) {
@@ -46,15 +49,7 @@ func eventsOf(item index.Item) (events []Event) {
 // only repeat what is known, and adds those that a list implies.
 func fold(events []Event) (folded []Event) {
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
-	bySession := map[listKey][]Event{}
-	var order []listKey
-	for _, event := range events {
-		key := event.list()
-		if bySession[key] == nil {
-			order = append(order, key)
-		}
-		bySession[key] = append(bySession[key], event)
-	}
+	order, bySession := lists.Group(events, Event.list)
 	for _, key := range order {
 		b := board{byID: map[string]*Task{}, listedIn: map[string]bool{}}
 		for rest := withoutEchoes(bySession[key]); len(rest) > 0; {
@@ -72,7 +67,7 @@ const echoWithin = 30 * time.Second
 
 // echoes reports whether a record of todo-log's may tell of the same call as an event of its session.
 func echoes(record, event entry.Task) bool {
-	sameTask := record.ID == "" || record.Tool == createTool || record.ID == event.ID
+	sameTask := record.ID == "" || record.Tool == CreateTool || record.ID == event.ID
 	sameStatus := record.Status == "" || record.Status == event.Status
 	return record.Time.Sub(event.Time).Abs() <= echoWithin && record.Tool == event.Tool && sameTask && sameStatus
 }
@@ -114,7 +109,7 @@ func (b *board) take(events []Event) int {
 	switch {
 	case !listed(first.Task):
 		task := b.byID[first.ID]
-		if task == nil || first.Tool == createTool { // ids start again once a list is cleared
+		if task == nil || first.Tool == CreateTool { // ids start again once a list is cleared
 			task = b.create(first)
 		}
 		b.apply(task, first)
@@ -182,16 +177,16 @@ func (b *board) apply(t *Task, event Event) {
 	t.Description = cmp.Or(event.Description, t.Description)
 	t.ActiveForm = cmp.Or(event.ActiveForm, t.ActiveForm)
 	t.Owner = cmp.Or(event.Owner, t.Owner)
+	t.Blocks = lists.Union(t.Blocks, event.Blocks...)
 	for _, id := range event.Blocks {
-		t.Blocks = with(t.Blocks, id)
 		if other := b.byID[id]; other != nil {
-			other.BlockedBy = with(other.BlockedBy, t.ID)
+			other.BlockedBy = lists.Union(other.BlockedBy, t.ID)
 		}
 	}
+	t.BlockedBy = lists.Union(t.BlockedBy, event.BlockedBy...)
 	for _, id := range event.BlockedBy {
-		t.BlockedBy = with(t.BlockedBy, id)
 		if other := b.byID[id]; other != nil {
-			other.Blocks = with(other.Blocks, t.ID)
+			other.Blocks = lists.Union(other.Blocks, t.ID)
 		}
 	}
 	if t.Metadata == nil && len(event.Metadata) > 0 {
@@ -201,13 +196,6 @@ func (b *board) apply(t *Task, event Event) {
 	maps.DeleteFunc(t.Metadata, func(_ string, value any) bool { return value == nil }) // null removes a key
 	event.task = t
 	b.events = append(b.events, event)
-}
-
-func with(ids []string, id string) []string {
-	if id == "" || slices.Contains(ids, id) {
-		return ids
-	}
-	return append(ids, id)
 }
 
 // link works out what each open task still waits for.

@@ -30,15 +30,15 @@ func told(events []Event) (lines []string) {
 func TestUpdatesFoldIntoState(t *testing.T) {
 	folded := fold(slices.Concat(
 		events(entry.KindTurn, "e1", "s",
-			entry.Task{Tool: createTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1), Metadata: map[string]any{"a": 1.0, "b": 2.0}},
-			entry.Task{Tool: createTool, ID: "2", Subject: "Form", Status: Pending, Time: at(2)},
-			entry.Task{Tool: createTool, ID: "3", Subject: "Docs", Status: Pending, Time: at(3)},
+			entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1), Metadata: map[string]any{"a": 1.0, "b": 2.0}},
+			entry.Task{Tool: CreateTool, ID: "2", Subject: "Form", Status: Pending, Time: at(2)},
+			entry.Task{Tool: CreateTool, ID: "3", Subject: "Docs", Status: Pending, Time: at(3)},
 			entry.Task{Tool: updateTool, ID: "1", Owner: "main", Blocks: []string{"3"}, Time: at(4), Metadata: map[string]any{"a": nil}},
 			entry.Task{Tool: updateTool, ID: "3", BlockedBy: []string{"2", "1"}, Time: at(5)}),
-		events(entry.KindTurn, "e2", "other", entry.Task{Tool: createTool, ID: "1", Subject: "Elsewhere", Status: Pending, Time: at(6)}),
+		events(entry.KindTurn, "e2", "other", entry.Task{Tool: CreateTool, ID: "1", Subject: "Elsewhere", Status: Pending, Time: at(6)}),
 		events(entry.KindTurn, "e3", "s",
 			entry.Task{Tool: updateTool, ID: "1", Status: Completed, Time: at(7)},
-			entry.Task{Tool: createTool, ID: "1", Subject: "Anew", Status: Pending, Time: at(8)},
+			entry.Task{Tool: CreateTool, ID: "1", Subject: "Anew", Status: Pending, Time: at(8)},
 			entry.Task{Tool: updateTool, ID: "1", Status: Completed, Time: at(9)}),
 	))
 	require.Equal(t, []string{
@@ -68,10 +68,10 @@ func TestAWholeListReplacesTheLast(t *testing.T) {
 func TestAnImportedEventThatWasAlsoRecordedCountsOnce(t *testing.T) {
 	assert.Equal(t, []string{"#1 Table pending", "#1 Table in_progress", "#1 Table completed"}, told(fold(slices.Concat(
 		events(entry.KindTurn, "e1", "s",
-			entry.Task{Tool: createTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)},
+			entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)},
 			entry.Task{Tool: updateTool, ID: "1", Subject: "Table", Status: InProgress, Time: at(2)}),
 		events(entry.KindTask, "i1", "s",
-			entry.Task{Tool: createTool, Subject: "Table", Status: Pending, Time: at(3)},
+			entry.Task{Tool: CreateTool, Subject: "Table", Status: Pending, Time: at(3)},
 			entry.Task{Tool: updateTool, ID: "1", Status: InProgress, Time: at(4)},
 			entry.Task{Tool: updateTool, ID: "1", Status: Completed, Time: at(5)}),
 	))))

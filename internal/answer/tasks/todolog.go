@@ -110,21 +110,24 @@ func (l TodoLog) Write(ctx context.Context, events []Event) error {
 	return nil
 }
 
-// record is an element of todo-log's array, or a row of its table.
-type record struct {
-	Timestamp string     `json:"timestamp"`
-	Session   string     `json:"session_id"`
-	Cwd       string     `json:"cwd"`
-	Tool      string     `json:"tool_name"`
-	Task      recordTask `json:"task"`
+// Record is an element of todo-log's array, or a row of its table.
+type Record struct {
+	Timestamp string       `json:"timestamp"`
+	Session   string       `json:"session_id"`
+	Cwd       string       `json:"cwd"`
+	Tool      string       `json:"tool_name"`
+	Task      RecordTask   `json:"task"`
+	Todos     []RecordTask `json:"todos,omitempty"` // a whole list, before todo-log 3.0
 
 	// Entry is set in what git-diary wrote, which goes when that entry does.
 	Entry string `json:"git_diary_entry,omitempty"`
 }
 
-type recordTask struct {
+// RecordTask is a task as todo-log spells it.
+type RecordTask struct {
 	ID          string         `json:"id,omitempty"`
 	Subject     string         `json:"subject"`
+	Content     string         `json:"content,omitempty"` // the subject, before todo-log 3.0
 	Description string         `json:"description,omitempty"`
 	Status      string         `json:"status"`
 	ActiveForm  string         `json:"activeForm,omitempty"`
@@ -137,14 +140,13 @@ type recordTask struct {
 const (
 	timestampLayout = "2006-01-02T15:04:05.000Z"
 	unknown         = "unknown"
-	listTool        = "TodoWrite"
 )
 
-func recordOf(e Event) record {
-	return record{
+func recordOf(e Event) Record {
+	return Record{
 		Timestamp: e.Time.UTC().Format(timestampLayout), Session: cmp.Or(e.Session, unknown), Cwd: cmp.Or(e.Cwd, unknown),
 		Tool: e.Tool, Entry: e.Entry,
-		Task: recordTask{
+		Task: RecordTask{
 			ID: e.ID, Subject: e.Subject, Description: e.Description, Status: e.Status, ActiveForm: e.ActiveForm,
 			Owner: e.Owner, Blocks: e.Blocks, BlockedBy: e.BlockedBy, Metadata: e.Metadata,
 		},
@@ -152,13 +154,13 @@ func recordOf(e Event) record {
 }
 
 // time is zero for a timestamp that cannot be read.
-func (r record) time() time.Time {
+func (r Record) time() time.Time {
 	t, _ := time.Parse(time.RFC3339Nano, r.Timestamp)
 	return t
 }
 
 // missing returns records for the events that none of todo-log's own tells of.
-func missing(events []Event, theirs []record) (ours []record) {
+func missing(events []Event, theirs []Record) (ours []Record) {
 	bySession := map[string][]entry.Task{}
 	for _, r := range theirs {
 		session := cmp.Or(r.Session, unknown)
@@ -206,7 +208,7 @@ func writeArray(path string, events []Event) error {
 }
 
 // foreignElements returns the elements that git-diary did not write, read and as they are.
-func foreignElements(data []byte) (records []record, elements []json.RawMessage, err error) {
+func foreignElements(data []byte) (records []Record, elements []json.RawMessage, err error) {
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return nil, nil, err
@@ -219,16 +221,13 @@ func foreignElements(data []byte) (records []record, elements []json.RawMessage,
 		return nil, nil, err
 	}
 	for _, element := range all {
-		var r struct {
-			record
-			List []any `json:"todos"` // before todo-log 3.0
-		}
+		var r Record
 		_ = json.Unmarshal(element, &r) // an element of another shape is kept all the same
-		if r.List != nil {
-			r.Tool = listTool
+		if r.Todos != nil {
+			r.Tool = ListTool
 		}
 		if r.Entry == "" {
-			records, elements = append(records, r.record), append(elements, element)
+			records, elements = append(records, r), append(elements, element)
 		}
 	}
 	return records, elements, nil

@@ -60,8 +60,8 @@ func TestThePathStaysInTheProject(t *testing.T) {
 
 func someEvents() []Event {
 	return fold(events(entry.KindTurn, "e1", "s",
-		entry.Task{Tool: createTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)},
-		entry.Task{Tool: createTool, ID: "2", Subject: "Form & <x>", Status: Pending, Time: at(100)},
+		entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)},
+		entry.Task{Tool: CreateTool, ID: "2", Subject: "Form & <x>", Status: Pending, Time: at(100)},
 	))
 }
 
@@ -82,7 +82,7 @@ func TestTheArrayKeepsWhatTodoLogWrote(t *testing.T) {
 			require.NoError(t, log.Write(t.Context(), someEvents()))
 		}
 		data, _ := os.ReadFile(log.Path)
-		var records []record
+		var records []Record
 		require.NoError(t, json.Unmarshal(data, &records))
 		require.Len(t, records, 4)
 		assert.Equal(t, recordOf(someEvents()[1]), records[2])

@@ -66,7 +66,7 @@ type ownRow struct {
 	digest string
 }
 
-func readRows(tx *sql.Tx) (theirs []record, ours []ownRow, err error) {
+func readRows(tx *sql.Tx) (theirs []Record, ours []ownRow, err error) {
 	rows, err := tx.Query(`SELECT id, coalesce(digest, ''), timestamp, session_id, tool_name, task_id, status
 		FROM log_entries LEFT JOIN git_diary_rows USING (id) ORDER BY id`)
 	if err != nil {
@@ -75,7 +75,7 @@ func readRows(tx *sql.Tx) (theirs []record, ours []ownRow, err error) {
 	defer rows.Close()
 	for rows.Next() {
 		var own ownRow
-		var r record
+		var r Record
 		if err := rows.Scan(&own.id, &own.digest, &r.Timestamp, &r.Session, &r.Tool, &r.Task.ID, &r.Task.Status); err != nil {
 			return nil, nil, err
 		}
@@ -89,7 +89,7 @@ func readRows(tx *sql.Tx) (theirs []record, ours []ownRow, err error) {
 }
 
 // replaceRows rewrites our rows from the first that differs, so that their ids stay in the order of time.
-func replaceRows(tx *sql.Tx, written []ownRow, wanted []record) error {
+func replaceRows(tx *sql.Tx, written []ownRow, wanted []Record) error {
 	for len(written) > 0 && len(wanted) > 0 && written[0].digest == wanted[0].digest() {
 		written, wanted = written[1:], wanted[1:]
 	}
@@ -117,7 +117,7 @@ func replaceRows(tx *sql.Tx, written []ownRow, wanted []record) error {
 	return nil
 }
 
-func (r record) digest() string {
+func (r Record) digest() string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(jsonOr(r, ""))))
 }
 

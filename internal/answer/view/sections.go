@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -75,36 +76,27 @@ func (p *page) commits(commits []entry.Commit) {
 	}
 }
 
-// A task is the sum of its events in one entry.
-type task struct {
-	entry.Task
-	history []string // each change of status, with its time
-}
-
-func foldTasks(events []entry.Task, describe func(entry.Task) string) (tasks []*task) {
-	known := map[[2]string]*task{}
-	for _, event := range events {
-		key := [2]string{event.ID, ""}
-		if event.ID == "" {
-			key[1] = event.Subject
+// FoldTasks gives each task of an entry once, as the sum of its events, and for each the events that changed its status.
+func FoldTasks(events []entry.Task) (tasks []entry.Task, changes [][]entry.Task) {
+	keys, byTask := lists.Group(events, func(event entry.Task) string { return cmp.Or(event.ID, " "+event.Subject) })
+	changes = make([][]entry.Task, len(keys))
+	for i, key := range keys {
+		t := entry.Task{ID: byTask[key][0].ID, Metadata: map[string]any{}}
+		for _, event := range byTask[key] {
+			if event.Status != "" && event.Status != t.Status {
+				t.Status, changes[i] = event.Status, append(changes[i], event)
+			}
+			t.Subject = cmp.Or(event.Subject, t.Subject)
+			t.Description = cmp.Or(event.Description, t.Description)
+			t.ActiveForm = cmp.Or(event.ActiveForm, t.ActiveForm)
+			t.Owner = cmp.Or(event.Owner, t.Owner)
+			t.Blocks = append(t.Blocks, event.Blocks...)
+			t.BlockedBy = append(t.BlockedBy, event.BlockedBy...)
+			maps.Copy(t.Metadata, event.Metadata)
 		}
-		t := known[key]
-		if t == nil {
-			t = &task{Task: entry.Task{ID: event.ID, Metadata: map[string]any{}}}
-			known[key], tasks = t, append(tasks, t)
-		}
-		if event.Status != "" && event.Status != t.Status {
-			t.Status, t.history = event.Status, append(t.history, describe(event))
-		}
-		t.Subject = cmp.Or(event.Subject, t.Subject)
-		t.Description = cmp.Or(event.Description, t.Description)
-		t.ActiveForm = cmp.Or(event.ActiveForm, t.ActiveForm)
-		t.Owner = cmp.Or(event.Owner, t.Owner)
-		t.Blocks = append(t.Blocks, event.Blocks...)
-		t.BlockedBy = append(t.BlockedBy, event.BlockedBy...)
-		maps.Copy(t.Metadata, event.Metadata)
+		tasks = append(tasks, t)
 	}
-	return tasks
+	return tasks, changes
 }
 
 func (p *page) tasks(events []entry.Task) {
@@ -112,10 +104,11 @@ func (p *page) tasks(events []entry.Task) {
 	if len(events) > 0 {
 		p.heading(t("Tasks", "할 일"), "")
 	}
-	for _, task := range foldTasks(events, p.taskEvent) {
-		p.hang(indent+p.TaskSymbol(task.Status)+" ", TaskName(task.Task))
+	tasks, changes := FoldTasks(events)
+	for i, task := range tasks {
+		p.hang(indent+p.TaskSymbol(task.Status)+" ", TaskName(task))
 		p.facts(indent+indent, append([]fact{
-			{t("Status", "상태"), strings.Join(task.history, " → ")},
+			{t("Status", "상태"), p.history(changes[i])},
 			{t("Description", "설명"), task.Description},
 			{t("While active", "진행 표시"), task.ActiveForm},
 			{t("Owner", "담당"), task.Owner},
@@ -125,12 +118,15 @@ func (p *page) tasks(events []entry.Task) {
 	}
 }
 
-func (p *page) taskEvent(event entry.Task) string {
-	status := p.TaskStatus(event.Status)
-	if event.Time.IsZero() {
-		return status
+func (p *page) history(changes []entry.Task) string {
+	steps := make([]string, len(changes))
+	for i, event := range changes {
+		steps[i] = p.TaskStatus(event.Status)
+		if !event.Time.IsZero() {
+			steps[i] += " " + event.Time.Local().Format(time.TimeOnly)
+		}
 	}
-	return status + " " + event.Time.Local().Format(time.TimeOnly)
+	return strings.Join(steps, " → ")
 }
 
 func (p *page) tokens(models []entry.Tokens) {

@@ -10,6 +10,7 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -45,9 +46,8 @@ func (p *page) story(a *Answer) {
 
 func (p *page) totals(commits int, turns []Match) {
 	var tokens entry.Tokens
-	sessions := map[[2]string]bool{}
+	sessions, _ := lists.Group(turns, func(m Match) [2]string { return [2]string{m.Agent, m.Session} })
 	for _, turn := range turns {
-		sessions[[2]string{turn.Agent, turn.Session}] = true
 		tokens.Add(tokensOf(turn))
 	}
 	l := p.Lang

@@ -2,8 +2,6 @@ package journal
 
 import (
 	"context"
-	"encoding/json"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -17,11 +15,6 @@ const (
 	runFile     = "journal.json"
 	settledFile = "journal-settled.json"
 )
-
-func load(paths config.Paths, name string, value any) (ok bool) {
-	data, err := os.ReadFile(filepath.Join(paths.State, name))
-	return err == nil && json.Unmarshal(data, value) == nil
-}
 
 func save(paths config.Paths, name string, value any) error {
 	return safefile.WriteJSON(safefile.Write, filepath.Join(paths.State, name), value)
@@ -39,8 +32,7 @@ type run struct {
 
 // lastRun may guess, where there is no note, that it ended with the newest entry.
 func (j *Journal) lastRun(ctx context.Context, guess bool) (run, error) {
-	var last run
-	if load(j.Config.Paths, runFile, &last) {
+	if last, ok := safefile.ReadJSON[run](filepath.Join(j.Config.State, runFile)); ok {
 		return last, nil
 	}
 	if guess {
@@ -64,8 +56,8 @@ type settled map[string]time.Time
 func settledKey(session string) string { return entry.DeriveID("settled", session) }
 
 func readSettled(paths config.Paths) settled {
-	var s settled
-	if !load(paths, settledFile, &s) || s == nil {
+	s, _ := safefile.ReadJSON[settled](filepath.Join(paths.State, settledFile))
+	if s == nil {
 		return settled{}
 	}
 	return s

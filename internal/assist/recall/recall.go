@@ -18,6 +18,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -190,13 +191,6 @@ func few(label string, list []string) string {
 	return term.Line(label + strings.Join(list, ", "))
 }
 
-func lastReply(e *entry.Entry) string {
-	if len(e.Replies) == 0 {
-		return ""
-	}
-	return e.Replies[len(e.Replies)-1]
-}
-
 func labelled(label, text string, size int) string {
 	text = strings.TrimSpace(text)
 	if text == "" {
@@ -228,7 +222,7 @@ func (r *Reader) Why(ctx context.Context, target string) (string, error) {
 	}
 	return listing(answer.Matches, most, none, func(page *Page, m why.Match) {
 		page.Add(r.head(m.Item)+" · "+links[m.Link], m.Title,
-			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", lastReply(m.Entry), excerpt))
+			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", describe.LastReply(m.Entry), excerpt))
 	}), nil
 }
 

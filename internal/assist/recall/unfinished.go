@@ -9,6 +9,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/tasks"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -28,7 +29,7 @@ func (r *Reader) Start(ctx context.Context) (string, error) {
 	for i, item := range items {
 		texts := []string{item.Title}
 		if i == 0 {
-			texts = append(append(texts, outcome(item.Entry, nil)...), labelled("last reply", term.Line(lastReply(item.Entry)), excerpt))
+			texts = append(append(texts, outcome(item.Entry, nil)...), labelled("last reply", term.Line(describe.LastReply(item.Entry)), excerpt))
 		}
 		page.Add(r.head(item), texts...)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/memory"
 )
 
@@ -95,9 +96,7 @@ func (m *Memory) lesson(ctx context.Context, f index.Filter, after time.Time) (l
 		}
 		message := strings.Join(turn.Prompts, "\n\n")
 		e := memory.Exchange{User: m.User, Session: f.Session, Time: turn.Time, Message: clip.Bytes(message, maxMessage)}
-		if len(turn.Replies) > 0 {
-			e.Reply = clip.Runes(turn.Replies[len(turn.Replies)-1], maxReply)
-		}
+		e.Reply = clip.Runes(describe.LastReply(turn), maxReply)
 		l.Turns, l.exchanges = l.Turns+1, append(l.exchanges, e)
 	}
 	return l, err
@@ -155,7 +154,7 @@ func compare(before, after []memory.Preference) (changes []Learnt) {
 
 func (m *Memory) learn(ctx context.Context, model *llm.Client, l *Lesson) error {
 	options := m.options
-	options.Model = toolUser{model}
+	options.Model = llm.ToolUser[memory.Tool]{Client: model}
 	if l.Project != "" {
 		options.Guidance += fmt.Sprintf(" This conversation is in the project %q.", l.Project)
 	}
@@ -200,16 +199,4 @@ func (m *Memory) keep(session string, progress bookmark) error {
 func (m *Memory) bookmarkFile(session string) string {
 	cfg := m.config
 	return filepath.Join(cfg.State, "learnt", entry.DeriveID(cfg.Get(config.MemoryStore), m.User+"/"+session))
-}
-
-// toolUser is a [memory.Model] that masks by the user's own rules.
-type toolUser struct{ client *llm.Client }
-
-func (u toolUser) Run(ctx context.Context, instructions, input string, tools []memory.Tool) error {
-	request := llm.Request{System: instructions, Prompt: input}
-	for _, tool := range tools {
-		request.Tools = append(request.Tools, llm.Tool(tool))
-	}
-	_, err := u.client.Ask(ctx, request)
-	return err
 }

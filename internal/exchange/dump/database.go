@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sqlfile"
 )
@@ -76,7 +77,7 @@ func (w *inserter) json(value any) string {
 func (w *inserter) add(item index.Item) {
 	w.n++
 	added, removed := item.Lines()
-	w.insert("entries", item.ID, string(item.Kind), item.Diary, item.Member, dateOf(item.Time), timeOf(item.Time), timeOf(item.End),
+	w.insert("entries", item.ID, string(item.Kind), item.Diary, item.Member, mirror.DateOf(item.Time), timeOf(item.Time), timeOf(item.End),
 		item.Agent, item.Session, item.Project, item.Origin, item.Cwd, item.Branch, item.Title, item.Text, added, removed, w.json(item))
 	texts := func(role string, list []string) {
 		for _, text := range list {

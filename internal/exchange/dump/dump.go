@@ -174,8 +174,6 @@ func (e Export) saveDays(ctx context.Context, dir string) error {
 	return os.MkdirAll(dir, 0o700)
 }
 
-func dateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }
-
 func timeOf(t time.Time) string {
 	if t.IsZero() {
 		return ""
@@ -197,7 +195,7 @@ func writeCSV(w io.Writer, items listing) error {
 			tokens.Add(use)
 		}
 		added, removed := item.Lines()
-		out.Row(item.ID, string(item.Kind), item.Diary, item.Member, dateOf(item.Time), timeOf(item.Time), timeOf(item.End),
+		out.Row(item.ID, string(item.Kind), item.Diary, item.Member, mirror.DateOf(item.Time), timeOf(item.Time), timeOf(item.End),
 			item.Agent, item.Session, item.Project, item.Branch, item.Title, strings.Join(item.Categories, " "),
 			item.Text, strings.Join(item.Prompts, "\n\n"), strings.Join(item.Replies, "\n\n"), strings.Join(item.Summary, "\n"),
 			lines(item.Files, func(f entry.File) string { return f.Path }),

@@ -7,10 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // What is known of an entry's copy.
@@ -39,8 +40,7 @@ func ledgerFile(paths config.Paths, exporter string) string {
 
 // HasLedger reports whether an exporter was ever given anything.
 func HasLedger(paths config.Paths, exporter string) bool {
-	_, err := os.Stat(ledgerFile(paths, exporter))
-	return err == nil
+	return safefile.Exists(ledgerFile(paths, exporter))
 }
 
 // ReadLedger returns an exporter's ledger, which is empty at first.
@@ -87,7 +87,7 @@ func (l *Ledger) dayOf(item index.Item) string {
 	if l.Holds(item.ID) {
 		return l.copies[item.ID].day
 	}
-	return item.Time.Local().Format(time.DateOnly)
+	return mirror.DateOf(item.Time)
 }
 
 func (l *Ledger) noteIDs(state string, ids ...string) error {

@@ -8,9 +8,11 @@ import (
 	"unicode/utf16"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -25,7 +27,7 @@ type message struct {
 const bullet = "• "
 
 func joined(parts ...string) string {
-	return term.Line(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+	return term.Line(view.Join(" · ", parts...))
 }
 
 func entryMessage(style mirror.Style, item index.Item) message {
@@ -66,15 +68,13 @@ func totals(style mirror.Style, items ...index.Item) string {
 
 func digestMessage(style mirror.Style, items []index.Item) message {
 	const linesInAll, fewestLines = 24, 2
-	var ids, members, names []string
-	projects := map[string][]index.Item{}
+	var ids, members []string
 	for _, item := range items {
-		name := cmp.Or(item.Project, style.Lang.T("No project", "프로젝트 없음"))
-		if projects[name] == nil {
-			names = append(names, name)
-		}
-		ids, members, projects[name] = append(ids, item.ID), append(members, item.Member), append(projects[name], item)
+		ids, members = append(ids, item.ID), append(members, item.Member)
 	}
+	names, projects := lists.Group(items, func(item index.Item) string {
+		return cmp.Or(item.Project, style.Lang.T("No project", "프로젝트 없음"))
+	})
 	count := func(items []index.Item) string {
 		return style.Lang.Count(len(items), "entry", "entries", "기록 %s건")
 	}

@@ -3,13 +3,13 @@ package export
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Waiting counts the entries in an exporter's outbox.
@@ -19,11 +19,8 @@ func Waiting(ctx context.Context, shelf *diary.Shelf, to *Destination) (int, err
 }
 
 func idsOf(parcels []diary.Parcel) []string {
-	ids := map[string]bool{}
-	for _, parcel := range parcels {
-		ids[parcel.ID] = true
-	}
-	return slices.Sorted(maps.Keys(ids))
+	ids, _ := lists.Group(parcels, func(parcel diary.Parcel) string { return parcel.ID })
+	return slices.Sorted(slices.Values(ids))
 }
 
 // Drain delivers what waits in the outbox, and returns how many entries have

@@ -36,14 +36,11 @@ func (r *run) readExport(ctx context.Context) (err error) {
 	return err
 }
 
-// membersOf lists the writers of an export. The one with a personal diary has made it.
+// membersOf lists the writer of each entry of an export. The one with a personal diary has made it.
 func membersOf(text string) (members []string, owner string) {
-	seen := map[string]bool{}
 	eachObject(text, "kind", func(raw string) error {
 		place := gjson.GetMany(raw, "member", "diary")
-		if member := place[0].Str; !seen[member] {
-			seen[member], members = true, append(members, member)
-		}
+		members = append(members, place[0].Str)
 		if place[1].Str == diary.Personal {
 			owner = place[0].Str
 		}

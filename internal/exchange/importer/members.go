@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // admits reports whether to take an entry. The user would be signing another member's words.
@@ -23,7 +24,7 @@ func (r *run) admits(author string) bool {
 // whoAmI chooses the user among the members that a source names, or returns "".
 func (r *run) whoAmI(members []string, hints ...string) string {
 	alone := !slices.Contains(members, "")
-	members = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(members))), func(name string) bool { return name == "" })
+	members = slices.Sorted(slices.Values(lists.Union(members)))
 	if r.Member == "" {
 		name := r.config.Get(config.UserName)
 		first, _, _ := strings.Cut(name, " ")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/export"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Settings is what becomes of another tool's file of settings.
@@ -102,9 +103,7 @@ func (s *Settings) set(path string, setting config.Setting, value string) bool {
 		return false
 	default:
 		s.Values = append(s.Values, config.Value{Setting: setting, Value: value})
-		if !slices.Contains(s.Carried, setting.Key) {
-			s.Carried = append(s.Carried, setting.Key)
-		}
+		s.Carried = lists.Union(s.Carried, setting.Key)
 	}
 	return true
 }

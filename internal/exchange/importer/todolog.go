@@ -15,39 +15,15 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/tasks"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/system/sqlfile"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
-const (
-	createTool = "TaskCreate"
-	listTool   = "TodoWrite"
-
-	guessedField = "guessed_ids" // todo-log does not know the id of a task that is created
-)
+const guessedField = "guessed_ids" // todo-log does not know the id of a task that is created
 
 // todoRecord is an event of todo-log or, before 3.0, a whole list.
 type todoRecord struct {
-	Timestamp string     `json:"timestamp"`
-	Session   string     `json:"session_id"`
-	Cwd       string     `json:"cwd"`
-	Tool      string     `json:"tool_name"`
-	Task      todoTask   `json:"task"`
-	Todos     []todoTask `json:"todos"`
-	Entry     string     `json:"git_diary_entry"` // set in what `tasks --todo-log` wrote
-
+	tasks.Record
 	time time.Time
-}
-
-type todoTask struct {
-	ID          string         `json:"id"`
-	Subject     string         `json:"subject"`
-	Content     string         `json:"content"` // the subject, before 3.0
-	Description string         `json:"description"`
-	Status      string         `json:"status"`
-	ActiveForm  string         `json:"activeForm"`
-	Owner       string         `json:"owner"`
-	Blocks      []string       `json:"blocks"`
-	BlockedBy   []string       `json:"blockedBy"`
-	Metadata    map[string]any `json:"metadata"`
 }
 
 // todoRecords gathers the records of one file.
@@ -64,8 +40,8 @@ func (t *todoRecords) take(raw string) (err error) {
 	if record.time, err = parseTime(record.Timestamp, time.UTC); err != nil {
 		return err
 	}
-	if strings.EqualFold(strings.TrimSpace(record.Tool), createTool) {
-		record.Tool = createTool
+	if strings.EqualFold(strings.TrimSpace(record.Tool), tasks.CreateTool) {
+		record.Tool = tasks.CreateTool
 	}
 	switch task := record.Task; {
 	case record.Entry != "":
@@ -155,11 +131,11 @@ func (b *todoBoard) leaves(cwd string, projectOf func(string) string) bool {
 
 func (b *todoBoard) change(record todoRecord) {
 	task := record.task(record.Task, record.Tool)
-	if task.ID == "" && task.Tool == createTool {
+	if task.ID == "" && task.Tool == tasks.CreateTool {
 		task.ID = strconv.Itoa(b.lastID + 1)
 		setField(b.entry, guessedField, true)
 	}
-	if before := b.tasks[task.ID]; task.Tool != createTool {
+	if before := b.tasks[task.ID]; task.Tool != tasks.CreateTool {
 		task.Subject, task.Status = cmp.Or(task.Subject, before.Subject), cmp.Or(task.Status, before.Status)
 	}
 	b.lastID = max(b.lastID, number(task.ID))
@@ -168,13 +144,11 @@ func (b *todoBoard) change(record todoRecord) {
 
 // replace gives an entry its first list whole, and of later ones what changed.
 func (b *todoBoard) replace(record todoRecord) {
-	old, before := b.list, map[string][]entry.Task{}
-	for _, task := range old {
-		before[task.Subject] = append(before[task.Subject], task)
-	}
+	old := b.list
+	_, before := lists.Group(old, func(task entry.Task) string { return task.Subject })
 	b.list = nil
 	for _, item := range record.Todos {
-		task := record.task(item, listTool)
+		task := record.task(item, tasks.ListTool)
 		namesakes := before[task.Subject]
 		if !b.listed || len(namesakes) == 0 || namesakes[0].Status != task.Status || namesakes[0].ActiveForm != task.ActiveForm {
 			b.entry.Tasks = append(b.entry.Tasks, task)
@@ -184,7 +158,7 @@ func (b *todoBoard) replace(record todoRecord) {
 	for _, task := range old {
 		for _, gone := range before[task.Subject] {
 			if (tasks.Task{Task: gone}).Open() && (b.listed || len(record.Todos) == 0) {
-				b.entry.Tasks = append(b.entry.Tasks, record.task(todoTask{Subject: gone.Subject, Status: tasks.Deleted}, listTool))
+				b.entry.Tasks = append(b.entry.Tasks, record.task(tasks.RecordTask{Subject: gone.Subject, Status: tasks.Deleted}, tasks.ListTool))
 			}
 		}
 		delete(before, task.Subject)
@@ -192,12 +166,12 @@ func (b *todoBoard) replace(record todoRecord) {
 	b.listed = b.listed || len(b.entry.Tasks) > 0
 }
 
-func (r todoRecord) task(t todoTask, tool string) entry.Task {
+func (r todoRecord) task(t tasks.RecordTask, tool string) entry.Task {
 	task := entry.Task{
 		ID: t.ID, Subject: cmp.Or(t.Subject, t.Content), Status: t.Status, Time: r.time.Local().Truncate(time.Millisecond), Tool: tool,
 		Description: t.Description, ActiveForm: t.ActiveForm, Owner: t.Owner, Blocks: t.Blocks, BlockedBy: t.BlockedBy, Metadata: t.Metadata,
 	}
-	if tool == listTool {
+	if tool == tasks.ListTool {
 		task.ID = ""
 	}
 	return task

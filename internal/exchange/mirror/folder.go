@@ -35,7 +35,7 @@ func Days(items iter.Seq2[index.Item, error]) iter.Seq2[[]index.Item, error] {
 				yield(nil, err)
 				return
 			}
-			if len(day) > 0 && dateOf(day[0].Time) != dateOf(item.Time) {
+			if len(day) > 0 && DateOf(day[0].Time) != DateOf(item.Time) {
 				if !yield(day, nil) {
 					return
 				}
@@ -49,13 +49,14 @@ func Days(items iter.Seq2[index.Item, error]) iter.Seq2[[]index.Item, error] {
 	}
 }
 
-func dateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }
+// DateOf names the local day of a time.
+func DateOf(t time.Time) string { return t.Local().Format(time.DateOnly) }
 
 func (f Folder) generatorLine() string { return "generator: " + f.Generator }
 
 // Put writes one day's file, unless it is there already and the same.
 func (f Folder) Put(items []index.Item) error {
-	date := dateOf(items[0].Time)
+	date := DateOf(items[0].Time)
 	page := "---\n" + f.generatorLine() + "\ndate: " + date + "\ntags: [git-diary]\n---\n\n" + f.Day(items)
 	path, err := f.pathOf(date)
 	if err != nil {

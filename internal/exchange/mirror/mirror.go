@@ -5,7 +5,6 @@ package mirror
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -78,8 +77,7 @@ func Update(ctx context.Context, paths config.Paths, reader *diary.Reader, x *in
 	if failure != nil {
 		return 0, failure
 	}
-	data, _ := json.Marshal(now) // strings and numbers always encode
-	return len(now.Entries), safefile.WriteUnsynced(progressPath(paths), data, 0o600)
+	return len(now.Entries), safefile.WriteJSON(safefile.WriteUnsynced, progressPath(paths), now)
 }
 
 func logName(log diary.Log) string { return log.Diary + "/" + log.Member }
@@ -125,7 +123,7 @@ func changedDays(ctx context.Context, reader *diary.Reader, logs []diary.Log, la
 			if update.Stored == nil {
 				return diary.ErrRewritten
 			}
-			dates[dateOf(update.Stored.Time)] = true
+			dates[DateOf(update.Stored.Time)] = true
 			return nil
 		})
 		if err != nil {

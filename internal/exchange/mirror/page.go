@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -40,7 +41,8 @@ func (s Style) Entry(item index.Item) string {
 	}
 	s.writeQuotes(b, "Prompt", e.Prompts)
 	s.writeQuotes(b, "Reply", e.Replies)
-	e.Tasks, e.Commits, e.Tokens = lastEvents(e.Tasks), s.Commits(e.Commits), nil
+	e.Tasks, _ = view.FoldTasks(e.Tasks)
+	e.Commits, e.Tokens = s.Commits(e.Commits), nil
 	b.WriteString(entry.Lists(&e, s.heading))
 	return b.String()
 }
@@ -62,13 +64,10 @@ func (s Style) facts(item index.Item) []string {
 
 // line joins the parts that are not empty.
 func line(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part := term.Line(part); part != "" {
-			kept = append(kept, part)
-		}
+	for i, part := range parts {
+		parts[i] = term.Line(part)
 	}
-	return entry.Inline(strings.Join(kept, " · "))
+	return entry.Inline(view.Join(" · ", parts...))
 }
 
 func (s Style) writeQuotes(b *strings.Builder, name string, texts []string) {
@@ -97,18 +96,4 @@ func (s Style) Commits(commits []entry.Commit) (shown []entry.Commit) {
 		shown = append(shown, commit)
 	}
 	return shown
-}
-
-// lastEvents gives each task once, as the entry leaves it.
-func lastEvents(events []entry.Task) (tasks []entry.Task) {
-	at := map[string]int{}
-	for _, event := range events {
-		key := cmp.Or(event.ID, " "+event.Subject)
-		if i, known := at[key]; known {
-			tasks[i].Subject, tasks[i].Status = cmp.Or(event.Subject, tasks[i].Subject), cmp.Or(event.Status, tasks[i].Status)
-		} else {
-			at[key], tasks = len(tasks), append(tasks, event)
-		}
-	}
-	return tasks
 }

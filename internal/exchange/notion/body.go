@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // These keep a page within the 100 blocks that one request takes at each level,
@@ -93,7 +94,7 @@ func (p page) list(model block, label phrase, items []string, limit int) []block
 			return append(blocks, block{kind: bullet, text: fmt.Sprintf(more.in(p.lang), len(items)-limit, p.ID)})
 		}
 		if p.Kind == entry.KindWork {
-			item = task.OneLine(item)
+			item = clip.OneLine(item)
 		}
 		model.text = item
 		if label != (phrase{}) {

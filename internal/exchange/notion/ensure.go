@@ -11,6 +11,7 @@ import (
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Repairs is what [Workspace.Ensure] did, or in a dry run would do.
@@ -162,7 +163,7 @@ func (r *repair) views(ctx context.Context) error {
 		if exists {
 			faults := db.drift(old, plan)
 			if r.dryRun && len(db.missingColumns()) > 0 {
-				faults = union([]string{"columns"}, faults...) // the new ones will need hiding
+				faults = lists.Union([]string{"columns"}, faults...) // the new ones will need hiding
 			}
 			if len(faults) == 0 {
 				continue

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // link sets parents and dependencies, on rows that were there too: a push
@@ -18,7 +19,7 @@ func (db *database) link(ctx context.Context, rows []*row) error {
 	for _, r := range rows {
 		for _, id := range append([]string{r.Parent}, r.DependsOn...) {
 			if id != "" && rowByID(rows, id) == nil {
-				elsewhere = union(elsewhere, id)
+				elsewhere = lists.Union(elsewhere, id)
 			}
 		}
 	}
@@ -64,7 +65,7 @@ func (db *database) linkRow(ctx context.Context, r *row, rows []*row, pages map[
 		return nil
 	}
 	have, err := db.Client.Related(ctx, *r.page, colDependsOn)
-	if all := union(have, targets...); err == nil && len(all) > len(have) {
+	if all := lists.Union(have, targets...); err == nil && len(all) > len(have) {
 		return db.setRelation(ctx, *r.page, colDependsOn, all)
 	}
 	return err
@@ -120,16 +121,6 @@ func (db *database) setRelation(ctx context.Context, row api.Page, property stri
 	return db.Client.Set(ctx, "/pages/"+row.ID, api.Object{"properties": api.Object{property: api.Object{"relation": refs}}})
 }
 
-func union(list []string, more ...string) []string {
-	list = slices.Clone(list)
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
-}
-
 func (db *database) hasOneWayLegacyParent() bool {
 	relation := db.properties[legacyParent].Relation
 	return relation.Type == "single_property" && relation.DataSourceID == db.source && db.properties[legacyChildren].Type == ""
@@ -165,7 +156,7 @@ func (db *database) legacyLinks(ctx context.Context, parent string) ([]legacyLin
 		if err != nil {
 			return nil, err
 		}
-		if all := union(native, old...); len(all) > len(native) {
+		if all := lists.Union(native, old...); len(all) > len(native) {
 			links = append(links, legacyLink{row, all})
 		}
 	}

@@ -2,7 +2,6 @@ package notion
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -47,9 +46,8 @@ func (w Workspace) tree() (*tree, error) {
 		return nil, err
 	}
 	t := &tree{Workspace: w, root: root, opened: map[int]*database{}}
-	data, _ := os.ReadFile(t.placesFile())
-	whole := json.Unmarshal(data, &t.known) == nil && t.known.Pages != nil && t.known.Databases != nil
-	if !whole || t.known.Root != root {
+	t.known, _ = safefile.ReadJSON[places](t.placesFile())
+	if t.known.Pages == nil || t.known.Databases == nil || t.known.Root != root {
 		t.known = places{Root: root, Pages: map[int]string{}, Databases: map[int]string{}}
 	}
 	return t, nil

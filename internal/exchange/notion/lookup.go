@@ -7,7 +7,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
-	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // maxConditions keeps a filter within Notion's limit on arrays.
@@ -98,7 +98,7 @@ func (db *database) lookUpUnkeyed(ctx context.Context, rows []*row) error {
 				return false
 			}
 			title, _ := db.Rules.Text(page.Title()) // agent-diary sent it unmasked
-			return withoutOrdinal(task.OneLine(title)) == withoutOrdinal(r.Title)
+			return withoutOrdinal(clip.OneLine(title)) == withoutOrdinal(r.Title)
 		})
 		if at >= 0 {
 			r.page = new(pages[at])

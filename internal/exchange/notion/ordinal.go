@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 var anyOrdinal = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?\((session \d+|\d+차)\)$`) })
@@ -43,7 +44,7 @@ func (s sittings) addFromNotion(ctx context.Context, t *tree, rows []*row) error
 	last := 0
 	for _, r := range rows {
 		if r.Group != "" {
-			groups, last = union(groups, groupKey(r.Group)), max(last, r.Time.Year())
+			groups, last = lists.Union(groups, groupKey(r.Group)), max(last, r.Time.Year())
 		}
 	}
 	if len(groups) == 0 {

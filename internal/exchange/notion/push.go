@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // PushOptions are the choices of one push. The zero value is right for an exporter.
@@ -64,9 +64,10 @@ func (w Workspace) Push(ctx context.Context, items []index.Item, options PushOpt
 	if options.DryRun {
 		return job.predict(err)
 	}
-	for _, year := range job.years() {
+	years, rows := job.years()
+	for _, year := range years {
 		if err == nil {
-			err = job.write(ctx, t, year)
+			err = job.write(ctx, t, year, rows[year])
 		}
 	}
 	return job.finish(err)
@@ -98,27 +99,23 @@ func (p *push) admit(w Workspace, items []index.Item) {
 }
 
 func (p *push) warn(format string, args ...any) {
-	p.result.Warnings = union(p.result.Warnings, fmt.Sprintf(format, args...))
+	p.result.Warnings = lists.Union(p.result.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (p *push) years() []int {
-	years := map[int]bool{}
-	for _, r := range p.rows {
-		years[r.Time.Year()] = true
-	}
-	return slices.Sorted(maps.Keys(years))
-}
-
-func (p *push) rowsOf(year int) []*row {
-	return slices.DeleteFunc(slices.Clone(p.rows), func(r *row) bool { return r.Time.Year() != year })
+// years returns the years of the rows, the oldest first, and the rows of each.
+func (p *push) years() ([]int, map[int][]*row) {
+	years, rows := lists.Group(p.rows, func(r *row) int { return r.Time.Year() })
+	slices.Sort(years)
+	return years, rows
 }
 
 // survey finds the rows that Notion already has.
 func (p *push) survey(ctx context.Context, t *tree) error {
-	for _, year := range p.years() {
+	years, rows := p.years()
+	for _, year := range years {
 		db, err := t.find(ctx, year)
 		if err == nil {
-			err = db.lookUp(ctx, p.rowsOf(year))
+			err = db.lookUp(ctx, rows[year])
 		}
 		if err != nil && !errors.Is(err, ErrNoDatabase) {
 			return err
@@ -174,7 +171,7 @@ func (r *row) written() Outcome {
 }
 
 // write returns an error only for a failure that the remaining rows would meet too.
-func (p *push) write(ctx context.Context, t *tree, year int) error {
+func (p *push) write(ctx context.Context, t *tree, year int, rows []*row) error {
 	db, err := t.provide(ctx, year)
 	if err != nil {
 		return err
@@ -192,7 +189,6 @@ func (p *push) write(ctx context.Context, t *tree, year int) error {
 	if db.isNew {
 		p.warn("the database of %d is new; `git diary notion ensure --year %[1]d` adds its views", year)
 	}
-	rows := p.rowsOf(year)
 	for _, r := range rows {
 		r.outcome = p.standing(r)
 		if r.outcome == "" {

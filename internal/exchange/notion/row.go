@@ -9,6 +9,8 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // row is an entry on its way to Notion.
@@ -30,7 +32,7 @@ func newRow(e entry.Entry, member string) *row {
 	} else {
 		r.Details = detailsOfRecord(e)
 	}
-	r.Title = task.OneLine(cmp.Or(e.Title, api.Cut(e.Text, 80), api.Cut(strings.Join(e.Prompts, " "), 80), string(e.Kind)))
+	r.Title = clip.OneLine(cmp.Or(e.Title, api.Cut(e.Text, 80), api.Cut(strings.Join(e.Prompts, " "), 80), string(e.Kind)))
 	return r
 }
 
@@ -69,10 +71,7 @@ func (r *row) name(lang string) string {
 }
 
 func (r *row) fileCount() int {
-	paths := map[string]bool{}
-	for _, file := range r.Files {
-		paths[file.Path] = true
-	}
+	paths, _ := lists.Group(r.Files, func(file entry.File) string { return file.Path })
 	return len(paths)
 }
 
@@ -103,7 +102,7 @@ func (db *database) cells(r *row) api.Object {
 	set(colCarryover, r.Carryover)
 	for column, text := range map[string]string{colSession: r.Session, colNextAction: r.NextAction, colBlockReason: r.BlockReason, colDiaryID: r.key()} {
 		if text != "" {
-			set(column, api.RichText(api.Cut(task.OneLine(text), api.MaxText)))
+			set(column, api.RichText(api.Cut(clip.OneLine(text), api.MaxText)))
 		}
 	}
 	for column, text := range map[string]string{
@@ -117,7 +116,7 @@ func (db *database) cells(r *row) api.Object {
 	var categories []string
 	for _, text := range r.Categories[:min(len(r.Categories), maxListed)] {
 		if name := api.OptionName(text); name != "" {
-			categories = union(categories, db.useOption(colCategories, name))
+			categories = lists.Union(categories, db.useOption(colCategories, name))
 		}
 	}
 	set(colCategories, options(categories))

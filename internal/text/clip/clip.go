@@ -4,6 +4,8 @@
 package clip
 
 import (
+	"strings"
+	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -70,4 +72,9 @@ func Columns(text string, limit int) string {
 		rest, state = after, next
 	}
 	return text[:len(text)-len(rest)]
+}
+
+// OneLine turns each run of spacing and control characters into one space.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

@@ -20,12 +20,20 @@ const (
 // Done returns what e says was achieved, in words fit for a report: the sentence
 // in which the agent tells of a change, or else the tasks that were completed.
 func Done(e *entry.Entry) []string {
-	if len(e.Replies) > 0 && slices.ContainsFunc(e.Files, func(f entry.File) bool { return !f.Seen }) {
-		if told := toldDeed(e.Replies[len(e.Replies)-1]); told != "" {
+	if slices.ContainsFunc(e.Files, func(f entry.File) bool { return !f.Seen }) {
+		if told := toldDeed(LastReply(e)); told != "" {
 			return []string{told}
 		}
 	}
 	return Completed(e)
+}
+
+// LastReply is how a turn ended, or "".
+func LastReply(e *entry.Entry) string {
+	if len(e.Replies) == 0 {
+		return ""
+	}
+	return e.Replies[len(e.Replies)-1]
 }
 
 // Completed returns the subjects of the tasks that were completed in e.

@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
 	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 const (
@@ -36,7 +37,7 @@ func Patch(ctx context.Context, scene task.Scene, project coderepo.Project) stri
 	}}
 	patch, err := d.patch(ctx)
 	if err != nil {
-		reason, _ := scene.Rules.Text(task.OneLine(err.Error()))
+		reason, _ := scene.Rules.Text(clip.OneLine(err.Error()))
 		return "# No patch: " + reason + "\n"
 	}
 	if patch == "" {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // DefaultStaleDays is the age at which open work counts as stale.
@@ -153,7 +154,7 @@ type Progress struct {
 }
 
 func parents(rows []Row) ([]Suggestion, []Progress) {
-	children := groupBy(rows, func(r Row) string { return r.Parent })
+	_, children := lists.Group(rows, func(r Row) string { return r.Parent })
 	delete(children, "")
 	suggestions, progress := []Suggestion{}, []Progress{}
 	for _, r := range rows {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Totals sums up some rows.
@@ -23,17 +25,10 @@ type Totals struct {
 	DoneRatio   float64 `json:"done_ratio"`
 }
 
-func groupBy(rows []Row, key func(Row) string) map[string][]Row {
-	groups := map[string][]Row{}
-	for _, r := range rows {
-		groups[key(r)] = append(groups[key(r)], r)
-	}
-	return groups
-}
-
 func totals(rows []Row, key func(Row) string) map[string]*Totals {
 	sums := map[string]*Totals{}
-	for name, group := range groupBy(rows, key) {
+	_, groups := lists.Group(rows, key)
+	for name, group := range groups {
 		sums[name] = total(group)
 	}
 	return sums
@@ -65,7 +60,7 @@ func total(rows []Row) *Totals {
 
 // Digest says in a few lines how each project stands, for the end of a push.
 func Digest(rows []Row, now time.Time) (lines []string) {
-	projects := groupBy(rows, func(r Row) string { return r.Project })
+	_, projects := lists.Group(rows, func(r Row) string { return r.Project })
 	for _, project := range slices.Sorted(maps.Keys(projects)) {
 		lines = append(lines, digest(project, projects[project], now)...)
 	}

@@ -15,6 +15,8 @@ import (
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/git"
+	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Scene is where and when a task file is pushed.
@@ -48,7 +50,7 @@ func (f *File) Resolve(ctx context.Context, scene Scene) (Batch, error) {
 		if e.Origin == batch.Project.Origin { // a task of another project must not follow this one's route
 			task.work.Project = batch.Project
 		}
-		places := distinct(append([]string{batch.Project.Root, batch.Project.CommonDir}, task.work.Dirs...))
+		places := lists.Union([]string{batch.Project.Root, batch.Project.CommonDir}, task.work.Dirs...)
 		skipped := scene.Rules.SkipsProject(batch.Project.Name, batch.Project.Origin, places...) || scene.Rules.SkipsProject(e.Project, e.Origin)
 		if skipped || !scene.Rules.Entry(&e) {
 			batch.Withheld = append(batch.Withheld, i)
@@ -114,7 +116,7 @@ func folders(e entry.Entry, root string, scene Scene) []string {
 		}
 		dirs = append(dirs, filepath.Dir(path))
 	}
-	return distinct(dirs)
+	return lists.Union(dirs)
 }
 
 // revision digests what a task says, apart from where it stands in its file.
@@ -128,7 +130,7 @@ func (d draft) revision() string {
 // identity is what makes two tasks one. Many sessions share an id such as
 // "AGENT-manual", so there only the same content is the same task.
 func (d draft) identity() string {
-	identity := strings.Join([]string{d.entry.Session, d.entry.Project, OneLine(d.entry.Title)}, "\x00")
+	identity := strings.Join([]string{d.entry.Session, d.entry.Project, clip.OneLine(d.entry.Title)}, "\x00")
 	if d.entry.Session == "" || strings.Contains(strings.ToLower(d.entry.Session), "manual") {
 		identity += "\x00" + d.details.Revision
 	}
@@ -142,7 +144,7 @@ func (d *draft) link(ids []string) {
 	for _, target := range d.dependsOn {
 		d.details.DependsOn = append(d.details.DependsOn, ids[target])
 	}
-	d.details.DependsOn = distinct(d.details.DependsOn)
+	d.details.DependsOn = lists.Union(d.details.DependsOn)
 }
 
 func (d *draft) addCommits(ctx context.Context, finder *coderepo.Finder, dir string) {

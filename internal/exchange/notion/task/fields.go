@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // fields reads the values of one JSON object, and notes those of the wrong type.
@@ -79,7 +80,7 @@ func (f fields) list(paths ...string) []string {
 			texts = append(texts, f.scalar(name, item))
 		}
 	}
-	return distinct(texts)
+	return lists.Union(texts)
 }
 
 // first returns what the first path with any text holds.
@@ -132,20 +133,4 @@ func describe(value any) string {
 		return "a number"
 	}
 	return "text"
-}
-
-func distinct(texts []string) []string {
-	var kept []string
-	seen := map[string]bool{"": true}
-	for _, text := range texts {
-		if !seen[text] {
-			kept, seen[text] = append(kept, text), true
-		}
-	}
-	return kept
-}
-
-// OneLine turns each run of spacing and control characters into one space.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 const maxCategories = 10
@@ -17,7 +19,7 @@ func readTask(f fields, index, count int) draft {
 	d.details.Index = index
 	readBody(f, &d.details)
 	if d.isVerification() {
-		d.details.Outputs = distinct(slices.Concat(d.details.Verification, d.details.Outputs))
+		d.details.Outputs = lists.Union(d.details.Verification, d.details.Outputs...)
 	}
 
 	key := "parent_index"
@@ -47,11 +49,11 @@ func readEntry(f fields) entry.Entry {
 	}
 	faults := len(f.faults)
 	e.Title = f.text("title")
-	if OneLine(e.Title) == "" && len(f.faults) == faults {
+	if clip.OneLine(e.Title) == "" && len(f.faults) == faults {
 		f.fail("title", "is missing or blank; every task needs one")
 	}
 	if _, isSection := f.at("summary").(map[string]any); !isSection {
-		e.Summary = distinct(append(f.list("summary"), e.Summary...))
+		e.Summary = lists.Union(f.list("summary"), e.Summary...)
 	}
 	if slices.Contains([]string{"unknown", "<cwd folder name>", "cwd folder name"}, strings.ToLower(e.Project)) {
 		e.Project = ""
@@ -166,7 +168,7 @@ func readArtifacts(f fields, path string) []Artifact {
 // withoutPlaceholders drops the items that only say that there is nothing to say.
 func withoutPlaceholders(items []string) []string {
 	return slices.DeleteFunc(items, func(item string) bool {
-		item = strings.ToLower(strings.Trim(OneLine(item), ". "))
+		item = strings.ToLower(strings.Trim(clip.OneLine(item), ". "))
 		switch item {
 		case "", "none", "n/a", "na", "없음", "해당 없음", "후속 조치 없음", "추가 조치 없음":
 			return true

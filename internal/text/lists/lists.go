@@ -1,0 +1,28 @@
+// Package lists gathers what is alike in a list, and keeps the order in which it was first met.
+package lists
+
+import "slices"
+
+// Group returns the keys that the items have, and the items of each.
+func Group[T any, K comparable](items []T, keyOf func(T) K) (keys []K, groups map[K][]T) {
+	groups = map[K][]T{}
+	for _, item := range items {
+		key := keyOf(item)
+		if groups[key] == nil {
+			keys = append(keys, key)
+		}
+		groups[key] = append(groups[key], item)
+	}
+	return keys, groups
+}
+
+// Union returns a new list of the texts, without empty ones and repeats.
+func Union(texts []string, more ...string) (kept []string) {
+	seen := map[string]bool{"": true}
+	for _, text := range slices.Concat(texts, more) {
+		if !seen[text] {
+			kept, seen[text] = append(kept, text), true
+		}
+	}
+	return kept
+}
