@@ -39,9 +39,9 @@ func checkApproval(c install.Client, hooks []install.Hook) []health.Finding {
 	var unapproved, disabled []string
 	for _, hook := range hooks {
 		position := fmt.Sprintf(":%s:%d:%d", snakeCase(hook.Event), hook.GroupIndex, hook.HandlerIndex)
-		state, known := config.Hooks.State[c.Hooks.File()+position]
+		state, known := config.Hooks.State[c.Hooks.Path+position]
 		if dir, err := filepath.EvalSymlinks(c.Dir); !known && err == nil {
-			state = config.Hooks.State[filepath.Join(dir, filepath.Base(c.Hooks.File()))+position]
+			state = config.Hooks.State[filepath.Join(dir, filepath.Base(c.Hooks.Path))+position]
 		}
 		if state.Enabled != nil && !*state.Enabled {
 			disabled = append(disabled, hook.Event)

@@ -17,11 +17,11 @@ import (
 )
 
 func setup(home string) install.Client {
-	hooks := hookFile{install.Settings{Path: filepath.Join(userDir(home), "hooks.json")}}
+	hooks := install.Settings{Path: filepath.Join(userDir(home), "hooks.json")}
 	return install.Client{
 		Hooks: hooks, Servers: tomlServers{path: configFile(home)}, PowerShell: runtime.GOOS == "windows",
-		Commands:  install.CommandFormat{Path: "skills/%s/SKILL.md", Sigil: "$", Comment: install.MarkdownComment, Wrap: skill},
-		Check:     hooks.check,
+		Commands: install.CommandFormat{Path: "skills/%s/SKILL.md", Sigil: "$", Comment: install.MarkdownComment, Wrap: skill},
+		Check:    checkSettings, HooksRemoved: noteMovedHooks,
 		HasPlugin: func() bool { return hasPlugin(configFile(home)) },
 	}
 }
@@ -46,16 +46,10 @@ func hasPlugin(configFile string) bool {
 	return false
 }
 
-// hookFile is hooks.json, whose hooks are approved by their position.
-type hookFile struct{ install.Settings }
-
-func (f hookFile) Remove(report *install.Report, c install.Client) error {
-	hooks, _ := f.Find(c) // removing reports it
-	err := f.Settings.Remove(report, c)
-	if err == nil && slices.ContainsFunc(hooks, precedesAnother) {
-		report.Note("Other hooks have moved up in %s. Codex approves hooks by position: approve them again with /hooks.", f.Path)
+func noteMovedHooks(report *install.Report, c install.Client, removed []install.Hook) {
+	if slices.ContainsFunc(removed, precedesAnother) {
+		report.Note("Other hooks have moved up in %s. Codex approves hooks by position: approve them again with /hooks.", c.Hooks.Path)
 	}
-	return err
 }
 
 func precedesAnother(hook install.Hook) bool {
@@ -65,10 +59,10 @@ func precedesAnother(hook install.Hook) bool {
 	return hook.GroupIndex < len(hook.List.Children())-1
 }
 
-func (f hookFile) check(c install.Client, hooks []install.Hook, _ string) []health.Finding {
+func checkSettings(c install.Client, hooks []install.Hook, _ string) []health.Finding {
 	findings := c.CheckByteOrderMark()
-	if value, fault := schemaFault(f.Root()); fault != "" {
-		findings = append(findings, install.Failure("correct or remove it", "Codex ignores all of %s because of line %d: %s", f.Path, value.Line(), fault))
+	if value, fault := schemaFault(c.Hooks.Root()); fault != "" {
+		findings = append(findings, install.Failure("correct or remove it", "Codex ignores all of %s because of line %d: %s", c.Hooks.Path, value.Line(), fault))
 	}
 	return append(findings, checkApproval(c, hooks)...)
 }

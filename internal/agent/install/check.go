@@ -22,7 +22,7 @@ func (i Installer) Check(ctx context.Context, agent string) []health.Finding {
 	if err != nil {
 		return []health.Finding{Failure("", "%v", err)}
 	}
-	if hooks, err := c.Hooks.Find(c); err == nil && len(hooks) == 0 && i.HasPlugin(agent) {
+	if hooks, err := c.installedHooks(); err == nil && len(hooks) == 0 && i.HasPlugin(agent) {
 		if _, err := exec.LookPath("git-diary"); err != nil {
 			return []health.Finding{Failure("add its folder to PATH", "%s has the plugin, but that cannot find git-diary", c.Title)}
 		}
@@ -30,13 +30,13 @@ func (i Installer) Check(ctx context.Context, agent string) []health.Finding {
 	}
 	findings := i.checkSettings(c)
 	if len(findings) == 0 {
-		findings = []health.Finding{{Level: health.OK, What: fmt.Sprintf("%s has git-diary's hooks in %s", c.Title, c.Hooks.File())}}
+		findings = []health.Finding{{Level: health.OK, What: fmt.Sprintf("%s has git-diary's hooks in %s", c.Title, c.Hooks.Path)}}
 	}
 	return append(findings, i.checkServer(c)...)
 }
 
 func (i Installer) checkSettings(c Client) []health.Finding {
-	hooks, err := c.Hooks.Find(c)
+	hooks, err := c.installedHooks()
 	if err != nil {
 		return []health.Finding{Failure("correct that file, then run "+CommandLine(c.Name), "%s's settings cannot be read: %v", c.Title, err)}
 	}
@@ -49,16 +49,16 @@ func (i Installer) checkSettings(c Client) []health.Finding {
 
 // CheckByteOrderMark is for a client that cannot read past one in the file of its hooks.
 func (c Client) CheckByteOrderMark() []health.Finding {
-	if text, _ := ReadFile(c.Hooks.File()); !strings.HasPrefix(text, "\uFEFF") {
+	if text, _ := ReadFile(c.Hooks.Path); !strings.HasPrefix(text, "\uFEFF") {
 		return nil
 	}
-	return []health.Finding{Failure("save it as UTF-8 without a BOM", "%s cannot read %s, which starts with a byte order mark", c.Title, c.Hooks.File())}
+	return []health.Finding{Failure("save it as UTF-8 without a BOM", "%s cannot read %s, which starts with a byte order mark", c.Title, c.Hooks.Path)}
 }
 
 func (i Installer) checkHooks(c Client, hooks []Hook) []health.Finding {
 	remedy := "run " + CommandLine(c.Name)
 	if len(hooks) == 0 {
-		return []health.Finding{Failure(remedy, "%s has no git-diary hook in %s", c.Title, c.Hooks.File())}
+		return []health.Finding{Failure(remedy, "%s has no git-diary hook in %s", c.Title, c.Hooks.Path)}
 	}
 	var findings []health.Finding
 	var missing []string

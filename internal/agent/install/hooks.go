@@ -25,23 +25,17 @@ type Hook struct {
 	Event  string
 	Launch Launch
 
-	// Where it stands, if that is in [Settings].
+	// Where it stands.
 	List, Group, Handler     jsonedit.Value
 	GroupIndex, HandlerIndex int
 }
 
-// Find is part of [Hooks].
-func (f Settings) Find(c Client) ([]Hook, error) {
-	doc, err := f.read()
+func (c Client) installedHooks() ([]Hook, error) {
+	doc, err := c.Hooks.read()
 	if err != nil {
 		return nil, err
 	}
 	return c.ownHooks(doc), nil
-}
-
-// Add is part of [Hooks].
-func (f Settings) Add(report *Report, c Client, launch Launch) error {
-	return f.edit(report, c, func(doc *jsonedit.Document) error { return f.addHooks(doc, c, launch) })
 }
 
 func (c Client) ownHooks(doc *jsonedit.Document) []Hook {
@@ -70,7 +64,7 @@ func (c Client) missingEvents(hooks []Hook) []Event {
 
 // addHooks updates our handlers where they stand and appends the missing ones,
 // because a client may approve a hook by its position.
-func (f Settings) addHooks(doc *jsonedit.Document, c Client, launch Launch) error {
+func (c Client) addHooks(doc *jsonedit.Document, launch Launch) error {
 	line := launch.HookLine(c.PowerShell)
 	for n := range c.ownHooks(doc) {
 		if command := c.ownHooks(doc)[n].Handler.Member("command"); command.Str != line {
@@ -80,7 +74,7 @@ func (f Settings) addHooks(doc *jsonedit.Document, c Client, launch Launch) erro
 		}
 	}
 	for _, e := range c.missingEvents(c.ownHooks(doc)) {
-		handler := hookHandler{Name: f.HookName, Type: "command", Command: line, Timeout: e.Timeout}
+		handler := hookHandler{Name: c.Hooks.HookName, Type: "command", Command: line, Timeout: e.Timeout}
 		if err := appendGroup(doc, e.Name, hookGroup{Hooks: []hookHandler{handler}}); err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 	"github.com/git-diary/git-diary/internal/system/health"
 )
 
@@ -99,7 +100,7 @@ func (i Installer) Installed(agent string) bool {
 	if err != nil {
 		return false
 	}
-	hooks, _ := c.Hooks.Find(c) // a file that cannot be read runs none
+	hooks, _ := c.installedHooks() // a file that cannot be read runs none
 	recordsHere := func(hook Hook) bool { return hook.Launch.Home == i.launch(agent).Home }
 	return slices.ContainsFunc(hooks, recordsHere) || i.HasPlugin(agent)
 }
@@ -116,7 +117,8 @@ func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
 		return report, err
 	}
 	return i.change(agent, func(c Client, report *Report) error {
-		if err := c.Hooks.Add(report, c, i.launch(agent)); err != nil {
+		addHooks := func(doc *jsonedit.Document) error { return c.addHooks(doc, i.launch(agent)) }
+		if err := c.Hooks.edit(report, c, addHooks); err != nil {
 			return err
 		}
 		for _, problem := range i.checkSettings(c) {
@@ -147,8 +149,12 @@ func (i Installer) Uninstall(ctx context.Context, agent string) (Report, error) 
 		return report, err
 	}
 	return i.change(agent, func(c Client, report *Report) error {
-		err := c.Hooks.Remove(report, c)
-		if c.Servers.File() != c.Hooks.File() {
+		hooks, _ := c.installedHooks() // removing reports it
+		err := c.Hooks.remove(report, c)
+		if err == nil && c.HooksRemoved != nil {
+			c.HooksRemoved(report, c, hooks)
+		}
+		if c.Servers.File() != c.Hooks.Path {
 			err = errors.Join(err, c.Servers.Unregister(report, c))
 		}
 		return errors.Join(err, c.removeInstructions(report), eachCommand(func(cmd command) error { return i.uninstallCommand(c, cmd, report) }))
@@ -166,7 +172,7 @@ type Client struct {
 	Instructions string // the file in Dir that it reads in every session
 	Events       []Event
 
-	Hooks      Hooks
+	Hooks      Settings
 	Servers    Servers
 	Commands   CommandFormat
 	Variable   string // matches what it expands in an MCP server's command, with no way to escape it
@@ -174,6 +180,7 @@ type Client struct {
 
 	// Each of these may be nil.
 	Check        func(c Client, ours []Hook, project string) []health.Finding // what else keeps the hooks from running
+	HooksRemoved func(report *Report, c Client, ours []Hook)                  // what the user must know then
 	HasPlugin    func() bool                                                  // from whichever marketplace
 	Retention    func() time.Duration                                         // see [Installer.Retention]
 	OldHookFiles func(projects []string) []string                             // where the replaced tools may have hooks
@@ -183,17 +190,6 @@ type Client struct {
 type Event struct {
 	Name    string
 	Timeout int
-}
-
-// Hooks is where a client is told to run git-diary. [Settings] is the usual kind.
-type Hooks interface {
-	File() string
-	// Find returns those that are ours.
-	Find(c Client) ([]Hook, error)
-	// Add gives each event a hook, and brings up to date those that are there.
-	Add(report *Report, c Client, launch Launch) error
-	// Remove takes all that is ours out of the file.
-	Remove(report *Report, c Client) error
 }
 
 func (i Installer) client(agent string) (Client, error) {

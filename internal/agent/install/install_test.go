@@ -62,7 +62,7 @@ func (u *user) uninstall(agent string) Report {
 func (u *user) settings(agent string) string {
 	c, err := u.Installer.client(agent)
 	require.NoError(u.t, err)
-	return c.Hooks.File()
+	return c.Hooks.Path
 }
 
 // files maps each file below a folder to its mode and content.

@@ -35,18 +35,18 @@ func (f JSONServers) Unregister(report *Report, c Client) error {
 	if mentioned, err := MentionsServer(f.Path); !mentioned {
 		return err
 	}
-	if f.Path == c.Hooks.File() {
+	if f.Path == c.Hooks.Path {
 		return Settings(f).edit(report, c, func(doc *jsonedit.Document) error {
 			removeServer(doc)
 			return nil
 		})
 	}
-	return Settings(f).Remove(report, c)
+	return Settings(f).remove(report, c)
 }
 
 // Check is part of [Servers].
 func (f JSONServers) Check(c Client) []health.Finding {
-	if _, err := f.LookUp(); err != nil && f.Path != c.Hooks.File() { // that one is reported with the hooks
+	if _, err := f.LookUp(); err != nil && f.Path != c.Hooks.Path { // that one is reported with the hooks
 		return []health.Finding{Warning("correct that file", "%s's MCP servers cannot be read: %v", c.Title, err)}
 	}
 	return nil

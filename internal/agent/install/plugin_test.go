@@ -38,7 +38,7 @@ func pluginFiles(t *testing.T) map[string]string {
 				e.Timeout = codex.Events[slices.IndexFunc(codex.Events, func(other Event) bool { return other.Name == e.Name })].Timeout
 			}
 			line := Launch{Program: "git-diary", Agent: agent}.HookLine(false)
-			events[e.Name] = []hookGroup{{Hooks: []hookHandler{{Name: c.Hooks.(Settings).HookName, Type: "command", Command: line, Timeout: e.Timeout}}}}
+			events[e.Name] = []hookGroup{{Hooks: []hookHandler{{Name: c.Hooks.HookName, Type: "command", Command: line, Timeout: e.Timeout}}}}
 		}
 		return object{"hooks": events}
 	}

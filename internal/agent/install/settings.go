@@ -16,9 +16,6 @@ type Settings struct {
 	HookName string // for an agent that lists hooks by name
 }
 
-// File is part of [Hooks].
-func (f Settings) File() string { return f.Path }
-
 // Root is for looking up a setting. A file that cannot be read has none.
 func (f Settings) Root() jsonedit.Value {
 	doc, err := f.read()
@@ -75,8 +72,8 @@ func (f Settings) edit(report *Report, c Client, change func(*jsonedit.Document)
 	return report.Write(f.Path, doc.String(), 0o600)
 }
 
-// Remove takes out all that is ours.
-func (f Settings) Remove(report *Report, c Client) error {
+// remove takes out all that is ours.
+func (f Settings) remove(report *Report, c Client) error {
 	doc, err := f.read()
 	if err != nil {
 		return LeftUntouched(err)
@@ -103,7 +100,7 @@ func (f Settings) removeOurs(doc *jsonedit.Document, c Client) (found bool) {
 	if f.Path == c.Servers.File() {
 		removeServer(doc)
 	}
-	if f.Path == c.Hooks.File() {
+	if f.Path == c.Hooks.Path {
 		removeHooks(doc, c.ownHooks)
 	}
 	return doc.String() != before
@@ -128,8 +125,8 @@ func (f Settings) stripped(text string, c Client) (bare string, hadOurs bool) {
 	}
 	hadOurs = f.removeOurs(doc, c)
 	// What cannot be added leaves no trace either, so errors do not matter.
-	if f.Path == c.Hooks.File() {
-		_ = f.addHooks(doc, c, Launch{Program: "git-diary", Agent: c.Name})
+	if f.Path == c.Hooks.Path {
+		_ = c.addHooks(doc, Launch{Program: "git-diary", Agent: c.Name})
 	}
 	if f.Path == c.Servers.File() && !serverEntry(doc).Exists() {
 		_ = setServer(doc, Server{Command: "git-diary", Args: []string{"mcp"}})
