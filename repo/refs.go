@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // The branches of a diary.
@@ -62,7 +64,7 @@ func (r *Repo) Refs(prefix string) (map[string]Hash, error) {
 	err := fs.WalkDir(os.DirFS(r.path), cmp.Or(strings.TrimSuffix(prefix, "/"), "refs"), func(name string, file fs.DirEntry, err error) error {
 		var value []byte
 		if err == nil && !file.IsDir() && !strings.HasSuffix(name, ".lock") {
-			value, err = os.ReadFile(filepath.Join(r.path, name))
+			value, err = os.ReadFile(r.file(name))
 			if err == nil {
 				return add(name, string(value))
 			}
@@ -75,7 +77,7 @@ func (r *Repo) Refs(prefix string) (map[string]Hash, error) {
 	if err != nil {
 		return nil, err
 	}
-	packed, err := r.readOptional("packed-refs")
+	packed, err := safefile.ReadOptional(r.file("packed-refs"))
 	for line := range strings.Lines(string(packed)) {
 		if value, name, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(name, "refs/") {
 			err = errors.Join(err, add(name, value))
@@ -151,7 +153,7 @@ func (r *Repo) clearStaleLocks(names ...string) {
 	const patience, pause = 3 * time.Second, 10 * time.Millisecond
 	deadline := time.Now().Add(patience)
 	for _, name := range names {
-		path := filepath.Join(r.path, name+".lock")
+		path := r.file(name + ".lock")
 		for info, err := os.Stat(path); err == nil; info, err = os.Stat(path) {
 			if time.Since(info.ModTime()) > patience || time.Now().After(deadline) {
 				_ = os.Remove(path) // if this fails, git names the file
@@ -171,7 +173,7 @@ func (r *Repo) Strays() (refs map[string]Hash, worktrees []string, err error) {
 			func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	})
 	for _, name := range r.glob("worktrees/*/gitdir") {
-		pointer, unread := r.readOptional(name)
+		pointer, unread := safefile.ReadOptional(r.file(name))
 		worktrees, err = append(worktrees, filepath.Dir(strings.TrimSpace(string(pointer)))), errors.Join(err, unread)
 	}
 	return refs, worktrees, err
@@ -180,7 +182,7 @@ func (r *Repo) Strays() (refs map[string]Hash, worktrees []string, err error) {
 // StraysKeepEntries reports whether the [Repo.Strays] or a reflog reach commits of entries that no log has any more.
 func (r *Repo) StraysKeepEntries(ctx context.Context) (bool, error) {
 	refs, worktrees, err := r.Strays()
-	if err != nil || len(refs)+len(worktrees) == 0 && !r.exists("logs") {
+	if err != nil || len(refs)+len(worktrees) == 0 && !safefile.Exists(r.file("logs")) {
 		return false, err
 	}
 	found, err := r.git.Output(ctx, "rev-list", "-1", "--basic-regexp", "--grep=^Diary-Entry: ", "--all", "--reflog",

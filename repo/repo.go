@@ -4,10 +4,8 @@ package repo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -94,7 +92,7 @@ func (r *Repo) Git(ctx context.Context, stdin io.Reader, args ...string) (string
 
 // Settings returns values from the repository's own git config; "" for a key that is not set.
 func (r *Repo) Settings(keys ...string) ([]string, error) {
-	return git.ReadConfig(filepath.Join(r.path, "config"), keys...)
+	return git.ReadConfig(r.file("config"), keys...)
 }
 
 // SetSetting writes a value to the repository's git config; "" removes it.
@@ -111,14 +109,7 @@ func (r *Repo) SetSetting(ctx context.Context, key, value string) error {
 	return nil
 }
 
-// readOptional returns nothing for a file of the repository that is not there.
-func (r *Repo) readOptional(name string) ([]byte, error) {
-	data, err := os.ReadFile(filepath.Join(r.path, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
-}
+func (r *Repo) file(name string) string { return filepath.Join(r.path, name) }
 
 // ParseHash reads a hash in hexadecimal. Anything else gives the zero Hash.
 func ParseHash(text string) Hash {
@@ -149,14 +140,14 @@ func (r *Repo) LockUpkeep(ctx context.Context) (unlock func(), err error) {
 
 // UpkeepIsBusy reports whether [Repo.LockUpkeep] would have to wait.
 func (r *Repo) UpkeepIsBusy() bool {
-	lock := flock.New(filepath.Join(r.path, upkeepLock))
+	lock := flock.New(r.file(upkeepLock))
 	defer lock.Close()
 	free, err := lock.TryLock()
 	return !free && err == nil
 }
 
 func (r *Repo) lock(ctx context.Context, name string, finishKilled func(context.Context) error) (func(), error) {
-	lock := flock.New(filepath.Join(r.path, name))
+	lock := flock.New(r.file(name))
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("lock the diary: %w", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,7 +42,7 @@ func (r *Repo) Replace(ctx context.Context, updates ...RefUpdate) error {
 	if err := r.moveWhole(ctx, nil, updates); err != nil {
 		return err
 	}
-	return os.Remove(filepath.Join(r.path, pruneFile))
+	return os.Remove(r.file(pruneFile))
 }
 
 func (r *Repo) moveWhole(ctx context.Context, settings map[string]string, updates []RefUpdate) error {
@@ -57,7 +56,7 @@ func (r *Repo) moveWhole(ctx context.Context, settings map[string]string, update
 	for _, update := range updates {
 		fmt.Fprintf(&moves, "%s %s\n", update.New, update.Name)
 	}
-	if err := safefile.Write(filepath.Join(r.path, movesFile), []byte(moves.String()), 0o600); err != nil {
+	if err := safefile.Write(r.file(movesFile), []byte(moves.String()), 0o600); err != nil {
 		return err
 	}
 	return r.finishMoves(ctx)
@@ -66,12 +65,7 @@ func (r *Repo) moveWhole(ctx context.Context, settings map[string]string, update
 // Interrupted reports whether a [Repo.Rewrite] is under way or was killed.
 // [Repo.LockUpkeep] waits for the one and completes the other.
 func (r *Repo) Interrupted() bool {
-	return r.exists(movesFile) || r.exists(pruneFile)
-}
-
-func (r *Repo) exists(name string) bool {
-	_, err := os.Stat(filepath.Join(r.path, name))
-	return err == nil
+	return safefile.Exists(r.file(movesFile)) || safefile.Exists(r.file(pruneFile))
 }
 
 func (r *Repo) finishRewrite(ctx context.Context) error {
@@ -87,7 +81,7 @@ func (r *Repo) finishRewrite(ctx context.Context) error {
 }
 
 func (r *Repo) finishMoves(ctx context.Context) error {
-	moves, err := r.readOptional(movesFile)
+	moves, err := safefile.ReadOptional(r.file(movesFile))
 	if moves == nil {
 		return err
 	}
@@ -101,7 +95,7 @@ func (r *Repo) finishMoves(ctx context.Context) error {
 			continue
 		}
 		if !plumbing.IsHash(value) {
-			return fmt.Errorf("%s is damaged", filepath.Join(r.path, movesFile))
+			return fmt.Errorf("%s is damaged", r.file(movesFile))
 		}
 		old, err := r.Ref(name)
 		if err != nil {
@@ -114,7 +108,7 @@ func (r *Repo) finishMoves(ctx context.Context) error {
 	if err := r.UpdateRefs(ctx, updates...); err != nil {
 		return err
 	}
-	if err := os.Rename(filepath.Join(r.path, movesFile), filepath.Join(r.path, pruneFile)); err != nil {
+	if err := os.Rename(r.file(movesFile), r.file(pruneFile)); err != nil {
 		return err
 	}
 	return safefile.SyncDir(r.path)
@@ -129,7 +123,7 @@ func (r *Repo) prune(ctx context.Context) error {
 	if err := r.DropUnreached(ctx); err != nil {
 		return err
 	}
-	return os.Remove(filepath.Join(r.path, pruneFile))
+	return os.Remove(r.file(pruneFile))
 }
 
 // DropUnreached destroys the objects that no ref, reflog or worktree reaches. The caller holds both locks.
@@ -150,7 +144,7 @@ func (r *Repo) DropUnreached(ctx context.Context) error {
 	}
 	// A kill between a pack and its index leaves a pack that git never looks at.
 	orphans := slices.DeleteFunc(r.glob("objects/pack/*.pack"), func(pack string) bool {
-		return r.exists(strings.TrimSuffix(pack, "pack") + "idx")
+		return safefile.Exists(r.file(strings.TrimSuffix(pack, "pack") + "idx"))
 	})
 	r.objects.close() // it still has the deleted packs open
 	return r.removeAll(orphans...)
@@ -159,7 +153,7 @@ func (r *Repo) DropUnreached(ctx context.Context) error {
 func (r *Repo) removeAll(patterns ...string) (err error) {
 	for _, pattern := range patterns {
 		for _, name := range r.glob(pattern) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(r.path, name)))
+			err = errors.Join(err, os.RemoveAll(r.file(name)))
 		}
 	}
 	return err

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 )
 
@@ -29,7 +28,7 @@ func (r *Repo) Pack(ctx context.Context, all bool) error {
 	defer unlock()
 	// A killed writer leaves its guard behind, and git would never touch that pack.
 	for _, name := range r.glob("objects/pack/*.keep") {
-		if info, err := os.Stat(filepath.Join(r.path, name)); err == nil && time.Since(info.ModTime()) > time.Hour {
+		if info, err := os.Stat(r.file(name)); err == nil && time.Since(info.ModTime()) > time.Hour {
 			_ = r.removeAll(name) // it costs only room
 		}
 	}
@@ -49,7 +48,7 @@ func (r *Repo) repack(ctx context.Context, args ...string) error {
 func (r *Repo) DamagedPacks() ([]string, error) {
 	var damaged []string
 	for _, name := range append(r.glob("objects/pack/*.pack"), r.glob("objects/pack/*.idx")...) {
-		whole, err := checksumHolds(filepath.Join(r.path, name))
+		whole, err := checksumHolds(r.file(name))
 		switch {
 		case os.IsNotExist(err): // repacked meanwhile
 		case err != nil:

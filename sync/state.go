@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -43,8 +40,8 @@ type state struct {
 // loadState starts afresh for another URL, or if the file is damaged.
 func loadState(r *repo.Repo, url string) (*state, error) {
 	s := &state{path: filepath.Join(r.Path(), stateFile)}
-	data, err := os.ReadFile(s.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	data, err := safefile.ReadOptional(s.path)
+	if err != nil {
 		return nil, err
 	}
 	damaged := data != nil && json.Unmarshal(data, s) != nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 type phase rune
@@ -90,10 +90,7 @@ func (l *markLog) current() (marks, error) {
 	if info, err := os.Stat(l.path); os.IsNotExist(err) || err == nil && info.Size() == l.size {
 		return l.list, nil
 	}
-	text, err := os.ReadFile(l.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	text, err := safefile.ReadOptional(l.path)
 	l.list, l.size = nil, int64(len(text))
 	for line := range strings.Lines(string(text)) {
 		if m, ok := parseMark(line); ok {

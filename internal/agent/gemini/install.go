@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 func setup(home string) install.Client {
@@ -25,7 +26,7 @@ func setup(home string) install.Client {
 		Check: func(c install.Client, hooks []install.Hook, _ string) []health.Finding {
 			return append(c.CheckByteOrderMark(), checkSettings(settings, hooks)...)
 		},
-		HasPlugin: func() bool { return install.Exists(filepath.Join(userDir(home), "extensions", install.Name)) },
+		HasPlugin: func() bool { return safefile.Taken(filepath.Join(userDir(home), "extensions", install.Name)) },
 		Retention: func() time.Duration { return retention(settings.Root().Member("general", "sessionRetention")) },
 	}
 }

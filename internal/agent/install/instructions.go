@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // The lines around our part of an agent's instructions.
@@ -37,7 +39,7 @@ func (c Client) addInstructions(text string, report *Report) error {
 		return err
 	}
 	eol := lineEnd(have)
-	if !found && Exists(path) {
+	if !found && safefile.Taken(path) {
 		before += eol // which also tells a file that was there from one that we made
 	}
 	part := partStart + "\n" + strings.TrimSpace(UnixLines(text)) + "\n" + partEnd + "\n"

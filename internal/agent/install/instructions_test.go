@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 func instructionsScene(t *testing.T, content *string) (Installer, string) {
@@ -51,7 +53,7 @@ func TestInstructionsFileGoesUnlessTheUserWroteInIt(t *testing.T) {
 		require.NoError(t, err)
 		have, _ = ReadFile(path)
 		require.Equal(t, later, have)
-		require.Equal(t, later != "", Exists(path))
+		require.Equal(t, later != "", safefile.Taken(path))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
@@ -146,7 +147,7 @@ func (ts *trails) remove(path string) {
 }
 
 func (t *trail) remove() {
-	if t.edited && t.exists && exists(t.path) {
+	if t.edited && t.exists && safefile.Taken(t.path) {
 		return // it was removed first, then written anew
 	}
 	t.empty()
@@ -166,7 +167,7 @@ func (ts *trails) below(dir string) []*trail {
 func (ts *trails) transfer(write shell.Write, from, to string) {
 	to = destination(from, to)
 	contents := slices.DeleteFunc(ts.below(from), func(t *trail) bool { return t.path == from })
-	if len(contents) == 0 && !isDir(to) && (!write.Tree || exists(to)) {
+	if len(contents) == 0 && !isDir(to) && (!write.Tree || safefile.Taken(to)) {
 		ts.transferFile(write.Op, from, to)
 		return
 	}
@@ -185,8 +186,8 @@ func (ts *trails) transfer(write shell.Write, from, to string) {
 func destination(from, to string) string {
 	inside := filepath.Join(to, filepath.Base(from))
 	named := filepath.Ext(from) != "" && filepath.Base(from) != filepath.Base(to)
-	wasFolder := isDir(to) || !exists(to) && filepath.Ext(to) == ""
-	if exists(inside) || named && wasFolder {
+	wasFolder := isDir(to) || !safefile.Taken(to) && filepath.Ext(to) == ""
+	if safefile.Taken(inside) || named && wasFolder {
 		return inside
 	}
 	return to

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
@@ -54,7 +55,7 @@ func (c *command) succeeded() bool {
 }
 
 func (c *command) wroteBeforeFailing(write shell.Write) bool {
-	return c.Exit != nil && write.Early && write.Lines != nil && exists(write.Path)
+	return c.Exit != nil && write.Early && write.Lines != nil && safefile.Taken(write.Path)
 }
 
 // Work returns what a turn did. In a backfill live is nil.

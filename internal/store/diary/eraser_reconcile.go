@@ -56,7 +56,7 @@ func (p progress) save(path string) error {
 
 // isBehind starts no process, since every query asks.
 func (d *Diary) isBehind() bool {
-	fetching, done := isThere(d.file(fetchingFile)), d.progress()
+	fetching, done := safefile.Exists(d.file(fetchingFile)), d.progress()
 	return fetching || done.Logs == nil || done.Leftovers || done.Size != sizeOf(d.shelf.Rules.file)
 }
 

@@ -216,7 +216,7 @@ func (k *Keys) Unsaved(ctx context.Context) (names []string, err error) {
 		safe := slices.ContainsFunc(roster.Members, func(m team.Member) bool {
 			return slices.ContainsFunc(m.ValidKeys(), func(listed team.Key) bool {
 				key, _ := k.get(listed.Fingerprint) // a damaged key is Probe's to report
-				return listed.Reads && (key == nil || isThere(k.file(listed.Fingerprint, backupSuffix)))
+				return listed.Reads && (key == nil || safefile.Exists(k.file(listed.Fingerprint, backupSuffix)))
 			})
 		})
 		if roster.Encrypted && !safe {

@@ -82,12 +82,7 @@ func (k *keyring) get(fingerprint string) (*crypt.Key, error) {
 
 // has reports whether a key's file is here, without reading it.
 func (k *keyring) has(fingerprint string) bool {
-	return isThere(k.file(fingerprint, secretSuffix)) || isThere(k.file(fingerprint, gnuPGSuffix))
-}
-
-func isThere(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return safefile.Exists(k.file(fingerprint, secretSuffix)) || safefile.Exists(k.file(fingerprint, gnuPGSuffix))
 }
 
 func (k *keyring) all() ([]*crypt.Key, error) {

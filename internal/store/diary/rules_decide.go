@@ -81,7 +81,7 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 		r.home = then.log.Name
 	case then.isOwn():
 		r.home = Withheld
-	case then.held && !now.known && draft.stored && !isThere(p.expand(draft.Entry.Cwd)): // no order speaks of it, so it stays as it was decided
+	case then.held && !now.known && draft.stored && !safefile.Exists(p.expand(draft.Entry.Cwd)): // no order speaks of it, so it stays as it was decided
 		r.team, r.summary = then.log, then.summary
 	case then.sameAs(now) && draft.mayBeShared():
 		r.team, r.summary = p.share(draft, others, now, then)

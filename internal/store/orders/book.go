@@ -6,9 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -31,21 +29,13 @@ type Book struct {
 
 // Read returns the book in a file, which need not exist.
 func Read(path string) *Book {
-	text, err := readFile(path)
-	book := New(text)
+	text, err := safefile.ReadOptional(path)
+	book := New(string(text))
 	if book.Unread != nil {
 		book.Unread = fmt.Errorf("%s: %w", path, book.Unread)
 	}
 	book.Unread = errors.Join(book.Unread, err)
 	return book
-}
-
-func readFile(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(data), err
 }
 
 // New returns the book that has some lines.
@@ -122,8 +112,8 @@ func edit(ctx context.Context, path string, change func(string) string) error {
 		return fmt.Errorf("note your orders: %w", err)
 	}
 	defer lock.Close()
-	text, err := readFile(path)
-	if next := change(text); err == nil && next != text {
+	text, err := safefile.ReadOptional(path)
+	if next := change(string(text)); err == nil && next != string(text) {
 		err = safefile.Write(path, []byte(next), 0o600)
 	}
 	if err != nil {

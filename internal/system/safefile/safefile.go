@@ -80,9 +80,24 @@ func ReadJSON[T any](path string) (value T, whole bool) {
 	return value, true
 }
 
+// ReadOptional returns nil for a file that is not there.
+func ReadOptional(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return data, err
+}
+
 // Exists reports whether there is a file or folder at path.
 func Exists(path string) bool {
 	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Taken is [Exists] that is also true of a link that leads nowhere.
+func Taken(path string) bool {
+	_, err := os.Lstat(path)
 	return err == nil
 }
 
