@@ -20,9 +20,10 @@ func setup(home string) install.Client {
 	hooks := install.Settings{Path: filepath.Join(userDir(home), "hooks.json")}
 	return install.Client{
 		Hooks: hooks, Servers: tomlServers{path: configFile(home)}, PowerShell: runtime.GOOS == "windows",
-		Commands: install.CommandFormat{Path: "skills/%s/SKILL.md", Sigil: "$", Comment: install.MarkdownComment, Wrap: skill},
-		Check:    checkSettings, HooksRemoved: noteMovedHooks,
-		HasPlugin: func() bool { return hasPlugin(configFile(home)) },
+		Commands:     install.CommandFormat{Path: "skills/%s/SKILL.md", Sigil: "$", Comment: install.MarkdownComment, Wrap: skill},
+		Check:        checkSettings,
+		HooksRemoved: noteMovedHooks,
+		HasPlugin:    func() bool { return hasPlugin(configFile(home)) },
 	}
 }
 

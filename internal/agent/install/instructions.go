@@ -38,7 +38,7 @@ func (c Client) addInstructions(text string, report *Report) error {
 	if err != nil {
 		return err
 	}
-	eol := lineEnd(have)
+	eol := safefile.LineEnd(have)
 	if !found && safefile.Taken(path) {
 		before += eol // which also tells a file that was there from one that we made
 	}
@@ -49,13 +49,6 @@ func (c Client) addInstructions(text string, report *Report) error {
 	return err
 }
 
-func lineEnd(text string) string {
-	if strings.Contains(text, "\r\n") {
-		return "\r\n"
-	}
-	return "\n"
-}
-
 // splitInstructions returns what stands before and after our part.
 func splitInstructions(path, text string) (before, after string, found bool, err error) {
 	before, rest, found := strings.Cut(text, partStart)
@@ -63,7 +56,7 @@ func splitInstructions(path, text string) (before, after string, found bool, err
 	if found && !closed {
 		return "", "", true, fmt.Errorf("%s lacks the line %s, and was left untouched: put it back after git-diary's part", path, partEnd)
 	}
-	return before, strings.TrimPrefix(after, lineEnd(text)), found, nil
+	return before, strings.TrimPrefix(after, safefile.LineEnd(text)), found, nil
 }
 
 // UninstallInstructions undoes [Installer.InstallInstructions].
@@ -82,7 +75,7 @@ func (c Client) removeInstructions(report *Report) error {
 		return report.Remove(path)
 	}
 	// The line end that we added stays if it is all that parts the user's text from what they wrote later.
-	if trimmed := strings.TrimSuffix(before, lineEnd(have)); after == "" || trimmed == "" || strings.HasSuffix(trimmed, "\n") {
+	if trimmed := strings.TrimSuffix(before, safefile.LineEnd(have)); after == "" || trimmed == "" || strings.HasSuffix(trimmed, "\n") {
 		before = trimmed
 	}
 	return report.Write(path, before+after, 0o644)

@@ -31,7 +31,7 @@ func TestInstructionsLeaveTheUsersBytes(t *testing.T) {
 		have, err := ReadFile(path)
 		require.NoError(t, err)
 		require.True(t, strings.HasPrefix(have, own))
-		require.Contains(t, have, "New"+lineEnd(own)+"words")
+		require.Contains(t, have, "New"+safefile.LineEnd(own)+"words")
 		require.NotContains(t, have, "Old")
 
 		_, err = i.Uninstall(t.Context(), "claude")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // Write replaces the file at path, and returns once the new content is on
@@ -99,6 +100,14 @@ func Exists(path string) bool {
 func Taken(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// LineEnd returns the line end to use when adding to a file's text.
+func LineEnd(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // Within reports whether path is dir or lies below it, by their names alone.

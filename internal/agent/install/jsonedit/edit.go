@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Replace puts another value in this one's place.
@@ -44,10 +46,10 @@ func (v Value) Append(key string, value any) error {
 		at += lineEnd
 		multiline = multiline || d.text[at-lineEnd-1] != d.bare[at-lineEnd-1]
 	} else if multiline && len(children) == 0 {
-		text += d.newline() + outer
+		text += safefile.LineEnd(d.text) + outer
 	}
 	if multiline {
-		text = d.newline() + indent + text
+		text = safefile.LineEnd(d.text) + indent + text
 	}
 	d.splice(at, at, text)
 	if len(children) > 0 {
@@ -99,7 +101,7 @@ func (d *Document) cut(start, end int) {
 	afterComment := d.text[before] != d.bare[before]
 	lineGoesOn := strings.IndexAny(strings.TrimLeft(d.text[end:], " \t"), "\r\n") != 0
 	if afterComment && lineGoesOn {
-		d.splice(start, end, d.newline())
+		d.splice(start, end, safefile.LineEnd(d.text))
 		return
 	}
 	d.splice(start, end, "")
@@ -118,14 +120,7 @@ func (d *Document) render(value any, indent string, multiline bool) (string, err
 		encoder.SetIndent(indent, d.indentStep())
 	}
 	err := encoder.Encode(value)
-	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\n", d.newline()), err
-}
-
-func (d *Document) newline() string {
-	if strings.Contains(d.text, "\r\n") {
-		return "\r\n"
-	}
-	return "\n"
+	return strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), "\n", safefile.LineEnd(d.text)), err
 }
 
 // indentAt returns the indentation of the line that holds an offset.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 const bom = "\uFEFF"
@@ -48,17 +50,10 @@ func statements(text string) []statement {
 	return all
 }
 
-func newline(text string) string {
-	if strings.Contains(text, "\r\n") {
-		return "\r\n"
-	}
-	return "\n"
-}
-
 // AppendTable adds the header of a table with bare keys, after an empty line.
 // The text ends with a line break if it did before.
 func AppendTable(text string, table []string) string {
-	header, nl := "["+strings.Join(table, ".")+"]", newline(text)
+	header, nl := "["+strings.Join(table, ".")+"]", safefile.LineEnd(text)
 	if strings.TrimPrefix(text, bom) == "" || strings.HasSuffix(text, "\n") {
 		return text + nl + header + nl
 	}
@@ -84,7 +79,7 @@ func Set(text string, table []string, key string, value any) (string, error) {
 	if last < 0 {
 		return text, nil
 	}
-	return text[:last] + newline(text) + line + text[last:], nil
+	return text[:last] + safefile.LineEnd(text) + line + text[last:], nil
 }
 
 // RemoveTable removes a table with those below it, and undoes [AppendTable].
