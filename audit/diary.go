@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/git-diary/git-diary/crypt"
@@ -81,14 +80,12 @@ func (d *Diary) list(member string, tip repo.Hash) error {
 	if err != nil {
 		return err
 	}
-	paths, err := d.repo.Diff(repo.Hash{}, tree)
-	byID := map[string]memberFile{}
-	for _, path := range paths {
-		name, _ := repo.ParseName(path.Path) // a verified log has no other files
-		byID[name.ID] = memberFile{repo.File{Name: name, Blob: path.New}, member}
+	files, err := d.repo.ChangedFiles(repo.Hash{}, tree)
+	for _, file := range files {
+		if file.Form != repo.Tombstone {
+			d.files = append(d.files, memberFile{file, member})
+		}
 	}
-	maps.DeleteFunc(byID, func(_ string, file memberFile) bool { return file.Form == repo.Tombstone })
-	d.files = slices.AppendSeq(d.files, maps.Values(byID))
 	return err
 }
 

@@ -124,7 +124,7 @@ func (s *scene) erase(key string, n int, revisions ...repo.Revision) {
 	require.NoError(s.t, err)
 	moves, err := s.repo.Accept(aliceLog, s.flush(log, revisions))
 	require.NoError(s.t, err)
-	require.NoError(s.t, s.repo.Rewrite(s.t.Context(), moves...))
+	require.NoError(s.t, s.repo.Rewrite(s.t.Context(), nil, moves...))
 }
 
 // verify opens the repository anew, as another process would.

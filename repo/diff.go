@@ -140,3 +140,20 @@ func (p folderPair) compare(from, to parsedTree) (folders []folderPair) {
 	}
 	return folders
 }
+
+// ChangedFiles gives one file for each entry that differs between two trees of a log; without a Blob if it is gone.
+func (r *Repo) ChangedFiles(from, to Hash) (files []File, err error) {
+	diffs, err := r.Diff(from, to)
+	place := map[string]int{}
+	for _, diff := range diffs {
+		name, ok := ParseName(diff.Path)
+		i, seen := place[name.ID]
+		switch {
+		case ok && !seen:
+			place[name.ID], files = len(files), append(files, File{Name: name, Blob: diff.New})
+		case ok && !diff.New.IsZero():
+			files[i] = File{Name: name, Blob: diff.New}
+		}
+	}
+	return files, err
+}

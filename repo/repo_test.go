@@ -177,7 +177,7 @@ func TestRewriteLeavesNoCopy(t *testing.T) {
 	require.NoError(t, err)
 	moves, err := s.repo.Accept(branch, tip)
 	require.NoError(t, err)
-	require.NoError(t, s.repo.RewriteWith(t.Context(), map[string]string{"diary.test": "a b=c"}, moves...))
+	require.NoError(t, s.repo.Rewrite(t.Context(), map[string]string{"diary.test": "a b=c"}, moves...))
 
 	all := s.Git("cat-file", "--batch-all-objects", "--batch")
 	assert.Contains(t, all, "text of 8 after")

@@ -23,14 +23,9 @@ const (
 
 // Rewrite moves refs and then destroys every object that no ref reaches. If it
 // is killed, either nothing has happened or the next to lock completes it. The
-// caller holds both locks.
-func (r *Repo) Rewrite(ctx context.Context, updates ...RefUpdate) error {
-	return r.RewriteWith(ctx, nil, updates...)
-}
-
-// RewriteWith is [Repo.Rewrite] that also changes settings, as [Repo.SetSetting]
-// does. They take effect with the moves or not at all.
-func (r *Repo) RewriteWith(ctx context.Context, settings map[string]string, updates ...RefUpdate) error {
+// caller holds both locks. Settings, as for [Repo.SetSetting], take effect with
+// the moves or not at all.
+func (r *Repo) Rewrite(ctx context.Context, settings map[string]string, updates ...RefUpdate) error {
 	if err := r.moveWhole(ctx, settings, updates); err != nil {
 		return err
 	}

@@ -190,7 +190,7 @@ func (s *run) dropUnaccepted(ctx context.Context) error {
 		}
 	}
 	// Before, in case we are killed; after, in case a query has made a copy meanwhile.
-	if err := errors.Join(s.Machine.Forget(), s.repo.Rewrite(ctx, moves...), s.Machine.Forget()); err != nil {
+	if err := errors.Join(s.Machine.Forget(), s.repo.Rewrite(ctx, nil, moves...), s.Machine.Forget()); err != nil {
 		return err
 	}
 	s.state.Sweep = false

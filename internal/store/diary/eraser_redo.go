@@ -223,5 +223,5 @@ func (d *Diary) destroy(ctx context.Context, settings map[string]string, moves [
 	if err := d.shelf.dropCache(); err != nil {
 		return err
 	}
-	return errors.Join(d.repo.RewriteWith(ctx, settings, moves...), d.shelf.dropCache())
+	return errors.Join(d.repo.Rewrite(ctx, settings, moves...), d.shelf.dropCache())
 }

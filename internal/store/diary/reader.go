@@ -104,7 +104,7 @@ func (r *Reader) Updates(ctx context.Context, log Log, since string, use func(Up
 	return nil
 }
 
-// changedFiles gives one file for each entry that differs; without a Blob if it is gone.
+// changedFiles is [repo.Repo.ChangedFiles] between two commits.
 func (d *Diary) changedFiles(since, tip repo.Hash) ([]repo.File, error) {
 	from, err := d.repo.TreeOf(since)
 	if err != nil {
@@ -114,21 +114,9 @@ func (d *Diary) changedFiles(since, tip repo.Hash) ([]repo.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("diary %s: %w", d.Name, err)
 	}
-	diffs, err := d.repo.Diff(from, to)
+	files, err := d.repo.ChangedFiles(from, to)
 	if err != nil {
 		return nil, fmt.Errorf("diary %s: %w; run `git diary audit --verify`", d.Name, err)
-	}
-	var files []repo.File
-	place := map[string]int{}
-	for _, diff := range diffs {
-		name, ok := repo.ParseName(diff.Path)
-		i, seen := place[name.ID]
-		switch {
-		case ok && !seen:
-			place[name.ID], files = len(files), append(files, repo.File{Name: name, Blob: diff.New})
-		case ok && !diff.New.IsZero():
-			files[i] = repo.File{Name: name, Blob: diff.New}
-		}
 	}
 	return files, nil
 }
