@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -40,8 +39,8 @@ func Load(paths Paths) (*Config, error) {
 }
 
 func (c *Config) read() ([]byte, error) {
-	data, err := os.ReadFile(c.File)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	data, err := safefile.ReadOptional(c.File)
+	if err != nil {
 		return nil, err
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)

@@ -22,9 +22,7 @@ func setup(home string) install.Client {
 		Commands: install.CommandFormat{
 			Path: "commands/%s.md", Sigil: "/", Arguments: "$ARGUMENTS", Comment: install.MarkdownComment, Wrap: slashCommand,
 		},
-		Check: func(_ install.Client, _ []install.Hook, project string) []health.Finding {
-			return checkSettings(settings, project)
-		},
+		Check:        checkSettings,
 		HasPlugin:    func() bool { return hasPlugin(settings) },
 		Retention:    func() time.Duration { return retention(settings) },
 		OldHookFiles: func(projects []string) []string { return append(projectSettings(projects...), settings.Path) },
@@ -56,7 +54,8 @@ func retention(settings install.Settings) time.Duration {
 	return 30 * install.Day
 }
 
-func checkSettings(settings install.Settings, project string) (findings []health.Finding) {
+func checkSettings(c install.Client, _ []install.Hook, project string) (findings []health.Finding) {
+	settings := c.Hooks
 	if value, fault := schemaFault(settings.Root().Member("hooks")); fault != "" {
 		findings = append(findings, install.Failure("correct or remove that hook",
 			"Claude Code may ignore all of %s because of line %d: %s", settings.Path, value.Line(), fault))

@@ -22,10 +22,8 @@ func setup(home string) install.Client {
 	settings := install.Settings{Path: filepath.Join(userDir(home), "settings.json"), Comments: true, HookName: install.Name}
 	return install.Client{
 		Hooks: settings, Servers: install.JSONServers(settings), Variable: `\$[{\w]`, PowerShell: runtime.GOOS == "windows",
-		Commands: install.CommandFormat{Path: "commands/%s.toml", Sigil: "/", Arguments: "{{args}}", Comment: "# %s", Wrap: slashCommand},
-		Check: func(c install.Client, hooks []install.Hook, _ string) []health.Finding {
-			return append(c.CheckByteOrderMark(), checkSettings(settings, hooks)...)
-		},
+		Commands:  install.CommandFormat{Path: "commands/%s.toml", Sigil: "/", Arguments: "{{args}}", Comment: "# %s", Wrap: slashCommand},
+		Check:     checkSettings,
 		HasPlugin: func() bool { return safefile.Taken(filepath.Join(userDir(home), "extensions", install.Name)) },
 		Retention: func() time.Duration { return retention(settings.Root().Member("general", "sessionRetention")) },
 	}
@@ -50,8 +48,8 @@ func retention(setting jsonedit.Value) time.Duration {
 	return install.Period(float64(count), unit)
 }
 
-func checkSettings(settings install.Settings, hooks []install.Hook) []health.Finding {
-	var findings []health.Finding
+func checkSettings(c install.Client, hooks []install.Hook, _ string) []health.Finding {
+	settings, findings := c.Hooks, c.CheckByteOrderMark()
 	for _, hook := range hooks {
 		if timeout := hook.Handler.Member("timeout"); timeout.Type == gjson.Number && timeout.Num < 1000 {
 			findings = append(findings, install.Warning(fmt.Sprintf(`set "timeout" to 10000 in %s, line %d`, settings.Path, timeout.Line()),
