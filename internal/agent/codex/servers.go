@@ -10,7 +10,6 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/install/tomledit"
 	"github.com/git-diary/git-diary/internal/system/health"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // tomlServers is the list in config.toml.
@@ -47,7 +46,7 @@ func (f tomlServers) Register(report *install.Report, _ install.Client, want ins
 		text = tomledit.RemoveTable(text, serverTable())
 		text = tomledit.AppendTable(text, serverTable())
 	}
-	if !safefile.Taken(f.path) {
+	if !install.Exists(f.path) {
 		text = strings.TrimLeft(text, "\n") // which tells a file that we made from an empty one
 	}
 	if text, err = tomledit.Set(text, serverTable(), "command", want.Command); err != nil {

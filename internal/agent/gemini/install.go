@@ -15,7 +15,6 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 	"github.com/git-diary/git-diary/internal/system/health"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 func setup(home string) install.Client {
@@ -24,7 +23,7 @@ func setup(home string) install.Client {
 		Hooks: settings, Servers: install.JSONServers(settings), Variable: `\$[{\w]`, PowerShell: runtime.GOOS == "windows",
 		Commands:  install.CommandFormat{Path: "commands/%s.toml", Sigil: "/", Arguments: "{{args}}", Comment: "# %s", Wrap: slashCommand},
 		Check:     checkSettings,
-		HasPlugin: func() bool { return safefile.Taken(filepath.Join(userDir(home), "extensions", install.Name)) },
+		HasPlugin: func() bool { return install.Exists(filepath.Join(userDir(home), "extensions", install.Name)) },
 		Retention: func() time.Duration { return retention(settings.Root().Member("general", "sessionRetention")) },
 	}
 }

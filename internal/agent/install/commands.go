@@ -14,8 +14,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // command is a prompt that the user can call by name in each agent.
@@ -141,7 +139,7 @@ func (i Installer) installCommand(c Client, cmd command, report *Report) error {
 	if err != nil || UnixLines(have) == want {
 		return err
 	}
-	if safefile.Taken(path) && !c.Commands.unedited(have) {
+	if Exists(path) && !c.Commands.unedited(have) {
 		reason, suffix := "is not git-diary's", backupSuffix
 		if strings.Contains(have, sealWords) {
 			reason, suffix = "has your edits", ".edited"

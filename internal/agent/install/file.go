@@ -95,6 +95,12 @@ func followLinks(path string) (string, error) {
 	return followLinks(target)
 }
 
+// Exists is also true of a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // IsLink reports whether a path is a symbolic link.
 func IsLink(path string) bool {
 	info, err := os.Lstat(path)
@@ -104,7 +110,7 @@ func IsLink(path string) bool {
 // unusedName returns path, with a number after it if it is taken.
 func unusedName(path string) string {
 	name := path
-	for n := 2; safefile.Taken(name); n++ {
+	for n := 2; Exists(name); n++ {
 		name = fmt.Sprintf("%s.%d", path, n)
 	}
 	return name
@@ -112,7 +118,7 @@ func unusedName(path string) string {
 
 // removeOrRestore removes a file, and puts back the one that it had replaced.
 func removeOrRestore(path string) error {
-	if safefile.Taken(path + backupSuffix) {
+	if Exists(path + backupSuffix) {
 		return os.Rename(path+backupSuffix, path)
 	}
 	return os.Remove(path)

@@ -79,7 +79,7 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	}
 	moved := false
 	switch {
-	case !safefile.Taken(hook.path):
+	case !Exists(hook.path):
 		hook.script = ownScript
 	case hook.installed && hook.executable():
 	case hook.installed:
@@ -198,7 +198,7 @@ done
 
 func (h gitHook) moveAside() error {
 	moved := h.path + backupSuffix
-	if safefile.Taken(moved) {
+	if Exists(moved) {
 		return fmt.Errorf("both %s and %s exist: remove the one that you no longer need, and try again", h.path, moved)
 	}
 	if err := os.Rename(h.path, moved); err != nil {

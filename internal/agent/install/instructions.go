@@ -39,7 +39,7 @@ func (c Client) addInstructions(text string, report *Report) error {
 		return err
 	}
 	eol := safefile.LineEnd(have)
-	if !found && safefile.Taken(path) {
+	if !found && Exists(path) {
 		before += eol // which also tells a file that was there from one that we made
 	}
 	part := partStart + "\n" + strings.TrimSpace(UnixLines(text)) + "\n" + partEnd + "\n"

@@ -53,7 +53,7 @@ func TestInstructionsFileGoesUnlessTheUserWroteInIt(t *testing.T) {
 		require.NoError(t, err)
 		have, _ = ReadFile(path)
 		require.Equal(t, later, have)
-		require.Equal(t, later != "", safefile.Taken(path))
+		require.Equal(t, later != "", Exists(path))
 	}
 }
 

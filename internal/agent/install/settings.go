@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 const emptySettings = "{}\n"
@@ -65,7 +64,7 @@ func (f Settings) edit(report *Report, c Client, change func(*jsonedit.Document)
 	// made. Only then is a copy needed to get the same bytes back.
 	bare, hadOurs := f.stripped(before, c)
 	comesBack := bare == before && bare != emptySettings
-	if !hadOurs && !comesBack && safefile.Taken(f.Path) {
+	if !hadOurs && !comesBack && Exists(f.Path) {
 		if err := writeFile(f.Path+backupSuffix, before, 0o600); err != nil {
 			return err
 		}

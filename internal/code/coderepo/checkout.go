@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/system/git"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // ErrNoRepository is returned for a folder that is in no git repository.
@@ -83,7 +82,7 @@ func (c *Checkout) Diff(ctx context.Context, commit Logged, paths ...string) ([]
 // Has reports whether a commit holds a path. The hash "" stands for the work tree.
 func (c *Checkout) Has(ctx context.Context, hash, path string) bool {
 	if hash == "" {
-		return safefile.Taken(filepath.Join(c.Root, path))
+		return exists(filepath.Join(c.Root, path))
 	}
 	_, err := c.git.Output(ctx, "cat-file", "-e", hash+":"+path)
 	return err == nil

@@ -8,7 +8,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
@@ -147,7 +146,7 @@ func (ts *trails) remove(path string) {
 }
 
 func (t *trail) remove() {
-	if t.edited && t.exists && safefile.Taken(t.path) {
+	if t.edited && t.exists && exists(t.path) {
 		return // it was removed first, then written anew
 	}
 	t.empty()
@@ -167,7 +166,7 @@ func (ts *trails) below(dir string) []*trail {
 func (ts *trails) transfer(write shell.Write, from, to string) {
 	to = destination(from, to)
 	contents := slices.DeleteFunc(ts.below(from), func(t *trail) bool { return t.path == from })
-	if len(contents) == 0 && !isDir(to) && (!write.Tree || safefile.Taken(to)) {
+	if len(contents) == 0 && !isDir(to) && (!write.Tree || exists(to)) {
 		ts.transferFile(write.Op, from, to)
 		return
 	}
@@ -186,8 +185,8 @@ func (ts *trails) transfer(write shell.Write, from, to string) {
 func destination(from, to string) string {
 	inside := filepath.Join(to, filepath.Base(from))
 	named := filepath.Ext(from) != "" && filepath.Base(from) != filepath.Base(to)
-	wasFolder := isDir(to) || !safefile.Taken(to) && filepath.Ext(to) == ""
-	if safefile.Taken(inside) || named && wasFolder {
+	wasFolder := isDir(to) || !exists(to) && filepath.Ext(to) == ""
+	if exists(inside) || named && wasFolder {
 		return inside
 	}
 	return to

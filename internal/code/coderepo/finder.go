@@ -4,6 +4,7 @@ package coderepo
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -146,6 +147,11 @@ func absolute(dir string) string {
 		return path
 	}
 	return dir
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // memo computes the value for each key once, however many ask at a time.

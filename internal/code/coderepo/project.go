@@ -9,7 +9,6 @@ import (
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // worktree is a project with the git directory of its checkout, if it has one.
@@ -92,14 +91,14 @@ func (f *Finder) open(ctx context.Context, top string) *worktree {
 // other folder. Following gitrepository-layout(5) here saves a process.
 func gitDirOf(top string) string {
 	dotGit := filepath.Join(top, ".git")
-	if safefile.Taken(filepath.Join(dotGit, "HEAD")) {
+	if exists(filepath.Join(dotGit, "HEAD")) {
 		return dotGit
 	}
 	return readPointer(dotGit, "gitdir: ")
 }
 
 func commonDirOf(gitDir string) string {
-	if above := filepath.Dir(gitDir); filepath.Base(above) == "worktrees" && !safefile.Taken(gitDir) {
+	if above := filepath.Dir(gitDir); filepath.Base(above) == "worktrees" && !exists(gitDir) {
 		return filepath.Dir(above) // the worktree has outlived its repository
 	}
 	return cmp.Or(readPointer(filepath.Join(gitDir, "commondir"), ""), gitDir)

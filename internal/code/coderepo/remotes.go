@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/shell"
-
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Remotes is what the settings of git and ssh say about addresses, in one
@@ -153,7 +151,7 @@ func (f *Finder) askSSH(ctx context.Context, question sshQuestion) string {
 	// ssh goes by the account's home, whatever HOME says. A later -F beats this one.
 	if account, err := user.Current(); err != nil || filepath.Clean(account.HomeDir) != f.home {
 		file := filepath.Join(f.home, ".ssh", "config")
-		if !safefile.Taken(file) {
+		if !exists(file) {
 			file = os.DevNull
 		}
 		options = append(options, "-F", file)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
@@ -55,7 +54,7 @@ func (c *command) succeeded() bool {
 }
 
 func (c *command) wroteBeforeFailing(write shell.Write) bool {
-	return c.Exit != nil && write.Early && write.Lines != nil && safefile.Taken(write.Path)
+	return c.Exit != nil && write.Early && write.Lines != nil && exists(write.Path)
 }
 
 // Work returns what a turn did. In a backfill live is nil.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 const (
@@ -87,7 +85,7 @@ func (s *survey) recall(before *earlier, status *status) {
 		switch {
 		case wasDirty:
 			t.existed = !modified.IsZero()
-		case t.touched && !dirty[t.path] && !t.committed() && safefile.Taken(t.path):
+		case t.touched && !dirty[t.path] && !t.committed() && exists(t.path):
 			t.existed = true // git sees no change, so it was tracked
 		}
 	}

@@ -96,12 +96,6 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// Taken is [Exists] that is also true of a link that leads nowhere.
-func Taken(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // LineEnd returns the line end to use when adding to a file's text.
 func LineEnd(text string) string {
 	if strings.Contains(text, "\r\n") {
