@@ -112,3 +112,9 @@ func TestATurnIsAFinishedRowOfItsOwnDay(t *testing.T) {
 	assert.Contains(t, row.Body, "Fixed.")
 	assert.Contains(t, row.Body, "Deleted: a.go")
 }
+
+func TestARowCountsNoLinesThatWereOnlySeen(t *testing.T) {
+	t.Parallel()
+	details := detailsOfRecord(entry.Entry{Files: []entry.File{{Added: 3, Removed: 1}, {Added: 10, Removed: 4, Seen: true}}})
+	assert.Equal(t, []int{3, 1}, []int{details.LinesAdded, details.LinesRemoved})
+}

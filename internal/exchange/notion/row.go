@@ -43,10 +43,7 @@ func detailsOfRecord(e entry.Entry) task.Details {
 	if len(e.Categories) > 0 {
 		details.Purpose = task.Purpose(e.Categories[0])
 	}
-	for _, file := range e.Files {
-		details.LinesAdded += file.Added
-		details.LinesRemoved += file.Removed
-	}
+	details.LinesAdded, details.LinesRemoved = e.Lines()
 	// Rows of one day are sorted by this, and an entry has no place in a list.
 	details.Index = e.Time.Hour()*10000 + e.Time.Minute()*100 + e.Time.Second()
 	details.Revision = entry.DeriveID("notion revision", e.End.UTC().String())[:8]
