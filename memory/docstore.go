@@ -3,9 +3,7 @@ package memory
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -117,11 +115,7 @@ func (f folder) place(user, kind string) string {
 }
 
 func (folder) get(_ context.Context, path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
+	return safefile.ReadOptional(path)
 }
 
 func (folder) put(_ context.Context, path string, data []byte) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent/install"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Agent defines a coding agent. Every hook builds the list, so a definition
@@ -120,11 +121,7 @@ func (l List) Original() *Agent {
 
 // Readers returns a reader for each agent's transcripts in a user's home folder.
 func (l List) Readers(home string) []Reader {
-	readers := make([]Reader, len(l))
-	for i, a := range l {
-		readers[i] = a.NewReader(home)
-	}
-	return readers
+	return lists.Map(l, func(a *Agent) Reader { return a.NewReader(home) })
 }
 
 // Clients describes the agents to the installer.

@@ -11,6 +11,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/team"
 )
 
@@ -84,10 +85,7 @@ func (a *App) followersOf(ctx context.Context, list []orders.Order) ([]diary.Rem
 		return nil, nil
 	}
 	defer x.Close()
-	var chosen []string
-	for _, order := range list {
-		chosen = append(chosen, order.ID)
-	}
+	chosen := lists.Map(list, func(order orders.Order) string { return order.ID })
 	ids, err := x.EchoesOf(ctx, chosen)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/sync"
 	"github.com/git-diary/git-diary/team"
 )
@@ -152,10 +153,7 @@ func (a *App) describeSync(d *diary.Diary, result sync.Result, ok bool) Synced {
 
 // notesOf returns what a sync has to tell, and keeps it if nobody is watching.
 func (a *App) notesOf(d *diary.Diary, result sync.Result) (notes []string) {
-	for _, note := range result.Notes {
-		notes = append(notes, a.notice(d.Name+": "+note))
-	}
-	return notes
+	return lists.Map(result.Notes, func(note string) string { return a.notice(d.Name + ": " + note) })
 }
 
 // refresh fetches, to learn who is in and who is waiting. A failure is only a

@@ -1,7 +1,9 @@
 package capture
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -185,4 +188,35 @@ func (list marks) window(turn, next *agent.Turn) (from, to time.Time, live bool)
 		from = after.time
 	}
 	return from, to, time.Since(to) < liveFor
+}
+
+// BaselineVariable hands a worker the request for a baseline. The request
+// names a folder, so it stays off the disk and out of the process list.
+const BaselineVariable = "GIT_DIARY_BASELINE"
+
+func baselineRequest(key string, when time.Time, dir string) string {
+	return key + " " + strconv.FormatInt(when.UnixNano(), 10) + " " + dir
+}
+
+func baselineFile(paths config.Paths, key string) string {
+	return filepath.Join(paths.State, "baselines", filepath.Base(key))
+}
+
+// TakeBaseline notes which files are dirty as a turn begins, so that they are
+// not taken for its work. Without one, a turn is credited with less.
+func TakeBaseline(ctx context.Context, paths config.Paths, request string) {
+	if part := strings.SplitN(request, " ", 3); len(part) == 3 {
+		if baseline := coderepo.NewFinder(paths.Home).Snapshot(ctx, part[2]); baseline != nil {
+			_ = safefile.WriteUnsynced(baselineFile(paths, part[0]), append([]byte(part[1]+" "), baseline...), 0o600)
+		}
+	}
+}
+
+// readBaseline returns the baseline that was asked for at the given time, or nil.
+func readBaseline(paths config.Paths, key string, when time.Time) coderepo.Baseline {
+	data, _ := os.ReadFile(baselineFile(paths, key))
+	if baseline, ok := bytes.CutPrefix(data, []byte(strconv.FormatInt(when.UnixNano(), 10)+" ")); ok {
+		return baseline
+	}
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // filterFlags returns a command's own flags, followed by those that [commandLine.filter] reads.
@@ -45,11 +46,7 @@ func privateFlag() cli.Flag {
 }
 
 func kindNames() string {
-	var names []string
-	for _, kind := range entry.Kinds() {
-		names = append(names, string(kind))
-	}
-	return strings.Join(names, ", ")
+	return strings.Join(lists.Map(entry.Kinds(), func(kind entry.Kind) string { return string(kind) }), ", ")
 }
 
 // filter reads [filterFlags]. Without a period, From and To are zero.

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/answer/why"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -61,10 +62,7 @@ func runSearch(ctx context.Context, c *commandLine) error {
 	}
 	opts := c.listDisplay(x)
 	c.page(ctx)
-	var lines []string
-	for _, hit := range hits {
-		lines = append(lines, hitLines(hit, opts))
-	}
+	lines := lists.Map(hits, func(hit index.Hit) string { return hitLines(hit, opts) })
 	_, err = fmt.Fprint(c.stdout, strings.Join(lines, "\n"))
 	return err
 }

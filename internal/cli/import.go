@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/importer"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 func importCommand() *cli.Command {
@@ -108,10 +109,7 @@ func (c *commandLine) importFinds(ctx context.Context, format string) (*importer
 	if c.NArg() == 0 {
 		return importer.Discover(ctx, c.settings().Paths, format), nil
 	}
-	var paths []string
-	for _, path := range c.Args().Slice() {
-		paths = append(paths, c.settings().Expand(path))
-	}
+	paths := lists.Map(c.Args().Slice(), c.settings().Expand)
 	finds, err := importer.Recognize(format, paths...)
 	if err == nil {
 		finds.AddUsualConfigs(c.settings().Paths)

@@ -17,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/sheet"
 )
 
@@ -195,10 +196,7 @@ func (c *commandLine) whichProject(ctx context.Context, x *index.Index, given st
 	if err != nil {
 		return err
 	}
-	var names []string
-	for _, project := range projects[:min(len(projects), most)] {
-		names = append(names, project.Name)
-	}
+	names := lists.Map(projects[:min(len(projects), most)], func(project index.Project) string { return project.Name })
 	return usagef("--client-safe covers one project: name it with -p (%s)", strings.Join(names, ", "))
 }
 

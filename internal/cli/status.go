@@ -11,6 +11,7 @@ import (
 	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -53,10 +54,7 @@ func (c *commandLine) printStatus(s app.Status) {
 		}
 		c.say("")
 	}
-	var agents []string
-	for _, agent := range s.Agents {
-		agents = append(agents, c.app.Agents().Title(agent))
-	}
+	agents := lists.Map(s.Agents, c.app.Agents().Title)
 	if len(agents) == 0 {
 		c.say("No agent is connected: run `git diary install`.")
 	} else {

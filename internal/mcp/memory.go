@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/llm"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/memory"
 )
 
@@ -62,10 +63,7 @@ func withMemory(run func(context.Context, *call, *remember.Memory) (string, erro
 }
 
 func listMemory(ctx context.Context, c *call, m *remember.Memory) (string, error) {
-	var names []string
-	for _, category := range remember.Categories(c.config) {
-		names = append(names, category.Name)
-	}
+	names := lists.Map(remember.Categories(c.config), func(category memory.Category) string { return category.Name })
 	footer := "Categories: " + strings.Join(names, ", ")
 	listing, err := m.Recall(ctx, m.User, max(recall.MaxAnswer-len(footer)-1, 1))
 	return cmp.Or(listing, "No preferences are stored.\n") + footer, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/git-diary/git-diary/internal/assist/reflection"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 func reflectionSet() set {
@@ -17,10 +18,7 @@ const privacy = "is_private hides an entry from every default listing, search, r
 	"it is stored and synced encrypted, the user can ask to see it, and the host's own transcript keeps every tool call."
 
 func reflectionTools() []tool {
-	var tools []tool
-	for _, f := range forms() {
-		tools = append(tools, f.tool())
-	}
+	tools := lists.Map(forms(), form.tool)
 	return append(tools, reflectTool(), notesTool(), attributeTool(), claimTool(), consultTool())
 }
 

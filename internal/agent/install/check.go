@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Check lists what keeps an agent's hooks from recording, or gives one finding that all is well.
@@ -61,10 +62,7 @@ func (i Installer) checkHooks(c Client, hooks []Hook) []health.Finding {
 		return []health.Finding{Failure(remedy, "%s has no git-diary hook in %s", c.Title, c.Hooks.Path)}
 	}
 	var findings []health.Finding
-	var missing []string
-	for _, e := range c.missingEvents(hooks) {
-		missing = append(missing, e.Name)
-	}
+	missing := lists.Map(c.missingEvents(hooks), func(e Event) string { return e.Name })
 	if len(missing) > 0 {
 		findings = append(findings, Warning(remedy, "%s has no git-diary hook for %s", c.Title, strings.Join(missing, ", ")))
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Git stands for the current repository's commit hook.
@@ -211,10 +212,7 @@ func (i Installer) change(agent string, do func(Client, *Report) error) (report 
 }
 
 func (i Installer) names() (names []string) {
-	for _, c := range i.Clients {
-		names = append(names, c.Name)
-	}
-	return names
+	return lists.Map(i.Clients, func(c Client) string { return c.Name })
 }
 
 // HasPlugin reports whether an agent has our plugin.

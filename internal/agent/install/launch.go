@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Launch is git-diary as a hook runs it. Hooks may lack the user's PATH and
@@ -87,11 +89,7 @@ func parseHookLine(line, agent string) (Launch, bool) {
 
 // joinPOSIX quotes words for a POSIX shell.
 func joinPOSIX(words ...string) string {
-	quoted := make([]string, len(words))
-	for n, word := range words {
-		quoted[n] = quotePOSIX(word)
-	}
-	return strings.Join(quoted, " ")
+	return strings.Join(lists.Map(words, quotePOSIX), " ")
 }
 
 func quotePOSIX(word string) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // ErrWhichProject is a report for a client whose filter does not choose one project.
@@ -65,10 +66,7 @@ func (r *Report) clientLines(e *entry.Entry) (lines []Line) {
 	switch l := r.options.Lang; {
 	case len(lines) > 0:
 	case len(e.Files) > 0:
-		var paths []string
-		for _, file := range e.Files {
-			paths = append(paths, cmp.Or(file.RepoPath, file.Path))
-		}
+		paths := lists.Map(e.Files, func(file entry.File) string { return cmp.Or(file.RepoPath, file.Path) })
 		lines = append(lines, r.changes(paths))
 	default:
 		add(inquired, l.T("Investigation and review", "조사 및 검토"))

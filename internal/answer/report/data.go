@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/sheet"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -87,10 +88,7 @@ func (r *Report) writeCSV(w io.Writer) error {
 	}
 	row("date", "project", "member", "hours", "entries", "commits", "lines_added", "lines_removed", "done")
 	for _, work := range r.Work {
-		done := make([]string, len(work.Lines))
-		for i, line := range work.Lines {
-			done[i] = term.Line(r.text(line))
-		}
+		done := lists.Map(work.Lines, func(line Line) string { return term.Line(r.text(line)) })
 		row(work.Date, work.Project, work.Member, work.Hours, work.Entries, work.Commits, work.Added, work.Removed, strings.Join(done, " · "))
 	}
 	return out.Close()

@@ -9,6 +9,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/sheet"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -102,10 +103,7 @@ func (s *Stats) object() any {
 }
 
 func (s *Stats) commitTypes() (groups []index.Group) {
-	for _, kind := range s.CommitTypes {
-		groups = append(groups, index.Group{Name: kind.Name, Entries: kind.Count})
-	}
-	return groups
+	return lists.Map(s.CommitTypes, func(kind index.Count) index.Group { return index.Group{Name: kind.Name, Entries: kind.Count} })
 }
 
 func (s *Stats) writeCSV(w io.Writer) error {

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -118,10 +120,7 @@ func (p *page) facts(lead string, facts []fact) {
 
 func (p *page) about(item index.Item) []fact {
 	t := p.Lang.T
-	var waits []string
-	for _, idle := range item.Idle {
-		waits = append(waits, p.clock(idle.From, item.Time)+p.until(idle.From, idle.To))
-	}
+	waits := lists.Map(item.Idle, func(idle entry.Span) string { return p.clock(idle.From, item.Time) + p.until(idle.From, idle.To) })
 	masked := ""
 	if item.Masked > 0 {
 		masked = p.Lang.Count(item.Masked, "place", "places", "%s곳")
@@ -179,11 +178,7 @@ func fieldText(value any) string {
 	if !ok {
 		return scalarText(value)
 	}
-	lines := make([]string, len(list))
-	for i, item := range list {
-		lines[i] = "• " + scalarText(item)
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lists.Map(list, func(item any) string { return "• " + scalarText(item) }), "\n")
 }
 
 func scalarText(value any) string {

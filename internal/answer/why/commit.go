@@ -10,6 +10,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // behindAll returns the entries behind commits, each once and by its surest link.
@@ -47,10 +48,7 @@ func (t *tracer) patchIDs(ctx context.Context, commits []coderepo.Logged) map[st
 	const atOnce = 50 // few enough for git's deadline
 	ids := map[string]string{}
 	for some := range slices.Chunk(commits, atOnce) {
-		var hashes []string
-		for _, commit := range some {
-			hashes = append(hashes, commit.Hash)
-		}
+		hashes := lists.Map(some, func(commit coderepo.Logged) string { return commit.Hash })
 		maps.Copy(ids, coderepo.PatchIDs(ctx, t.repo.Root, hashes))
 	}
 	return ids

@@ -10,6 +10,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -40,10 +41,7 @@ func (r *Reader) Start(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		var subjects []string
-		for _, task := range open {
-			subjects = append(subjects, task.Subject)
-		}
+		subjects := lists.Map(open, func(task tasks.Task) string { return task.Subject })
 		if len(open) > 0 {
 			page.Add("Tasks that the last of those sessions left open", few("", subjects))
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/memory"
 )
 
@@ -76,10 +77,7 @@ func newEntry(user string, created, updated time.Time, fields map[string]any) *e
 	}
 	for key, value := range fields {
 		if texts, isList := value.([]string); isList {
-			var list []any
-			for _, text := range texts {
-				list = append(list, text)
-			}
+			list := lists.Map(texts, func(text string) any { return text })
 			if list != nil {
 				e.Fields[key] = list
 			}

@@ -2,13 +2,16 @@
 package manual
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Manual is all that the reference tells of.
@@ -84,4 +87,120 @@ func settings() (all [][2]string) {
 		all = append(all, [2]string{s.Key, meaning})
 	}
 	return all
+}
+
+// Pages returns the man pages by their file names: one for the program, and one for each command.
+func (m Manual) Pages() map[string]string {
+	pages := map[string]string{}
+	front := m.newPage("git-diary", m.About)
+	front.line(".SH SYNOPSIS\n.B git diary\nCOMMAND [options] [arguments]\n.SH DESCRIPTION")
+	front.paragraph("git-diary records each turn of " + agent.And(all.Agents().Titles()) + " as a signed commit in a git repository of its own. " +
+		"Start with git diary init. Each command has a page, such as git-diary-log(1).")
+	front.paragraph(conventions)
+	for _, group := range m.Groups {
+		front.line(".SH " + strings.ToUpper(group))
+		for _, top := range m.inGroup(group) {
+			front.list([][2]string{{top.Name, top.Usage}})
+			p := m.newPage("git-diary-"+top.Name, top.Usage)
+			for i, c := range family(top) {
+				if i == 0 {
+					p.line(".SH SYNOPSIS\n.B " + roff(c.UsageText) + "\n.SH DESCRIPTION")
+				} else {
+					p.line(".SS " + roff(c.UsageText))
+				}
+				prose, examples := describe(c)
+				p.paragraph(strings.Join(prose, " "))
+				if len(examples) > 0 {
+					p.line(".PP\n.RS\n.nf\n" + roff(strings.Join(examples, "\n")) + "\n.fi\n.RE")
+				}
+				p.list(rows(c.VisibleFlags()))
+			}
+			if top.Name == "config" {
+				p.line(".SH SETTINGS")
+				p.list(settings())
+			}
+			p.line(".SH SEE ALSO\n.BR git\\-diary (1)")
+			pages["git-diary-"+top.Name+".1"] = p.String()
+		}
+	}
+	front.line(".SH ENVIRONMENT")
+	front.list(environment())
+	pages["git-diary.1"] = front.String()
+	return pages
+}
+
+type page struct{ strings.Builder }
+
+func (m Manual) newPage(name, about string) *page {
+	p := new(page)
+	fmt.Fprintf(p, ".TH %s 1 \"\" \"git-diary %s\" \"git-diary manual\"\n.nh\n.ad l\n.SH NAME\n%s \\- %s\n", strings.ToUpper(name), m.Version, roff(name), roff(about))
+	return p
+}
+
+func (p *page) line(source string) { p.WriteString(source + "\n") }
+
+func (p *page) paragraph(text string) { p.line(".PP\n" + roff(text)) }
+
+func (p *page) list(rows [][2]string) {
+	for _, row := range rows {
+		p.line(".TP\n.B " + roff(row[0]) + "\n" + roff(row[1]))
+	}
+}
+
+// roff keeps text from being read as a request, and keeps its hyphens and quotes fit to copy.
+func roff(text string) string {
+	return `\&` + strings.NewReplacer(`\`, `\e`, "-", `\-`, "`", "", "'", `\(aq`, `"`, `\(dq`, "~", `\(ti`, "\n", "\n\\&").Replace(text)
+}
+
+// Markdown returns the whole reference as one page.
+func (m Manual) Markdown() string {
+	b := new(strings.Builder)
+	fmt.Fprintf(b, "# Commands\n\n<!-- `make generate` writes this page from the program's own help. -->\n\n%s\n\n", conventions)
+	for _, group := range m.Groups {
+		links := lists.Map(m.inGroup(group), func(c *cli.Command) string { return fmt.Sprintf("[%s](#%[1]s)", c.Name) })
+		fmt.Fprintf(b, "- **%s:** %s\n", group, strings.Join(links, ", "))
+	}
+	b.WriteString("- [Filters](#filters), [settings](#settings), [environment](#environment)\n")
+	for _, group := range m.Groups {
+		fmt.Fprintf(b, "\n## %s\n", group)
+		for _, top := range m.inGroup(group) {
+			for _, c := range family(top) {
+				m.markdownCommand(b, c)
+			}
+		}
+	}
+	b.WriteString("\n## Filters\n\nGive at most one period. Days are local days.\n")
+	table(b, "Flag", rows(m.Filters))
+	b.WriteString("\n## Settings\n\nFlags beat the environment, which beats the file. `git diary config --file` prints its path; its syntax is git's.\n")
+	table(b, "Key", settings())
+	b.WriteString("\n## Environment\n")
+	table(b, "Variable", environment())
+	return b.String()
+}
+
+func (m Manual) markdownCommand(b *strings.Builder, c *cli.Command) {
+	name, _, _ := strings.Cut(strings.TrimPrefix(c.UsageText, "git diary "), " [options]")
+	prose, examples := describe(c)
+	fmt.Fprintf(b, "\n### %s\n\n`%s`\n\n%s\n", name, c.UsageText, strings.Join(prose, " "))
+	if len(examples) > 0 {
+		fmt.Fprintf(b, "\n```sh\n%s\n```\n", strings.Join(examples, "\n"))
+	}
+	all, filters := rows(c.VisibleFlags()), rows(m.Filters)
+	own := slices.DeleteFunc(slices.Clone(all), func(row [2]string) bool { return slices.Contains(filters, row) })
+	if len(all)-len(own) < len(filters) {
+		table(b, "Flag", all)
+		return
+	}
+	table(b, "Flag", own)
+	b.WriteString("\nIt takes the [filters](#filters).\n")
+}
+
+func table(b *strings.Builder, heading string, rows [][2]string) {
+	if len(rows) > 0 {
+		fmt.Fprintf(b, "\n| %s | Meaning |\n|---|---|\n", heading)
+	}
+	cell := strings.NewReplacer("|", `\|`).Replace
+	for _, row := range rows {
+		fmt.Fprintf(b, "| `%s` | %s |\n", cell(row[0]), cell(row[1]))
+	}
 }

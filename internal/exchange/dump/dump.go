@@ -17,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/exchange/mirror"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/sheet"
 )
 
@@ -207,9 +208,5 @@ func writeCSV(w io.Writer, items listing) error {
 }
 
 func lines[T any](list []T, text func(T) string) string {
-	texts := make([]string, len(list))
-	for i, one := range list {
-		texts[i] = text(one)
-	}
-	return strings.Join(texts, "\n")
+	return strings.Join(lists.Map(list, text), "\n")
 }

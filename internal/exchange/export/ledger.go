@@ -3,7 +3,6 @@ package export
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,10 +45,7 @@ func HasLedger(paths config.Paths, exporter string) bool {
 // ReadLedger returns an exporter's ledger, which is empty at first.
 func ReadLedger(paths config.Paths, exporter string) (*Ledger, error) {
 	l := &Ledger{path: ledgerFile(paths, exporter), copies: map[string]outsideCopy{}, arrived: map[string]bool{}}
-	data, err := os.ReadFile(l.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return l, nil
-	}
+	data, err := safefile.ReadOptional(l.path)
 	for line := range strings.Lines(string(data)) {
 		if field := strings.Fields(line); len(field) == 3 {
 			l.copies[field[0]] = outsideCopy{day: field[1], state: field[2]}

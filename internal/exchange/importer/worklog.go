@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -18,6 +19,7 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 var (
@@ -62,10 +64,7 @@ func dateOfDay(file, text string) (string, error) {
 
 func (r *run) readWorklog(ctx context.Context) error {
 	old := peek(usualConfig(r.config.Paths, AgentDiary))
-	var members []string
-	for _, file := range r.Files {
-		members = append(members, placeOfDay(file).member)
-	}
+	members := lists.Map(r.Files, func(file string) string { return placeOfDay(file).member })
 	// A clone alone does not say whose it is, unless it has one member.
 	me := r.whoAmI(members, old.Get("team.member_name").Str, old.Get("exporters.github.member_name").Str)
 	zoneOf := r.dayZones(old)
@@ -153,4 +152,42 @@ func (r *run) dayZones(old gjson.Result) func(date string) *time.Location {
 		nearest, _ := slices.BinarySearch(dates, date)
 		return audited[dates[min(nearest, len(dates)-1)]]
 	}
+}
+
+// admits reports whether to take an entry. The user would be signing another member's words.
+func (r *run) admits(author string) bool {
+	if author == "" || r.Everyone {
+		return true
+	}
+	if r.Others == nil {
+		r.Others = map[string]int{}
+	}
+	r.Others[author]++
+	return false
+}
+
+// whoAmI chooses the user among the members that a source names, or returns "".
+func (r *run) whoAmI(members []string, hints ...string) string {
+	alone := !slices.Contains(members, "")
+	members = slices.Sorted(slices.Values(lists.Union(members)))
+	if r.Member == "" {
+		name := r.config.Get(config.UserName)
+		first, _, _ := strings.Cut(name, " ")
+		mailbox, _, _ := strings.Cut(r.config.Get(config.UserEmail), "@")
+		hints = append(hints, strings.ReplaceAll(name, " ", "-"), mailbox, first)
+	} else {
+		hints = []string{r.Member}
+	}
+	for _, hint := range hints {
+		if i := slices.IndexFunc(members, func(name string) bool { return strings.EqualFold(name, hint) }); i >= 0 {
+			return members[i]
+		}
+	}
+	if len(members) == 1 && alone && r.Member == "" {
+		return members[0]
+	}
+	if alone && !r.Everyone && len(members) > 0 {
+		r.damageIn(r.Path)(0, fmt.Errorf("it holds the entries of %s: say which one you are with --member", strings.Join(members, ", ")))
+	}
+	return ""
 }

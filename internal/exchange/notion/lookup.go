@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/exchange/notion/api"
 	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // maxConditions keeps a filter within Notion's limit on arrays.
@@ -48,10 +49,7 @@ func (db *database) pagesOf(ctx context.Context, ids ...string) (map[string]*api
 	if !db.fits(colDiaryID) {
 		return byID, nil
 	}
-	var filters []api.Object
-	for _, id := range ids {
-		filters = append(filters, where(colDiaryID, "rich_text", "starts_with", id))
-	}
+	filters := lists.Map(ids, func(id string) api.Object { return where(colDiaryID, "rich_text", "starts_with", id) })
 	pages, err := db.queryAny(ctx, filters)
 	for _, page := range slices.Backward(pages) {
 		id, _, _ := strings.Cut(page.Properties[colDiaryID].Text(), " ")
@@ -62,10 +60,7 @@ func (db *database) pagesOf(ctx context.Context, ids ...string) (map[string]*api
 
 // lookUp finds the pages that rows already have.
 func (db *database) lookUp(ctx context.Context, rows []*row) error {
-	var ids []string
-	for _, r := range rows {
-		ids = append(ids, r.ID)
-	}
+	ids := lists.Map(rows, func(r *row) string { return r.ID })
 	pages, err := db.pagesOf(ctx, ids...)
 	if err != nil {
 		return err

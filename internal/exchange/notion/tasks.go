@@ -11,6 +11,7 @@ import (
 	"github.com/git-diary/git-diary/internal/exchange/notion/task"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Tasks is a task file on its way into the diary, and from there to Notion.
@@ -104,10 +105,7 @@ func differs(earlier, later *entry.Entry) bool {
 }
 
 func finishRun(run *artifact.Run, result Result, dryRun bool) error {
-	var titles []string
-	for _, row := range result.Rows {
-		titles = append(titles, row.Title)
-	}
+	titles := lists.Map(result.Rows, func(row RowResult) string { return row.Title })
 	if dryRun {
 		return run.Finish(titles, nil)
 	}

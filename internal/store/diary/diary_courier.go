@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/sync"
 	"github.com/git-diary/git-diary/team"
@@ -268,10 +269,7 @@ func (c *courier) lacking() []string {
 }
 
 func digestOf(keys []*crypt.Key) string {
-	var fingerprints []string
-	for _, key := range keys {
-		fingerprints = append(fingerprints, key.Fingerprint())
-	}
+	fingerprints := lists.Map(keys, (*crypt.Key).Fingerprint)
 	slices.Sort(fingerprints)
 	return entry.DeriveID("readers", strings.Join(fingerprints, " "))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/team"
 )
 
@@ -87,10 +88,7 @@ func (k *Keys) Own(ctx context.Context) ([]*crypt.Key, error) {
 		return nil, ErrNoDiary
 	}
 	credentials, err := k.credentials(ctx)
-	keys := make([]*crypt.Key, len(credentials))
-	for i, credential := range credentials {
-		keys[i] = credential.Key
-	}
+	keys := lists.Map(credentials, func(credential team.Credential) *crypt.Key { return credential.Key })
 	return keys, err
 }
 

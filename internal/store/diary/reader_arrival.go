@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/repo"
 )
 
@@ -62,10 +63,7 @@ func SortSecond[T any](entries []T, arrivalOf func(T) Arrival) {
 		Arrival
 		entry T
 	}
-	list := make([]placed, len(entries))
-	for i, e := range entries {
-		list[i] = placed{arrivalOf(e), e}
-	}
+	list := lists.Map(entries, func(e T) placed { return placed{arrivalOf(e), e} })
 	slices.SortStableFunc(list, func(a, b placed) int { return cmp.Or(strings.Compare(a.log, b.log), cmp.Compare(a.seq, b.seq)) })
 	var latest Arrival
 	for i := range list {

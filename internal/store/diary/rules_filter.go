@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/repo"
 	"github.com/git-diary/git-diary/team"
 )
@@ -131,10 +132,7 @@ func (r *Rules) Preview(drafts ...Draft) ([]*entry.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]*entry.Entry, len(drafts))
-	for i, draft := range drafts {
-		entries[i] = f.apply(draft.complete())
-	}
+	entries := lists.Map(drafts, func(draft Draft) *entry.Entry { return f.apply(draft.complete()) })
 	return entries, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // scrubs are texts that stay masked, with the hashes of the code lines that hold them.
@@ -40,10 +41,7 @@ func scrubsOf(list ...*orders.Order) *scrubs {
 		return redactor
 	})
 	s.each = sync.OnceValue(func() (each []*scrubs) {
-		for _, order := range list {
-			each = append(each, scrubsOf(order))
-		}
-		return each
+		return lists.Map(list, func(order *orders.Order) *scrubs { return scrubsOf(order) })
 	})
 	return s
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Book is the orders that a machine knows, in the order in which it learnt them. It does not change.
@@ -174,11 +175,7 @@ func Latest(list []*Order, subject func(*Order) (name string, counts bool)) []*O
 			latest[name] = order
 		}
 	}
-	var held []*Order
-	for _, name := range slices.Sorted(maps.Keys(latest)) {
-		held = append(held, latest[name])
-	}
-	return held
+	return lists.Map(slices.Sorted(maps.Keys(latest)), func(name string) *Order { return latest[name] })
 }
 
 // supersedes breaks a tie in the same way on every machine. other may be nil.

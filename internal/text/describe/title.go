@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -69,10 +70,7 @@ func outcomes(e *entry.Entry) (lines []string) {
 	for _, task := range e.Tasks {
 		lines = append(lines, task.Subject)
 	}
-	var names []string
-	for _, file := range e.Files {
-		names = append(names, path.Base(file.Path))
-	}
+	names := lists.Map(e.Files, func(file entry.File) string { return path.Base(file.Path) })
 	lines = append(lines, strings.Join(names, ", "))
 	for _, command := range e.Commands {
 		lines = append(lines, command.Command)

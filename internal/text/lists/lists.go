@@ -1,4 +1,4 @@
-// Package lists gathers what is alike in a list, and keeps the order in which it was first met.
+// Package lists converts and groups the items of a list, and keeps their order.
 package lists
 
 import "slices"
@@ -25,4 +25,13 @@ func Union(texts []string, more ...string) (kept []string) {
 		}
 	}
 	return kept
+}
+
+// Map returns what convert makes of each item, or nil if there is none.
+func Map[From, To any](items []From, convert func(From) To) []To {
+	converted := slices.Grow([]To(nil), len(items))
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
 }

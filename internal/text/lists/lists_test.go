@@ -1,6 +1,7 @@
 package lists_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,4 +18,9 @@ func TestGroupsComeInTheOrderOfTheirFirstItems(t *testing.T) {
 func TestAUnionHasNoEmptyTextOrRepeat(t *testing.T) {
 	assert.Equal(t, []string{"b", "a", "c"}, lists.Union([]string{"b", "", "a", "b"}, "c", "a"))
 	assert.Nil(t, lists.Union(nil, ""))
+}
+
+func TestMapKeepsTheOrderAndGivesNilForNothing(t *testing.T) {
+	assert.Equal(t, []string{"B", "A", "B"}, lists.Map([]string{"b", "a", "b"}, strings.ToUpper))
+	assert.Nil(t, lists.Map([]string{}, strings.ToUpper))
 }

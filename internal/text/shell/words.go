@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // unknown stands in a word for whatever the shell would have expanded. No
@@ -33,11 +35,7 @@ func (s *scope) resolve(word string) string {
 }
 
 func (w *walker) arguments(words []*syntax.Word) []string {
-	arguments := make([]string, len(words))
-	for i, word := range words {
-		arguments[i] = w.literal(word)
-	}
-	return arguments
+	return lists.Map(words, w.literal)
 }
 
 // literal returns a word without its quoting.

@@ -4,6 +4,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 const (
@@ -32,10 +34,7 @@ type Column struct {
 
 // Row adds a row.
 func (t *Table) Row(cells ...string) {
-	row := make([]string, len(cells))
-	for i, cell := range cells {
-		row[i] = Line(cell)
-	}
+	row := lists.Map(cells, Line)
 	t.rows = append(t.rows, row)
 }
 
@@ -51,10 +50,7 @@ func (t *Table) String() string {
 	if len(t.rows) == 0 {
 		return ""
 	}
-	headers := make([]string, len(t.Columns))
-	for i, column := range t.Columns {
-		headers[i] = Line(column.Header)
-	}
+	headers := lists.Map(t.Columns, func(column Column) string { return Line(column.Header) })
 	widths := t.widths(headers)
 	var b strings.Builder
 	if slices.ContainsFunc(headers, func(header string) bool { return header != "" }) {

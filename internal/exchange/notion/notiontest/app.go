@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // This file is the person with Notion's app open. Nothing here counts as a request.
@@ -44,11 +46,7 @@ func (s *Server) Rows() []Row {
 
 // Column returns one cell of each of [Server.Rows].
 func (s *Server) Column(name string) []string {
-	var cells []string
-	for _, row := range s.Rows() {
-		cells = append(cells, row.Cells[name])
-	}
-	return cells
+	return lists.Map(s.Rows(), func(row Row) string { return row.Cells[name] })
 }
 
 func (s *Server) cellText(p *page, c *column) string {

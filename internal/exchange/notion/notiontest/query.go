@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // query returns rows newest first unless it is asked for an order, so that no client can lean on one.
@@ -43,10 +45,7 @@ func (t *table) filter(value any, depth int) func(*page) bool {
 		if depth == 2 {
 			invalid("Compound filters nest at most two levels.")
 		}
-		var tests []func(*page) bool
-		for _, part := range array(operand, "body.filter."+kind) {
-			tests = append(tests, t.filter(part, depth+1))
-		}
+		tests := lists.Map(array(operand, "body.filter."+kind), func(part any) func(*page) bool { return t.filter(part, depth+1) })
 		return func(p *page) bool {
 			settles := kind == "or"
 			return slices.ContainsFunc(tests, func(test func(*page) bool) bool { return test(p) == settles }) == settles
