@@ -97,38 +97,31 @@ func (a *App) Agents() agent.List { return a.agents }
 // Paths says where things are kept.
 func (a *App) Paths() (config.Paths, error) { return config.Locate(a.Home) }
 
-// Config returns the settings. It also sets the local time zone, where the user has chosen one.
+// Config opens the App, and returns its settings.
 func (a *App) Config() (*config.Config, error) {
+	err := a.open()
+	return a.config, err
+}
+
+// open reads the settings, and sets the local time zone if the user has chosen one. There may be no diary on the shelf.
+func (a *App) open() error {
 	if a.config != nil {
-		return a.config, nil
+		return nil
 	}
 	paths, err := a.Paths()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	cfg, err := config.Load(paths)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if name := cfg.Get(config.TimeZone); name != "" && a.Getenv("TZ") == "" && !a.keepsZone {
 		if time.Local, err = config.ParseZone(name); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	a.config = cfg
-	return cfg, nil
-}
-
-// open gives the App its config and its shelf, on which there may be no diary.
-func (a *App) open() error {
-	if a.shelf != nil {
-		return nil
-	}
-	cfg, err := a.Config()
-	if err != nil {
-		return err
-	}
-	a.shelf = diary.Open(cfg, diary.Options{Version: a.Version, Unattended: a.unattended, Passphrase: a.Passphrase})
+	a.config, a.shelf = cfg, diary.Open(cfg, diary.Options{Version: a.Version, Unattended: a.unattended, Passphrase: a.Passphrase})
 	a.atClose = append(a.atClose, a.shelf.Close)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/background"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Erasure is a delete, purge or scrub that the user has yet to confirm. [App.PlanDelete] and [App.PlanScrub] make one.
@@ -130,9 +131,7 @@ type keptCopy struct {
 // copiesInUse is the one list of all that an erasure must reach.
 func (a *App) copiesInUse(ctx context.Context) []keptCopy {
 	copies := []keptCopy{a.rewritten(a.mirrorFollowUp()), a.rewritten(a.journalFolderFollowUp()), a.rewritten(a.todoLogFollowUp())}
-	for _, which := range a.exporters {
-		copies = append(copies, a.exported(which))
-	}
+	copies = append(copies, lists.Map(a.exporters, a.exported)...)
 	return slices.DeleteFunc(copies, func(kept keptCopy) bool { return !kept.inUse(ctx) })
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // exportWork names an exporter's lock and its failures.
@@ -89,11 +90,10 @@ func (a *App) AddExporter(ctx context.Context, which *export.Destination, values
 	return place, nil
 }
 
-func (a *App) exporterFollowUps() (list []followUp) {
-	for _, which := range a.exporters {
-		list = append(list, followUp{exportWork(which), a.switchedOn(which.Enabled), func(ctx context.Context) error { return a.drainOutbox(ctx, which) }})
-	}
-	return list
+func (a *App) exporterFollowUps() []followUp {
+	return lists.Map(a.exporters, func(which *export.Destination) followUp {
+		return followUp{exportWork(which), a.switchedOn(which.Enabled), func(ctx context.Context) error { return a.drainOutbox(ctx, which) }}
+	})
 }
 
 func (a *App) drainOutbox(ctx context.Context, which *export.Destination) error {

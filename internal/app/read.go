@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -13,6 +12,8 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Index returns the index, with the waiting turns in it, and warns of what cannot be read.
@@ -115,7 +116,7 @@ func (a *App) Verify(ctx context.Context, name string, since ...audit.Checkpoint
 
 // VerifyRemote audits the diary at a URL or path. It needs no diary of the user's own.
 func VerifyRemote(ctx context.Context, url string, unattended bool, since ...audit.Checkpoint) (*diary.Verdict, error) {
-	if _, notHere := os.Stat(url); notHere == nil {
+	if safefile.Exists(url) {
 		url, _ = filepath.Abs(url) // it has just been found
 	}
 	return diary.VerifyRemote(ctx, url, unattended, since...)
@@ -159,9 +160,7 @@ func (a *App) AuditLog(ctx context.Context, name string, ofRoster bool) (history
 	}
 	logs, err := a.shelf.Reader.Logs(ctx)
 	logs = slices.DeleteFunc(logs, func(log diary.Log) bool { return name != "" && log.Diary != name })
-	for _, log := range logs {
-		history.Writers = append(history.Writers, [2]string{log.Diary, log.Member})
-	}
+	history.Writers = lists.Map(logs, func(log diary.Log) [2]string { return [2]string{log.Diary, log.Member} })
 	history.Events = a.shelf.Reader.Timeline(ctx, logs)
 	return history, err
 }
@@ -175,9 +174,7 @@ func (l *AuditLog) ofRosters(ctx context.Context, diaries []*diary.Diary) error 
 		}
 		all = append(all, events...)
 	}
-	for _, event := range all {
-		l.Writers = append(l.Writers, [2]string{event.Diary, event.Member})
-	}
+	l.Writers = lists.Map(all, func(event diary.Event) [2]string { return [2]string{event.Diary, event.Member} })
 	l.Events = func(yield func(diary.Event, error) bool) {
 		for _, event := range all {
 			if !yield(event, nil) {

@@ -78,11 +78,8 @@ func (a *App) recordOne(ctx context.Context, draft diary.Draft) (diary.Outcome, 
 	return outcomes[0], nil
 }
 
-// NewestTranscript returns that of the project in dir.
+// NewestTranscript returns that of the project in dir. The App must be open.
 func (a *App) NewestTranscript(ctx context.Context, dir string) (string, error) {
-	if err := a.open(); err != nil {
-		return "", err
-	}
 	return a.scribe().Current(ctx, dir)
 }
 
@@ -91,11 +88,8 @@ func (a *App) RecordSession(ctx context.Context, transcript string) (capture.Tal
 	return a.scribe().Session(ctx, transcript)
 }
 
-// Try shows what each turn of a transcript would become, or nil if it would be skipped. It stores nothing.
+// Try shows what each turn of a transcript would become, or nil if it would be skipped. It stores nothing. The App must be open.
 func (a *App) Try(ctx context.Context, transcript string, show func(*entry.Entry) error) (badLines int, err error) {
-	if err := a.open(); err != nil {
-		return 0, err
-	}
 	return a.scribe().Try(ctx, transcript, show)
 }
 

@@ -177,14 +177,13 @@ func (a *App) partner(model string) (*llm.Client, error) {
 	case !slices.Contains(allowed, model):
 		return nil, fmt.Errorf("partner must be one of %s", strings.Join(allowed, ", "))
 	}
-	provider, badProvider := cfg.Strict(config.ConsultProvider)
-	redactor, badRules := a.shelf.Rules.Redactor()
-	if err := errors.Join(badProvider, badRules); err != nil {
+	provider, err := cfg.Strict(config.ConsultProvider)
+	if err != nil {
 		return nil, err
 	}
-	return llm.New(llm.Settings{
+	return a.Model(llm.Settings{
 		Provider: provider, Model: model, URL: cfg.Get(config.ConsultURL), Key: cfg.Get(config.ConsultKey), Timeout: ConsultTimeout,
-	}, redactor)
+	})
 }
 
 // mayConsult counts over all sessions and projects, so that no restart lifts the limit.

@@ -19,22 +19,28 @@ import (
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
-func hookCommand() *cli.Command {
-	return &cli.Command{
+func agentCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "hook", Category: groupRecord, Usage: "Record a turn; agents call this by themselves",
 		ArgsUsage: strings.Join(all.Agents().Names(agent.Git, agent.Plugin), "|"),
 		Description: "Reads the hook's payload from standard input, leaves a job and starts a worker.\n" +
 			"It always exits with 0. `git diary status` shows what could not be recorded.",
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "wait", Usage: "record before returning"}},
 		Action: action(runHook),
-	}
-}
-
-func workerCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "worker", Hidden: true, Usage: "Record what waits in the spool",
 		Action: action(func(ctx context.Context, c *commandLine) error { return c.app.Work(ctx) }),
-	}
+	}, {
+		Name: "mcp", Category: groupAgent, Usage: "Serve the diary to an agent, over MCP on standard input and output",
+		Description: "An agent starts this by itself once `git diary install --tools SETS` has registered it.\n\n" +
+			"git diary mcp --tools recall,reflection",
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "tools", Usage: "the `SETS` of tools: recall, memory, reflection or all", DefaultText: app.RecallTools},
+			&cli.StringFlag{Name: "dir", Usage: "the project's `FOLDER`, for a client that starts servers elsewhere"},
+			&cli.BoolFlag{Name: "instructions", Usage: "only print a page on the reflection tools, for a project's " + agent.Or(all.Agents().Legacy().Each(func(a *agent.Agent) string { return a.Instructions }))},
+		},
+		Action: noArguments(runMCP),
+	}}
 }
 
 func isHook(args []string) bool {
@@ -48,20 +54,6 @@ func runHook(ctx context.Context, c *commandLine) error {
 		err = errors.Join(err, c.json(reply))
 	}
 	return err
-}
-
-func mcpCommand() *cli.Command {
-	return &cli.Command{
-		Name: "mcp", Category: groupAgent, Usage: "Serve the diary to an agent, over MCP on standard input and output",
-		Description: "An agent starts this by itself once `git diary install --tools SETS` has registered it.\n\n" +
-			"git diary mcp --tools recall,reflection",
-		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "tools", Usage: "the `SETS` of tools: recall, memory, reflection or all", DefaultText: app.RecallTools},
-			&cli.StringFlag{Name: "dir", Usage: "the project's `FOLDER`, for a client that starts servers elsewhere"},
-			&cli.BoolFlag{Name: "instructions", Usage: "only print a page on the reflection tools, for a project's " + agent.Or(all.Agents().Legacy().Each(func(a *agent.Agent) string { return a.Instructions }))},
-		},
-		Action: noArguments(runMCP),
-	}
 }
 
 func runMCP(ctx context.Context, c *commandLine) error {

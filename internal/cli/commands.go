@@ -26,16 +26,13 @@ var groups = []string{groupSetup, groupRecord, groupRead, groupTrust, groupShare
 
 // Commands lists the top-level commands, by name.
 func Commands() []*cli.Command {
-	commands := []*cli.Command{
-		auditCommand(), backfillCommand(), completeCommand(), completionCommand(), configCommand(), dashboardCommand(),
-		deleteCommand(), doctorCommand(), encryptCommand(), exportCommand(), gcCommand(), gitCommand(),
-		hookCommand(), importCommand(), initCommand(), installCommand(), journalCommand(), keyCommand(),
-		logCommand(), manualCommand(), mcpCommand(), memoryCommand(), mirrorCommand(), notionCommand(),
-		pathCommand(), reflectCommand(), reindexCommand(), remoteCommand(), reportCommand(), routeCommand(),
-		scrubCommand(), searchCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(),
-		tasksCommand(), teamCommand(), traceCommand(), tryCommand(), uninstallCommand(), versionCommand(),
-		weeklyCommand(), whyCommand(), workerCommand(), writeCommand(),
-	}
+	commands := slices.Concat(agentCommands(), helpCommands(), installCommands(), upkeepCommands(), []*cli.Command{
+		auditCommand(), backfillCommand(), configCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
+		exportCommand(), importCommand(), initCommand(), journalCommand(), keyCommand(), logCommand(), memoryCommand(),
+		mirrorCommand(), notionCommand(), reflectCommand(), remoteCommand(), reportCommand(), routeCommand(), scrubCommand(),
+		searchCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),
+		traceCommand(), tryCommand(), weeklyCommand(), whyCommand(), writeCommand(),
+	})
 	slices.SortFunc(commands, func(a, b *cli.Command) int { return strings.Compare(a.Name, b.Name) })
 	prepare(commands, "git diary")
 	return commands

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,10 +54,7 @@ func runSearch(ctx context.Context, c *commandLine) error {
 		c.atClose = append(c.atClose, func() { c.note("These are the best %d; -n shows more.", limit) }) // after the pager
 	}
 	if c.Bool("json") {
-		for _, hit := range hits {
-			err = cmp.Or(err, c.json(hit.Item))
-		}
-		return err
+		return printJSON(c, lists.Map(hits, func(hit index.Hit) index.Item { return hit.Item }))
 	}
 	opts := c.listDisplay(x)
 	c.page(ctx)

@@ -24,19 +24,18 @@ import (
 //go:embed completions
 var completions embed.FS
 
-func completionCommand() *cli.Command {
-	return &cli.Command{
+func helpCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "completion", Category: groupUpkeep, Usage: "Print the completion script of a shell", ArgsUsage: "bash|zsh|fish",
 		Description: "It completes `git diary` too. `make install` and the .deb put it where the shell looks.\n\n" +
 			"source <(git diary completion bash)\nsource <(git diary completion zsh)\ngit diary completion fish | source",
 		Action: takes(1, 1, runCompletion),
-	}
-}
-
-func completeCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "complete", Hidden: true, SkipFlagParsing: true, HideHelp: true, Usage: "List what may finish the last word", Action: action(runComplete),
-	}
+	}, {
+		Name: "manual", Hidden: true, ArgsUsage: "[DIR]", Usage: "Print the command reference, or write the man pages into a folder",
+		Action: takes(0, 1, runManual),
+	}}
 }
 
 func runCompletion(_ context.Context, c *commandLine) error {
@@ -122,13 +121,6 @@ func choices(command, flag string) (found []string) {
 		return []string{"full", "summary"}
 	}
 	return found
-}
-
-func manualCommand() *cli.Command {
-	return &cli.Command{
-		Name: "manual", Hidden: true, ArgsUsage: "[DIR]", Usage: "Print the command reference, or write the man pages into a folder",
-		Action: takes(0, 1, runManual),
-	}
 }
 
 func runManual(_ context.Context, c *commandLine) error {

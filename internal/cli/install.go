@@ -16,22 +16,18 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
-func installCommand() *cli.Command {
-	return &cli.Command{
+func installCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "install", Category: groupSetup, Usage: "Connect the agents: hooks, commands and the MCP server",
 		Description: "Without --agent, installs for each coding agent that it finds.\n" +
 			"--agent git records the current repository's ordinary commits.",
 		Flags:  append(slices.Concat(agentFlags(), serverFlags()), &cli.BoolFlag{Name: "force", Usage: "also replace files that you have edited"}),
 		Action: noArguments(runInstall),
-	}
-}
-
-func uninstallCommand() *cli.Command {
-	return &cli.Command{
+	}, {
 		Name: "uninstall", Category: groupSetup, Usage: "Remove what install added; the diary stays",
 		Flags:  append(agentFlags(), &cli.BoolFlag{Name: "force", Usage: "also remove files that you have edited"}),
 		Action: noArguments(runUninstall),
-	}
+	}}
 }
 
 // agentFlags are read by [commandLine.agents]. The hidden ones are agent-diary's: --NAME adds an agent to the original one.

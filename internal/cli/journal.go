@@ -152,7 +152,7 @@ func scheduleJournal(ctx context.Context, c *commandLine, settings journal.Setti
 	if err := c.app.Ready(ctx); err != nil {
 		return err
 	}
-	model, err := c.app.JournalModel(settings)
+	model, err := c.app.Model(settings.Model)
 	if err != nil {
 		return fmt.Errorf("nothing was scheduled: %w", err)
 	}
@@ -171,5 +171,5 @@ func scheduleJournal(ctx context.Context, c *commandLine, settings journal.Setti
 	if variable := settings.Model.KeyVariable(); variable != "" {
 		c.warn("the job will not see %s: store the key with `git diary config model.key KEY`", variable)
 	}
-	return c.schedule(ctx, job, "every day at "+job.At+", through "+model)
+	return c.schedule(ctx, job, "every day at "+job.At+", through "+model.Name())
 }

@@ -1,5 +1,5 @@
 // Package cli is the command line: flags in, one call of package app, output out.
-// Each command has a file, and a line in [Commands].
+// [Commands] lists the commands.
 package cli
 
 import (

@@ -42,7 +42,7 @@ func runMemoryLearn(ctx context.Context, c *commandLine) error {
 		case diary.SwitchedOff():
 			return diary.ErrSwitchedOff
 		}
-		model, err := m.Model(settings)
+		model, err := c.app.Model(settings)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -74,14 +76,11 @@ func (c *commandLine) listReflections(ctx context.Context, kind, none string) er
 }
 
 func (c *commandLine) printReflections(list reflection.List) error {
+	if c.Bool("json") {
+		return printJSON(c, lists.Map(list, func(r reflection.Reflection) index.Item { return r.Item }))
+	}
 	for _, r := range list {
-		var err error
-		if c.Bool("json") {
-			err = c.json(r.Item)
-		} else {
-			_, err = fmt.Fprintln(c.stdout, r.Display(c.display()))
-		}
-		if err != nil {
+		if _, err := fmt.Fprintln(c.stdout, r.Display(c.display())); err != nil {
 			return err
 		}
 	}

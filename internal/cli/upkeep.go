@@ -17,12 +17,26 @@ import (
 	"github.com/git-diary/git-diary/team"
 )
 
-func gcCommand() *cli.Command {
-	return &cli.Command{
+func upkeepCommands() []*cli.Command {
+	return []*cli.Command{{
 		Name: "gc", Category: groupUpkeep, Usage: "Pack the diaries as tightly as git can",
 		Description: "Light packing happens by itself. This one drops nothing either, and is safe beside running agents.",
 		Flags:       []cli.Flag{diaryFlag("")}, Action: noArguments(runGC),
-	}
+	}, {
+		Name: "reindex", Category: groupUpkeep, Usage: "Build the index anew from the diaries",
+		Description: "The index is a cache. Every query keeps it up to date, and rebuilds it when it is missing or damaged.",
+		Action:      noArguments(runReindex),
+	}, {
+		Name: "path", Category: groupUpkeep, Usage: "Print where a diary's repository is",
+		Flags: []cli.Flag{diaryFlag(diary.Personal), jsonFlag()}, Action: noArguments(runPath),
+	}, {
+		Name: "git", Category: groupUpkeep, Usage: "Run git inside a diary", ArgsUsage: "[--diary NAME] ARGS…",
+		Description:     "git diary git log --show-signature",
+		SkipFlagParsing: true, Action: action(runGit),
+	}, {
+		Name: "version", Category: groupUpkeep, Usage: "Print the version",
+		Flags: []cli.Flag{jsonFlag()}, Action: action(runVersion),
+	}}
 }
 
 func runGC(ctx context.Context, c *commandLine) error {
@@ -31,14 +45,6 @@ func runGC(ctx context.Context, c *commandLine) error {
 		c.say("Packed diary %s.", name)
 	}
 	return err
-}
-
-func reindexCommand() *cli.Command {
-	return &cli.Command{
-		Name: "reindex", Category: groupUpkeep, Usage: "Build the index anew from the diaries",
-		Description: "The index is a cache. Every query keeps it up to date, and rebuilds it when it is missing or damaged.",
-		Action:      noArguments(runReindex),
-	}
 }
 
 func runReindex(ctx context.Context, c *commandLine) error {
@@ -58,21 +64,6 @@ func runReindex(ctx context.Context, c *commandLine) error {
 		return errReported
 	}
 	return nil
-}
-
-func pathCommand() *cli.Command {
-	return &cli.Command{
-		Name: "path", Category: groupUpkeep, Usage: "Print where a diary's repository is",
-		Flags: []cli.Flag{diaryFlag(diary.Personal), jsonFlag()}, Action: noArguments(runPath),
-	}
-}
-
-func gitCommand() *cli.Command {
-	return &cli.Command{
-		Name: "git", Category: groupUpkeep, Usage: "Run git inside a diary", ArgsUsage: "[--diary NAME] ARGS…",
-		Description:     "git diary git log --show-signature",
-		SkipFlagParsing: true, Action: action(runGit),
-	}
 }
 
 func runPath(ctx context.Context, c *commandLine) error {
@@ -110,13 +101,6 @@ func runGit(ctx context.Context, c *commandLine) error {
 		return exitStatus(max(exit.ExitCode(), 1))
 	}
 	return err
-}
-
-func versionCommand() *cli.Command {
-	return &cli.Command{
-		Name: "version", Category: groupUpkeep, Usage: "Print the version",
-		Flags: []cli.Flag{jsonFlag()}, Action: action(runVersion),
-	}
 }
 
 func runVersion(_ context.Context, c *commandLine) error {

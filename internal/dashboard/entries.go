@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -62,12 +63,7 @@ func (d *Dashboard) whole(item index.Item) wholeEntry {
 	if item.End.After(item.Time) {
 		w.Seconds = int64(item.End.Sub(item.Time) / time.Second)
 	}
-	for _, prompt := range item.Prompts {
-		w.Prompts = append(w.Prompts, renderText(prompt))
-	}
-	for _, reply := range item.Replies {
-		w.Replies = append(w.Replies, renderText(reply))
-	}
+	w.Prompts, w.Replies = lists.Map(item.Prompts, renderText), lists.Map(item.Replies, renderText)
 	for _, f := range item.Files {
 		w.Files = append(w.Files, fileChange{
 			Path: f.Path, Change: f.Change, Added: f.Added, Removed: f.Removed, Seen: f.Seen,

@@ -133,11 +133,9 @@ func attributeTool() tool {
 		description: fmt.Sprintf("Credit the sources that your work rests on. A session has %d coins, shared with claim_for_self; they buy nothing.", budget),
 		params:      []param{list("attributions", "", credit).required().upTo(10)},
 		run: func(ctx context.Context, c *call) (string, error) {
-			var records []reflection.Record
-			for _, a := range items[args](c.args, "attributions") {
-				records = append(records, engaged(attribution, fmt.Sprintf("Attribution → %s: %s", a["source"], a["reason"]), a))
-			}
-			return c.spend(ctx, records...)
+			return c.spend(ctx, lists.Map(items[args](c.args, "attributions"), func(a args) reflection.Record {
+				return engaged(attribution, fmt.Sprintf("Attribution → %s: %s", a["source"], a["reason"]), a)
+			})...)
 		},
 	}
 }

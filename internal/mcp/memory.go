@@ -138,7 +138,7 @@ func learnMemory(ctx context.Context, c *call, m *remember.Memory) (string, erro
 		return "", err
 	}
 	settings, badSettings := cfg.Model(config.MemoryModel)
-	model, err := m.Model(settings)
+	model, err := c.app.Model(settings)
 	if err = cmp.Or(badSettings, err); err != nil {
 		return "", err
 	}

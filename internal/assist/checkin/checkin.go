@@ -121,7 +121,7 @@ func Observe(cfg *config.Config, e Event) (invitations []string, err error) {
 		}
 		s.Held = nil
 	}
-	if err = errors.Join(err, save(path, s)); err != nil {
+	if err = errors.Join(err, safefile.WriteJSON(safefile.WriteUnsynced, path, s)); err != nil {
 		return nil, err // unnoted, an invitation would come with every prompt
 	}
 	return invitations, nil

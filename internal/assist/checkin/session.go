@@ -52,10 +52,6 @@ func folderKey(dir string) string {
 // load takes a missing or damaged file for a session that no hook has told of.
 func load(path string) (s Session, known bool) { return safefile.ReadJSON[Session](path) }
 
-func save(path string, value any) error {
-	return safefile.WriteJSON(safefile.WriteUnsynced, path, value)
-}
-
 // Find returns the session that is calling a tool. id is what the host says,
 // which some do not, and some only as of the server's start. So where that one
 // is over or unknown, the last to be prompted in dir stands in.
@@ -118,7 +114,7 @@ func (s Session) Raise(paths config.Paths, signal Signal) error {
 	if waiting, ok := TakeSignal(paths, s.Agent, s.ID); ok && waiting.Exit && !signal.Exit {
 		signal = waiting
 	}
-	return save(signalFile(paths, s.Agent, s.ID), signal)
+	return safefile.WriteJSON(safefile.WriteUnsynced, signalFile(paths, s.Agent, s.ID), signal)
 }
 
 // TakeSignal returns a session's signal to one caller only.

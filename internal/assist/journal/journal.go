@@ -67,7 +67,7 @@ func (j *Journal) Sweep(ctx context.Context, window time.Duration, limit int, re
 	if err := save(j.Config.Paths, runFile, next); err != nil || len(due) == 0 {
 		return tally, err
 	}
-	model, err := j.Writer()
+	model, err := j.Shelf.Rules.Model(j.Model)
 	if err != nil {
 		return tally, err
 	}
@@ -90,15 +90,6 @@ func (j *Journal) Sweep(ctx context.Context, window time.Duration, limit int, re
 		}
 	}
 	return tally, errors.Join(save(j.Config.Paths, runFile, next), ctx.Err())
-}
-
-// Writer returns the model, behind the user's privacy rules. It calls nothing.
-func (j *Journal) Writer() (*llm.Client, error) {
-	redactor, err := j.Shelf.Rules.Redactor()
-	if err != nil {
-		return nil, err
-	}
-	return llm.New(j.Model, redactor)
 }
 
 func (j *Journal) write(ctx context.Context, model *llm.Client, s Session) (*entry.Entry, error) {

@@ -102,15 +102,6 @@ func (m *Memory) lesson(ctx context.Context, f index.Filter, after time.Time) (l
 	return l, err
 }
 
-// Model returns the model of some settings, behind the user's privacy rules.
-func (m *Memory) Model(settings llm.Settings) (*llm.Client, error) {
-	redactor, err := m.shelf.Rules.Redactor()
-	if err != nil {
-		return nil, err
-	}
-	return llm.New(settings, redactor)
-}
-
 // Learnt is what a lesson did to a preference.
 type Learnt struct {
 	What string `json:"change"` // added, confirmed, changed or forgotten

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/llm"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
 )
@@ -100,4 +101,13 @@ func (r *Rules) takeOverFormerOrders(ctx context.Context) (left []string, err er
 		err = errors.Join(err, os.RemoveAll(file), os.RemoveAll(file+".flock"))
 	}
 	return nil, err
+}
+
+// Model returns a client that masks what it sends by the user's rules.
+func (r *Rules) Model(settings llm.Settings) (*llm.Client, error) {
+	redactor, err := r.Redactor()
+	if err != nil {
+		return nil, err
+	}
+	return llm.New(settings, redactor)
 }

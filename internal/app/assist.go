@@ -9,12 +9,15 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/assist/journal"
+	"github.com/git-diary/git-diary/internal/assist/remember"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/llm"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/background"
 	"github.com/git-diary/git-diary/internal/system/health"
 	"github.com/git-diary/git-diary/internal/system/schedule"
+	"github.com/git-diary/git-diary/memory"
 )
 
 // JournalJob names the journal's lock, failures and schedule.
@@ -67,15 +70,6 @@ func (a *App) WriteJournal(ctx context.Context, r JournalRequest, each func(jour
 	return tally, err
 }
 
-// JournalModel names the model that would write, if it is at hand. The App must be open.
-func (a *App) JournalModel(settings journal.Settings) (string, error) {
-	model, err := a.journal(settings).Writer()
-	if err != nil {
-		return "", err
-	}
-	return model.Name(), nil
-}
-
 func (a *App) journalFolderFollowUp() followUp {
 	return a.journalFolderAt(a.config.Expand(a.config.Get(config.JournalDir)))
 }
@@ -95,10 +89,49 @@ func (a *App) checkJournal() []health.Finding {
 		return nil
 	}
 	settings, badSettings := journal.SettingsOf(a.config)
-	model, err := a.JournalModel(settings)
+	model, err := a.Model(settings.Model)
 	if err = cmp.Or(badSettings, err); err != nil {
 		return []health.Finding{warned("The journal is scheduled, but "+err.Error(),
 			"Set model.provider or model.program with `git diary config`, or run `git diary journal --unschedule`.")}
 	}
-	return []health.Finding{passed("The journal is scheduled, and " + model + " is at hand")}
+	return []health.Finding{passed("The journal is scheduled, and " + model.Name() + " is at hand")}
 }
+
+// Memory returns a user's memory, or for "" the usual one.
+func (a *App) Memory(ctx context.Context, user string) (*remember.Memory, error) {
+	x, err := a.IndexAsItStands(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return remember.Open(a.config, a.shelf, a, x, user)
+}
+
+// Forget removes a preference.
+func (a *App) Forget(ctx context.Context, m *remember.Memory, name string) (memory.Preference, error) {
+	a.changed = true
+	return m.Forget(ctx, m.User, name)
+}
+
+// ForgetConversation removes the summary of a session.
+func (a *App) ForgetConversation(ctx context.Context, m *remember.Memory, session string) error {
+	a.changed = true
+	return m.ForgetConversation(ctx, m.User, session)
+}
+
+// Learn gives learn the sessions with turns that are new to the memory. Only one learns at a time, so no turn is learnt twice.
+func (a *App) Learn(ctx context.Context, m *remember.Memory, f index.Filter, since time.Time, learn func([]*remember.Lesson) error) error {
+	unlock, err := background.Lock(ctx, a.config.State, remember.LearnLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	lessons, err := m.Lessons(ctx, f, since)
+	if err != nil {
+		return err
+	}
+	a.changed = a.changed || len(lessons) > 0
+	return learn(lessons)
+}
+
+// Model returns a model that is at hand, and gets only masked text. The App must be open.
+func (a *App) Model(settings llm.Settings) (*llm.Client, error) { return a.shelf.Rules.Model(settings) }
