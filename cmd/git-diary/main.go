@@ -18,5 +18,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After one signal, which lets work end cleanly, a second ends the program.
 	context.AfterFunc(ctx, stop)
+	// A closed pipe is then an error like any other, and what follows a write still starts.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(cli.Main(ctx, release, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

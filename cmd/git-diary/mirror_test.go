@@ -50,3 +50,19 @@ func TestMirrorFollowsTheDiary(t *testing.T) {
 	assert.FileExists(t, u.Path("vault/2026-07-01.md"))
 	assert.Equal(t, "My own note\n", u.Read("vault/2026-07-02.md"))
 }
+
+func TestMirrorFollowsAWriteWhoseOutputNobodyReads(t *testing.T) {
+	t.Parallel()
+	m := newUser(t, "Alice")
+	settledRun(t, m, "mirror", "vault")
+	unread, output, err := os.Pipe()
+	require.NoError(t, err)
+	defer output.Close()
+	require.NoError(t, unread.Close())
+	cmd := m.Command("git-diary", "write", "-m", "Coupons never stack")
+	cmd.Stdout = output
+	settle := captureStart(t, cmd)
+	assert.NoError(t, cmd.Wait())
+	settle()
+	assert.Contains(t, m.Run("grep", "-r", "Coupons", "vault"), "never stack")
+}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/agent"
@@ -37,6 +38,7 @@ type Options struct {
 
 // App is one run of the program. It opens each thing when first asked, so that
 // a hook or command pays only for what it uses. Once a thing is open, it may be read concurrently.
+// A method that does not open it needs an App that [App.Config] or [App.Ready] has opened.
 type App struct {
 	Options
 	Now    func() time.Time
@@ -45,8 +47,9 @@ type App struct {
 	agents    agent.List
 	exporters []*export.Destination
 
-	unattended bool // nothing may ask the user
-	keepsZone  bool // the local time zone is another App's to set
+	unattended bool        // nothing may ask the user
+	server     *App        // the one that this is a fresh copy of
+	indexing   atomic.Bool // a server is, in the background
 
 	config *config.Config
 	shelf  *diary.Shelf
@@ -77,7 +80,7 @@ func New(options Options) *App {
 // lives for days, and a new privacy rule or an erasure must hold at once.
 func (a *App) Fresh() *App {
 	fresh := New(Options{Home: a.Home, Version: a.Version, Warn: a.Warn})
-	fresh.unattended, fresh.keepsZone = true, true
+	fresh.unattended, fresh.server = true, a
 	return fresh
 }
 
@@ -116,7 +119,7 @@ func (a *App) open() error {
 	if err != nil {
 		return err
 	}
-	if name := cfg.Get(config.TimeZone); name != "" && a.Getenv("TZ") == "" && !a.keepsZone {
+	if name := cfg.Get(config.TimeZone); name != "" && a.Getenv("TZ") == "" && a.server == nil {
 		if time.Local, err = config.ParseZone(name); err != nil {
 			return err
 		}

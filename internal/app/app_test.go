@@ -3,6 +3,7 @@
 package app
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -26,4 +27,27 @@ func TestTheChosenTimeZoneHoldsUnlessTZIsSet(t *testing.T) {
 		})
 		assert.Equal(t, want, time.Local.String())
 	}
+}
+
+func TestAServerBuildsTheIndexThatACallHadNoTimeFor(t *testing.T) {
+	s := newScene(t)
+	s.write("One")
+	s.run(func(server *App) {
+		late, cancel := context.WithDeadline(t.Context(), time.Time{})
+		defer cancel()
+		a := server.Fresh()
+		defer a.Close()
+		_, err := a.IndexAsItStands(late)
+		assert.ErrorContains(t, err, "its index is being built")
+		for server.indexing.Load() {
+			time.Sleep(time.Millisecond)
+		}
+	})
+	s.run(func(a *App) {
+		a.Progress = func(string, bool) func(_, _ int64) {
+			return func(_, _ int64) { t.Error("the index was left to be built") }
+		}
+		_, err := a.Index(t.Context())
+		require.NoError(t, err)
+	})
 }

@@ -108,14 +108,16 @@ func (a *App) Memory(ctx context.Context, user string) (*remember.Memory, error)
 
 // Forget removes a preference.
 func (a *App) Forget(ctx context.Context, m *remember.Memory, name string) (memory.Preference, error) {
-	a.changed = true
-	return m.Forget(ctx, m.User, name)
+	forgotten, err := m.Forget(ctx, m.User, name)
+	a.changed = a.changed || err == nil
+	return forgotten, err
 }
 
 // ForgetConversation removes the summary of a session.
 func (a *App) ForgetConversation(ctx context.Context, m *remember.Memory, session string) error {
-	a.changed = true
-	return m.ForgetConversation(ctx, m.User, session)
+	err := m.ForgetConversation(ctx, m.User, session)
+	a.changed = a.changed || err == nil
+	return err
 }
 
 // Learn gives learn the sessions with turns that are new to the memory. Only one learns at a time, so no turn is learnt twice.
@@ -129,9 +131,8 @@ func (a *App) Learn(ctx context.Context, m *remember.Memory, f index.Filter, sin
 	if err != nil {
 		return err
 	}
-	a.changed = a.changed || len(lessons) > 0
 	return learn(lessons)
 }
 
-// Model returns a model that is at hand, and gets only masked text. The App must be open.
+// Model returns a model that is at hand, and gets only masked text.
 func (a *App) Model(settings llm.Settings) (*llm.Client, error) { return a.shelf.Rules.Model(settings) }

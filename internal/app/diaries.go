@@ -19,14 +19,15 @@ func (a *App) HasDiary(name string) bool {
 type Diary struct {
 	Name, Path string
 	diary.Info
+	Damage error // why Info is unknown
 }
 
 // Diaries describes the diary of a name, or for "" all.
 func (a *App) Diaries(ctx context.Context, name string) (all []Diary, err error) {
 	diaries, err := a.diaries(ctx, name)
 	for _, d := range diaries {
-		info, _ := d.Info() // a damaged diary is the audit's to report
-		all = append(all, Diary{Name: d.Name, Path: d.Path(), Info: info})
+		info, damage := d.Info()
+		all = append(all, Diary{Name: d.Name, Path: d.Path(), Info: info, Damage: damage})
 	}
 	return all, err
 }

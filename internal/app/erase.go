@@ -51,7 +51,7 @@ func (a *App) Erase(ctx context.Context, e *Erasure) (done Erased, err error) {
 	if err := a.shelf.Rules.Give(ctx, e.orders...); err != nil {
 		return done, err
 	}
-	if err := a.shelf.Eraser.Reconcile(ctx, true); err != nil {
+	if err := a.shelf.Eraser.Reconcile(ctx, true); err != nil { // waiting, if a diary is busy
 		return done, fmt.Errorf("it is not yet gone, but the order stands, and any later command goes on with it: %w", err)
 	}
 	done.Here, a.changed = true, true

@@ -18,7 +18,7 @@ import (
 // exportWork names an exporter's lock and its failures.
 func exportWork(which *export.Destination) string { return "export to " + which.Title }
 
-// Exporter returns an exporter that is set up. The App must be open.
+// Exporter returns an exporter that is set up.
 func (a *App) Exporter(which *export.Destination) (*export.Exporter, error) {
 	return export.Open(a.config, a.shelf, which, a.PageStyle())
 }

@@ -31,7 +31,7 @@ func (a *App) ListKeys(ctx context.Context) ([]diary.KeyUse, error) {
 	return a.shelf.Keys.List(ctx)
 }
 
-// BackUpKeys gives save each key that is in use, and returns those that only GnuPG can export. The App must be open.
+// BackUpKeys gives save each key that is in use, and returns those that only GnuPG can export.
 func (a *App) BackUpKeys(ctx context.Context, save func(*crypt.Key) error) (inGnuPG []string, err error) {
 	keys, err := a.shelf.Keys.InUse(ctx)
 	if err != nil {
@@ -88,10 +88,10 @@ func (a *App) AddKey(ctx context.Context, name string, key *crypt.Key) (admitted
 	return admitted, err
 }
 
-// FindKey returns a key that was imported, or is in GnuPG. The App must be open.
+// FindKey returns a key that was imported, or is in GnuPG.
 func (a *App) FindKey(fingerprint string) (*crypt.Key, error) { return a.shelf.Keys.Find(fingerprint) }
 
-// NewRecoveryKey makes a key that this machine does not keep. The App must be open.
+// NewRecoveryKey makes a key that this machine does not keep.
 func (a *App) NewRecoveryKey() (*crypt.Key, error) { return a.shelf.Keys.New(" - recovery") }
 
 // Answer is a diary's yes to another machine of the user's.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -40,8 +41,21 @@ func (a *App) Index(ctx context.Context) (*index.Index, error) {
 }
 
 // IndexAsItStands is [App.Index] for an agent, who can neither wait nor mend anything.
+// If time runs out in a server, the index is built for a later call, which reports any fault.
 func (a *App) IndexAsItStands(ctx context.Context) (*index.Index, error) {
-	return a.keepIndex(ctx, index.Open)
+	x, err := a.keepIndex(ctx, index.Open)
+	if err == nil || a.server == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return x, err
+	}
+	if a.server.indexing.CompareAndSwap(false, true) {
+		go func() {
+			defer a.server.indexing.Store(false)
+			builder := a.server.Fresh()
+			defer builder.Close()
+			_, _ = builder.keepIndex(context.WithoutCancel(ctx), index.Open)
+		}()
+	}
+	return nil, fmt.Errorf("its index is being built: %w", ctx.Err())
 }
 
 // Reindex builds the index anew.

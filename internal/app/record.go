@@ -28,7 +28,7 @@ func (a *App) Record(ctx context.Context, drafts ...diary.Draft) ([]diary.Outcom
 	return outcomes, err
 }
 
-// scribe turns transcripts into entries. The App must be open.
+// scribe turns transcripts into entries.
 func (a *App) scribe() *capture.Scribe {
 	return capture.New(a.config, a.shelf, a, a.agents, func(agent string) bool {
 		installer, err := a.installer()
@@ -78,7 +78,7 @@ func (a *App) recordOne(ctx context.Context, draft diary.Draft) (diary.Outcome, 
 	return outcomes[0], nil
 }
 
-// NewestTranscript returns that of the project in dir. The App must be open.
+// NewestTranscript returns that of the project in dir.
 func (a *App) NewestTranscript(ctx context.Context, dir string) (string, error) {
 	return a.scribe().Current(ctx, dir)
 }
@@ -88,17 +88,17 @@ func (a *App) RecordSession(ctx context.Context, transcript string) (capture.Tal
 	return a.scribe().Session(ctx, transcript)
 }
 
-// Try shows what each turn of a transcript would become, or nil if it would be skipped. It stores nothing. The App must be open.
+// Try shows what each turn of a transcript would become, or nil if it would be skipped. It stores nothing.
 func (a *App) Try(ctx context.Context, transcript string, show func(*entry.Entry) error) (badLines int, err error) {
 	return a.scribe().Try(ctx, transcript, show)
 }
 
-// Sample is [App.Try] for a turn that comes with the program. The App must be open.
+// Sample is [App.Try] for a turn that comes with the program.
 func (a *App) Sample(ctx context.Context, show func(*entry.Entry) error) error {
 	return a.scribe().Sample(ctx, show)
 }
 
-// Unrecorded counts the sessions on disk that the diaries lack. The App must be open.
+// Unrecorded counts the sessions on disk that the diaries lack.
 func (a *App) Unrecorded() (sessions int, err error) {
 	backlogs, err := a.scribe().Backlogs()
 	for _, backlog := range backlogs {
@@ -107,7 +107,7 @@ func (a *App) Unrecorded() (sessions int, err error) {
 	return sessions, err
 }
 
-// Backfill records past sessions. Its tally holds also if it failed part way. The App must be open.
+// Backfill records past sessions. Its tally holds also if it failed part way.
 func (a *App) Backfill(ctx context.Context, b capture.Backfill) (capture.Tally, error) {
 	collectRarely()
 	b.Progress = a.Progress("Reading transcripts", true)

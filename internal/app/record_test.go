@@ -13,7 +13,9 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/corpus"
+	"github.com/git-diary/git-diary/internal/assist/remember"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func noteDraft(text string) diary.Draft {
@@ -69,4 +71,22 @@ func TestAHookLeavesTheTurnToOneWorkerWhichStartsNoOther(t *testing.T) {
 	assert.Zero(t, s.run(func(a *App) { require.NoError(t, a.Work(t.Context())) }))
 	assert.Contains(t, s.reachable(personalRepo), turn.Word)
 	assert.Contains(t, s.mirrored(), turn.Word)
+}
+
+func TestLookingAtLessonsOrForgettingNothingStartsNoWorker(t *testing.T) {
+	s := newScene(t)
+	s.mirror()
+	turn := &entry.Entry{Kind: entry.KindTurn, Session: "one", Prompts: []string{"I like tea"}}
+	s.run(func(a *App) { require.True(t, record(t, a, diary.Draft{Entry: turn})) })
+	assert.Zero(t, s.run(func(a *App) {
+		m, err := a.Memory(t.Context(), "")
+		require.NoError(t, err)
+		require.NoError(t, a.Learn(t.Context(), m, index.Filter{}, time.Time{}, func(lessons []*remember.Lesson) error {
+			assert.Len(t, lessons, 1)
+			return nil
+		}))
+		_, err = a.Forget(t.Context(), m, "likes/pref001")
+		assert.Error(t, err)
+		assert.Error(t, a.ForgetConversation(t.Context(), m, "none"))
+	}))
 }

@@ -38,7 +38,7 @@ func (a *App) drafts(ctx context.Context, caller Caller, entries []*entry.Entry)
 	return drafts
 }
 
-// Admits returns an error unless the user's switch and rules would let all the entries in. The App must be open.
+// Admits returns an error unless the user's switch and rules would let all the entries in.
 func (a *App) Admits(ctx context.Context, caller Caller, entries ...*entry.Entry) error {
 	return a.admits(caller, a.drafts(ctx, caller, entries))
 }

@@ -22,7 +22,7 @@ const mirrorWork = "mirror"
 // MirrorDir is the folder that follows the diary, or "".
 func MirrorDir(cfg *config.Config) string { return cfg.Expand(cfg.Get(config.MirrorDir)) }
 
-// PageStyle is how the user wants Markdown pages. The App must be open.
+// PageStyle is how the user wants Markdown pages.
 func (a *App) PageStyle() mirror.Style {
 	return mirror.Style{Lang: lang.Language(a.config.Get(config.Language)), Gitmoji: a.config.Bool(config.Gitmoji)}
 }
@@ -53,7 +53,7 @@ func (a *App) StartMirror(ctx context.Context, dir string) (days int, err error)
 	return days, err
 }
 
-// StopMirror leaves the files as they are. The App must be open.
+// StopMirror leaves the files as they are.
 func (a *App) StopMirror(ctx context.Context) error {
 	if err := a.config.Unset(ctx, config.MirrorDir); err != nil {
 		return err

@@ -40,7 +40,7 @@ type SetUp struct {
 	team.Settings
 }
 
-// SetUp makes a diary, unless it is there. The App must be open.
+// SetUp makes a diary, unless it is there.
 func (a *App) SetUp(ctx context.Context, plan diary.Plan) (SetUp, error) {
 	d, fresh, err := a.openOrCreate(ctx, plan)
 	if err != nil {
@@ -82,7 +82,7 @@ func (a *App) openOrCreate(ctx context.Context, plan diary.Plan) (d *diary.Diary
 }
 
 // Connect makes a diary if need be, gives it a remote and syncs it. If that
-// fails before anything has reached the remote, all is as it was. The App must be open.
+// fails before anything has reached the remote, all is as it was.
 func (a *App) Connect(ctx context.Context, plan diary.Plan, remote diary.Remote) (SetUp, Synced, error) {
 	d, fresh, err := a.openOrCreate(ctx, plan)
 	if err != nil {

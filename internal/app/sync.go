@@ -34,7 +34,7 @@ type Synced struct {
 	Requests   []team.Request `json:"-"` // to join, that the user can answer
 }
 
-// Sync records what waits, syncs each diary, hands on what one has learnt to
+// Sync gets [App.Ready], syncs each diary, hands on what one has learnt to
 // the others, and takes what was erased elsewhere out of the copies here.
 //
 // Each diary's own sync fetches, verifies what came, learns the orders in it, erases
@@ -66,7 +66,7 @@ func (a *App) CanSync(ctx context.Context, name string) error {
 }
 
 func (a *App) syncable(ctx context.Context, name string) ([]*diary.Diary, error) {
-	diaries, err := a.diaries(ctx, name)
+	diaries, err := a.diaries(ctx, name) // which gets the App ready
 	diaries = withRemote(diaries)
 	if err == nil && len(diaries) == 0 {
 		err = errors.New("there is no remote to sync with: set one with `git diary remote URL`, or start a team with `git diary team init`")
@@ -131,7 +131,7 @@ func (a *App) syncIfDue(ctx context.Context) error {
 
 func (a *App) describeSync(d *diary.Diary, result sync.Result, ok bool) Synced {
 	s := Synced{Diary: d.Name, OK: ok, Result: result}
-	a.notesOf(d, result)
+	a.notesOf(d, result) // for status, if nobody is watching
 	if result.Waiting != nil {
 		return s
 	}

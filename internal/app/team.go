@@ -117,7 +117,7 @@ func (a *App) TeamRules(ctx context.Context, name string, edit func(*team.Rules)
 	return d.Rules()
 }
 
-// Routes lists where projects go. The App must be open.
+// Routes lists where projects go.
 func (a *App) Routes(ctx context.Context) []diary.Route { return a.shelf.Rules.Routes(ctx) }
 
 // ShareRequest asks for a project to go to a diary.

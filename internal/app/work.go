@@ -23,7 +23,7 @@ func (a *App) Work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	capture.TakeBaseline(ctx, paths, a.Getenv(capture.BaselineVariable))
+	capture.TakeBaseline(ctx, paths, a.Getenv(capture.BaselineVariable)) // the work tree, as a turn begins
 	err = a.open()
 	background.Note(paths.State, "config", err)
 	if err != nil {
@@ -31,8 +31,8 @@ func (a *App) Work(ctx context.Context) error {
 	}
 	defer func() { a.changed = false }() // this worker is the one that would be started
 
-	tally, err := a.scribe().Drain(ctx, true)
-	if tally.Lingering {
+	tally, err := a.scribe().Drain(ctx, true) // patiently, for a reply that is late
+	if tally.Lingering {                      // the settings have changed, so a new worker must do the rest
 		return errors.Join(err, a.startWorker(capture.BaselineVariable+"="))
 	}
 	// No exporter may send what a killed command had yet to erase.

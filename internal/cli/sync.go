@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -151,8 +152,8 @@ func runRemote(ctx context.Context, c *commandLine) error {
 	d, err := c.app.Diary(ctx, c.diaryName())
 	url = sync.Display(d.Remote)
 	switch {
-	case err != nil:
-		return err
+	case err != nil || d.Damage != nil:
+		return cmp.Or(err, d.Damage)
 	case c.Bool("json"):
 		return c.json(map[string]string{"diary": d.Name, "remote": url})
 	case url == "":

@@ -90,7 +90,7 @@ func receipt(e *entry.Entry) string {
 
 // reflections returns those of the project, private ones included.
 func (c *call) reflections(ctx context.Context) (reflection.List, error) {
-	x, err := c.index(ctx)
+	x, err := c.app.IndexAsItStands(ctx)
 	if err != nil {
 		return nil, err
 	}

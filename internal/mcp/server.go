@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -59,7 +58,6 @@ type Server struct {
 
 	tools      map[string]tool
 	ownSession string // stands in where the host's session is unknown
-	building   sync.Mutex
 }
 
 // Serve answers a client until it closes its end.
@@ -157,31 +155,10 @@ type call struct {
 	request *sdk.CallToolRequest
 }
 
-// index returns the index as the diaries stand. To have the last turns in it, use [call.current].
-func (c *call) index(ctx context.Context) (*index.Index, error) {
-	x, err := c.app.IndexAsItStands(ctx)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		go c.server.buildIndex(context.WithoutCancel(ctx))
-		return nil, fmt.Errorf("its index is being built: %w", ctx.Err())
-	}
-	return x, err
-}
-
-// buildIndex does for a later call what takes longer than a call may. That call reports any fault.
-func (s *Server) buildIndex(ctx context.Context) {
-	if !s.building.TryLock() {
-		return
-	}
-	defer s.building.Unlock()
-	a := s.App.Fresh()
-	defer a.Close()
-	_, _ = a.IndexAsItStands(ctx)
-}
-
 // current returns the index once the turns that wait are in it, unless they take long.
 func (c *call) current(ctx context.Context) (*index.Index, error) {
 	c.app.CatchUp(ctx, 5*time.Second)
-	return c.index(ctx)
+	return c.app.IndexAsItStands(ctx)
 }
 
 // host returns the agent's session that makes this call.
