@@ -100,7 +100,9 @@ func (a *App) Connect(ctx context.Context, plan diary.Plan, remote diary.Remote)
 	switch undo := context.WithoutCancel(ctx); {
 	case err == nil:
 		made, err := describeSetUp(d, fresh)
-		return made, a.describeSync(d, result, true), err
+		synced := Synced{Diary: d.Name, OK: true, Result: result}
+		synced.addTeamNews(d)
+		return made, synced, err
 	case result.Touched:
 		err = fmt.Errorf("%w; `git diary sync` goes on from here", err)
 	case fresh:

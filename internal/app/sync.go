@@ -48,6 +48,9 @@ func (a *App) Sync(ctx context.Context, r SyncRequest) (synced []Synced, copies 
 		return nil, nil, err
 	}
 	synced, err = a.syncEach(ctx, diaries, diary.SyncOptions{DryRun: r.DryRun, Repair: r.Repair})
+	for i, d := range diaries {
+		synced[i].addTeamNews(d)
+	}
 	if r.DryRun {
 		return synced, nil, err
 	}
@@ -88,7 +91,8 @@ func (a *App) syncEach(ctx context.Context, diaries []*diary.Diary, options diar
 		if !options.DryRun && (len(result.Received) > 0 || result.Joined) {
 			a.changed = true
 		}
-		synced = append(synced, a.describeSync(d, result, failure == nil))
+		a.notesOf(d, result) // for status, if nobody is watching
+		synced = append(synced, Synced{Diary: d.Name, OK: failure == nil, Result: result})
 		err = errors.Join(err, inDiary(d, failure))
 	}
 	return synced, err
@@ -129,15 +133,14 @@ func (a *App) syncIfDue(ctx context.Context) error {
 	return errors.Join(err, failure, handOn(ctx, diaries, synced))
 }
 
-func (a *App) describeSync(d *diary.Diary, result sync.Result, ok bool) Synced {
-	s := Synced{Diary: d.Name, OK: ok, Result: result}
-	a.notesOf(d, result) // for status, if nobody is watching
-	if result.Waiting != nil {
-		return s
+// addTeamNews is for a user who is watching: a worker has no use for it.
+func (s *Synced) addTeamNews(d *diary.Diary) {
+	if s.Waiting != nil {
+		return
 	}
 	s.YetToScrub = yetToScrub(d)
-	if !ok {
-		return s
+	if !s.OK {
+		return
 	}
 	info, _ := d.Info() // a courtesy, after a sync that has just read all three
 	roster, _ := d.Roster()
@@ -148,7 +151,6 @@ func (a *App) describeSync(d *diary.Diary, result sync.Result, ok bool) Synced {
 		isAdmin := me != nil && me.Role == team.RoleAdmin
 		return r.Member.ID != info.Member && !isAdmin
 	})
-	return s
 }
 
 // notesOf returns what a sync has to tell, and keeps it if nobody is watching.
