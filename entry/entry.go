@@ -68,6 +68,10 @@ type Entry struct {
 	Commits  []Commit  `json:"commits,omitempty"`
 	Tasks    []Task    `json:"tasks,omitempty"`
 	Tokens   []Tokens  `json:"tokens,omitempty"`
+	Usage    []Usage   `json:"usage,omitempty"`
+
+	// Steps is the turn itself, in order. The other fields sum it up.
+	Steps []Step `json:"steps,omitempty"`
 
 	// Masked counts the places where a privacy rule replaced text.
 	Masked int `json:"masked,omitempty"`
@@ -212,6 +216,8 @@ func (e *Entry) Clone() *Entry {
 	c.Errors = slices.Clone(e.Errors)
 	c.Commits = slices.Clone(e.Commits)
 	c.Tokens = slices.Clone(e.Tokens)
+	c.Usage = slices.Clone(e.Usage)
+	c.Steps = cloneSteps(e.Steps)
 	c.Fields = cloneObject(e.Fields)
 	c.Files = slices.Clone(e.Files)
 	for i, file := range e.Files {

@@ -23,6 +23,8 @@ func Parse(data []byte) (*Entry, error) {
 	if err := p.document(); err != nil {
 		return nil, fmt.Errorf("not a valid entry: line %d: %w", max(p.line, 1), err)
 	}
+	takeUsage(p.entry)
+	takeSteps(p.entry)
 	return p.entry, nil
 }
 

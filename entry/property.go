@@ -164,6 +164,7 @@ func renderProperties(e *Entry) (*properties, error) {
 		addRows(p, "files", e.Files, fileProperties),
 		addRows(p, "commits", e.Commits, commitProperties),
 		addRows(p, "tasks", e.Tasks, taskProperties),
+		p.addUsage(e.Usage),
 	)
 }
 

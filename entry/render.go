@@ -45,6 +45,9 @@ func Render(e *Entry) ([]byte, error) {
 	b = appendSection(b, "\n## Prompt\n", e.Prompts, appendProse)
 	b = appendSection(b, "\n## Reply\n", e.Replies, appendProse)
 	b = appendLists(b, e, func(name string) string { return "## " + name })
+	if b, err = appendSteps(b, e); err != nil {
+		return nil, fmt.Errorf("cannot write entry %q: %w", e.ID, err)
+	}
 	if len(properties.details) > 0 {
 		b = append(b, "\n"+detailsStart+"\n\n"+detailsFence+"\n"...)
 		b = append(append(b, properties.details...), "```\n\n"+detailsEnd+"\n"...)

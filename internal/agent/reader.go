@@ -36,6 +36,16 @@ type Reader interface {
 	Read(path string, cursor Cursor, emit func(*Turn) error) (Progress, error)
 }
 
+// Known reports whether a diary holds, or an order is about, the turn with an id that began at a time.
+type Known func(id string, began time.Time) bool
+
+// Regrouper is a reader that takes as a part of a turn what diaries may hold as a turn of its own.
+type Regrouper interface {
+	// KeepingApart returns a reader for which each such part that is known stays a turn. Else it would be
+	// counted twice, or come back after a purge.
+	KeepingApart(Known) Reader
+}
+
 // Cursor is a reader's own note of where it stopped. It holds offsets, counts
 // and hashes, never text or paths: it is stored in the clear.
 type Cursor = json.RawMessage

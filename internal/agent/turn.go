@@ -7,7 +7,7 @@ import (
 )
 
 // Turn is what a transcript says about one request to an agent: unmasked,
-// uncut, valid UTF-8, and with absolute paths.
+// valid UTF-8, and with absolute paths.
 type Turn struct {
 	Agent   string
 	Key     string // the turn's own identifier, the same in every copy of it
@@ -23,6 +23,8 @@ type Turn struct {
 	Offset int64
 	// Done is set if the turn looks finished: answered, interrupted or failed.
 	Done bool
+	// SplitOff is set if diaries may hold this turn as a part of the one before it.
+	SplitOff bool
 
 	Prompts  []string
 	Replies  []string
@@ -31,6 +33,10 @@ type Turn struct {
 	Commands []Command
 	Tasks    []entry.Task
 	Tokens   []entry.Tokens // one for each model
+	Usage    []entry.Usage
+
+	// Steps have long texts cut already, but with room to spare, so that masks still know what a cut would halve.
+	Steps []entry.Step
 }
 
 // Edit is one successful use of an editing tool.
@@ -39,6 +45,10 @@ type Edit struct {
 	Change  entry.Change
 	Added   []string // the lines themselves, to be hashed
 	Removed int
+
+	Diff string // the hunks of a unified diff
+	Flaw entry.Flaw
+	From string // where the file was, if this creation ends a move; the edit before it is the deletion
 }
 
 // Command is a shell command that the agent ran.
@@ -46,6 +56,8 @@ type Command struct {
 	Text       string
 	Dir        string
 	Exit       *int
+	Output     string
+	Flaw       entry.Flaw // of the output
 	Start, End time.Time
 	Commits    []entry.Commit // those that git announced in the command's output
 }

@@ -183,14 +183,14 @@ func spend(d *transcript.Draft, id string, message jsonl.Value) {
 	}
 }
 
-func tokensOf(model, usage jsonl.Value) entry.Tokens {
-	return entry.Tokens{
+func tokensOf(model, usage jsonl.Value) entry.Usage {
+	return entry.Usage{Tokens: entry.Tokens{
 		Model:      model.Text(),
 		Input:      usage.Get("input_tokens").Int(),
 		CacheRead:  usage.Get("cache_read_input_tokens").Int(),
 		CacheWrite: usage.Get("cache_creation_input_tokens").Int(),
 		Output:     usage.Get("output_tokens").Int(),
-	}
+	}}
 }
 
 // isTyped reports whether a message in the user's name may be the user's own.

@@ -261,11 +261,11 @@ func totalOf(usage jsonl.Value) int64 {
 func (p *parser) spend(payload, usage jsonl.Value) {
 	read, written := usage.Get("cached_input_tokens").Int(), usage.Get("cache_write_input_tokens").Int()
 	response := cmp.Or(payload.Get("response_id").Text(), fmt.Sprintf("%s@%d", p.header.thread, p.Line.End))
-	p.turn(payload).Spend(response, entry.Tokens{
+	p.turn(payload).Spend(response, entry.Usage{Tokens: entry.Tokens{
 		Model:      cmp.Or(payload.Get("model").Text(), p.model),
 		Input:      usage.Get("input_tokens").Int() - read - written,
 		CacheRead:  read,
 		CacheWrite: written,
 		Output:     usage.Get("output_tokens").Int(),
-	})
+	}})
 }

@@ -130,18 +130,18 @@ func (p *parser) response(id string, at time.Time, message jsonl.Value) {
 		p.begin(id, at)
 	}
 	d := p.Turn()
-	known := d.Responded(id)
+	known := d.Spent(id) != nil
 	if p.Repeats(id, at) && !known {
 		return
 	}
 	d.Touch(at)
 	tokens := message.Get("tokens")
-	d.Spend(id, entry.Tokens{
+	d.Spend(id, entry.Usage{Tokens: entry.Tokens{
 		Model:     message.Get("model").Text(),
 		Input:     tokens.Get("input").Int() - tokens.Get("cached").Int() + tokens.Get("tool").Int(),
 		CacheRead: tokens.Get("cached").Int(),
 		Output:    tokens.Get("output").Int() + tokens.Get("thoughts").Int(),
-	})
+	}})
 	text := strings.Join(transcript.Parts(message.Get("content")), "")
 	d.Reply(id, text)
 

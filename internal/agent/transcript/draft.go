@@ -23,6 +23,8 @@ type Draft struct {
 	Skip bool
 	// Unannounced marks a run that leaves no trace in the session's transcript.
 	Unannounced bool
+	// Caller is the id of the call that began a run, if its transcript says.
+	Caller string
 	// Awaited counts the subagents that were called and have not answered.
 	Awaited int
 
@@ -30,7 +32,10 @@ type Draft struct {
 	times     []time.Time
 	calls     map[string]*Call
 	order     []*Call
-	responses map[string]*entry.Tokens
+	story     []moment  // its own, in order
+	latest    time.Time // of the line being read
+	held      int       // bytes of output and diffs
+	responses map[string]*entry.Usage
 	replies   map[string]int
 	list      []entry.Task // the list of tasks as last written
 	listed    time.Time
@@ -45,7 +50,11 @@ type Call struct {
 	Settled  bool  // its outcome has been read
 
 	Command *agent.Command
-	Edits   []agent.Edit
+	Edits   []agent.Edit // set by [Draft.Edited]
+	// Step is what the call was, if it ran no command and made no edit. Without a type it leaves no step.
+	Step entry.Step
+
+	run *Draft // the subagent's work, if it called one
 }
 
 // Call returns the call with an id, and whether this is its first mention.
@@ -54,7 +63,7 @@ func (d *Draft) Call(id string, at time.Time) (call *Call, first bool) {
 		return known, false
 	}
 	call = &Call{ID: id, Time: at}
-	d.order = append(d.order, call)
+	d.order, d.story = append(d.order, call), append(d.story, moment{call: call})
 	if id != "" {
 		put(&d.calls, id, call)
 	}
@@ -78,11 +87,16 @@ func (d *Draft) Touch(at time.Time) {
 	if at.After(d.End) {
 		d.End = at
 	}
-	d.times = append(d.times, at)
+	d.times, d.latest = append(d.times, at), at
 }
 
 // Prompt adds what the user asked.
 func (d *Draft) Prompt(text string) {
+	d.addPrompt(text)
+	d.tell(entry.Step{Type: entry.StepPrompt, Text: text}, 0)
+}
+
+func (d *Draft) addPrompt(text string) {
 	if len(d.Prompts) == 0 {
 		d.Offset = d.reach
 	}
@@ -103,6 +117,7 @@ func (d *Draft) Reply(id, text string) {
 		put(&d.replies, id, len(d.Replies))
 	}
 	d.Replies = append(d.Replies, text)
+	d.tell(entry.Step{Type: entry.StepReply}, len(d.Replies))
 }
 
 // Fail adds the gist of an error message, once.
@@ -112,26 +127,10 @@ func (d *Draft) Fail(message string) {
 	}
 }
 
-// Spend notes the tokens of a response. One that is reported again counts at its largest.
-func (d *Draft) Spend(response string, tokens entry.Tokens) {
-	known := d.responses[response]
-	if known == nil {
-		known = &entry.Tokens{}
-		put(&d.responses, response, known)
-	}
-	known.Model = cmp.Or(known.Model, tokens.Model)
-	known.Input = max(known.Input, tokens.Input)
-	known.CacheRead = max(known.CacheRead, tokens.CacheRead)
-	known.CacheWrite = max(known.CacheWrite, tokens.CacheWrite)
-	known.Output = max(known.Output, tokens.Output)
-}
-
-// Responded reports whether a response is one of this turn's.
-func (d *Draft) Responded(response string) bool { return d.responses[response] != nil }
-
 // absorb adds a subagent's work. What it was told and what it answered are
 // not the user's conversation, and a list of its own is not the session's.
 func (d *Draft) absorb(run *Draft) {
+	d.place(run)
 	for _, at := range run.times {
 		d.Touch(at)
 	}
@@ -140,8 +139,8 @@ func (d *Draft) absorb(run *Draft) {
 			d.order = append(d.order, call)
 		}
 	}
-	for response, tokens := range run.responses {
-		d.Spend(response, *tokens)
+	for response, usage := range run.responses {
+		d.Spend(response, *usage)
 	}
 	for _, message := range run.Errors {
 		d.Fail(message)
@@ -167,23 +166,9 @@ func (d *Draft) finish() *agent.Turn {
 	if d.Skip || len(turn.Prompts)+len(turn.Replies)+len(turn.Edits)+len(turn.Commands) == 0 {
 		return nil
 	}
-	turn.Tokens, turn.Idle = d.tokensByModel(), d.waits()
+	turn.Usage, turn.Idle, turn.Steps = d.usage(), d.waits(), d.steps(0)
+	turn.Tokens = byModel(turn.Usage)
 	return &turn
-}
-
-func (d *Draft) tokensByModel() []entry.Tokens {
-	var models []entry.Tokens
-	for _, tokens := range d.responses {
-		i, found := slices.BinarySearchFunc(models, tokens.Model, func(t entry.Tokens, model string) int {
-			return cmp.Compare(t.Model, model)
-		})
-		if found {
-			models[i].Add(*tokens)
-		} else if tokens.Total() > 0 {
-			models = slices.Insert(models, i, *tokens)
-		}
-	}
-	return models
 }
 
 func (d *Draft) waits() []entry.Span {

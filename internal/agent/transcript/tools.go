@@ -20,6 +20,7 @@ var announcement = sync.OnceValue(func() *regexp.Regexp {
 // Conclude notes how a command ended: its status if known, its error, and its commits.
 func (d *Draft) Conclude(command *agent.Command, exit *int, output string) {
 	command.Exit = exit
+	command.Output, command.Flaw = d.Output(output)
 	if exit != nil && *exit != 0 {
 		d.Fail(fmt.Sprintf("Exit code %d\n%s", *exit, complaint(output)))
 	}

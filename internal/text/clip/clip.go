@@ -4,6 +4,7 @@
 package clip
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -77,4 +78,41 @@ func Columns(text string, limit int) string {
 // OneLine turns each run of spacing and control characters into one space.
 func OneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+}
+
+// gap stands where [Ends] has cut.
+const gap = "\n[… %d bytes cut …]\n"
+
+// Ends keeps the start and the end of a text of more than limit bytes, in whole lines where it can, around
+// a notice. The notice counts what an earlier one did, if that is cut out too.
+func Ends(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	room := max(0, limit-len(gap)-16) / 2
+	start, from := strings.TrimSuffix(Start(text, room), "\n"), len(text)-room
+	for from < len(text) && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	if line := strings.IndexByte(text[from-1:], '\n'); line >= 0 && line < room/2 {
+		from += line
+	}
+	middle := text[len(start):from]
+	size := len(middle)
+	if at := strings.Index(middle, gap[:strings.IndexByte(gap, '%')]); at >= 0 {
+		var earlier int
+		if _, err := fmt.Sscanf(Bytes(middle[at:], 64), gap, &earlier); err == nil {
+			size += earlier - len(fmt.Sprintf(gap, earlier))
+		}
+	}
+	return start + fmt.Sprintf(gap, size) + text[from:]
+}
+
+// Start is [Bytes] in whole lines, unless that would lose more than half.
+func Start(text string, limit int) string {
+	kept := Bytes(text, limit)
+	if end := strings.LastIndexByte(kept, '\n') + 1; len(kept) < len(text) && end > limit/2 {
+		return kept[:end]
+	}
+	return kept
 }

@@ -1,0 +1,266 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/jsonl"
+	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// The limits that bound a turn's steps while it is read. The store cuts again, after masking.
+const (
+	maxOutput = 32 << 10 // one output or input: twice what is stored
+	maxDiff   = 288 << 10
+	// maxHeld is the outputs and diffs of one draft. Past it, each new one gets maxSqueezed.
+	maxHeld     = 16 << 20
+	maxSqueezed = 2 << 10
+	maxDepth    = 8
+)
+
+// moment is what makes one or more steps: a text, a call or a subagent's run.
+type moment struct {
+	step  entry.Step
+	reply int // the number in Replies of the step's text, which may still change
+	call  *Call
+	run   *Draft
+}
+
+func (d *Draft) tell(step entry.Step, reply int) {
+	step.Time = d.latest
+	d.story = append(d.story, moment{step: step, reply: reply})
+}
+
+// Plan adds a plan that the agent laid out. It counts as a reply too, so that it is kept without steps.
+func (d *Draft) Plan(text string) {
+	text = strings.TrimSpace(text)
+	if text == "" || slices.Contains(d.Replies, text) || slices.ContainsFunc(d.Prompts, func(p string) bool { return strings.Contains(p, text) }) {
+		return
+	}
+	d.Replies = append(d.Replies, text)
+	d.tell(entry.Step{Type: entry.StepPlan}, len(d.Replies))
+}
+
+// Answer adds a question that the agent asked. What the user typed or chose, if anything, is a prompt.
+func (d *Draft) Answer(question, answer string) {
+	answer = strings.TrimSpace(answer)
+	if answer != "" {
+		d.addPrompt(answer)
+	}
+	d.tell(entry.Step{Type: entry.StepQuestion, Text: strings.TrimSpace(question), Answer: answer}, 0)
+}
+
+// Output returns what a step may keep of a tool's output or input: text as a
+// terminal would have shown it, with its middle cut if it is long.
+func (d *Draft) Output(text string) (string, entry.Flaw) {
+	if isBinary(text) {
+		return fmt.Sprintf("[cut: %d bytes that are not text]", len(text)), entry.Cut
+	}
+	kept := clip.Ends(text, d.room(len(text), maxOutput))
+	var flaw entry.Flaw
+	if len(kept) < len(text) {
+		flaw = entry.Cut
+	}
+	return strings.Clone(strings.TrimRight(strings.TrimLeft(asShown(kept), "\n"), " \t\n")), flaw
+}
+
+// room returns how long a text may be, and counts it as held.
+func (d *Draft) room(size, limit int) int {
+	if d.held > maxHeld {
+		limit = maxSqueezed
+	}
+	d.held += min(size, limit)
+	return limit
+}
+
+// Tool makes a call's step that of a tool, with its input.
+func (d *Draft) Tool(call *Call, input jsonl.Value) {
+	call.Step = entry.Step{Type: entry.StepTool, Name: call.Name}
+	call.Step.Input, call.Step.Flaw = d.Output(string(appendArguments(nil, "", input)))
+}
+
+// appendArguments writes a line "key: value" for each value. Masks, scrubs and searches would miss text that JSON has escaped.
+func appendArguments(b []byte, key string, value jsonl.Value) []byte {
+	switch {
+	case value.IsList():
+		for _, item := range value.Items() {
+			b = appendArguments(b, key, item)
+		}
+		return b
+	case !value.Exists():
+		return b
+	case value.Raw()[0] == '{':
+		for name, member := range value.Members() {
+			b = appendArguments(b, strings.TrimPrefix(key+"."+name.Text(), "."), member)
+		}
+		return b
+	case key != "":
+		b = append(b, key+": "...)
+	}
+	if value.IsText() {
+		return append(append(b, value.Text()...), '\n')
+	}
+	return append(append(b, value.Raw()...), '\n')
+}
+
+// Returned adds to a call's step what came of it.
+func (d *Draft) Returned(call *Call, output string, failed bool) {
+	text, flaw := d.Output(output)
+	call.Step.Output, call.Step.Failed = text, failed
+	call.Step.Mark(flaw)
+}
+
+// Refused makes a command that never ran a failed step, which is not among the turn's commands.
+func (d *Draft) Refused(call *Call, why string) {
+	if call.Command != nil {
+		call.Step, call.Command = entry.Step{Type: entry.StepCommand, Command: call.Command.Text}, nil
+	}
+	d.Returned(call, why, true)
+}
+
+// Edited notes what a call did to files.
+func (d *Draft) Edited(call *Call, edits ...agent.Edit) {
+	for i := range edits {
+		edit := &edits[i]
+		if isBinary(edit.Diff) {
+			edit.Diff, edit.Flaw = "", entry.Cut
+		} else if limit := d.room(len(edit.Diff), maxDiff); len(edit.Diff) > limit {
+			edit.Diff, edit.Flaw = strings.Clone(clip.Start(edit.Diff, limit)), entry.Cut
+		}
+	}
+	call.Edits = edits
+}
+
+// isBinary looks at the start of a text, as git does. JSON has no bytes that are not UTF-8, only their replacement.
+func isBinary(text string) bool {
+	start := clip.Bytes(text, 8000)
+	odd := strings.Count(start, "\x00") + strings.Count(start, string(utf8.RuneError))
+	return odd > 8 && odd*20 > utf8.RuneCountInString(start)
+}
+
+// asShown drops colours, and what a carriage return has overwritten. Either could part a secret from its name.
+func asShown(text string) string {
+	if !strings.ContainsAny(text, "\x00\x1b\r") {
+		return text
+	}
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\r\n")
+		b.WriteString(term.Clean(line[strings.LastIndexByte(line, '\r')+1:]))
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+// steps returns the draft's story, with each run inside the call that began it.
+func (d *Draft) steps(depth int) (steps []entry.Step) {
+	for _, m := range d.story {
+		switch {
+		case m.call != nil:
+			steps = append(steps, m.call.steps(depth)...)
+		case m.run != nil:
+			steps = append(steps, agentStep(entry.Step{Type: entry.StepAgent, Time: m.run.Start}, m.run, depth)...)
+		case m.reply > 0:
+			m.step.Text = d.Replies[m.reply-1]
+			steps = append(steps, m.step)
+		default:
+			steps = append(steps, m.step)
+		}
+	}
+	return steps
+}
+
+func (c *Call) steps(depth int) (steps []entry.Step) {
+	step := c.Step
+	step.Time = c.Time
+	switch {
+	case c.run != nil:
+		return agentStep(step, c.run, depth)
+	case len(c.Edits) > 0:
+		for i, edit := range c.Edits {
+			isMove := i+1 < len(c.Edits) && c.Edits[i+1].From == edit.Path
+			if !isMove {
+				steps = append(steps, entry.Step{
+					Type: entry.StepEdit, Time: c.Time, Path: edit.Path, From: edit.From, Change: edit.Change, Diff: edit.Diff, Flaw: edit.Flaw,
+				})
+			}
+		}
+	case c.Command != nil && strings.TrimSpace(c.Command.Text) != "":
+		command := c.Command
+		return []entry.Step{{Type: entry.StepCommand, Time: c.Time, Command: command.Text, Exit: command.Exit, Output: command.Output, Flaw: command.Flaw}}
+	case step.Type != "":
+		return []entry.Step{step}
+	}
+	return steps
+}
+
+// agentStep puts a run into a step. What the subagent was told is no prompt of the user's.
+func agentStep(step entry.Step, run *Draft, depth int) []entry.Step {
+	inner := run.steps(depth + 1)
+	if len(inner) > 0 && inner[0].Type == entry.StepPrompt {
+		step.Text, inner = cmp.Or(step.Text, inner[0].Text), inner[1:]
+	}
+	for i, told := range inner {
+		if told.Type == entry.StepPrompt {
+			inner[i].Type = entry.StepAgent
+		}
+	}
+	if len(run.Replies) > 0 && !step.Failed {
+		step.Output, step.Flaw = "", "" // its last reply says it
+	}
+	if depth >= maxDepth {
+		return append([]entry.Step{step}, inner...)
+	}
+	step.Steps = inner
+	return []entry.Step{step}
+}
+
+// place gives a run to the call that asked for it, or else a moment of its own.
+func (d *Draft) place(run *Draft) {
+	if call := d.callerOf(run); call != nil {
+		call.run = run
+		return
+	}
+	at := slices.IndexFunc(d.story, func(m moment) bool { return m.time().After(run.Start) })
+	if at < 0 {
+		at = len(d.story)
+	}
+	d.story = slices.Insert(d.story, at, moment{run: run})
+}
+
+// callerOf prefers the call that the run names, then the one whose task it was given, then the latest before it.
+func (d *Draft) callerOf(run *Draft) (caller *Call) {
+	if named := d.calls[run.Caller]; named != nil && named.run == nil && named.Step.Type == entry.StepAgent {
+		return named
+	}
+	for _, call := range d.order {
+		if call.Step.Type != entry.StepAgent || call.run != nil || call.Time.After(run.Start) {
+			continue
+		}
+		task := call.Step.Text
+		if task != "" && len(run.Prompts) > 0 && strings.Contains(run.Prompts[0], task) {
+			return call
+		}
+		if !run.Unannounced && (task == "" || len(run.Prompts) == 0) {
+			caller = call
+		}
+	}
+	return caller
+}
+
+func (m moment) time() time.Time {
+	switch {
+	case m.call != nil:
+		return m.call.Time
+	case m.run != nil:
+		return m.run.Start
+	}
+	return m.step.Time
+}
