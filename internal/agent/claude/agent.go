@@ -24,6 +24,7 @@ var Agent = &agent.Agent{
 	Name: name, Title: "Claude Code", Legacy: true,
 
 	Folder: ownFolder, Dir: userDir, Instructions: "CLAUDE.md", Worktrees: ownFolder + "/worktrees",
+	Notes:    []string{"plans", "projects/*/memory", "agent-memory"},
 	Projects: knownProjects, NewReader: New, Setup: setup,
 
 	HomeVariable: homeVariable, SessionVariable: sessionVariable,

@@ -25,6 +25,7 @@ var Agent = &agent.Agent{
 	Name: name, Title: "Codex", Legacy: true,
 
 	Folder: ownFolder, Dir: userDir, Instructions: "AGENTS.md",
+	Notes:    []string{"plans", "memories"},
 	Projects: knownProjects, NewReader: New, Setup: setup,
 
 	HomeVariable: homeVariable, SessionVariable: "CODEX_THREAD_ID",

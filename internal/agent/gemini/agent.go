@@ -19,6 +19,7 @@ var Agent = &agent.Agent{
 	Name: name, Title: "Gemini CLI",
 
 	Folder: ownFolder, Dir: userDir, Instructions: "GEMINI.md",
+	Notes:     []string{"plans", "tmp/*/plans", "tmp/*/*/plans", "tmp/*/memory", "GEMINI.md"},
 	NewReader: New, Setup: setup,
 
 	HomeVariable: homeVariable, SessionVariable: "GEMINI_SESSION_ID", InsideVariable: "GEMINI_CLI",

@@ -103,6 +103,15 @@ func (ts *trails) edit(path string, edit agent.Edit) {
 // and edits interleave, so the edits are taken to have come first unless the
 // write makes sense only the other way round.
 func (s *survey) readWrite(ctx context.Context, write shell.Write) {
+	switch moved := write.Op == shell.Move; {
+	case moved && s.IsAgentNote(write.From):
+		write.Op = shell.Copy
+	case moved && s.IsAgentNote(write.Path):
+		write = shell.Write{Op: shell.Remove, Path: write.From}
+	}
+	if s.IsAgentNote(write.Path) {
+		return
+	}
 	path := s.real(write.Path)
 	s.visit(ctx, filepath.Dir(path))
 	switch write.Op {

@@ -25,6 +25,7 @@ type Project struct {
 // make a new one for each run. It is safe for concurrent use.
 type Finder struct {
 	home, realHome string
+	notes          func() []notePlaces
 
 	folders   memo[string, folder]
 	repos     memo[string, *worktree]
@@ -36,11 +37,12 @@ type Finder struct {
 
 // NewFinder returns a finder for the user whose home folder is given.
 func NewFinder(home string) *Finder {
-	if home == "" {
-		return &Finder{}
+	f := &Finder{}
+	f.notes = sync.OnceValue(f.findNotes)
+	if home != "" {
+		f.home = filepath.Clean(home)
+		f.realHome = f.folder(f.home).path
 	}
-	f := &Finder{home: filepath.Clean(home)}
-	f.realHome = f.folder(f.home).path
 	return f
 }
 

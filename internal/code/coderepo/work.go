@@ -30,6 +30,11 @@ type Work struct {
 	Files   []entry.File
 	Code    map[string][]string // the added lines, by the Path of a file
 	Commits []entry.Commit
+
+	Steps []entry.Step // the turn's, with paths written like those of Files
+	// Read holds what steps name outside the turn's own checkout, and Files does not: what was read,
+	// and edits that came to nothing. The paths are absolute. An agent's notes are not among them.
+	Read []string
 }
 
 // survey gathers the work of one turn.
@@ -82,6 +87,8 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 		s.examine(ctx, status)
 	}
 	s.listFiles(ctx, &work)
+	work.Steps = s.placeSteps(turn.Steps, &work)
+	work.Read = distinct(work.Read)
 	for _, tree := range s.trees[1:] {
 		same := func(other Project) bool { return other.CommonDir == tree.CommonDir }
 		if !same(work.Project) && !slices.ContainsFunc(work.Others, same) {
@@ -102,6 +109,13 @@ func (s *survey) visit(ctx context.Context, dir string) *worktree {
 	return s.note(tree)
 }
 
+// enter visits a folder in which a command ran.
+func (s *survey) enter(ctx context.Context, dir string) {
+	if dir == s.turn.Cwd || !s.IsAgentNote(dir) {
+		s.visit(ctx, dir)
+	}
+}
+
 // note adds a worktree to those of the turn, and returns the one value that stands for it.
 func (s *survey) note(tree *worktree) *worktree {
 	if tree == nil {
@@ -116,7 +130,7 @@ func (s *survey) note(tree *worktree) *worktree {
 
 func (s *survey) readEdits(ctx context.Context) {
 	for _, edit := range s.turn.Edits {
-		if edit.Path == "" {
+		if edit.Path == "" || s.IsAgentNote(edit.Path) {
 			continue
 		}
 		path := s.real(edit.Path)
@@ -130,12 +144,12 @@ func (s *survey) readCommands(ctx context.Context) {
 	for i, ran := range s.turn.Commands {
 		c := &s.commands[i]
 		c.Command, c.Dir = ran, cmp.Or(ran.Dir, s.turn.Cwd)
-		s.visit(ctx, c.Dir)
+		s.enter(ctx, c.Dir)
 		if len(c.Commits) == 0 && !shell.MayAct(c.Text) {
 			continue
 		}
 		for _, dir := range s.parse(c).Dirs {
-			s.visit(ctx, dir)
+			s.enter(ctx, dir)
 		}
 		for _, write := range c.script.Writes {
 			if c.succeeded() || c.wroteBeforeFailing(write) {
@@ -170,13 +184,9 @@ func (s *survey) listFiles(ctx context.Context, work *Work) {
 				continue
 			}
 		}
-		path, inside := within(s.own.Root, trail.path)
-		if !inside {
-			path = s.Shorten(trail.path)
-		}
-		file.Path = validText(path)
+		file.Path = s.written(trail.path)
 		if tree != nil && tree != s.own {
-			path, _ = within(tree.Root, trail.path)
+			path, _ := within(tree.Root, trail.path)
 			file.Origin, file.RepoPath = tree.Origin, validText(path)
 		}
 		work.Files = append(work.Files, file)

@@ -210,3 +210,13 @@ func isEmphasis(line string) bool {
 	endsWord := after == "" || strings.ContainsAny(after[:1], " .,:;")
 	return before == "" || strings.HasSuffix(before, " ") && inside == strings.TrimSpace(inside) && endsWord
 }
+
+// Leans reports whether e's prompt has no point of its own, so that the turn before it matters.
+func Leans(e *entry.Entry) bool { return len(e.Prompts) > 0 && isNod(opening(e.Prompts[0])) }
+
+// TitleAfter is the title that e's words give it, whatever title it has. Previous may be nil.
+func TitleAfter(e, _ *entry.Entry) string {
+	untitled := *e
+	untitled.Title = ""
+	return Title(&untitled)
+}
