@@ -43,6 +43,9 @@ func changeProse(e *entry.Entry, change changer) {
 		change.object(task.Metadata)
 	}
 	change.object(e.Fields)
+	for step := range entry.Walk(e.Steps) {
+		change.fields(&step.Text, &step.Answer, &step.Command, &step.Input, &step.Output, &step.Diff)
+	}
 }
 
 // changeNames visits the fields that each name one thing.
@@ -63,6 +66,12 @@ func changeNames(e *entry.Entry, change changer) {
 	}
 	for i := range e.Tokens {
 		change.fields(&e.Tokens[i].Model)
+	}
+	for i := range e.Usage {
+		change.fields(&e.Usage[i].Model, &e.Usage[i].Speed)
+	}
+	for step := range entry.Walk(e.Steps) {
+		change.fields(&step.Name, &step.Path, &step.From)
 	}
 }
 

@@ -111,20 +111,26 @@ func TestPathsInFileLists(t *testing.T) {
 }
 
 // plant puts text in every string of v but ids and hashes, so that a new field cannot be forgotten.
-func plant(v reflect.Value, text string) {
+func plant(v reflect.Value, text string, depth int) {
 	switch v.Kind() {
 	case reflect.String:
 		v.SetString(text)
 	case reflect.Slice:
+		if depth == 0 { // steps nest without end
+			return
+		}
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		plant(v.Index(0), text)
+		plant(v.Index(0), text, depth-1)
 	case reflect.Map:
 		v.Set(reflect.ValueOf(map[string]any{text: 1.0, "deep": []any{map[string]any{"a": text}}, "list": []string{text}}))
 	case reflect.Struct:
-		fixed := []string{"Entry.ID", "Entry.Kind", "Entry.Nonce", "File.Change", "File.LineHashes", "Commit.Hash", "Commit.PatchID"}
+		fixed := []string{
+			"Entry.ID", "Entry.Kind", "Entry.Nonce", "File.Change", "File.LineHashes", "Commit.Hash", "Commit.PatchID",
+			"Step.Type", "Step.Change", "Step.Flaw",
+		}
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); field.IsExported() && !slices.Contains(fixed, v.Type().Name()+"."+field.Name) {
-				plant(v.Field(i), text)
+				plant(v.Field(i), text, depth)
 			}
 		}
 	}
@@ -140,7 +146,7 @@ func TestEveryRuleAppliesToEveryField(t *testing.T) {
 		"leaked it": {Scrubbed: []Fingerprint{NewFingerprint("leaked it")}},
 	} {
 		var e entry.Entry
-		plant(reflect.ValueOf(&e).Elem(), text)
+		plant(reflect.ValueOf(&e).Elem(), text, 3)
 		r := newRedactor(t, rules)
 		assert.True(t, r.Entry(&e))
 		masked := fmt.Sprintf("%+v", e)
