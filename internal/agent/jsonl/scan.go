@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -22,6 +23,9 @@ const (
 	// CutNotice ends a string that was cut.
 	CutNotice = " [cut]"
 )
+
+// IsCut reports whether a text is a string that was cut. An escape takes up to six bytes for one.
+func IsCut(text string) bool { return len(text) >= MaxString/6 && strings.Contains(text, CutNotice) }
 
 // Line is a line that is not blank.
 type Line struct {

@@ -35,6 +35,8 @@ type Draft struct {
 	story     []moment  // its own, in order
 	latest    time.Time // of the line being read
 	held      int       // bytes of output and diffs
+	known     map[string]knownFile
+	knownSize int
 	responses map[string]*entry.Usage
 	replies   map[string]int
 	list      []entry.Task // the list of tasks as last written
@@ -48,13 +50,15 @@ type Call struct {
 	Time     time.Time
 	Line     int64 // where the call is in the transcript
 	Settled  bool  // its outcome has been read
+	Harmless bool  // it changed no file unseen, though it is a command or a tool
 
 	Command *agent.Command
 	Edits   []agent.Edit // set by [Draft.Edited]
 	// Step is what the call was, if it ran no command and made no edit. Without a type it leaves no step.
 	Step entry.Step
 
-	run *Draft // the subagent's work, if it called one
+	index int    // in the draft's order, while that is read
+	run   *Draft // the subagent's work, if it called one
 }
 
 // Call returns the call with an id, and whether this is its first mention.
@@ -62,7 +66,7 @@ func (d *Draft) Call(id string, at time.Time) (call *Call, first bool) {
 	if known := d.calls[id]; known != nil {
 		return known, false
 	}
-	call = &Call{ID: id, Time: at}
+	call = &Call{ID: id, Time: at, index: len(d.order)}
 	d.order, d.story = append(d.order, call), append(d.story, moment{call: call})
 	if id != "" {
 		put(&d.calls, id, call)
