@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"log"
@@ -47,7 +48,7 @@ func (m machine) command(program string, args ...string) *exec.Cmd {
 
 // run times a program. It then waits for the workers that it started, which inherit a pipe, so that they disturb no other.
 func (m machine) run(program string, args ...string) result {
-	const kept = 1 << 16
+	const kept = 1 << 20
 	output, messages := must(os.Create(filepath.Join(m.home, "stdout"))), must(os.Create(filepath.Join(m.home, "stderr")))
 	defer output.Close()
 	defer messages.Close()
@@ -84,6 +85,18 @@ func (m machine) expect(want string, args ...string) result {
 	return r
 }
 
+// expectSteps ends the run unless the newest entry has steps, or has none, as wanted.
+func (m machine) expectSteps(want bool) {
+	var newest struct{ ID string }
+	check(json.Unmarshal([]byte(m.diary("log", "-n", "1", "--json").output), &newest))
+	var shown struct{ Steps []json.RawMessage }
+	check(json.Unmarshal([]byte(m.diary("show", newest.ID, "--steps", "--json").output), &shown))
+	found := len(shown.Steps) > 0
+	if found != want {
+		log.Fatalf("the diary in %s has steps: %t, but its figures need: %t", m.home, found, want)
+	}
+}
+
 func (m machine) version() time.Duration { return m.diary("version").took }
 
 const versionName = "`git diary version`"
@@ -116,4 +129,4 @@ func ratio(rounds int, work, baseline timing) float64 {
 
 func over(a, b time.Duration) float64 { return float64(a) / float64(b) }
 
-func entries(size int) string { return fmt.Sprintf("%dk", size/1000) }
+func entries(size int) string { return fmt.Sprintf("%gk", float64(size)/1000) }

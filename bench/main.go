@@ -21,6 +21,8 @@ import (
 type bench struct {
 	dir, bin string
 	sizes    []int
+	turns    int
+	isWhole  bool
 	only     *regexp.Regexp
 	rows     []row
 }
@@ -33,11 +35,19 @@ type row struct {
 
 func main() {
 	sizes := flag.String("sizes", "1000,10000,100000", "the entries of the diaries")
-	only := flag.String("only", "", "run only the parts that match: hook, backfill, size, year, query, audit, sync, import, scale")
+	turns := flag.Int("turns", 2000, "the turns of the real-shaped corpus; the part steps has five times as many")
+	whole := flag.Bool("whole", false, "fill the diaries of -sizes with whole turns, not light ones")
+	folder := flag.String("corpus", "", "only write the real-shaped corpus, to this folder")
+	only := flag.String("only", "", "run only the parts that match: hook, backfill, size, steps, year, query, audit, sync, import, scale")
 	keep := flag.String("keep", "", "work in this folder, and leave it there for profiling")
 	flag.Parse()
 	log.SetFlags(0)
-	b := &bench{dir: *keep, bin: must(filepath.Abs(".")), only: regexp.MustCompile(*only)}
+	if *folder != "" {
+		truth := realCorpus(*folder, *turns)
+		log.Printf("Wrote %d turns in %d sessions, %d MB.", truth.Turns, truth.Sessions, truth.Bytes/1e6)
+		return
+	}
+	b := &bench{dir: *keep, turns: *turns, isWhole: *whole, bin: must(filepath.Abs(".")), only: regexp.MustCompile(*only)}
 	for size := range strings.SplitSeq(*sizes, ",") {
 		b.sizes = append(b.sizes, must(strconv.Atoi(size)))
 	}
@@ -50,6 +60,9 @@ func main() {
 	}
 	if b.wants("backfill") || b.wants("size") {
 		b.bigCorpus()
+	}
+	if b.wants("steps") {
+		b.steps()
 	}
 	if b.wants("year") {
 		b.singleCommits()

@@ -4,19 +4,13 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
-	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/agent/corpus"
 )
-
-const turnsInASession = 20
 
 // session plays Claude Code in a code repository.
 type session struct {
@@ -58,7 +52,7 @@ func (s *session) hook(flags ...string) timing {
 }
 
 func (b *bench) hooks() {
-	const rounds = 60
+	const rounds, target = 60, 1.3
 	m := b.machine("hooks", b.dir)
 	small, large := m.session(), m.session()
 	for range 500 {
@@ -66,55 +60,15 @@ func (b *bench) hooks() {
 	}
 	times := medians(rounds, m.version, small.hook(), large.hook(), small.hook("--wait"), large.hook("--wait"))
 	m.expect(fmt.Sprint(`"entries":`, 500+4*(rounds+1)), "stats", "--json")
-	b.add("`hook`", versionName, over(times[1], times[0]), 1.5)
-	b.add("`hook`, 50 MB transcript", versionName, over(times[2], times[0]), 1.5)
+	m.expectSteps(true)
+	b.add("`hook`", versionName, over(times[1], times[0]), target)
+	b.add("`hook`, 50 MB transcript", versionName, over(times[2], times[0]), target)
 	for _, name := range []string{"heartbeat", "rest", "compaction", "end"} {
 		m.diary("config", "checkin."+name, "true")
 	}
-	b.add("`hook`, check-ins on", versionName, ratio(rounds, small.hook(), m.version), 1.5)
+	b.add("`hook`, check-ins on", versionName, ratio(rounds, small.hook(), m.version), target)
 	b.add("`hook --wait`", versionName, over(times[3], times[0]), 5)
 	b.add("`hook --wait`, 50 MB transcript", versionName, over(times[4], times[0]), 5)
-}
-
-func (b *bench) bigCorpus() {
-	dir := filepath.Join(b.dir, "big-corpus")
-	truth := must(corpus.Write(dir, corpus.Options{Sessions: 500, Turns: turnsInASession, Seed: 1}))
-	name := fmt.Sprintf("`backfill`, %d MB", truth.Bytes/1e6)
-	var m machine
-	var memory float64
-	backfill := func(flags ...string) timing {
-		return func() time.Duration {
-			m = b.machine("big", dir, flags...)
-			r := m.expect(fmt.Sprint("Recorded ", truth.Turns), "backfill")
-			memory = max(memory, r.memory)
-			return r.took
-		}
-	}
-	files := must(filepath.Glob(filepath.Join(dir, "projects", "*", "*")))
-	timings := []timing{backfill("--encrypt"), backfill(), func() time.Duration { return m.run("wc", append([]string{"-l"}, files...)...).took }}
-	if ccusage, err := exec.LookPath("ccusage"); err == nil {
-		timings = append(timings, func() time.Duration { return m.run(ccusage, "daily", "--offline", "--json").took })
-	} else {
-		log.Print("ccusage is not on PATH, so its row is left out")
-	}
-	times := medians(5, timings...)
-	b.add(name, "`wc -l`", over(times[1], times[2]), 60)
-	if len(times) > 3 {
-		b.add(name, "`ccusage daily --offline`", over(times[1], times[3]), 3)
-	}
-	b.addRow(row{work: name, against: "peak memory", figure: memory, target: 300, unit: " MB"})
-	b.add(name+", encrypted", "plain", over(times[0], times[1]), 1.3)
-	b.add("`backfill`, nothing new", versionName, ratio(20, func() time.Duration { return m.expect("Nothing new", "backfill").took }, m.version), 10)
-
-	m.diary("gc")
-	var size int64
-	check(filepath.Walk(m.diary("path").output, func(_ string, file fs.FileInfo, err error) error {
-		if err == nil && !file.IsDir() {
-			size += file.Size()
-		}
-		return err
-	}))
-	b.addRow(row{work: "Stored size after `gc`", against: "for each entry", figure: float64(size) / 1000 / float64(truth.Turns), target: 3, unit: " KB"})
 }
 
 // singleCommits compares a diary that grew a turn at a time, and packed itself, with one that was backfilled.
@@ -128,6 +82,7 @@ func (b *bench) singleCommits() {
 		}
 	}
 	filled.expect(fmt.Sprint("Recorded ", days*turnsADay), "backfill", "--transcripts", grown.home)
+	grown.expectSteps(true)
 	const name, against = "A year of single commits, ", "the same, backfilled"
 	b.add(name+"`hook --wait`", against, ratio(40, grown.session().hook("--wait"), filled.session().hook("--wait")), 0)
 	for _, args := range [][]string{{"audit", "--verify"}, {"reindex"}} {

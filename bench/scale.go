@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (b *bench) atScale() {
 func (b *bench) newScene(size int) *scene {
 	dir := filepath.Join(b.dir, fmt.Sprint("corpus-", size))
 	s := &scene{bench: b, size: size, took: map[string]time.Duration{}}
-	s.truth = must(corpus.Write(dir, corpus.Options{Sessions: size / turnsInASession, Turns: turnsInASession, Seed: 2, Lean: true}))
+	s.truth = must(corpus.Write(dir, corpus.Options{Total: size, Seed: 2, Lean: true, Light: !b.isWhole}))
 	recorded := fmt.Sprint("Recorded ", size)
 	s.encrypted = b.machine(fmt.Sprint("encrypted-", size), dir, "--encrypt")
 	s.encrypted.expect(recorded, "backfill")
@@ -63,8 +64,21 @@ func (b *bench) newScene(size int) *scene {
 		s.plain = b.machine(fmt.Sprint("plain-", size), dir)
 		return s.plain.expect(recorded, "backfill").took
 	})
+	s.plain.expectSteps(true)
+	s.encrypted.expectSteps(true)
 	return s
 }
+
+// turn returns the first from a position on that suits.
+func turn(truth corpus.Truth, from int, suits func(corpus.Marker) bool) corpus.Marker {
+	i := slices.IndexFunc(truth.Markers[from:], suits)
+	if i < 0 {
+		log.Fatalf("a corpus of %d turns is too small", truth.Turns)
+	}
+	return truth.Markers[from+i]
+}
+
+func hasWord(m corpus.Marker) bool { return m.Word != "" }
 
 // time keeps the best of three, since a command of this length meets every disturbance.
 func (s *scene) time(name string, work timing) time.Duration {
@@ -79,18 +93,16 @@ func (s *scene) timeDiary(args ...string) time.Duration {
 func (s *scene) queries() {
 	s.add("`reindex`, "+entries(s.size), "its `backfill`", over(s.timeDiary("reindex"), s.took["backfill"]), 1)
 	target := map[int]float64{10_000: 2.5, 100_000: 8}[s.size]
-	marker := s.truth.Markers[slices.IndexFunc(s.truth.Markers, func(m corpus.Marker) bool { return m.Files != nil })]
-	for _, q := range []struct{ name, want, line string }{
-		{"`search` for a rare word", marker.ID[:8], "search " + marker.Word},
+	asked := turn(s.truth, 0, hasWord)
+	edited := turn(s.truth, 0, func(m corpus.Marker) bool { return m.Files != nil && path.Base(m.Folder) == m.Project })
+	for _, q := range append([]query{
+		{"`search` for a rare word", asked.ID[:8], "search " + asked.Word},
 		{"`search` for a common word", "the", "search the"},
-		{"`trace`", marker.Project, "trace " + marker.Files[0]},
+		{"`trace`", edited.Project, "trace " + edited.Files[0]},
 		{"`report` of a month", "July 2025", "report --month 2025-07"},
 		{"`stats`", fmt.Sprint(s.size), "stats"},
-	} {
-		of := func(m machine) timing {
-			return func() time.Duration { return m.expect(q.want, strings.Fields(q.line)...).took }
-		}
-		times := medians(25, s.plain.version, of(s.plain), of(s.encrypted))
+	}, stepQueries(s.truth)...) {
+		times := medians(25, s.plain.version, q.on(s.plain), q.on(s.encrypted))
 		s.took[q.name] = times[1]
 		if target > 0 {
 			s.add(q.name+", "+entries(s.size), versionName, over(times[1], times[0]), target)
@@ -153,7 +165,7 @@ func (s *scene) imports() {
 	dir, days := filepath.Join(s.dir, fmt.Sprint("days-", s.size)), map[string][]byte{}
 	for _, marker := range s.truth.Markers {
 		text := fmt.Appendf(days[marker.Time.Format(time.DateOnly)], "### ⏰ %s | 📁 `%s`\n\n**📋 Task Requests:**\n  1. Fix the handler of %s when a request times out\n\n**✏️ Files Modified:**\n",
-			marker.Time.Format(time.TimeOnly), marker.Project, marker.Word)
+			marker.Time.Format(time.TimeOnly), marker.Project, marker.ID[:8])
 		for _, file := range marker.Files {
 			text = fmt.Appendf(text, "  - `%s`\n", file)
 		}
@@ -224,7 +236,7 @@ func (s *scene) giveOrders() {
 	}
 	m.diary(append([]string{"delete", "--yes"}, ids[count/10:]...)...)
 	m.diary(append([]string{"delete", "--yes", "--purge"}, ids[:count/10]...)...)
-	m.stdin = s.truth.Markers[s.size/2].Word
+	m.stdin = turn(s.truth, s.size/2, hasWord).Word
 	m.expect("1 entry", "scrub", "--yes")
 }
 

@@ -104,9 +104,12 @@ func trustPlaces(t testing.TB, m sandbox.Machine, texts ...string) (places []str
 
 // trustWords returns all that a corpus must not give away: markers, projects, paths and branches.
 func trustWords(truth corpus.Truth) []string {
-	words := []string{"/home/dev", "feat/login", "fix/timeout", "chore/deps"}
+	words := []string{"/home/dev"}
 	for _, turn := range truth.Markers {
 		words = append(append(words, turn.Word, turn.Project), turn.Files...)
+		if turn.Branch != "main" {
+			words = append(words, turn.Branch)
+		}
 	}
 	return words
 }

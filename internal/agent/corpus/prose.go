@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 )
 
@@ -16,70 +17,123 @@ const (
 	base32  = capital + "234567"
 )
 
-// prose draws words, code and identifiers.
+// prose draws numbers, and text about a scene.
 type prose struct {
 	*rand.Rand
-	vocabulary, code, paths []string
+	*scene
+	said map[*rule][]string // in this session, by the rules that recur
 }
 
-func newProse(random *rand.Rand) *prose {
-	p := &prose{Rand: random, vocabulary: strings.Fields(`the to and fix add test in for a error with update handler when
-		config refactor user remove cache request retry login timeout parser build query index deploy schema migration docs café 테스트`)}
-	for known := map[string]bool{}; len(p.vocabulary) < 7000; {
-		var word string
-		for range 2 + p.IntN(3) {
-			word += p.chars("bdfgklmnprstv", 1) + p.chars("aeiou", 1)
-		}
-		if !known[word] {
-			known[word] = true
-			p.vocabulary = append(p.vocabulary, word)
-		}
-	}
-	shapes := []string{"\t%s := %s(%s, ctx)", "\treturn fmt.Errorf(\"%s %s: %%w\", %s)", "// %s %s %s", "func %s(%s %s) {"}
-	for range 20000 {
-		p.code = append(p.code, fmt.Sprintf(p.pick(shapes), p.word(), p.word(), p.word()))
-	}
-	for _, folder := range p.vocabulary[40:60] {
-		for _, file := range p.vocabulary[60:70] {
-			p.paths = append(p.paths, "internal/"+folder+"/"+file+".go")
-		}
-	}
-	return p
+// scene is what the work at hand is about.
+type scene struct {
+	rules  grammar
+	nouns  []string          // which come up again and again
+	values map[string]string // the names in the phrases that stand for one thing at a time, such as "file"
 }
 
-func (p *prose) pick(choices []string) string { return choices[p.IntN(len(choices))] }
+// say draws a text by a rule of the phrases.
+func (p prose) say(name string) string { return string(p.appendName(nil, name)) }
+
+func (p prose) appendName(text []byte, name string) []byte {
+	if rule := p.rules[name]; rule != nil {
+		return p.appendRule(text, rule)
+	}
+	switch name {
+	case "noun":
+		if p.chance(0.6) {
+			return append(text, p.nouns[p.rank(len(p.nouns))]...)
+		}
+		return p.appendName(text, "anynoun")
+	case "digit":
+		return strconv.AppendInt(text, 2+p.Int64N(8), 10)
+	case "number":
+		return strconv.AppendInt(text, 10+p.Int64N(490), 10)
+	case "hash":
+		return append(text, p.chars(hex, 7)...)
+	case "clock":
+		return fmt.Appendf(text, "%s:%02d", p.values["minute"], p.IntN(60))
+	}
+	value, known := p.values[name]
+	if !known {
+		panic("the phrases have no " + name)
+	}
+	return append(text, value...)
+}
+
+func (p prose) appendRule(text []byte, r *rule) []byte {
+	if !r.recurs {
+		return p.appendPattern(text, r)
+	}
+	said := p.said[r]
+	if p.chance(float64(len(said)) / float64(len(said)+4)) {
+		return append(text, said[p.rank(len(said))]...)
+	}
+	start := len(text)
+	text = p.appendPattern(text, r)
+	p.said[r] = append(said, string(text[start:]))
+	return text
+}
+
+func (p prose) appendPattern(text []byte, r *rule) []byte {
+	draw := p.IntN
+	if r.ranked {
+		draw = p.rank
+	}
+	for _, part := range r.patterns[draw(len(r.patterns))] {
+		start := len(text)
+		switch {
+		case part.choice != nil:
+			text = p.appendRule(text, part.choice)
+		case part.times > 0:
+			for range p.round(part.times * p.spread(0.7)) {
+				text = p.appendName(text, part.name)
+			}
+		case part.name != "":
+			text = p.appendName(text, part.name)
+		default:
+			text = append(text, part.text...)
+		}
+		if part.capital && 'a' <= text[start] && text[start] <= 'z' {
+			text[start] -= 'a' - 'A'
+		}
+	}
+	return text
+}
+
+func (p prose) chance(share float64) bool { return p.Float64() < share }
+
+func (p prose) pick(choices ...string) string { return choices[p.IntN(len(choices))] }
 
 // rank draws a number below n, the smaller the likelier, as with the frequency of words.
-func (p *prose) rank(n int) int {
+func (p prose) rank(n int) int {
 	return min(n, int(math.Pow(float64(n+1), p.Float64()))) - 1
 }
 
-func (p *prose) word() string { return p.vocabulary[p.rank(len(p.vocabulary))] }
+// spread draws a log-normal factor whose mean is 1.
+func (p prose) spread(sigma float64) float64 {
+	return math.Exp(sigma*min(3, p.NormFloat64()) - sigma*sigma/2)
+}
 
-func (p *prose) words(count int) []string {
-	words := make([]string, count)
-	for i := range words {
-		words[i] = p.word()
+// round goes up or down so that the mean stays.
+func (p prose) round(number float64) int { return int(number + p.Float64()) }
+
+// weighted draws one of the choices, by their weights.
+func weighted[T any](p prose, choices []T, weight func(T) float64) T {
+	var total float64
+	for _, choice := range choices {
+		total += weight(choice)
 	}
-	return words
-}
-
-func (p *prose) sentence(count int) string { return strings.Join(p.words(count), " ") }
-
-func (p *prose) lines(median int) []string {
-	lines := make([]string, p.size(median))
-	for i := range lines {
-		lines[i] = p.pick(p.code)
+	left := total * p.Float64()
+	for _, choice := range choices {
+		left -= weight(choice)
+		if left < 0 {
+			return choice
+		}
 	}
-	return lines
+	return choices[0]
 }
 
-// size draws from a log-normal distribution.
-func (p *prose) size(median int) int {
-	return max(3, min(median*12, int(float64(median)*math.Exp(0.8*p.NormFloat64()))))
-}
-
-func (p *prose) chars(alphabet string, count int) string {
+func (p prose) chars(alphabet string, count int) string {
 	text := make([]byte, count)
 	for i := range text {
 		text[i] = alphabet[p.IntN(len(alphabet))]
@@ -87,82 +141,17 @@ func (p *prose) chars(alphabet string, count int) string {
 	return string(text)
 }
 
-func (p *prose) uuid() string {
+func (p prose) uuid() string {
 	id := []byte(p.chars(hex, 36))
 	id[8], id[13], id[14], id[18], id[19], id[23] = '-', '-', '4', '-', 'a', '-'
 	return string(id)
 }
 
-// shape is a kind of planted text. In its pattern "{}" stands for the random
-// part and "~" for nothing, so that no scanner finds a real prefix in this file.
-type shape struct {
-	kind, pattern, alphabet string
-	length                  int
+func splitLines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-var secrets = []shape{
-	{"aws-key-id", "AK~IA{}", base32, 16},
-	{"aws-secret", "AWS_SEC~RET_ACCESS_KEY={}", alnum + "/+", 40},
-	{"github-classic", "gh~p_{}", alnum, 36},
-	{"github-fine", "github~_pat_{}", alnum, 82},
-	{"gitlab", "gl~pat-{}", alnum, 20},
-	{"anthropic", "sk~-ant-api03-{}AA", alnum, 93},
-	{"openai", "sk~-proj-{}", alnum, 100},
-	{"stripe", "sk~_live_{}", alnum, 24},
-	{"slack-bot", "xo~xb-1234567890-1234567890123-{}", alnum, 24},
-	{"google", "AI~za{}", alnum, 35},
-	{"slack-webhook", "https://hooks.sl~ack.com/services/T01234567/B0123456789/{}", alnum, 24},
-	{"npm", "np~m_{}", alnum, 36},
-	{"huggingface", "h~f_{}", letters, 34},
-	{"jwt", "ey~JhbGciOiJIUzI1NiJ9.ey~JzdWIiOiIxMjM0NTY3ODkwIn0.{}", alnum, 43},
-	{"private-key", "-----BEGIN RSA PRIV~ATE KEY-----\n{}\n-----END RSA PRIV~ATE KEY-----", alnum + "/+", 64},
-	{"db-url", "postgres:~//app:{}@db.example.com/app", alnum, 16},
-	{"env-password", "DB_PASS~WORD={}", alnum, 14},
-	{"bearer", "Authorization: Bea~rer {}", hex, 40},
-	{"basic-auth", "cu~rl -u ad~min:{} example.com", alnum, 16},
-	{"json-key", `"api~_key": "{}"`, hex, 32},
-	{"cli-flag", "--pass~word {}", alnum, 14},
-}
-
-var decoys = []shape{
-	{"git-sha", "commit {}", hex, 40},
-	{"sha256", "sha256:{}", hex, 64},
-	{"npm-integrity", "sha512-{}==", alnum, 86},
-	{"uuid", "id 3f2b8c1e-7a4d-4e9b-b6c2-{}", hex, 12},
-	{"tool-id", "toolu_01{}", alnum, 22},
-	{"path", "src/components/UserProfile/Avatar_{}.tsx", hex, 8},
-	{"branch", "task-{}", hex, 24},
-	{"code", "token = lexer.next_{}()", hex, 8},
-	{"env-ref", "API_KEY=$KEY_{}", base32, 8},
-	{"prose", "the bearer of_{} news", hex, 8},
-}
-
-// plant makes two secrets for each look-alike, and goes through every kind in every place.
-func (g *generator) plant(marker string) Planted {
-	if !g.options.Secrets {
-		return Planted{}
-	}
-	shapes, list := secrets, &g.truth.Secrets
-	if len(g.truth.Markers)%3 == 2 {
-		shapes, list = decoys, &g.truth.Decoys
-	}
-	shape := shapes[len(*list)%len(shapes)]
-	value := g.chars(shape.alphabet, shape.length)
-	planted := Planted{
-		Kind:   shape.kind,
-		Place:  []string{"prompt", "command", "reply"}[len(*list)/len(shapes)%3],
-		Value:  value,
-		Text:   strings.NewReplacer("~", "", "{}", value).Replace(shape.pattern),
-		Marker: marker,
-	}
-	*list = append(*list, planted)
-	return planted
-}
-
-// before returns the text with what is planted in its place in front.
-func (p Planted) before(place, text string) string {
-	if p.Place != place {
-		return text
-	}
-	return p.Text + " " + text
-}
+func joinLines(lines []string) string { return strings.Join(lines, "\n") + "\n" }

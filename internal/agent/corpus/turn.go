@@ -1,175 +1,139 @@
 package corpus
 
 import (
-	"encoding/json"
 	"fmt"
-	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 )
 
-type generator struct {
-	*prose
-	session
-	options Options
-	truth   Truth
+// intent is a kind of prompt, named after its rule in the phrases.
+type intent struct {
+	name           string
+	first, later   float64 // its weight as a session's first prompt, and as any other
+	edits, commits float64 // the shares of its turns that do so
+	effort         float64
+	follows        string // the rule for the end of the reply before, where its point lies
 }
 
-// session is the transcript being written.
-type session struct {
-	id, project, cwd, branch, path string
-
-	parent string // the last line's uuid, as JSON
-	now    time.Time
-	text   []byte
-	counts Counts
+var intents = []intent{
+	{name: "request", first: 55, later: 7, edits: 0.75, commits: 0.08, effort: 1.7},
+	{name: "question", first: 30, later: 30, edits: 0.15, effort: 0.9},
+	{name: "nudge", later: 2.5, edits: 0.05, effort: 0.5},
+	{name: "correction", later: 25, edits: 0.7, commits: 0.06, effort: 0.6},
+	{name: "tweak", later: 1.5, edits: 0.85, commits: 0.06, effort: 0.5},
+	{name: "assent", later: 13, edits: 0.65, commits: 0.12, effort: 0.9, follows: "offer"},
+	{name: "choice", later: 7, edits: 0.75, commits: 0.08, effort: 1.1, follows: "menu"},
+	{name: "ship", later: 5.5, commits: 1, effort: 0.2},
+	{name: "paste", first: 6, later: 2.4, edits: 0.6, commits: 0.08, effort: 1.2},
+	{name: "slash", first: 9, later: 2, edits: 0.2, commits: 0.1, effort: 1.3},
 }
 
-// call is a use of a tool. Its input, and the detail of its result, are JSON.
-type call struct {
-	name, input    string
-	output, detail string
-	failed         bool
+// carryOut is the intent of a session that starts with another's plan.
+var carryOut = intent{name: "plan", edits: 1, commits: 0.25, effort: 3.5}
+
+// turn is the one being written.
+type turn struct {
+	marker  Marker
+	planted Planted
+	file    *file // the one in focus
 }
 
-func quote(text string) []byte {
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return quoted
+// converse writes a session's turns. Unless it is the last, it may end in a plan for the next.
+func (g *generator) converse(turns int, isLast bool) {
+	next := weighted(g.prose, intents, func(i intent) float64 { return i.first })
+	if g.handover != nil {
+		next = carryOut
+	}
+	for left := turns - 1; left >= 0; left-- {
+		current := next
+		next = weighted(g.prose, intents, func(i intent) float64 { return i.later })
+		g.ask(current)
+		switch {
+		case left > 0:
+			g.answer(current, next.follows)
+		case !isLast && current != carryOut && g.chance(0.14):
+			g.handOver()
+		default:
+			g.answer(current, "")
+		}
+		g.truth.Markers = append(g.truth.Markers, g.marker)
+	}
 }
 
-func (g *generator) turn() {
+// uniqueWord is one that no phrase and no other turn has.
+func (g *generator) uniqueWord(prefix string) string {
+	return fmt.Sprintf("%s%08x", prefix, uint32(len(g.truth.Markers)+1)*2654435761)
+}
+
+func (g *generator) ask(i intent) {
 	g.counts.Turns++
-	g.now = g.now.Add(time.Duration(20+g.IntN(580)) * time.Second)
-	word := fmt.Sprintf("zq%08x", uint32(len(g.truth.Markers)+1)*2654435761)
-	planted := g.plant(word)
-	prompt := g.words(g.size(20))
-	prompt = slices.Insert(prompt, g.IntN(len(prompt)+1), word)
-	key := g.line("user", `{"role":"user","content":%s}`, quote(planted.before("prompt", strings.Join(prompt, " "))))
-	marker := Marker{Word: word, ID: entry.DeriveID("claude", key), Session: g.id, Project: g.project, Transcript: g.path, Time: g.now}
+	g.wait(5 * time.Minute)
+	g.values["day"], g.values["minute"] = g.now.Format(time.DateOnly), g.now.Format("15:04")
+	g.focus(g.someFile())
+	g.marker = Marker{Session: g.id, Project: g.project.name, Folder: g.folder, Branch: g.branch, Transcript: g.path, Time: g.now}
+	var tail string
+	if g.isForTests() || i.name == "paste" {
+		g.marker.Word = g.uniqueWord("zq")
+		tail = " " + g.marker.Word
+	}
+	g.planted = g.plant(g.marker.Word)
+	tail = g.planted.after("prompt", tail)
 
-	var calls []call
-	for range 1 + g.IntN(4) {
-		calls = append(calls, g.call(&marker))
+	var key string
+	switch i.name {
+	case "plan":
+		plan := g.handover.plan + tail
+		key = g.user("Implement the following plan:\n\n"+plan+"\n\nIf you need specific details from before exiting plan mode (like exact code snippets, "+
+			"error messages, or content you generated), read the full transcript at: "+g.handover.transcript, `,"planContent":`+quote(plan))
+		g.handover = nil
+	case "slash":
+		key = g.user(fmt.Sprintf("<command-message>%s</command-message>\n<command-name>/%[1]s</command-name>\n<command-args>%s</command-args>",
+			g.say("slash"), g.pick("", g.values["package"])+tail), "")
+		g.user(g.say("brief"), `,"isMeta":true`)
+	default:
+		key = g.user(g.say(i.name)+tail, "")
 	}
-	if planted.Place == "command" {
-		calls = append(calls, g.command(" "+planted.Text))
-	}
-	blocks, ids := []string{textBlock(g.sentence(8))}, make([]string, len(calls))
-	for i, c := range calls {
-		ids[i] = "toolu_01" + g.chars(alnum, 22)
-		blocks = append(blocks, fmt.Sprintf(`{"type":"tool_use","id":"%s","name":"%s","input":%s}`, ids[i], c.name, c.input))
-	}
-	g.respond(blocks...)
-	for i, c := range calls {
-		g.line("user", `{"role":"user","content":[{"tool_use_id":"%s","type":"tool_result","content":%s,"is_error":%t}]},"toolUseResult":%s`,
-			ids[i], quote(c.output), c.failed, c.detail)
-	}
-	g.respond(textBlock(planted.before("reply", g.sentence(30+g.size(25)))))
-	g.truth.Markers = append(g.truth.Markers, marker)
+	g.marker.ID = entry.DeriveID("claude", key)
 }
 
-func textBlock(text string) string {
-	return fmt.Sprintf(`{"type":"text","text":%s}`, quote(text))
-}
-
-// line writes a line with a message, and returns its uuid.
-func (g *generator) line(role, message string, args ...any) string {
-	id := g.uuid()
-	g.now = g.now.Add(time.Duration(200+g.IntN(8800)) * time.Millisecond)
-	g.text = fmt.Appendf(g.text, `{"parentUuid":%s,"isSidechain":false,"userType":"external","cwd":"%s","sessionId":"%s",`+
-		`"version":"2.0.76","gitBranch":"%s","type":"%s","message":`, g.parent, g.cwd, g.id, g.branch, role)
-	g.text = fmt.Appendf(g.text, message, args...)
-	g.text = fmt.Appendf(g.text, `,"uuid":"%s","timestamp":"%s"}`+"\n", id, g.now.Format("2006-01-02T15:04:05.000Z"))
-	g.parent = `"` + id + `"`
-	return id
-}
-
-// respond writes one response: a line for each block, all with the same id and usage.
-func (g *generator) respond(blocks ...string) {
-	tokens := entry.Tokens{Input: 1 + g.Int64N(40), CacheWrite: 100 + g.Int64N(5900), CacheRead: 10000 + g.Int64N(140000), Output: 20 + g.Int64N(1480)}
-	g.counts.Tokens.Add(tokens)
-	model := g.pick([]string{"claude-sonnet-4-5-20250929", "claude-opus-4-1-20250805", "claude-haiku-4-5-20251001"})
-	id, request := "msg_01"+g.chars(alnum, 22), "req_011"+g.chars(alnum, 21)
-	for _, block := range blocks {
-		g.line("assistant", `{"id":"%s","type":"message","role":"assistant","model":"%s","content":[%s],"stop_reason":null,"stop_sequence":null,`+
-			`"usage":{"input_tokens":%d,"cache_creation_input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":%d,"service_tier":"standard"}},"requestId":"%s"`,
-			id, model, block, tokens.Input, tokens.CacheWrite, tokens.CacheRead, tokens.Output, request)
+// answer does a turn's work, and ends its last reply by a rule, if one is named.
+func (g *generator) answer(i intent, ending string) {
+	effort := i.effort * g.spread(0.9)
+	if g.options.Light {
+		effort /= 5
 	}
-}
-
-// output draws the lines that a tool shows.
-func (g *generator) output(median int) []string {
-	if g.options.Lean {
-		return []string{g.pick(g.code)}
+	g.investigate(effort)
+	conclusion := "explanation"
+	if g.chance(i.edits) {
+		g.implement(effort)
+		conclusion = "summary"
 	}
-	return g.lines(median)
-}
-
-func (g *generator) call(marker *Marker) call {
-	file := g.paths[int(float64(len(g.paths))*math.Pow(g.Float64(), 3))]
-	path := g.cwd + "/" + file
-	chance := g.IntN(100)
+	commits := g.chance(i.commits)
+	if commits {
+		g.commit()
+	}
+	var reply string
 	switch {
-	case chance < 40:
-		return g.read(path)
-	case chance < 67:
-		return g.command("")
+	case i.name == "ship":
+		reply = g.say("committed")
+	case commits:
+		reply = g.say(conclusion) + "\n\n" + g.say("committed")
+	default:
+		reply = g.say(conclusion)
 	}
-	if !slices.Contains(marker.Files, file) {
-		marker.Files = append(marker.Files, file)
+	reply = g.planted.after("reply", reply)
+	if ending != "" {
+		reply += "\n\n" + g.say(ending)
 	}
-	if chance < 94 {
-		return g.edit(path)
-	}
-	content := quote(strings.Join(g.lines(12), "\n"))
-	return call{
-		name: "Write", input: fmt.Sprintf(`{"file_path":"%s","content":%s}`, path, content),
-		output: "File created successfully at: " + path,
-		detail: fmt.Sprintf(`{"type":"create","filePath":"%s","content":%s,"structuredPatch":[]}`, path, content),
-	}
+	g.respond(reply)
 }
 
-func (g *generator) read(path string) call {
-	lines := g.output(225)
-	var shown []byte
-	for i, line := range lines {
-		shown = fmt.Appendf(shown, "%6d→%s\n", i+1, line)
-	}
-	return call{
-		name: "Read", input: fmt.Sprintf(`{"file_path":"%s"}`, path), output: string(shown),
-		detail: fmt.Sprintf(`{"type":"text","file":{"filePath":"%s","content":%s,"numLines":%d,"startLine":1,"totalLines":%[3]d}}`,
-			path, quote(strings.Join(lines, "\n")), len(lines)),
-	}
-}
-
-func (g *generator) edit(path string) call {
-	lines, added := g.output(225), g.pick(g.code)
-	return call{
-		name: "Edit", input: fmt.Sprintf(`{"file_path":"%s","old_string":%s,"new_string":%s}`, path, quote(lines[0]), quote(added)),
-		output: "The file " + path + " has been updated.",
-		detail: fmt.Sprintf(`{"filePath":"%s","oldString":%s,"newString":%s,"originalFile":%s,`+
-			`"structuredPatch":[{"oldStart":1,"oldLines":1,"newStart":1,"newLines":1,"lines":[%s,%s]}],"userModified":false,"replaceAll":false}`,
-			path, quote(lines[0]), quote(added), quote(strings.Join(lines, "\n")), quote("-"+lines[0]), quote("+"+added)),
-	}
-}
-
-func (g *generator) command(suffix string) call {
-	shapes := []string{"go test ./internal/%s/...", "npm run build -- %s", "pytest -q -k %s", "git log --grep %s", "make %s"}
-	text := fmt.Sprintf(g.pick(shapes), g.word()) + suffix
-	c := call{
-		name: "Bash", input: fmt.Sprintf(`{"command":%s,"description":%s}`, quote(text), quote(g.sentence(4))),
-		output: strings.Join(g.output(100), "\n"), failed: g.IntN(10) == 0,
-	}
-	g.counts.Commands++
-	if c.failed {
-		g.counts.Failed++
-		c.output = "Exit code 1\n" + c.output
-		c.detail = string(quote("Error: " + c.output))
-	} else {
-		c.detail = fmt.Sprintf(`{"stdout":%s,"stderr":"","interrupted":false,"isImage":false}`, quote(c.output))
-	}
-	return c
+// handOver ends a session as "clear the context and carry out the plan" does: the plan is stored as refused.
+func (g *generator) handOver() {
+	g.investigate(1)
+	plan := g.say("plan")
+	g.respond(g.planted.after("reply", "The plan is ready."), call{name: "ExitPlanMode", input: `{"plan":` + quote(plan) + `}`, output: refusal + stopAndWait, failed: true})
+	g.line("user", g.uuid(), `"message":{"role":"user","content":[{"type":"text","text":"[Request interrupted by user for tool use]"}]}`)
+	g.handover = &handover{project: g.project, plan: plan, transcript: home + ".claude/projects/" + g.folderName() + "/" + g.id + ".jsonl"}
 }
