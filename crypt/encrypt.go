@@ -39,18 +39,18 @@ func (k *Key) CheckRecipient() error {
 	return nil
 }
 
-// Encrypt returns a binary OpenPGP message that only this key, and the others, can read.
+// Encrypt returns a compressed, binary OpenPGP message that only this key, and the others, can read.
 func (k *Key) Encrypt(plaintext []byte, others ...*Key) ([]byte, error) {
-	recipients, now := []*openpgp.Entity{k.entity}, k.now()
+	recipients, now := []*openpgp.Entity{takingZLIB(k.entity)}, k.now()
 	for _, other := range others {
-		recipients = append(recipients, other.entity)
+		recipients = append(recipients, takingZLIB(other.entity))
 		if other.now().After(now) {
 			now = other.now()
 		}
 	}
 	var message bytes.Buffer
 	w, err := openpgp.Encrypt(&message, recipients, nil, &openpgp.FileHints{IsBinary: true},
-		&packet.Config{DefaultCipher: packet.CipherAES256, Time: func() time.Time { return now }})
+		&packet.Config{DefaultCipher: packet.CipherAES256, DefaultCompressionAlgo: packet.CompressionZLIB, Time: func() time.Time { return now }})
 	if err == nil {
 		_, err = w.Write(plaintext)
 		err = errors.Join(err, w.Close())
@@ -59,6 +59,26 @@ func (k *Key) Encrypt(plaintext []byte, others ...*Key) ([]byte, error) {
 		return nil, fmt.Errorf("encrypt to key %s: %w", k.Fingerprint(), err)
 	}
 	return message.Bytes(), nil
+}
+
+// takingZLIB returns a copy of a key that asks for compression, which git cannot make up for
+// later. The library's own keys ask for none, though it and GnuPG both read it.
+func takingZLIB(key *openpgp.Entity) *openpgp.Entity {
+	asking := func(signature *packet.Signature) *packet.Signature {
+		if signature == nil {
+			return nil
+		}
+		changed := *signature
+		changed.PreferredCompression = []uint8{uint8(packet.CompressionZLIB)}
+		return &changed
+	}
+	changed := *key
+	changed.SelfSignature, changed.Identities = asking(key.SelfSignature), map[string]*openpgp.Identity{}
+	for name, identity := range key.Identities {
+		changed.Identities[name] = new(*identity)
+		changed.Identities[name].SelfSignature = asking(identity.SelfSignature)
+	}
+	return &changed
 }
 
 // Receives reports whether a message is addressed to the key. It needs no secret.

@@ -3,6 +3,7 @@ package entry_test
 import (
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,7 +86,31 @@ func (g generator) object(depth int) map[string]any {
 func (g generator) entry() *entry.Entry {
 	e := new(entry.Entry)
 	g.fill(reflect.ValueOf(e).Elem())
+	for i := range e.Usage {
+		e.Usage[i].Time = e.Usage[i].Time.UTC()
+	}
+	e.Steps = g.steps(e, 0)
 	return e
+}
+
+// steps repeats some of the entry's texts, as real steps do.
+func (g generator) steps(e *entry.Entry, depth int) (steps []entry.Step) {
+	for range g.IntN(5 - 2*depth) {
+		var step entry.Step
+		g.fill(reflect.ValueOf(&step).Elem())
+		step.Type = entry.StepType(g.pick([]string{"prompt", "reply", "plan", "question", "read", "edit", "command", "tool", "agent", "later"}))
+		step.Change, step.Flaw = entry.Change(g.pick([]string{"", "created"})), entry.Flaw(g.pick([]string{"", "cut"}))
+		step.Time = []time.Time{{}, e.Time.Truncate(time.Second).Add(time.Duration(g.IntN(9000)-9) * time.Second)}[g.IntN(2)]
+		step.Text = g.pick(slices.Concat([]string{step.Text}, e.Prompts, e.Replies))
+		step.Answer = g.pick(append([]string{step.Answer}, e.Prompts...))
+		step.Diff += g.pick([]string{"", "\n"})
+		if len(e.Commands) > 0 && g.IntN(2) == 0 {
+			step.Command = e.Commands[g.IntN(len(e.Commands))].Command
+		}
+		step.Steps = g.steps(e, depth+1)
+		steps = append(steps, step)
+	}
+	return steps
 }
 
 func (g generator) fill(v reflect.Value) {
@@ -106,6 +131,9 @@ func (g generator) fill(v reflect.Value) {
 			v.Set(reflect.ValueOf(g.object(0)))
 		}
 	case reflect.Slice:
+		if v.Type() == reflect.TypeFor[[]entry.Step]() {
+			return
+		}
 		for i := range g.IntN(4) {
 			v.Set(reflect.Append(v, reflect.Zero(v.Type().Elem())))
 			g.fill(v.Index(i))

@@ -58,6 +58,13 @@ func filled(text func() string) *entry.Entry {
 		Commits:  []entry.Commit{{Hash: text(), Subject: text()}},
 		Tasks:    []entry.Task{{Subject: text(), Status: text(), Description: text()}},
 		Tokens:   []entry.Tokens{{Model: text()}},
+		Usage:    []entry.Usage{{Speed: text()}},
+		Steps: []entry.Step{
+			{Type: entry.StepEdit, Path: text(), From: text(), Diff: text() + "\n"},
+			{Type: entry.StepAgent, Name: text(), Text: text(), Steps: []entry.Step{
+				{Type: entry.StepCommand, Command: text(), Output: text()}, {Type: entry.StepTool, Name: text(), Input: text(), Answer: text()},
+			}},
+		},
 	}
 }
 
@@ -91,7 +98,7 @@ func TestMarkupStaysTextInEveryField(t *testing.T) {
 		for _, tag := range []string{"<script", "<img", "<a "} {
 			assert.NotContains(t, page.String(), tag, markup)
 		}
-		assert.Equal(t, 1, strings.Count(page.String(), "</details>"), markup)
+		assert.Equal(t, 2, strings.Count(page.String(), "</details>"), "those of the steps and of the details: %s", markup)
 	}
 }
 

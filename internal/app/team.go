@@ -123,7 +123,7 @@ func (a *App) Routes(ctx context.Context) []diary.Route { return a.shelf.Rules.R
 // ShareRequest asks for a project to go to a diary.
 type ShareRequest struct {
 	Dir, Diary string
-	Level      string // full, summary, or "" for as before
+	Level      string // one of [diary.Levels], or "" for as before
 	Past       bool   // its old entries too
 }
 
@@ -134,6 +134,8 @@ type Sharing struct {
 	To      diary.Info
 	Members []diary.Member
 	Past    diary.Past
+
+	KeepsSteps bool // this machine records them
 }
 
 // PlanShare finds out who would get what.
@@ -146,12 +148,15 @@ func (a *App) PlanShare(ctx context.Context, r ShareRequest) (*Sharing, error) {
 		return nil, fmt.Errorf("%s is not a folder", r.Dir)
 	}
 	s := &Sharing{Project: a.ProjectAt(ctx, r.Dir)}
-	s.Route = diary.Route{Path: diary.RoutePath(s.Project), Diary: d.Name, Summary: r.Level == "summary", Since: a.Now()}
+	s.Route = diary.Route{Path: diary.RoutePath(s.Project), Diary: d.Name, Since: a.Now()}
 	if old := a.shelf.Rules.RouteOf(ctx, s.Project); old.Diary == d.Name {
 		// Repeating the command must not give away more than before.
-		s.Route.Since = old.Since
-		s.Route.Summary = s.Route.Summary || r.Level == "" && old.Summary
+		s.Route.Since, s.Route.Level = old.Since, old.Level
 	}
+	if level, given := diary.ParseLevel(r.Level); given {
+		s.Route.Level = level
+	}
+	s.KeepsSteps = a.shelf.Rules.KeepsSteps(ctx)
 	if s.To, err = d.Info(); err != nil {
 		return nil, err
 	}

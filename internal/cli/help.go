@@ -19,6 +19,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/export"
 	"github.com/git-diary/git-diary/internal/exchange/importer"
+	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
 //go:embed completions
@@ -118,7 +119,7 @@ func choices(command, flag string) (found []string) {
 	case flag == "--role":
 		return []string{"member", "lead", "admin"}
 	case flag == "--level":
-		return []string{"full", "summary"}
+		return diary.Levels()
 	}
 	return found
 }

@@ -3,11 +3,11 @@ package cli
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/diary"
@@ -39,7 +39,7 @@ func routeFlags(usual string) []cli.Flag {
 	return []cli.Flag{
 		diaryFlag(usual),
 		&cli.BoolFlag{Name: "past", Usage: "also copy the project's old entries"},
-		&cli.StringFlag{Name: "level", Usage: "`LEVEL` full, or summary: only title, files, commits and totals", DefaultText: "full"},
+		&cli.StringFlag{Name: "level", Usage: "`LEVEL` full; summary: only title, files, commits and totals; or steps: diffs and output too", DefaultText: "full"},
 		dryRunFlag(), yesFlag(), jsonFlag(),
 	}
 }
@@ -86,8 +86,8 @@ func (c *commandLine) listRoutes(ctx context.Context) error {
 
 func (c *commandLine) route(ctx context.Context, name string) error {
 	level := strings.ToLower(c.String("level"))
-	if !slices.Contains([]string{"", "full", "summary"}, level) {
-		return usagef("--level cannot be %q: use full or summary", level)
+	if _, known := diary.ParseLevel(level); !known && level != "" {
+		return usagef("--level cannot be %q: use %s", level, agent.Or(diary.Levels()))
 	}
 	dir, err := filepath.Abs(c.settings().Expand(c.Args().First()))
 	if err != nil {
@@ -122,8 +122,14 @@ func (c *commandLine) previewRoute(plan *app.Sharing) {
 	if project.CommonDir == "" {
 		where += " and every folder below it"
 	}
-	if route.Summary {
+	withheld := "journals, reflections, memory, and turns that also changed files elsewhere"
+	switch {
+	case route.Level == diary.LevelSummary:
 		what = "only files, commits, totals and a title made from those; the full entry stays personal"
+	case route.Level == diary.LevelSteps, !info.Team && plan.KeepsSteps:
+		what = "whole turns, with their diffs, commands' output and tool calls, masked by your rules"
+	case plan.KeepsSteps:
+		withheld = "steps (diffs and output), " + withheld
 	}
 	c.say("From now on, turns and notes in %s go to diary %s.", where, route.Diary)
 	c.say("  It gets    %s", what)
@@ -145,7 +151,10 @@ func (c *commandLine) previewRoute(plan *app.Sharing) {
 	}
 	if info.Team {
 		c.say("  Readers    %s", strings.Join(readers, ", "))
-		c.say("  Not sent   journals, reflections, memory, and turns that also changed files elsewhere")
+		c.say("  Not sent   %s", withheld)
+	}
+	if route.Level == diary.LevelSteps && !plan.KeepsSteps {
+		c.note("This machine keeps no steps. %s", stepsOffer)
 	}
 }
 

@@ -96,8 +96,11 @@ func traitsOf(d app.DiaryStatus) string {
 
 func (c *commandLine) describeRoute(route diary.Route) string {
 	text := c.settings().Shorten(strings.TrimSuffix(route.Path, string(filepath.Separator)+".git"))
-	if route.Summary {
+	switch route.Level {
+	case diary.LevelSummary:
 		text += " (summaries only)"
+	case diary.LevelSteps:
+		text += " (with steps)"
 	}
 	if route.Overruled {
 		text += " (as set on another machine)"

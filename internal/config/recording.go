@@ -24,6 +24,15 @@ var (
 		Help:  "A project that is never recorded: its name, its folder or its remote",
 		Check: rule(func(v []string) redact.Rules { return redact.Rules{SkipProjects: v} }),
 	})
+	RecordSteps = Define(Setting{
+		Key: "record.steps", Default: "false", Check: boolean,
+		Help: "Keep each turn's steps: its diffs, output and tool calls. Once set to false, that holds on all your machines",
+	})
+	SkipSteps = Define(Setting{
+		Key: "skip.steps", Multi: true,
+		Help:  "A project whose steps are never kept, named as for skip.project",
+		Check: rule(func(v []string) redact.Rules { return redact.Rules{SkipProjects: v} }),
+	})
 	RedactPattern = Define(Setting{
 		Key: "redact.pattern", Multi: true, Aliases: []string{"security.additional_secret_patterns"},
 		Help:  "A regular expression whose matches are masked",
@@ -69,7 +78,7 @@ var (
 var (
 	RouteDiary = Define(Setting{Key: "route.*.diary", Help: "The diary of a repository or folder; `git diary route` manages it"})
 	RouteLevel = Define(Setting{
-		Key: "route.*.level", Default: "full", Check: OneOf("full", "summary"), Help: "How much of each entry goes there",
+		Key: "route.*.level", Default: "full", Check: OneOf("full", "summary", "steps"), Help: "How much of each entry goes there",
 	})
 	RouteSince = Define(Setting{Key: "route.*.since", Help: "When the route began"})
 

@@ -106,9 +106,10 @@ func (h *holding) quietly() *entry.Entry {
 	return stored
 }
 
-func (h *holding) isSummary() bool {
+// isBelow reports whether the stored entry is known to show less than a level.
+func (h *holding) isBelow(level Level) bool {
 	stored := h.quietly()
-	return stored != nil && isSummary(stored)
+	return stored != nil && levelOf(stored) < level
 }
 
 // logIndex remembers each entry's last record in the newest part of a log.

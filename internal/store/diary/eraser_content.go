@@ -22,7 +22,9 @@ type reading struct {
 
 	titles   map[string]string // that a scrub has changed; a journal entry has its first turn's
 	latest   map[string]Draft  // of each unsent entry
-	lowered  map[string]bool   // they go as summaries
+	shown    map[string]Level  // the most that an unsent revision of each has
+	lowered  map[string]Level  // the level at which they go instead
+	stepless map[string]bool   // a rule skips their steps; true if those go for good
 	ruledOut map[string]bool   // a rule skips them; true if they go for good
 	blanked  map[string]bool   // they may not be here, but a change of keys has pinned their commits
 
@@ -33,7 +35,8 @@ type reading struct {
 // complete if it has left commits that need no haste for a run that can read them.
 func (c *correction) correctContent(ctx context.Context) (complete bool, err error) {
 	r := &reading{
-		correction: c, titles: map[string]string{}, latest: map[string]Draft{}, lowered: map[string]bool{}, ruledOut: map[string]bool{},
+		correction: c, titles: map[string]string{}, latest: map[string]Draft{}, ruledOut: map[string]bool{},
+		shown: map[string]Level{}, lowered: map[string]Level{}, stepless: map[string]bool{},
 		blanked: map[string]bool{}, masked: map[string]bool{}, left: map[string]bool{},
 	}
 	from, urgent, err := r.prepare(ctx)
@@ -150,6 +153,12 @@ func (r *reading) judge(p *plan, w repo.Written, e *entry.Entry) {
 		r.ruledOut[e.ID] = canBeRecordedAgain(e) && r.wasRuledOut(draft)
 		mended = r.scrubs.mask(e)
 	}
+	if ruledOut, forbidden := r.rulesOutSteps(draft, w.Recorded); ruledOut {
+		r.stepless[e.ID] = forbidden
+	}
+	if shown, known := r.shown[e.ID]; !known || shown < levelOf(e) {
+		r.shown[e.ID] = levelOf(e)
+	}
 	draft.Entry = mended
 	r.latest[e.ID] = draft
 }
@@ -190,8 +199,13 @@ func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, cha
 			mended, r.masked[e.ID] = masked, true
 		}
 	}
-	if r.lowered[e.ID] && !isSummary(e) {
-		mended = summarize(mended)
+	if mended.HasSteps() && r.rules.limitsGlances() {
+		if emptied := mended.Clone(); r.rules.withholdGlances(emptied) {
+			mended, r.masked[e.ID] = emptied, true
+		}
+	}
+	if level, lowered := r.lowered[e.ID]; lowered {
+		mended = atLevel(mended, level)
 	}
 	return mended, mended != e || r.isBadlySealed(w, e)
 }

@@ -25,6 +25,9 @@ func (r *reading) withdraw(ctx context.Context, p *plan) error {
 		if deleted || r.book.On(id) != nil && r.book.On(id).Kind != orders.Skip {
 			continue
 		}
+		if draft, err = r.withdrawSteps(draft, held); err != nil {
+			return err
+		}
 		home, stays := r.placeOf(ctx, draft, held)
 		if err := r.keepAt(home, draft, held); err != nil {
 			return err
@@ -37,12 +40,28 @@ func (r *reading) withdraw(ctx context.Context, p *plan) error {
 				p.drop[id] = true
 			}
 		}
-		if r.lowered[id] || r.blanked[id] {
+		if _, lowered := r.lowered[id]; lowered || r.blanked[id] {
 			firstUnsent := max(r.born[id], r.exposure.Sent+1)
 			p.mend[id], p.began[id] = min(firstUnsent, cmp.Or(p.mend[id], math.MaxInt)), draft.began
 		}
 	}
 	return r.commitOthers(ctx)
+}
+
+// withdrawSteps returns a draft without the steps that a rule skips. Those that are older than the rule stay on this machine.
+func (r *reading) withdrawSteps(draft Draft, held map[*ownLog]*holding) (_ Draft, err error) {
+	id := draft.Entry.ID
+	forbidden, ruledOut := r.stepless[id]
+	if _, wholly := r.ruledOut[id]; !ruledOut || wholly {
+		return draft, nil
+	}
+	if forbidden {
+		r.destroys = true
+	} else {
+		err = r.keepAt(Withheld, draft, held)
+	}
+	r.lowered[id], draft.Entry = LevelFull, draft.Entry.WithoutSteps()
+	return draft, err
 }
 
 func (c *correction) commitOthers(ctx context.Context) error {
@@ -56,7 +75,7 @@ func (c *correction) commitOthers(ctx context.Context) error {
 	return nil
 }
 
-// keepOutdone saves the whole entries that a replay has given up for another machine's summaries.
+// keepOutdone saves the whole entries that a replay has given up for another machine's, which show less.
 func (c *correction) keepOutdone(ctx context.Context) error {
 	replayed := c.exposure.Replayed
 	if !c.log.Team || len(replayed.Headers) == 0 {
@@ -68,7 +87,7 @@ func (c *correction) keepOutdone(ctx context.Context) error {
 	}
 	whole := map[string]Draft{}
 	if err := c.log.eachWritten(ctx, open, replayed.Base, replayed.Tip(), func(w repo.Written, e *entry.Entry) {
-		if !isSummary(e) && c.book.On(e.ID) == nil {
+		if levelOf(e) > LevelSummary && c.book.On(e.ID) == nil {
 			whole[e.ID] = storedDraft(e, w.Extent, w.Name.Time)
 		}
 	}); err != nil {
@@ -76,7 +95,7 @@ func (c *correction) keepOutdone(ctx context.Context) error {
 	}
 	for _, id := range slices.Sorted(maps.Keys(whole)) {
 		held, deleted, err := c.holdings(ctx, whole[id].Entry)
-		if err == nil && !deleted && held[c.log] != nil && held[c.log].isSummary() {
+		if err == nil && !deleted && held[c.log] != nil && held[c.log].isBelow(whole[id].level()) {
 			err = c.keepAt(Personal, whole[id], held)
 		}
 		if err != nil {
@@ -97,8 +116,8 @@ func (r *reading) placeOf(ctx context.Context, draft Draft, held map[*ownLog]*ho
 	}
 	witness := map[*ownLog]*holding{r.log: held[r.log]}
 	switch ruling := r.decide(ctx, draft, witness); {
-	case ruling.team == r.log && ruling.summary && !isSummary(draft.Entry):
-		r.lowered[draft.Entry.ID] = true
+	case ruling.team == r.log && ruling.level < r.shown[draft.Entry.ID]:
+		r.lowered[draft.Entry.ID] = ruling.level
 		return ruling.home, true
 	case ruling.team == r.log || ruling.home == r.log.Name || ruling.against != nil:
 		return "", true
@@ -123,14 +142,14 @@ func (r *reading) wasRuledOut(draft Draft) bool {
 func (c *correction) keepAt(home string, draft Draft, held map[*ownLog]*holding) error {
 	to := c.policy.log(home)
 	switch {
-	case home == "" || held[to] != nil && held[to].last.Extent >= draft.Extent:
+	case home == "" || held[to] != nil && held[to].last.Extent >= draft.extentAt(LevelSteps):
 		return nil
 	case to == nil:
 		return errNoWithheld
 	case to.closed != nil:
 		return to.closed
 	}
-	revision, err := to.sealer.sealAs(repo.Revision{Op: repo.OpAdd, Name: repo.Name{Time: draft.began}, Extent: draft.Extent}, draft.Entry)
+	revision, err := to.sealer.sealAs(repo.Revision{Op: repo.OpAdd, Name: repo.Name{Time: draft.began}, Extent: draft.extentAt(LevelSteps)}, draft.Entry)
 	if err != nil {
 		return err
 	}
@@ -148,6 +167,9 @@ func (r *reading) report() {
 	}
 	if len(r.masked) > 0 {
 		r.exposure.Note("Entries in which a newer rule has masked text before they were sent: %d.", len(r.masked))
+	}
+	if len(r.stepless) > 0 {
+		r.exposure.Note("Turns whose steps a newer rule has kept from this remote: %d.", len(r.stepless))
 	}
 	if moved > 0 {
 		r.exposure.Note("Entries that a newer route or rule has kept from this remote: %d. You can still read them.", moved)

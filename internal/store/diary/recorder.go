@@ -6,7 +6,6 @@ import (
 	"maps"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -62,9 +61,10 @@ func (r *recorder) Record(ctx context.Context, drafts ...Draft) ([]Outcome, erro
 type delivery struct {
 	draft   Draft
 	to      *ownLog
-	summary bool
+	level   Level
 	held    *holding // nil if it is new there
 	outcome *Outcome
+	others  map[*ownLog]*holding
 
 	stored   *entry.Entry // nil if the rules skip it
 	revision repo.Revision
@@ -115,21 +115,24 @@ func (r recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*
 	if ruling.against != nil {
 		return nil, nil
 	}
+	if draft, err = r.withAllowedSteps(draft, held); err != nil {
+		return nil, err
+	}
 	var candidates []*delivery
 	if ruling.team != nil {
-		candidates = append(candidates, &delivery{to: ruling.team, summary: ruling.summary})
+		candidates = append(candidates, &delivery{to: ruling.team, level: ruling.level})
 	}
-	home, shared := r.log(ruling.home), ruling.team != nil && !ruling.summary
+	home, shared := r.log(ruling.home), ruling.team != nil && ruling.level >= draft.level()
 	if held[home] != nil || !shared && !r.isWholeElsewhere(draft, held) {
 		if home == nil {
 			return nil, errNoWithheld
 		}
-		candidates = append(candidates, &delivery{to: home})
+		candidates = append(candidates, &delivery{to: home, level: LevelSteps})
 	}
 	var deliveries []*delivery
 	for _, d := range candidates {
-		d.draft, d.held, d.outcome = draft, held[d.to], outcome
-		if d.held != nil && !r.replaces(draft, d.held) && !d.raisesLevel() {
+		d.draft, d.held, d.others, d.outcome = draft, held[d.to], held, outcome
+		if d.held != nil && !r.replaces(draft, d.level, d.held) && !d.raisesLevel() {
 			continue
 		}
 		if d.to.closed != nil {
@@ -138,6 +141,21 @@ func (r recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*
 		deliveries = append(deliveries, d)
 	}
 	return deliveries, nil
+}
+
+// withAllowedSteps returns a draft without steps that a rule skips, or that may hold a scrubbed text which is not known here.
+func (r recording) withAllowedSteps(draft Draft, held map[*ownLog]*holding) (Draft, error) {
+	if !draft.Entry.HasSteps() {
+		return draft, nil
+	}
+	rules, err := r.filter(r.logs[0])
+	if err != nil {
+		return draft, fmt.Errorf("nothing was written: %w", err)
+	}
+	if rules.skipsSteps(draft) || slices.ContainsFunc(slices.Collect(maps.Values(held)), r.hidesUnknownText) {
+		draft.Entry = draft.Entry.WithoutSteps()
+	}
+	return draft, nil
 }
 
 func statusUnder(order *orders.Order) Status {
@@ -163,17 +181,19 @@ func (r recording) noteSources(draft Draft) {
 	}
 }
 
-func (r recording) replaces(draft Draft, held *holding) bool {
-	// A release that kept its scrubs to itself may have masked a text that is not known here.
-	if held.last.Op == repo.OpScrub && !r.book.CanMask(held.file.ID) {
-		return false
-	}
-	return draft.Revise || draft.Extent > held.last.Extent
+func (r recording) replaces(draft Draft, level Level, held *holding) bool {
+	return !r.hidesUnknownText(held) && (draft.Revise || draft.extentAt(level) > held.last.Extent)
 }
 
-// raisesLevel reports whether what went as a summary is now to go whole.
+// hidesUnknownText finds an entry that was scrubbed by a release that kept its scrubs to itself.
+func (r recording) hidesUnknownText(held *holding) bool {
+	return held.last.Op == repo.OpScrub && !r.book.CanMask(held.file.ID)
+}
+
+// raisesLevel reports whether more is now to go of what went in part.
 func (d *delivery) raisesLevel() bool {
-	return d.draft.past && !d.summary && d.draft.Extent >= d.held.last.Extent && d.held.isSummary()
+	coversAsMuch := d.draft.extentAt(LevelSteps) >= d.held.last.Extent
+	return d.draft.past && coversAsMuch && d.held.isBelow(min(d.level, d.draft.level()))
 }
 
 // isWholeElsewhere reports whether a diary has all of a draft from before its route changed.
@@ -182,7 +202,7 @@ func (r recording) isWholeElsewhere(draft Draft, held map[*ownLog]*holding) bool
 		return false // a copy is asked for
 	}
 	for _, h := range held {
-		if !r.replaces(draft, h) && (!h.Team || h.quietly() != nil && !h.isSummary()) {
+		if !r.replaces(draft, LevelSteps, h) && (!h.Team || h.quietly() != nil && !h.isBelow(draft.level())) {
 			return true
 		}
 	}
@@ -200,16 +220,15 @@ func (r recording) prepare(deliveries []*delivery) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, d := range deliveries {
 		group.Go(func() (err error) {
-			if d.held != nil && !d.draft.Revise {
-				d.draft.Entry = keepObserved(d.draft.Entry, d.held.quietly())
+			if !d.draft.Revise {
+				d.draft.Entry = keepObserved(d.draft.Entry, d.earlier())
 			}
+			// The rules see the steps in any case, since those may show that a word elsewhere is a secret.
 			d.stored = r.filters[d.to].apply(d.draft)
 			if d.stored == nil {
 				return nil
 			}
-			if d.summary {
-				d.stored = summarize(d.stored)
-			}
+			d.stored = atLevel(d.stored, d.level)
 			d.revision, err = d.to.sealer.seal(d.stored)
 			return err
 		})
@@ -224,37 +243,16 @@ func (d *delivery) append() error {
 		}
 		return nil
 	}
-	d.revision.Op, d.revision.Extent = repo.OpAdd, d.draft.Extent
+	d.revision.Op, d.revision.Extent = repo.OpAdd, d.draft.extentAt(d.level)
 	d.revision.Name.Time = d.draft.began
 	*d.outcome = Outcome{Status: Added, Diary: d.to.Name, Entry: d.stored}
 	if d.held != nil {
 		d.revision.Op, d.outcome.Status = repo.OpAmend, Amended
+		d.revision.Extent = max(d.revision.Extent, d.held.last.Extent)
 		if d.draft.Revise {
 			// Between two machines the greater extent wins, so the later revision does.
 			d.revision.Extent = max(d.held.last.Extent+1, time.Now().UnixMilli())
 		}
 	}
 	return d.to.log.Append(d.revision)
-}
-
-// keepObserved carries over what only the work tree showed when the turn had just ended.
-func keepObserved(e, earlier *entry.Entry) *entry.Entry {
-	if earlier == nil {
-		return e
-	}
-	merged := *e
-	merged.Files, merged.Commits = slices.Clone(e.Files), slices.Clone(e.Commits)
-	for _, old := range earlier.Files {
-		if (old.Shell || old.Seen) && !slices.ContainsFunc(e.Files, func(f entry.File) bool { return f.Path == old.Path }) {
-			merged.Files = append(merged.Files, old)
-		}
-	}
-	for _, old := range earlier.Commits {
-		if !slices.ContainsFunc(e.Commits, func(c entry.Commit) bool {
-			return strings.HasPrefix(c.Hash, old.Hash) || strings.HasPrefix(old.Hash, c.Hash)
-		}) {
-			merged.Commits = append(merged.Commits, old)
-		}
-	}
-	return &merged
 }

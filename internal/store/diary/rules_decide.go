@@ -60,7 +60,7 @@ type ruling struct {
 	against *orders.Order // if it may be nowhere
 	home    string        // the diary of the user's own that may have all of it
 	team    *ownLog       // the team that may have it, or nil
-	summary bool          // that team may have only a summary
+	level   Level         // how much of it
 }
 
 // decide is the one answer to where an entry may be, and at which level.
@@ -82,9 +82,12 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 	case then.isOwn():
 		r.home = Withheld
 	case then.held && !now.known && draft.stored && !safefile.Exists(p.expand(draft.Entry.Cwd)): // no order speaks of it, so it stays as it was decided
-		r.team, r.summary = then.log, then.summary
+		r.team, r.level = then.log, then.level
 	case then.sameAs(now) && draft.mayBeShared():
-		r.team, r.summary = p.share(draft, others, now, then)
+		r.team, r.level = p.share(draft, others, now, then)
+		if r.level == LevelSteps && !p.sharesSteps(ctx, draft, now) {
+			r.level = LevelFull
+		}
 	}
 	r.home = p.follow(draft, r.home)
 	return r
@@ -125,12 +128,12 @@ func (p *policy) follow(draft Draft, home string) string {
 
 // target is where a route leads.
 type target struct {
-	known   bool    // some order covers the project
-	away    bool    // from the personal diary
-	log     *ownLog // nil if that diary is not here, or cannot be written
-	team    bool
-	summary bool
-	held    bool // it is known from the entry's being there
+	known bool    // some order covers the project
+	away  bool    // from the personal diary
+	log   *ownLog // nil if that diary is not here, or cannot be written
+	team  bool
+	level Level
+	held  bool // it is known from the entry's being there
 }
 
 func (t target) isOwn() bool { return t.away && !t.team }
@@ -142,7 +145,7 @@ func (p *policy) target(project coderepo.Project, at time.Time, draft Draft) tar
 	if order == nil || order.Ended || order.Diary == Personal {
 		return target{known: order != nil}
 	}
-	t := target{known: true, away: true, team: order.Team, summary: order.Summary}
+	t := target{known: true, away: true, team: order.Team, level: levelOfWay(order.Way)}
 	for _, log := range p.logs[1:] {
 		if log.closed == nil && log.isMeantBy(order.Way) {
 			t.log, t.team = log, log.Team
@@ -177,11 +180,13 @@ func (p *policy) startOf(project coderepo.Project, draft Draft, held map[*ownLog
 		if log != now.log && outranked {
 			continue
 		}
-		summary := then.log != log || then.summary
+		level := LevelSummary
 		if stored := held[log].quietly(); stored != nil {
-			summary = isSummary(stored)
+			level = levelOf(stored)
+		} else if then.log == log {
+			level = then.level
 		}
-		then = target{known: true, away: true, team: log.Team, summary: summary, held: true}
+		then = target{known: true, away: true, team: log.Team, level: level, held: true}
 		if log.closed == nil {
 			then.log = log
 		}
@@ -190,8 +195,8 @@ func (p *policy) startOf(project coderepo.Project, draft Draft, held map[*ownLog
 }
 
 // share returns the team, if all else that an entry touched goes there too, and the strictest level among them.
-func (p *policy) share(draft Draft, others []coderepo.Project, now, then target) (team *ownLog, summary bool) {
-	summary = now.summary || then.summary
+func (p *policy) share(draft Draft, others []coderepo.Project, now, then target) (team *ownLog, level Level) {
+	level = min(now.level, then.level)
 	for _, project := range others {
 		times := []time.Time{{}, draft.began}
 		if draft.past || then.held {
@@ -200,12 +205,20 @@ func (p *policy) share(draft Draft, others []coderepo.Project, now, then target)
 		for _, at := range times {
 			t := p.target(project, at, draft)
 			if !t.sameAs(now) {
-				return nil, false
+				return nil, LevelSummary
 			}
-			summary = summary || t.summary
+			level = min(level, t.level)
 		}
 	}
-	return now.log, summary
+	return now.log, level
+}
+
+// sharesSteps reports whether a team gets the steps of every repository that a turn has looked into.
+func (p *policy) sharesSteps(ctx context.Context, draft Draft, now target) bool {
+	return !slices.ContainsFunc(p.glancedAt(ctx, draft.Entry), func(project coderepo.Project) bool {
+		t := p.target(project, time.Time{}, draft)
+		return !t.sameAs(now) || t.level != LevelSteps
+	})
 }
 
 // mayBeShared is false for what was imported, until the user shares the past.

@@ -2,8 +2,6 @@ package diary
 
 import (
 	"context"
-	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -64,7 +62,9 @@ type filter struct {
 	paths      config.Paths
 	categories map[string][]string
 	scrubs     *scrubs
-	custom     bool // it has rules besides those for secrets
+	stepless   *redact.Redactor // it skips the projects of skip.steps; nil if there are none
+	skipping   bool             // it has rules of skip.project
+	custom     bool             // it has rules besides those for secrets
 }
 
 func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
@@ -85,10 +85,14 @@ func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
 	}
 	f := &filter{paths: r.config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
 	f.custom = len(rules.Patterns)+len(rules.Paths)+len(rules.Words)+len(rules.SkipProjects) > 0 || !shared.Empty()
+	f.skipping = len(rules.SkipProjects) > 0
 	rules.Patterns, rules.Paths = append(rules.Patterns, shared.Patterns...), append(rules.Paths, shared.Paths...)
 	rules.Words, rules.Scrubbed = append(rules.Words, shared.Words...), f.scrubs.texts
 	for _, name := range r.config.Subsections(config.CategoryWord) {
 		f.categories[name] = r.config.All(config.CategoryWord.Of(name))
+	}
+	if f.stepless, err = r.steplessIn(book.Rules(), file); err != nil {
+		return nil, err
 	}
 	f.Redactor, err = redact.New(rules)
 	return f, err
@@ -137,13 +141,16 @@ func (r *Rules) Preview(drafts ...Draft) ([]*entry.Entry, error) {
 }
 
 // skips reports whether any project that the work touched is never to be recorded.
-func (f *filter) skips(draft Draft) bool {
+func (f *filter) skips(draft Draft) bool { return f.touches(draft, f.Redactor) }
+
+// touches reports whether some rules skip any project that the work touched.
+func (f *filter) touches(draft Draft, rules *redact.Redactor) bool {
 	e, dirs := draft.Entry, slices.Clone(draft.Work.Dirs)
 	if e.Cwd != "" {
 		dirs = append(dirs, f.paths.Expand(e.Cwd))
 	}
-	isSkipped := func(p coderepo.Project) bool { return f.SkipsProject(p.Name, p.Origin, p.Root, p.CommonDir) }
-	return f.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(draft.projects(), isSkipped)
+	isSkipped := func(p coderepo.Project) bool { return rules.SkipsProject(p.Name, p.Origin, p.Root, p.CommonDir) }
+	return rules.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(draft.projects(), isSkipped)
 }
 
 // rulesOut reports whether the rules skip a draft, for its project or for a word in it.
@@ -157,7 +164,11 @@ func (f *filter) apply(draft Draft) *entry.Entry {
 	if f.skips(draft) {
 		return nil
 	}
+	if f.skipsSteps(draft) {
+		draft.Entry = draft.Entry.WithoutSteps()
+	}
 	e := draft.Entry.Clone()
+	f.withholdGlances(e)
 	for i, file := range e.Files {
 		if lines := draft.Work.Code[file.Path]; len(lines) > 0 {
 			e.Files[i].LineHashes = f.hashLines(lines)
@@ -195,29 +206,4 @@ func (f *filter) hashLines(lines []string) []string {
 		}
 	}
 	return hashes
-}
-
-// LevelField is "summary" in the Fields of an entry whose words were withheld.
-const LevelField = "level"
-
-func isSummary(e *entry.Entry) bool { return e.Fields[LevelField] != nil }
-
-// summarize keeps what a summary may show. Even the title is made anew, since
-// an entry's own is the start of its prompt.
-func summarize(e *entry.Entry) *entry.Entry {
-	summary := &entry.Entry{
-		ID: e.ID, Kind: e.Kind, Time: e.Time, End: e.End, Idle: e.Idle,
-		Agent: e.Agent, Session: e.Session, Project: e.Project, Origin: e.Origin, Branch: e.Branch,
-		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens,
-		Title: "Work without file changes", Fields: map[string]any{LevelField: "summary"},
-	}
-	switch {
-	case len(e.Commits) > 0:
-		summary.Title = e.Commits[len(e.Commits)-1].Subject
-	case len(e.Files) == 1:
-		summary.Title = "Change " + path.Base(e.Files[0].Path)
-	case len(e.Files) > 1:
-		summary.Title = fmt.Sprintf("Change %s and %d more", path.Base(e.Files[0].Path), len(e.Files)-1)
-	}
-	return summary
 }

@@ -45,11 +45,11 @@ func (r *Rules) Past(ctx context.Context, route Route) (past Past, err error) {
 			}
 			return nil
 		}
-		if held[target] != nil && (ruling.summary || !held[target].isSummary()) {
-			return nil
+		if ruling.team == target {
+			e = atLevel(e, ruling.level)
 		}
-		if ruling.summary {
-			e = summarize(e)
+		if held[target] != nil && !held[target].isBelow(levelOf(e)) {
+			return nil
 		}
 		past.Drafts, past.Shown = append(past.Drafts, draft), append(past.Shown, e)
 		return nil

@@ -3,6 +3,7 @@ package diary
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,16 +24,31 @@ import (
 type Route struct {
 	// Path is a repository's git common directory, so that its worktrees
 	// follow, or a folder with all below it.
-	Path    string    `json:"path"`
-	Diary   string    `json:"diary"`
-	Summary bool      `json:"summary,omitempty"` // the diary gets no prompts, replies or commands
-	Since   time.Time `json:"since"`
+	Path  string    `json:"path"`
+	Diary string    `json:"diary"`
+	Level Level     `json:"-"`
+	Since time.Time `json:"since"`
 
-	Overruled bool `json:"overruled,omitempty"` // Diary and Summary are as another machine has set them
+	Overruled bool `json:"overruled,omitempty"` // Diary and Level are as another machine has set them
 }
 
+// String goes into the stamp of config files, so it must not change.
 func (r Route) String() string {
-	return fmt.Sprintf("%q %s %t %s", r.Path, r.Diary, r.Summary, r.Since.UTC().Format(time.RFC3339Nano))
+	text := fmt.Sprintf("%q %s %t %s", r.Path, r.Diary, r.Level == LevelSummary, r.Since.UTC().Format(time.RFC3339Nano))
+	if r.Level == LevelSteps {
+		text += " steps"
+	}
+	return text
+}
+
+// MarshalJSON writes the level as the flags "summary" and "steps".
+func (r Route) MarshalJSON() ([]byte, error) {
+	type plain Route
+	return json.Marshal(struct {
+		plain
+		Summary bool `json:"summary,omitempty"`
+		Steps   bool `json:"steps,omitempty"`
+	}{plain(r), r.Level == LevelSummary, r.Level == LevelSteps})
 }
 
 // RoutePath returns the [Route.Path] for a project.
@@ -53,7 +69,7 @@ func (r *Rules) Routes(ctx context.Context) (routes []Route) {
 			project.CommonDir = path
 		}
 		route := r.routeBy(router.find(project, time.Time{}, false))
-		route.Path, route.Overruled = path, route.Diary != own[path].Diary || route.Summary != own[path].Summary
+		route.Path, route.Overruled = path, route.Diary != own[path].Diary || route.Level != levelOfWay(own[path].Way)
 		routes = append(routes, route)
 	}
 	return routes
@@ -75,16 +91,17 @@ func (r *Rules) routeBy(order *orders.Order) Route {
 	if order == nil || order.Ended {
 		return Route{Diary: Personal}
 	}
-	return Route{Path: r.config.Expand(order.Place), Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+	return Route{Path: r.config.Expand(order.Place), Diary: order.Diary, Level: levelOfWay(order.Way), Since: order.Since}
 }
 
 // routeOrder returns the order that sets a route, after those of a book.
 func (r *Rules) routeOrder(ctx context.Context, book *orders.Book, route Route) orders.Order {
 	last := r.ownRoutes(book)[route.Path]
 	order := orders.Order{Kind: orders.Route, At: orders.After(last), Ended: route.Diary == "", Way: &orders.Way{
-		Machine: r.machine(), Place: r.config.Shorten(route.Path), Diary: route.Diary, Summary: route.Summary,
+		Machine: r.machine(), Place: r.config.Shorten(route.Path), Diary: route.Diary,
 		Since: route.Since.UTC(), From: time.Now().UTC(),
 	}}
+	setLevel(order.Way, route.Level)
 	// A route that keeps the start of another only changes its level, and that from now on.
 	goesOn := slices.ContainsFunc(book.Of(orders.Route), func(o *orders.Order) bool { return o.Since.Equal(route.Since) })
 	if !goesOn && !order.Ended {
@@ -212,9 +229,10 @@ func (m match) under(other match) match {
 	var yields bool
 	switch {
 	case other.shares():
-		if m.shares() && other.Summary && (later || closer) {
+		if m.shares() && levelOfWay(other.Way) < levelOfWay(m.Way) && (later || closer) {
 			lowered, way := *m.Order, *m.Way
-			lowered.Way, way.Summary = &way, true
+			lowered.Way = &way
+			setLevel(&way, levelOfWay(other.Way))
 			m.Order = &lowered
 		}
 	case other.leaves():

@@ -83,7 +83,7 @@ func remask(e *entry.Entry, redactor *redact.Redactor) *entry.Entry {
 	masked := e.Clone()
 	// A title that was cut from the prompt may end in the middle of a match.
 	masked.Title = ""
-	derived := describe.Title(masked) == e.Title
+	derived := IsRecordedTurn(e) || describe.Title(masked) == e.Title
 	if !derived {
 		masked.Title = e.Title
 	}

@@ -66,6 +66,12 @@ func settingsIn(cfg *config.Config) (settings, error) {
 			s.rules[pair] = true
 		}
 	}
+	if len(cfg.All(config.RecordSteps)) > 0 {
+		value, err := cfg.Strict(config.RecordSteps)
+		if err == nil && value == stepsOff.Value {
+			s.rules[stepsOff] = true
+		}
+	}
 	var err error
 	s.routes, err = routesIn(cfg)
 	return s, err
@@ -74,11 +80,12 @@ func settingsIn(cfg *config.Config) (settings, error) {
 func routesIn(cfg *config.Config) (map[string]Route, error) {
 	routes := map[string]Route{}
 	for _, path := range cfg.Subsections(config.RouteDiary) {
-		level, err := cfg.Strict(config.RouteLevel.Of(path))
+		name, err := cfg.Strict(config.RouteLevel.Of(path))
 		if err != nil {
 			return nil, err
 		}
-		route := Route{Path: cfg.Expand(cfg.Shorten(path)), Diary: cmp.Or(cfg.Get(config.RouteDiary.Of(path)), Personal), Summary: level == "summary"}
+		level, _ := ParseLevel(name) // the setting has checked it
+		route := Route{Path: cfg.Expand(cfg.Shorten(path)), Diary: cmp.Or(cfg.Get(config.RouteDiary.Of(path)), Personal), Level: level}
 		if since := cfg.Get(config.RouteSince.Of(path)); since != "" {
 			if route.Since, err = time.Parse(time.RFC3339Nano, since); err != nil {
 				return nil, fmt.Errorf("the start of the route for %s is not a time: %w", path, err)
@@ -98,7 +105,7 @@ func (r *Rules) settingsOf(book *orders.Book) settings {
 	}
 	for path, order := range r.ownRoutes(book) {
 		if !order.Ended {
-			s.routes[path] = Route{Path: path, Diary: order.Diary, Summary: order.Summary, Since: order.Since}
+			s.routes[path] = Route{Path: path, Diary: order.Diary, Level: levelOfWay(order.Way), Since: order.Since}
 		}
 	}
 	return s
@@ -244,13 +251,9 @@ func show(ctx context.Context, cfg *config.Config, file, wanted settings) (resto
 }
 
 func showRoute(ctx context.Context, cfg *config.Config, route Route) error {
-	level := "full"
-	if route.Summary {
-		level = "summary"
-	}
 	// The diary comes last, since it is what makes the route count.
 	if err := errors.Join(
-		cfg.Set(ctx, config.RouteLevel.Of(route.Path), level),
+		cfg.Set(ctx, config.RouteLevel.Of(route.Path), route.Level.String()),
 		cfg.Set(ctx, config.RouteSince.Of(route.Path), route.Since.Format(time.RFC3339Nano)),
 	); err != nil {
 		return err

@@ -74,6 +74,7 @@ type Way struct {
 	Remote  string `json:"remote,omitempty"`   // and a digest of its URL
 	Team    bool   `json:"team,omitempty"`
 	Summary bool   `json:"summary,omitempty"`
+	Steps   bool   `json:"steps,omitempty"`
 
 	Since time.Time `json:"since,omitzero"` // as the config file has it
 	From  time.Time `json:"from,omitzero"`  // it covers the turns that begin from then on
@@ -171,6 +172,14 @@ func strongest(list []*Order) *Order {
 		}
 	}
 	return nil
+}
+
+// During returns the strongest order against a turn of a session that was still going on at a time, or nil.
+func (b *Book) During(session string, at time.Time) *Order {
+	covers := func(o *Order) bool {
+		return o.ID != "" && !at.Before(o.Began) && !at.Truncate(time.Second).After(o.End)
+	}
+	return strongest(slices.DeleteFunc(slices.Clone(b.bySession[sessionDigest(session)]), func(o *Order) bool { return !covers(o) }))
 }
 
 // CanMask reports whether the text that was scrubbed from an entry is known here.
