@@ -32,10 +32,10 @@ func TestSharingAgainGivesAwayNoMoreUnlessAsked(t *testing.T) {
 		return route
 	}
 
-	assert.True(t, share("summary", first).Summary)
+	assert.Equal(t, diary.LevelSummary, share("summary", first).Level)
 	again := share("", first.Add(-time.Hour))
-	assert.True(t, again.Summary)
+	assert.Equal(t, diary.LevelSummary, again.Level)
 	assert.Equal(t, first, again.Since.UTC(), "a clock that is set back reaches no older entry")
-	assert.False(t, share("full", first.Add(time.Hour)).Summary)
-	assert.False(t, share("", first.Add(time.Hour)).Summary)
+	assert.Equal(t, diary.LevelFull, share("full", first.Add(time.Hour)).Level)
+	assert.Equal(t, diary.LevelFull, share("", first.Add(time.Hour)).Level)
 }

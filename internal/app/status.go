@@ -19,6 +19,8 @@ import (
 type Status struct {
 	Diaries  []DiaryStatus        `json:"diaries"`
 	Agents   []string             `json:"agents"` // those with hooks
+	Steps    bool                 `json:"steps"`  // they are recorded
+	Offer    bool                 `json:"-"`      // the user has not chosen whether they are
 	Routes   []diary.Route        `json:"routes,omitempty"`
 	Waiting  []capture.Waiting    `json:"waiting,omitempty"`
 	Failures []background.Failure `json:"failures,omitempty"`
@@ -61,7 +63,7 @@ func (a *App) Status(ctx context.Context) (s Status, err error) {
 		}
 		s.Diaries = append(s.Diaries, state)
 	}
-	s.Routes = a.Routes(ctx)
+	s.Routes, s.Steps, s.Offer = a.Routes(ctx), a.KeepsSteps(ctx), !a.StepsChosen(ctx)
 	s.Notes = append(a.notesOnOrders(ctx), background.Notices(paths.State)...)
 	if err := safefile.Probe(paths.State); err != nil {
 		s.Notes = append(s.Notes, "Hooks cannot leave their jobs: "+err.Error())

@@ -26,12 +26,14 @@ func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	readers := r.readersWhere(func(name string) bool { return len(b.Agents) == 0 || slices.Contains(b.Agents, name) })
 	list, err := transcripts(readers, b.Since, b.Dirs...)
 	var sources []*source
-	if b.Again {
-		for _, t := range list {
+	steps := r.shelf.Rules.KeepsSteps(ctx)
+	for _, t := range list {
+		switch from := readBookmark(r.paths, t.key()); {
+		case b.Again, steps && !from.Steps:
 			sources = append(sources, &source{transcript: t})
+		case from.Stamp != t.stamp:
+			sources = append(sources, &source{transcript: t, from: from})
 		}
-	} else {
-		sources = r.unread(list)
 	}
 	var total int64
 	for _, s := range sources {

@@ -16,6 +16,7 @@ type bookmark struct {
 	Stamp    stamp        `json:"stamp"`
 	Last     closure      `json:"last"`
 	BadLines int          `json:"bad_lines,omitempty"`
+	Steps    bool         `json:"steps,omitempty"` // all of it was read with steps switched on
 }
 
 // stamp changes whenever a session's files do.

@@ -101,7 +101,7 @@ func (r *Scribe) Try(ctx context.Context, path string, use func(*entry.Entry) er
 	finder := coderepo.NewFinder(r.paths.Home)
 	book := r.shelf.Rules.Orders(ctx)
 	progress, err := t.reader.Read(t.path, nil, func(turn *agent.Turn) error {
-		if isSkipped(book, turn) || marks.skipped(turn) {
+		if isSkipped(book, turn) || wasErased(book, turn) || marks.skipped(turn) {
 			return use(nil)
 		}
 		entries, err := r.shelf.Rules.Preview(draft(ctx, finder, turn, nil))

@@ -44,6 +44,8 @@ type sighting struct {
 	status diary.Status
 	draft  diary.Draft
 	size   int
+
+	forSteps bool // it has nothing else to add
 }
 
 // pass reads transcripts side by side, and records their turns in order.
@@ -58,6 +60,7 @@ type pass struct {
 
 	finder   *coderepo.Finder
 	book     *orders.Book
+	steps    bool // they are switched on
 	holdings func() (*diary.Holdings, error)
 	mu       sync.Mutex // for the holdings
 	tally    Tally
@@ -73,7 +76,7 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 	}
 	// The next run must see what this one wrote.
 	defer func() { p.holdings = nil }()
-	p.book = p.shelf.Rules.Orders(ctx)
+	p.book, p.steps = p.shelf.Rules.Orders(ctx), p.shelf.Rules.KeepsSteps(ctx)
 	p.finder = coderepo.NewFinder(p.paths.Home)
 	ctx, cancel := context.WithCancel(ctx)
 	var readers sync.WaitGroup
@@ -237,6 +240,8 @@ func (p *pass) record(ctx context.Context, fresh []sighting) ([]diary.Outcome, e
 		outcomes[i] = diary.Outcome{Status: fresh[i].status, Entry: e}
 		if e == nil {
 			outcomes[i].Status = diary.Skipped
+		} else if fresh[i].forSteps && !e.HasSteps() {
+			outcomes[i] = diary.Outcome{Status: diary.Unchanged}
 		}
 	}
 	return outcomes, err

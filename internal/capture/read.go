@@ -17,10 +17,10 @@ func (p *pass) read(ctx context.Context, s *source) {
 	defer close(s.turns)
 	defer background.Recover(&s.err)
 	log := &markLog{path: marksFile(p.paths, s.key())}
-	s.to = bookmark{Stamp: s.stamp, Last: s.from.Last}
+	s.to = bookmark{Stamp: s.stamp, Last: s.from.Last, Steps: p.steps && (s.from.Steps || s.from.Cursor == nil)}
 	// A turn is sent once the next is known, since that bounds its hooks.
 	var last *agent.Turn
-	progress, err := s.reader.Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
+	progress, err := keepingApart(s.reader, p.knows(ctx)).Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
 		if last != nil {
 			err = p.send(ctx, s, log, last, turn)
 		}
@@ -39,16 +39,26 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	if err != nil {
 		return err
 	}
-	seen := sighting{source: s, status: diary.Skipped}
+	seen, extent := sighting{source: s, status: diary.Skipped}, turn.Extent()
 	switch {
 	case isSkipped(p.book, turn):
+	case wasErased(p.book, turn):
+		seen.status = diary.Deleted
 	case marks.skipped(turn):
 		seen.skip = skipOrder(turn)
 	case turn.Start.Before(p.since), next == nil && s.job != nil && s.job.holds(turn, marks):
 		s.partial = true
 		return nil
 	default:
-		if seen.status, err = p.status(ctx, turn); err != nil {
+		if extent, err = p.extentOf(ctx, turn, next); err != nil {
+			return err
+		}
+		seen.status, err = p.status(ctx, turn.Start, turn.ID(), extent)
+		if err == nil && seen.status == diary.Unchanged && p.steps && len(turn.Steps) > 0 {
+			seen.forSteps = true
+			seen.status, err = p.status(ctx, turn.Start, turn.ID(), extent+diary.StepsExtent)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -57,7 +67,11 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 		if from, to, ok := marks.window(turn, next); ok {
 			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
 		}
+		if !p.steps {
+			turn.Steps = nil
+		}
 		seen.draft, seen.size = draft(ctx, p.finder, turn, live), sizeOf(turn)
+		seen.draft.Extent = extent
 		if p.live {
 			seen.skip = skipOrder(turn)
 		}
@@ -75,14 +89,14 @@ type diaryError struct{ error }
 
 func (e diaryError) Unwrap() error { return e.error }
 
-func (p *pass) status(ctx context.Context, turn *agent.Turn) (diary.Status, error) {
+func (p *pass) status(ctx context.Context, began time.Time, id string, extent int64) (diary.Status, error) {
 	holdings, err := p.holdings()
 	if err != nil {
 		return "", diaryError{err}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return holdings.Status(ctx, turn.Start, turn.ID(), turn.Extent())
+	return holdings.Status(ctx, began, id, extent)
 }
 
 func sizeOf(turn *agent.Turn) (size int) {
@@ -98,6 +112,9 @@ func sizeOf(turn *agent.Turn) (size int) {
 	for _, command := range turn.Commands {
 		size += len(command.Text)
 	}
+	for step := range entry.Walk(turn.Steps) {
+		size += len(step.Diff) + len(step.Input) + len(step.Output)
+	}
 	return size
 }
 
@@ -109,7 +126,12 @@ func draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live 
 		Agent: turn.Agent, Session: turn.Session,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(turn.Cwd), Branch: work.Branch,
 		Prompts: turn.Prompts, Replies: turn.Replies, Errors: turn.Errors,
-		Files: work.Files, Commits: work.Commits, Tokens: turn.Tokens,
+		Files: work.Files, Commits: work.Commits, Tokens: turn.Tokens, Usage: turn.Usage, Steps: work.Steps,
+	}
+	for step := range entry.Walk(e.Steps) {
+		if !step.Time.IsZero() {
+			step.Time = step.Time.Local().Truncate(time.Second)
+		}
 	}
 	for _, idle := range turn.Idle {
 		e.Idle = append(e.Idle, entry.Span{From: idle.From.Local().Truncate(time.Second), To: idle.To.Local().Truncate(time.Second)})
@@ -127,6 +149,9 @@ func draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live 
 // isSkipped reports whether a turn must never be recorded, in any copy of its transcript.
 func isSkipped(book *orders.Book, turn *agent.Turn) bool {
 	order := book.On(turn.ID())
+	if order == nil && turn.SplitOff {
+		order = book.During(turn.Session, turn.Start)
+	}
 	return order != nil && order.Kind == orders.Skip
 }
 

@@ -105,7 +105,7 @@ func (c *comparer) readDiaries(ctx context.Context) error {
 				c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, Entry: update.ID, What: update.Err.Error()})
 			}
 			e := update.Stored
-			if e == nil || e.Kind != entry.KindTurn || e.Source != "" || e.Fields[diary.LevelField] != nil {
+			if e == nil || !diary.IsRecordedTurn(e.Entry) {
 				return nil
 			}
 			if other := c.recorded[e.ID]; other == nil || e.End.After(other.end) {
@@ -122,15 +122,20 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 	if err != nil {
 		return err
 	}
-	_, err = t.reader.Read(t.path, nil, func(turn *agent.Turn) error {
+	known := func(id string, began time.Time) bool {
+		status, _ := c.holdings.Status(ctx, began, id, 0) // the turn itself meets the fault
+		return status != diary.Added
+	}
+	_, err = keepingApart(t.reader, known).Read(t.path, nil, func(turn *agent.Turn) error {
 		id := turn.ID()
+		turn.Steps = nil
 		status, err := c.holdings.Status(ctx, turn.Start, id, turn.Extent())
 		switch known := c.recorded[id]; {
 		case err != nil || status == diary.Deleted:
 			return err
 		case known != nil:
 			return c.compare(ctx, t, turn, known, status == diary.Amended)
-		case status != diary.Added || !over(turn) || c.missed[id] || marks.skipped(turn):
+		case status != diary.Added || !over(turn) || c.missed[id] || marks.skipped(turn) || wasErased(c.shelf.Rules.Orders(ctx), turn):
 			return nil
 		}
 		kept, err := c.shelf.Rules.Preview(draft(ctx, c.finder, turn, nil))

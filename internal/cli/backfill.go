@@ -12,7 +12,6 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
-	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -21,7 +20,8 @@ import (
 func backfillCommand() *cli.Command {
 	return &cli.Command{
 		Name: "backfill", Category: groupRecord, Usage: "Record past sessions of all agents",
-		Description: "Safe to repeat: a turn that is recorded, deleted or skipped stays as it is.",
+		Description: "Safe to repeat: a turn that is recorded, deleted or skipped stays as it is. With record.steps, it adds\n" +
+			"the steps that a recorded turn lacks.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "since", Usage: "only turns from this day on, as `YYYY-MM-DD`"},
 			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "at most `N` sessions, oldest first", DefaultText: "all"},
@@ -108,6 +108,7 @@ func tryCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "cwd", Usage: "take the newest session of the project in `DIR`"},
 			&cli.StringFlag{Name: "session-id", Hidden: true}, // agent-diary needs one; a transcript has its own
+			stepsFlag("show each turn's steps, as they would be kept"),
 			jsonFlag(),
 		},
 		Action: takes(0, 1, runTry),
@@ -136,13 +137,16 @@ func runTry(ctx context.Context, c *commandLine) error {
 			return nil
 		}
 		shown++
+		if !c.Bool("steps") {
+			e = e.WithoutSteps()
+		}
 		if c.Bool("json") {
 			return c.json(e)
 		}
 		if shown > 1 {
 			c.say("")
 		}
-		return view.Entry(c.stdout, index.Item{Entry: e}, c.display())
+		return printEntry(c, index.Item{Entry: e}, c.display())
 	})
 	if err != nil {
 		return err

@@ -40,6 +40,7 @@ func runSearch(ctx context.Context, c *commandLine) error {
 	if limit > 0 && !c.IsSet("limit") {
 		f.Limit++ // to learn whether there are more
 	}
+	f.Steps = true
 	hits, err := x.Search(ctx, query, f)
 	switch {
 	case errors.Is(err, index.ErrLongQuery):

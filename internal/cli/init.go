@@ -34,7 +34,7 @@ func initCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-sign", Usage: "do not sign commits"},
 			&cli.StringFlag{Name: "repo", Usage: "sync with this `URL`; a diary that is there already is joined"},
 			&cli.StringFlag{Name: "team", Hidden: true},
-			keyFlag(), diaryFlag(diary.Personal), noInstallFlag(),
+			keyFlag(), diaryFlag(diary.Personal), noInstallFlag(), noStepsFlag(),
 			&cli.BoolFlag{Name: "backfill", Usage: "record past sessions without asking"},
 			yesFlag(),
 		}, agentFlags()...),
@@ -90,9 +90,12 @@ func runInit(ctx context.Context, c *commandLine) error {
 	return c.startRecording(ctx, first)
 }
 
-// identify stores who the user is, and takes in --key.
+// identify stores who the user is, and takes in --no-steps and --key.
 func (c *commandLine) identify(ctx context.Context, name, lastResort string) error {
-	if err := c.app.Identify(ctx, name, c.String("email"), lastResort); err != nil || !c.IsSet("key") {
+	if err := c.app.Identify(ctx, name, c.String("email"), lastResort); err != nil {
+		return err
+	}
+	if err := c.refuseSteps(ctx); err != nil || !c.IsSet("key") {
 		return err
 	}
 	return c.useKey(ctx)
@@ -139,6 +142,9 @@ func (c *commandLine) adviseBackup() {
 
 // startRecording connects the agents, records the past if the user wishes, and shows an entry.
 func (c *commandLine) startRecording(ctx context.Context, first bool) (err error) {
+	if err := c.offerSteps(ctx, first); err != nil {
+		return err
+	}
 	var connected int
 	if !c.Bool("no-install") {
 		connected, err = c.install(ctx)
@@ -148,7 +154,7 @@ func (c *commandLine) startRecording(ctx context.Context, first bool) (err error
 	switch {
 	case tally.Last != nil:
 		c.say("\nThe newest entry:\n")
-		err = errors.Join(err, view.Entry(c.stdout, index.Item{Entry: tally.Last.Entry}, c.display()))
+		err = errors.Join(err, view.Entry(c.stdout, index.Item{Entry: tally.Last.Entry.WithoutSteps()}, c.display()))
 	case first && !c.Bool("no-install"):
 		err = errors.Join(err, c.app.Sample(ctx, func(e *entry.Entry) error {
 			c.say("\nAn entry looks like this. It is made from a sample transcript, and is not in your diary:\n")

@@ -82,7 +82,7 @@ func runNotionPush(ctx context.Context, c *commandLine) error {
 		return notion.ErrNotConfigured
 	}
 	f.Own, f.Personal, f.Oldest = !c.Bool("all") && f.Member == "", index.NoPersonal, true
-	f.HandedOn = true
+	f.HandedOn, f.Alone = true, true
 	none := "No entries match."
 	if !f.HasPeriod() && f.Session == "" {
 		f.From, none = index.Day(time.Now().Date()), "No entries of today match. For earlier ones, add --days N."

@@ -19,10 +19,13 @@ import (
 
 func showCommand() *cli.Command {
 	return &cli.Command{
-		Name: "show", Category: groupRead, Usage: "Show one entry, or how it changed", ArgsUsage: "[ID]",
+		Name: "show", Category: groupRead, Usage: "Show one entry, its whole turn, or how it changed", ArgsUsage: "[ID]",
 		Description: "The start of an id is enough. Without one, shows the newest entry.\n\n" +
-			"git diary show 3f9c2a7b\ngit diary show 3f9c2a7b --history",
+			"git diary show 3f9c2a7b\ngit diary show 3f9c2a7b --steps\ngit diary show 3f9c2a7b --patch | git apply\n" +
+			"git diary show --session 0d5e --patch\ngit diary show 3f9c2a7b --history",
 		Flags: filterFlags(
+			stepsFlag("show the whole turn, with diffs and output"),
+			&cli.BoolFlag{Name: "patch", Usage: "print only the edits of a turn or session, for git apply"},
 			&cli.BoolFlag{Name: "history", Usage: "show each revision, with what changed; also for a deleted entry"},
 			privateFlag(), jsonFlag(),
 		),
@@ -35,6 +38,10 @@ func runShow(ctx context.Context, c *commandLine) error {
 	if err != nil {
 		return err
 	}
+	f.Steps = c.Bool("steps") || c.Bool("patch")
+	if c.Bool("patch") {
+		return showPatch(ctx, c, x, f)
+	}
 	item, err := entryToShow(ctx, c, x, f)
 	switch {
 	case c.Bool("history") && err == nil:
@@ -45,12 +52,15 @@ func runShow(ctx context.Context, c *commandLine) error {
 		})
 	case err != nil:
 		return err
-	case c.Bool("json"):
+	case f.Steps && item.Steps == nil:
+		c.atClose = append(c.atClose, func() { c.note("%s", c.whyNoSteps(ctx, x, item)) }) // after the pager
+	}
+	if c.Bool("json") {
 		return c.json(item)
 	}
 	opts := c.listDisplay(x)
 	c.page(ctx)
-	return view.Entry(c.stdout, item, opts)
+	return printEntry(c, item, opts)
 }
 
 func entryToShow(ctx context.Context, c *commandLine, x *index.Index, f index.Filter) (index.Item, error) {
@@ -75,6 +85,11 @@ func showHistory(ctx context.Context, c *commandLine, prefix string, wanted func
 	revisions, err := c.app.Revisions(ctx, prefix, wanted)
 	if err != nil {
 		return err
+	}
+	for i := 0; c.Bool("steps") && i < len(revisions); i++ {
+		if err := revisions[i].AddSteps(); err != nil {
+			return err
+		}
 	}
 	private := func(r diary.Revision) bool { return r.Entry != nil && r.Entry.Fields["private"] == true }
 	if len(revisions) == 0 || !c.Bool("private") && slices.ContainsFunc(revisions, private) {
@@ -111,7 +126,7 @@ func showRevision(c *commandLine, opts view.Options, before, r diary.Revision) e
 	}
 	fmt.Fprintln(c.stdout)
 	if before.Entry == nil || before.Diary != r.Diary || before.Member != r.Member {
-		return view.Entry(c.stdout, index.Item{Entry: r.Entry, Diary: r.Diary, Member: r.Member}, opts)
+		return printEntry(c, index.Item{Entry: r.Entry, Diary: r.Diary, Member: r.Member}, opts)
 	}
 	return view.WordDiff(c.stdout, before.Markdown, r.Markdown, style)
 }

@@ -60,6 +60,11 @@ func (c *commandLine) printStatus(s app.Status) {
 	} else {
 		c.say("Recording %s.", strings.Join(agents, ", "))
 	}
+	if s.Steps {
+		c.say("Turns are kept with their steps.")
+	} else if s.Offer {
+		c.say("Turns are kept without their steps. %s", stepsOffer)
+	}
 	trouble := func(format string, args ...any) {
 		fmt.Fprintln(c.stdout, c.style().Yellow(term.Line(fmt.Sprintf(format, args...))))
 	}

@@ -45,7 +45,7 @@ func teamJoinCommands() []*cli.Command {
 			&cli.StringFlag{Name: "email", Usage: "your `ADDRESS` in commits", DefaultText: "git's user.email"},
 			&cli.BoolFlag{Name: "encrypt", Usage: "found an encrypted team; refuse to join any other"},
 			&cli.StringFlag{Name: "trust", Usage: "join only a team that the key with this `FINGERPRINT` has signed for"},
-			keyFlag(), diaryFlag(teamDiary), noInstallFlag(), yesFlag(),
+			keyFlag(), diaryFlag(teamDiary), noInstallFlag(), noStepsFlag(), yesFlag(),
 		},
 		Action: takes(0, 1, runTeamInit),
 	}, {
@@ -109,6 +109,9 @@ func (c *commandLine) initTeam(ctx context.Context, url, name, member string) (e
 	}
 	plan := diary.Plan{Name: name, Member: member, Settings: team.Settings{Signed: true, Encrypted: c.Bool("encrypt"), Team: true}}
 	result, failure := c.connect(ctx, plan, remote)
+	if first { // only now is it known whether the team has turns of the user's
+		err = errors.Join(err, c.offerSteps(ctx, first))
+	}
 	if failure != nil {
 		return errors.Join(err, failure)
 	}

@@ -91,6 +91,15 @@ var (
 	})
 )
 
+// Categories returns the user's keywords for each category that has any.
+func (c *Config) Categories() map[string][]string {
+	keywords := map[string][]string{}
+	for _, name := range c.Subsections(CategoryWord) {
+		keywords[name] = c.All(CategoryWord.Of(name))
+	}
+	return keywords
+}
+
 func rule(rules func([]string) redact.Rules) func(string) (string, error) {
 	return func(value string) (string, error) {
 		return value, rules([]string{value}).Check()

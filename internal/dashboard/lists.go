@@ -99,7 +99,7 @@ func (d *Dashboard) timeline(ctx context.Context, q question) (_ any, err error)
 }
 
 func (d *Dashboard) search(ctx context.Context, q question) (any, error) {
-	q.filter.Personal = index.WithPersonal
+	q.filter.Personal, q.filter.Steps = index.WithPersonal, true
 	hits, err := d.index.Search(ctx, q.params.Get("q"), q.paged())
 	return pageOf(hits, func(hit index.Hit) card {
 		c, text, at := d.itemCard(hit.Item), hit.Excerpt.Text, 0

@@ -22,14 +22,7 @@ import (
 // patches are left to its JSON, and so are commands that only looked around.
 func Entry(w io.Writer, item index.Item, opts Options) error {
 	p := page{Options: opts}
-	for _, line := range term.Wrap(opts.title(item.Entry), opts.Width) {
-		p.line(opts.Style.Bold(line))
-	}
-	p.line(Join(opts.Style.Dim(" · "), opts.Style.Yellow(term.Line(item.ID)), opts.kind(item.Kind)))
-	p.line("")
-	fields := maps.Clone(item.Fields)
-	delete(fields, ResumeField) // it has a section, made from what can be trusted
-	p.facts("", append(p.about(item), fieldFacts(fields)...))
+	p.head(item)
 	if item.Text != "" {
 		p.line("")
 		p.quote(item.Text, opts.Style.Dim)
@@ -62,6 +55,17 @@ func (p *page) line(text string) {
 	p.text.WriteString(strings.TrimRight(text, " ") + "\n")
 }
 
+func (p *page) head(item index.Item) {
+	for _, line := range term.Wrap(p.title(item.Entry), p.Width) {
+		p.line(p.Style.Bold(line))
+	}
+	p.line(Join(p.Style.Dim(" · "), p.Style.Yellow(term.Line(item.ID)), p.kind(item.Kind)))
+	p.line("")
+	fields := maps.Clone(item.Fields)
+	delete(fields, ResumeField) // it has a section, made from what can be trusted
+	p.facts("", append(p.about(item), fieldFacts(fields)...))
+}
+
 func (p *page) heading(name, note string) {
 	p.line("\n" + Join("  ", p.Style.Bold(name), note))
 }
@@ -79,8 +83,13 @@ func (p *page) wrap(text string, used int) []string {
 	return term.Wrap(strings.Trim(term.Clean(text), "\n"), p.Room(used, narrowest))
 }
 
-func (p *page) quote(text string, paint func(string) string) {
-	lead := indent + paint("│") + " "
+func (p *page) quote(text string, paint func(string) string) { p.quoteAt(indent, text, paint) }
+
+func (p *page) quoteAt(margin, text string, paint func(string) string) {
+	if text == "" {
+		return
+	}
+	lead := margin + paint("│") + " "
 	for _, line := range p.wrap(text, term.Columns(lead)) {
 		p.line(lead + line)
 	}

@@ -124,6 +124,7 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 		return "", err
 	}
 	f.Limit++
+	f.Steps = true
 	hits, err := r.index.Search(ctx, words, f)
 	return listing(hits, q.Limit, "No entry holds all of those words. Try fewer, or a prefix such as migrat*.", func(page *Page, hit index.Hit) {
 		page.Add(r.head(hit.Item), hit.Item.Title, hit.Excerpt.Field+": "+hit.Excerpt.Text)

@@ -61,7 +61,7 @@ func (e *Exporter) Check(ctx context.Context) (string, error) { return e.target.
 
 // Select returns the entries of a filter that the exporter may have, as today's privacy rules would store them.
 func (e *Exporter) Select(ctx context.Context, x *index.Index, f index.Filter) ([]index.Item, error) {
-	f.Oldest, f.Private = true, false
+	f.Oldest, f.Alone, f.Private, f.Steps = true, true, false, false
 	items, err := index.Collect(x.Entries(ctx, f))
 	if err != nil {
 		return nil, err

@@ -71,7 +71,7 @@ func (e *Exporter) fetch(ctx context.Context, x *index.Index, ids []string, ledg
 		if e.Posts && ledger.Has(id) {
 			continue
 		}
-		item, err := x.Get(ctx, id, index.Filter{Kinds: entry.Kinds()})
+		item, err := x.Get(ctx, id, index.Filter{Kinds: entry.Kinds(), Alone: true})
 		if err == nil {
 			items = append(items, item)
 			continue

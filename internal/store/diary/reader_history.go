@@ -127,6 +127,24 @@ type Revision struct {
 	Event
 	Entry    *entry.Entry `json:"content,omitempty"` // nil if the commit removed it or was erased
 	Markdown string       `json:"-"`
+
+	whole *entry.Entry
+}
+
+// AddSteps puts into a revision the steps that [Reader.History] has left out.
+func (r *Revision) AddSteps() error {
+	if r.whole == nil {
+		return nil
+	}
+	return r.show(r.whole)
+}
+
+func (r *Revision) show(e *entry.Entry) error {
+	shown := *e
+	shown.Nonce = "" // it differs in each revision, and says nothing
+	markdown, err := entry.Render(&shown)
+	r.Entry, r.Markdown = e, string(markdown)
+	return err
 }
 
 // History returns the revisions of the entries whose id starts with prefix in
@@ -169,12 +187,8 @@ func (d *Diary) readRevision(commit *repo.Commit, revision *Revision) error {
 	if !found {
 		return errors.Join(err, fmt.Errorf("commit %s lacks entry %s", commit.Hash, revision.ID))
 	}
-	if revision.Entry, err = o.read(d.repo, file.ID, file.Blob); err != nil {
+	if revision.whole, err = o.read(d.repo, file.ID, file.Blob); err != nil {
 		return err
 	}
-	shown := *revision.Entry
-	shown.Nonce = "" // it differs in each revision, and says nothing
-	markdown, err := entry.Render(&shown)
-	revision.Markdown = string(markdown)
-	return err
+	return revision.show(revision.whole.WithoutSteps())
 }

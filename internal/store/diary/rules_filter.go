@@ -83,14 +83,11 @@ func (r *Rules) filter(book *orders.Book, shared team.Rules) (*filter, error) {
 			addRule(&rules, pair.Key, pair.Value)
 		}
 	}
-	f := &filter{paths: r.config.Paths, categories: map[string][]string{}, scrubs: scrubsIn(book)}
+	f := &filter{paths: r.config.Paths, categories: r.config.Categories(), scrubs: scrubsIn(book)}
 	f.custom = len(rules.Patterns)+len(rules.Paths)+len(rules.Words)+len(rules.SkipProjects) > 0 || !shared.Empty()
 	f.skipping = len(rules.SkipProjects) > 0
 	rules.Patterns, rules.Paths = append(rules.Patterns, shared.Patterns...), append(rules.Paths, shared.Paths...)
 	rules.Words, rules.Scrubbed = append(rules.Words, shared.Words...), f.scrubs.texts
-	for _, name := range r.config.Subsections(config.CategoryWord) {
-		f.categories[name] = r.config.All(config.CategoryWord.Of(name))
-	}
 	if f.stepless, err = r.steplessIn(book.Rules(), file); err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func TestDecide(t *testing.T) {
 				c.adjust(&draft)
 			}
 			ruling := s.Rules.policy(holdings.book.With(orders.Lines(c.routes...)...), holdings.logs).decide(t.Context(), draft, nil)
-			got := place{home: ruling.home, summary: ruling.summary}
+			got := place{home: ruling.home, summary: ruling.team != nil && ruling.level == LevelSummary}
 			if ruling.team != nil {
 				got.team = ruling.team.Name
 			}
@@ -97,7 +97,7 @@ func TestATeamGetsASummaryAndTheUserKeepsTheWhole(t *testing.T) {
 	s.create("acme", team.Settings{Signed: true, Team: true})
 	draft := s.turn("a", "app", "quince")
 	draft.Entry.Files = []entry.File{{Path: "cmd/main.go", Change: entry.Modified}}
-	require.NoError(t, s.Rules.SetRoute(t.Context(), Route{Path: draft.Entry.Cwd, Diary: "acme", Summary: true, Since: draft.Entry.Time}))
+	require.NoError(t, s.Rules.SetRoute(t.Context(), Route{Path: draft.Entry.Cwd, Diary: "acme", Level: LevelSummary, Since: draft.Entry.Time}))
 	s.record(draft)
 
 	require.Equal(t, "Change main.go", s.entries("acme")[0].Title)

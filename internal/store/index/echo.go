@@ -27,7 +27,7 @@ func (r Recorded) Covers(at time.Time, title string) bool {
 // sameTurn allows for a tool that takes the time when its hook runs, or from the line before the first prompt.
 func sameTurn(turn Row, at time.Time, title string) bool {
 	const slack, telling = time.Minute, 20
-	a, b := strings.TrimRight(turn.Title, "…."), strings.TrimRight(title, "….")
+	a, b := strings.TrimRight(turn.storedTitle, "…."), strings.TrimRight(title, "….")
 	shared := min(len(a), len(b))
 	sameTitle := a == b && a != "" || shared >= telling && a[:shared] == b[:shared]
 	during := at.After(turn.Time.Add(-slack)) && (at.Before(turn.Time.Add(slack)) || at.Before(turn.End.Add(slack)))
@@ -38,13 +38,13 @@ func (f facets) importedTurn() bool { return f.kind == entry.KindTurn && f.sourc
 
 func (w *writer) turnChanged(session string, f facets) {
 	w.imports = w.imports || f.importedTurn()
-	if w.imports && f.kind == entry.KindTurn && session != "" {
+	if f.kind == entry.KindTurn && session != "" {
 		w.sessions[session] = true
 	}
 }
 
-func (w *writer) findEchoes(session string) {
-	all := w.held("session = ?", session)
+// findEchoes takes the entries of one session.
+func (w *writer) findEchoes(all []held) {
 	owner := func(h held) string {
 		if h.own {
 			return ""
@@ -72,7 +72,7 @@ func (x *Index) RecordedSessions(ctx context.Context) (map[string]Recorded, erro
 			return nil, err
 		}
 		if row.Source == "" && row.Session != "" {
-			sessions[row.Session] = append(sessions[row.Session], Row{Time: row.Time, End: row.End, Title: row.Title})
+			sessions[row.Session] = append(sessions[row.Session], Row{Time: row.Time, End: row.End, storedTitle: row.storedTitle})
 		}
 	}
 	return sessions, nil

@@ -7,7 +7,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
@@ -73,10 +72,9 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// excerpt picks the stretch that meets the most demands.
-func excerpt(e *entry.Entry, find func(string) []match, demands int) (best Excerpt) {
-	most := 0
-	for _, p := range passages(e) {
+// excerpt picks the stretch that meets the most demands, and counts those.
+func excerpt(passages []passage, find func(string) []match, demands int) (best Excerpt, most int) {
+	for _, p := range passages {
 		if most == demands {
 			break
 		}
@@ -98,7 +96,7 @@ func excerpt(e *entry.Entry, find func(string) []match, demands int) (best Excer
 			}
 		}
 	}
-	return best
+	return best, most
 }
 
 // cut returns the surroundings of the first match, with whole words where there are spaces.

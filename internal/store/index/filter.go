@@ -44,6 +44,13 @@ type Filter struct {
 	// project alone, by its [scope.Rule], and personal kinds only if Kinds names them.
 	HandedOn bool
 
+	// Steps asks for the entries' steps, and lets a search look into them. A scoped filter never gets any.
+	Steps bool
+
+	// Alone says that the results are kept where erasing one entry reaches no
+	// other. A title then takes nothing from the turn before it.
+	Alone bool
+
 	// Order and paging, which [Index.Summary] ignores.
 	Oldest        bool // first
 	Offset, Limit int  // a Limit of 0 is none
@@ -96,7 +103,17 @@ type selection struct {
 	sql         string // further conditions, each after AND
 	args        []any
 	paths       map[int64]string // of [Filter.Files], by number
-	scoped      bool
+	form
+}
+
+// form is what a filter asks of each result.
+type form struct {
+	scoped, alone, steps bool
+	anyCopy              bool // the steps may be those of another diary's copy
+}
+
+func (f *Filter) form() form {
+	return form{scoped: f.Scoped(), alone: f.Alone, steps: f.Steps && !f.Scoped(), anyCopy: f.Diary == ""}
 }
 
 func (s *selection) and(sql string, args ...any) {
@@ -109,7 +126,7 @@ func (s *selection) where(more ...any) (string, []any) {
 }
 
 func (r reader) selection(f Filter) *selection {
-	s := &selection{first: math.MinInt64, last: math.MaxInt64, scoped: f.Scoped()}
+	s := &selection{first: math.MinInt64, last: math.MaxInt64, form: f.form()}
 	if !f.From.IsZero() {
 		s.first = keyAt(f.From.Add(time.Second - 1))
 	}

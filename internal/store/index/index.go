@@ -187,7 +187,7 @@ func (x *Index) catchUp(ctx context.Context) error {
 		if encrypted, err := x.shelf.Encrypted(ctx); err != nil || encrypted && s.clear {
 			s.fail(errors.Join(err, errUnusable))
 		}
-		w := newWriter(s)
+		w := newWriter(s, x.config.Categories())
 		for _, log := range x.logs {
 			if s.err != nil || tips[log] == log.Tip {
 				continue
@@ -261,7 +261,7 @@ func (x *Index) readLog(ctx context.Context, w *writer, log diary.Log, since str
 	go func() {
 		defer close(updates)
 		err = x.shelf.Reader.Updates(ctx, log, since, func(u diary.Update) error {
-			updates <- newUpdate(u)
+			updates <- newUpdate(u, w.keywords)
 			return nil
 		})
 	}()

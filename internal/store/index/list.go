@@ -32,7 +32,7 @@ func (x *Index) Entries(ctx context.Context, f Filter) iter.Seq2[Item, error] {
 	return list(ctx, x, f, maxItemBatch, reader.item)
 }
 
-// Originals is [Index.Entries] with each project's name as it is stored, not as it is displayed.
+// Originals is [Index.Entries] with projects' names, titles and categories as they are stored, not as they are displayed.
 func (x *Index) Originals(ctx context.Context, f Filter) iter.Seq2[Item, error] {
 	return list(ctx, x, f, maxItemBatch, reader.original)
 }
@@ -156,6 +156,10 @@ func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
 			if s.scoped {
 				row = r.scoped(row)
 			}
+			if s.alone {
+				row.Title = row.ownTitle
+			}
+			row.form = s.form
 			for _, t := range row.touched {
 				if path, ok := s.paths[t.actual]; ok {
 					row.Matched = append(row.Matched, path)
@@ -172,13 +176,16 @@ func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
 
 func (r reader) item(row Row) Item {
 	item := r.original(row)
-	item.Project = row.Project
+	item.Project, item.Title, item.Categories = row.Project, cmp.Or(row.Title, item.Title), row.Categories
 	return item
 }
 
 func (r reader) original(row Row) Item {
 	if row.whole == nil {
 		row.whole = r.body(row.key)
+	}
+	if row.form.steps {
+		row.whole.Steps = r.stepsOf(row)
 	}
 	return Item{Entry: row.whole, Diary: row.Diary, Member: row.Member}
 }
@@ -284,7 +291,7 @@ func (x *Index) Sessions(ctx context.Context, f Filter) ([]Session, error) {
 }
 
 func (r reader) rowAt(key int64, f Filter) Row {
-	for row := range r.rows(&selection{first: key, last: key, scoped: f.Scoped()}, "") {
+	for row := range r.rows(&selection{first: key, last: key, form: f.form()}, "") {
 		return row
 	}
 	return Row{}

@@ -77,7 +77,9 @@ func (w *writer) tradeKeys(tie, sorted []held) {
 	moved := map[int]update{}
 	for i, h := range sorted {
 		if h.key != tie[i].key {
-			moved[i] = newUpdate(diary.Update{ID: h.ID, Stored: &diary.Stored{Entry: w.body(h.key)}})
+			e := w.body(h.key)
+			e.Steps = w.steps(h.key)
+			moved[i] = newUpdate(diary.Update{ID: h.ID, Stored: &diary.Stored{Entry: e}}, w.keywords)
 			w.fail(moved[i].Err)
 			w.remove(h)
 		}

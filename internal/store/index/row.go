@@ -41,6 +41,11 @@ type Row struct {
 	// Matched holds the paths by which [Filter.Files] chose the row.
 	Matched []string
 
+	// Title may take its point from the turn before, and so differ from both of these.
+	ownTitle, storedTitle string
+	leans                 bool // see [describe.Leans]
+
+	form    form
 	key     int64
 	place   int
 	touched []touch
@@ -109,6 +114,7 @@ func newRow(e *entry.Entry) Row {
 	if row.Title == "" {
 		row.Title = describe.Title(e)
 	}
+	row.ownTitle, row.storedTitle = row.Title, row.Title
 	row.Added, row.Removed = e.Lines()
 	for _, file := range e.Files {
 		if !file.Seen {
@@ -122,12 +128,18 @@ func newRow(e *entry.Entry) Row {
 func (r Row) encode() []byte {
 	e := make(encoder, 0, 256)
 	start := r.Time.Unix()
-	e.flags(r.Brief, !r.End.IsZero())
+	e.flags(r.Brief, r.leans, !r.End.IsZero())
 	if !r.End.IsZero() {
 		e.numbers(r.End.Unix() - start)
 	}
 	e.counts(r.Files, r.Added, r.Removed)
 	e.texts(r.Title)
+	for _, title := range []string{r.ownTitle, r.storedTitle} {
+		e.flags(title != r.Title)
+		if title != r.Title {
+			e.texts(title)
+		}
+	}
 	encodeList(&e, r.Idle, func(s entry.Span) { e.numbers(s.From.Unix()-start, s.To.Unix()-start) })
 	encodeList(&e, r.Summary, func(line string) { e.texts(line) })
 	encodeList(&e, r.Done, func(line string) { e.texts(line) })
@@ -145,11 +157,17 @@ func scanRow(s *sqlite3.Stmt) Row {
 	d := decoder{string(s.ColumnRawBlob(4))}
 	start := r.key >> tieBits
 	moment := func() time.Time { return time.Unix(start+d.number(), 0) }
-	r.Time, r.Brief = time.Unix(start, 0), d.flag()
+	r.Time, r.Brief, r.leans = time.Unix(start, 0), d.flag(), d.flag()
 	if hasEnd := d.flag(); hasEnd {
 		r.End = moment()
 	}
 	r.Files, r.Added, r.Removed, r.Title = d.count(), d.count(), d.count(), d.text()
+	for _, title := range []*string{&r.ownTitle, &r.storedTitle} {
+		*title = r.Title
+		if differs := d.flag(); differs {
+			*title = d.text()
+		}
+	}
 	r.Idle = decodeList(&d, func() entry.Span { return entry.Span{From: moment(), To: moment()} })
 	r.Summary = decodeList(&d, d.text)
 	r.Done = decodeList(&d, d.text)

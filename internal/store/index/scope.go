@@ -40,9 +40,14 @@ func (r reader) scoped(row Row) Row {
 	if p.rule == nil {
 		p.rule = r.newRule([]*project{p})
 	}
-	e := p.rule.Apply(r.body(row.key))
+	own := r.body(row.key)
+	own.Title, own.Categories = cmp.Or(row.ownTitle, own.Title), row.Categories
+	e := p.rule.Apply(own)
 	kept := newRow(e)
 	kept.ID, kept.Session, kept.key, kept.place = row.ID, row.Session, row.key, row.place
+	if row.Title != row.ownTitle && e.Title == row.ownTitle {
+		kept.Title = r.scopedTitle(row, e, p.rule)
+	}
 	kept.Time, kept.End, kept.Idle = row.Time, row.End, row.Idle
 	r.label(&kept)
 	kept.Branch, kept.touched, kept.whole = e.Branch, touchesOf(e, r.fileNumber), e

@@ -13,6 +13,8 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/git-diary/git-diary/entry"
 )
 
 // Hit is an entry that a search found.
@@ -28,7 +30,8 @@ const rankedTogether = 1000
 // Search returns the entries that hold every word of a query, best first. Any
 // text is a query: "…" is a phrase, and a final * a prefix. If nothing holds
 // the words whole they are taken as prefixes. A query without any word, such
-// as "=>", is looked for as it stands. The filter should have a Limit.
+// as "=>", is looked for as it stands. The filter should have a Limit. With
+// [Filter.Steps], entries that need their steps to match come last; no hit has its steps.
 func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error) {
 	q, err := parseQuery(text)
 	text = strings.TrimSpace(norm.NFC.String(text))
@@ -38,6 +41,11 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 	wanted := f.Offset + f.Limit
 	if f.Limit <= 0 {
 		wanted = math.MaxInt
+	}
+	if f.form().steps && len(q) > 0 {
+		if err := x.catchUpSteps(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return read(ctx, x, func(r reader) (hits []Hit) {
 		var keys []int64
@@ -51,14 +59,27 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 			keys = r.rank(q, f, wanted)
 		}
 		for _, key := range keys[min(max(f.Offset, 0), len(keys)):min(wanted, len(keys))] {
-			item := r.item(r.rowAt(key, f))
-			hit := Hit{item, excerpt(item.Entry, find, max(len(q), 1))}
+			hit := r.hit(r.rowAt(key, f), find, max(len(q), 1))
 			if !f.Scoped() || len(hit.Excerpt.Matches) > 0 { // else the words were in what is left out
 				hits = append(hits, hit)
 			}
 		}
 		return hits
 	})
+}
+
+// hit reads the steps only if the rest of the entry does not show all that was sought.
+func (r reader) hit(row Row, find func(string) []match, demands int) Hit {
+	bare := row
+	bare.form.steps = false
+	item := r.item(bare)
+	best, met := excerpt(passages(item.Entry), find, demands)
+	if met < demands && row.form.steps {
+		if ofSteps, more := excerpt(passages(&entry.Entry{Steps: r.stepsOf(row)}), find, demands); more > met {
+			best = ofSteps
+		}
+	}
+	return Hit{item, best}
 }
 
 func (r reader) rank(q query, f Filter, wanted int) (keys []int64) {
@@ -94,6 +115,9 @@ func (r reader) rank(q query, f Filter, wanted int) (keys []int64) {
 		}
 	}
 	settle()
+	if len(keys) < wanted && s.steps {
+		keys = r.searchSteps(keys, q, f, wanted)
+	}
 	return keys
 }
 

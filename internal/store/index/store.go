@@ -21,7 +21,7 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 5
+const schemaVersion = 6
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `
@@ -43,6 +43,10 @@ CREATE INDEX rollups_span ON rollups (last, first);
 CREATE VIRTUAL TABLE words USING fts5 (title, asked, answered, done,
 	content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
 INSERT INTO words (words, rank) VALUES ('hashsize', 8388608);
+CREATE TABLE steps (n INTEGER PRIMARY KEY, body BLOB);
+CREATE TABLE unsearched (n INTEGER PRIMARY KEY);
+CREATE VIRTUAL TABLE stepwords USING fts5 (everything, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
+INSERT INTO stepwords (stepwords, rank) VALUES ('hashsize', 8388608);
 `
 
 // Sorting and statement journals stay in memory, so there are no temporary files.

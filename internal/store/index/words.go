@@ -217,6 +217,7 @@ func passages(e *entry.Entry) (all []passage) {
 	add("category", inDone, e.Categories...)
 	add("project", inDone, e.Project)
 	add("branch", inDone, e.Branch)
+	stepTexts(e.Steps, func(field string, texts ...string) { add(field, inDone, texts...) })
 	return all
 }
 

@@ -1,11 +1,14 @@
 package index
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/describe"
 )
 
 // update is a [diary.Update], with all the work done that needs no store.
@@ -13,20 +16,27 @@ type update struct {
 	diary.Update
 	row   Row
 	body  []byte
+	steps []byte // nil if it has none
 	words [columns]string
 }
 
-func newUpdate(of diary.Update) update {
+func newUpdate(of diary.Update, keywords map[string][]string) update {
 	if of.Stored == nil {
 		return update{Update: of}
 	}
-	e := of.Stored.Entry
-	body, err := pack(e)
-	if err != nil {
+	e := of.Stored.WithoutSteps()
+	body, badBody := pack(e)
+	steps, badSteps := packSteps(of.Stored.Steps)
+	if err := errors.Join(badBody, badSteps); err != nil {
 		of.Stored, of.Err = nil, fmt.Errorf("entry %s: %w", of.ID, err)
 		return update{Update: of}
 	}
-	return update{Update: of, row: newRow(e), body: body, words: document(e)}
+	// It waits for its turn without the steps, which take much memory.
+	of.Stored = new(*of.Stored)
+	of.Stored.Entry = describeAnew(e, keywords)
+	row := newRow(of.Stored.Entry)
+	row.storedTitle, row.leans = cmp.Or(e.Title, row.Title), diary.IsRecordedTurn(e) && describe.Leans(e)
+	return update{Update: of, row: row, body: body, steps: steps, words: document(of.Stored.Entry)}
 }
 
 // writer applies updates within one transaction.
@@ -38,17 +48,19 @@ type writer struct {
 	fileOf  map[File]int64
 	rollups bool // there are any
 
+	keywords map[string][]string // of the user's categories
+
 	tied     map[int64]bool // the first keys of the seconds that have gained a further entry
 	arrivals map[copyID]diary.Arrival
 
 	imports  bool            // some turn is imported
-	sessions map[string]bool // whose turns have changed since
+	sessions map[string]bool // whose turns have changed
 }
 
-func newWriter(s *store) *writer {
+func newWriter(s *store, keywords map[string][]string) *writer {
 	s.needWords()
 	w := &writer{
-		store: s, places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
+		store: s, keywords: keywords, places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
 		tied: map[int64]bool{}, arrivals: map[copyID]diary.Arrival{}, sessions: map[string]bool{},
 	}
 	for i, p := range w.places {
@@ -61,7 +73,11 @@ func newWriter(s *store) *writer {
 
 func (w *writer) finish() {
 	for session := range w.sessions {
-		w.findEchoes(session)
+		entries := w.held("session = ? ORDER BY n", session)
+		w.retitle(entries)
+		if w.imports {
+			w.findEchoes(entries)
+		}
 	}
 	for i := range w.changed {
 		w.exec("REPLACE INTO places VALUES (?, ?, ?)", i, w.places[i].entries, w.places[i].encode())
@@ -164,10 +180,14 @@ func (w *writer) count(f facets, key int64, step int) int {
 	}
 	w.places[i].entries += step
 	w.changed[i] = true
+	w.dropRollups(key)
+	return i
+}
+
+func (w *writer) dropRollups(key int64) {
 	if w.rollups {
 		w.exec("DELETE FROM rollups WHERE last >= ?1 AND first <= ?1", key)
 	}
-	return i
 }
 
 func (w *writer) add(u update, key int64, f facets) held {
@@ -180,6 +200,10 @@ func (w *writer) add(u update, key int64, f facets) held {
 	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
 	w.exec("INSERT INTO words (rowid, title, asked, answered, done) VALUES (?, ?, ?, ?, ?)",
 		row.key, u.words[0], u.words[1], u.words[2], u.words[3])
+	if u.steps != nil {
+		w.exec("INSERT INTO steps VALUES (?, ?)", row.key, u.steps)
+		w.exec("INSERT INTO unsearched VALUES (?)", row.key)
+	}
 	w.relate(row, "INSERT OR IGNORE INTO touches VALUES (?, ?)", "INSERT OR IGNORE INTO links VALUES (?, ?)")
 	w.turnChanged(e.Session, f)
 	return held{row, f}
@@ -191,6 +215,10 @@ func (w *writer) remove(old held) {
 	w.exec("DELETE FROM entries WHERE n = ?", old.key)
 	w.exec("DELETE FROM bodies WHERE n = ?", old.key)
 	w.exec("DELETE FROM words WHERE rowid = ?", old.key)
+	if w.number("DELETE FROM steps WHERE n = ? RETURNING 1", old.key) != 0 {
+		w.exec("DELETE FROM unsearched WHERE n = ?", old.key)
+		w.exec("DELETE FROM stepwords WHERE rowid = ?", old.key)
+	}
 	w.relate(old.Row, "DELETE FROM touches WHERE file = ? AND n = ?", "DELETE FROM links WHERE hash = ? AND n = ?")
 }
 

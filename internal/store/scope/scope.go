@@ -45,6 +45,7 @@ const untitled = "Details left out"
 // Apply returns a copy of an entry without what belongs to other projects. If
 // the entry also worked elsewhere its words go too: nothing tells which are about what.
 func (r *Rule) Apply(e *entry.Entry) *entry.Entry {
+	e = e.WithoutSteps()
 	kept := e.Clone()
 	kept.Files = slices.DeleteFunc(kept.Files, func(f entry.File) bool { return !r.holds(f) })
 	kept.Commits = slices.DeleteFunc(kept.Commits, r.madeElsewhere)
@@ -93,7 +94,7 @@ func dropWords(e *entry.Entry) {
 	*e = entry.Entry{
 		ID: e.ID, Kind: e.Kind, Time: e.Time, End: e.End, Idle: e.Idle,
 		Agent: e.Agent, Session: e.Session, Project: e.Project, Origin: e.Origin, Cwd: e.Cwd, Branch: e.Branch, Source: e.Source,
-		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens, Fields: e.Fields,
+		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens, Usage: e.Usage, Fields: e.Fields,
 	}
 }
 
