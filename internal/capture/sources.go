@@ -105,7 +105,7 @@ func (c *comparer) readDiaries(ctx context.Context) error {
 				c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, Entry: update.ID, What: update.Err.Error()})
 			}
 			e := update.Stored
-			if e == nil || !diary.IsRecordedTurn(e.Entry) {
+			if e == nil || e.Kind != entry.KindTurn || e.Source != "" || e.Fields[diary.LevelField] != nil {
 				return nil
 			}
 			if other := c.recorded[e.ID]; other == nil || e.End.After(other.end) {

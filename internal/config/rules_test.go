@@ -24,23 +24,24 @@ func TestAMisspeltRuleIsNamedWithoutItsValue(t *testing.T) {
 	t.Parallel()
 	m := sandbox.New(t, "Alice")
 	const anyMask = "redact.mode, redact.path, redact.pattern or redact.word"
+	const anySkip = "skip.project or skip.steps"
 	for _, c := range []struct{ text, key, meant string }{
 		{"[redact]\nwords = falcon", "redact.words", "redact.word"},
 		{"[Redact]\nPatern = falcon", "redact.patern", "redact.pattern"},
 		{"[redact]\nregex = falcon", "redact.regex", anyMask},
 		{"[redact]\nenabled = true", "redact.enabled", anyMask},
 		{"[redact]\nfalcon", "redact.****", anyMask},
-		{"[skip]\nfolder = falcon", "skip.folder", "skip.project"},
-		{"[skip]\nword = falcon", "skip.word", "redact.word or skip.project"},
+		{"[skip]\nfolder = falcon", "skip.folder", anySkip},
+		{"[skip]\nword = falcon", "skip.word", "redact.word, " + anySkip},
 		{"[redact \"x\"]\nword = falcon", "redact.x.word", "redact.word"},
 		{"[redact \"\"]\nword = falcon", "redact..word", "redact.word"},
 		{"[skip \"falcon\"]\nproject = true", "skip.****.project", "skip.project"},
-		{"[project \"falcon\"]\nskip = yes", "project.****.skip", "skip.project"},
+		{"[project \"falcon\"]\nskip = yes", "project.****.skip", anySkip},
 		{"[redacts]\nword = falcon", "redacts.word", "redact.word"},
 		{"[redcat]\npaths = falcon", "redcat.paths", "redact.path"},
 		{"[redaction]\nterm = falcon", "redaction.term", anyMask},
 		{"[skips]\nproject = falcon", "skips.project", "skip.project"},
-		{"[skpi]\nrepo = falcon", "skpi.repo", "skip.project"},
+		{"[skpi]\nrepo = falcon", "skpi.repo", anySkip},
 		{"[ignore]\nprojects = falcon", "ignore.projects", "skip.project"},
 		{"[user]\nword = falcon", "user.word", "redact.word"},
 		{"[security]\ncontent-filters = falcon", "security.content-filters", "redact.word"},

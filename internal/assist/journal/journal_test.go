@@ -90,8 +90,8 @@ func (s *scene) record(e *entry.Entry) {
 func (s *scene) talk(session, project string, ago time.Duration, words string) {
 	s.record(&entry.Entry{
 		Kind: entry.KindTurn, Agent: "claude", Session: session, Project: project, Cwd: "~/my " + project,
-		Time: s.now.Add(-ago), End: s.now.Add(10*time.Minute - ago), Title: "Coupons",
-		Prompts: []string{words, strings.Repeat("and so on ", 21)}, Tokens: []entry.Tokens{{Model: "haiku", Output: 1}, {Model: "opus", Output: 9}},
+		Time: s.now.Add(-ago), End: s.now.Add(10*time.Minute - ago),
+		Prompts: []string{"Coupons", words, strings.Repeat("and so on ", 21)}, Tokens: []entry.Tokens{{Model: "haiku", Output: 1}, {Model: "opus", Output: 9}},
 	})
 }
 

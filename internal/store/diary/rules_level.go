@@ -49,7 +49,8 @@ const LevelField = "level"
 
 // IsRecordedTurn reports whether an entry has a transcript's words. Its title and categories are then made from those.
 func IsRecordedTurn(e *entry.Entry) bool {
-	return e.Kind == entry.KindTurn && e.Source == "" && levelOf(e) != LevelSummary
+	hasWords := len(e.Prompts)+len(e.Replies)+len(e.Commands) > 0
+	return e.Kind == entry.KindTurn && e.Source == "" && e.Session != "" && hasWords
 }
 
 // levelOf returns the least level that has all of an entry.
