@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
@@ -56,10 +57,19 @@ type Command struct {
 	Text       string
 	Dir        string
 	Exit       *int
+	Hidden     bool // the shell reported success, but the output shows a failure: Exit is nil
 	Output     string
 	Flaw       entry.Flaw // of the output
 	Start, End time.Time
 	Commits    []entry.Commit // those that git announced in the command's output
+}
+
+// Reported is the status that the shell gave, if it is known.
+func (c *Command) Reported() *int {
+	if c.Hidden {
+		return new(0)
+	}
+	return c.Exit
 }
 
 // ID is the id of the turn's entry.
@@ -75,12 +85,33 @@ func (t *Turn) Extent() int64 {
 		extent += int64(len(reply))
 	}
 	for _, command := range t.Commands {
-		if command.Exit != nil {
+		if command.Reported() != nil {
 			extent++
 		}
 	}
+	extent += t.repeatedFailures()
 	for _, tokens := range t.Tokens {
 		extent += tokens.Total()
 	}
 	return extent
+}
+
+// ExitPrefix begins the error of a command that ended with a status other than 0.
+const ExitPrefix = "Exit code "
+
+// repeatedFailures counts the failed commands that share their error with another,
+// so that the extent does not depend on which of their lines stand for them.
+func (t *Turn) repeatedFailures() int64 {
+	var count int64
+	for _, command := range t.Commands {
+		if command.Exit != nil && *command.Exit != 0 {
+			count++
+		}
+	}
+	for _, message := range t.Errors {
+		if strings.HasPrefix(message, ExitPrefix) {
+			count--
+		}
+	}
+	return max(count, 0)
 }

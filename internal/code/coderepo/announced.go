@@ -31,9 +31,11 @@ func (c *claims) byAnnouncement() (unlogged []announcement) {
 			if logged.credited {
 				continue
 			}
-			if step := c.stepFor(i, logged.subject, func(step *step) bool { return step.couldMake(logged) }); step != nil {
+			printed := command.isOlder(logged.revision)
+			fits := func(step *step) bool { return step.couldMake(logged) && !(step.wrapper && printed) }
+			if step := c.stepFor(i, logged.subject, fits); step != nil {
 				step.take(logged)
-			} else if command.script.Opaque {
+			} else if command.script.Opaque && !printed {
 				logged.credited, logged.command = true, i
 			}
 		}
@@ -46,7 +48,8 @@ func (c *claims) byAnnouncement() (unlogged []announcement) {
 func (c *claims) stepFor(command int, subject string, fits func(*step) bool) *step {
 	var first *step
 	for _, step := range c.steps {
-		if step.command != command || !step.free() || !fits(step) {
+		spent := !step.free() && !step.wrapper
+		if step.command != command || spent || !fits(step) {
 			continue
 		}
 		if step.Subject == subject {
@@ -66,6 +69,7 @@ func (c *claims) withoutReflog(ctx context.Context, announced announcement) {
 		return step.Verb != "pull" && (announced.Subject == "" || strings.Contains(announced.Subject, step.Subject))
 	})
 	if step == nil {
+		c.byHistory(ctx, announced)
 		return
 	}
 	tree := cmp.Or(step.tree, c.own)
@@ -73,6 +77,8 @@ func (c *claims) withoutReflog(ctx context.Context, announced announcement) {
 	if tree.CommonDir != "" {
 		found, ok := c.resolve(ctx, tree, announced.Hash)
 		switch {
+		case ok && step.wrapper && c.commands[step.command].isOlder(found):
+			return
 		case ok && (c.during(found.time) || found.subject == step.Subject):
 			commit.revision, commit.missing = found, false
 		case ok:

@@ -3,7 +3,6 @@ package coderepo
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +26,7 @@ type step struct {
 	command int
 	tree    *worktree // nil if unknown
 	made    *candidate
+	wrapper bool // it is a program that is only said to run git
 }
 
 // claims pairs the commits made during a turn with the commands that made them.
@@ -60,7 +60,8 @@ func (s *survey) credit(ctx context.Context) []*candidate {
 	}
 	for _, step := range c.steps {
 		mayHaveCommitted := step.Verb == "commit" && c.commands[step.command].succeeded()
-		if step.made == nil && mayHaveCommitted && (step.Sure || len(c.candidates) == 0) {
+		findable := !step.wrapper || step.Subject != ""
+		if step.made == nil && mayHaveCommitted && findable && (step.Sure || len(c.candidates) == 0) {
 			c.byAuthor(ctx, step, step.Subject)
 		}
 	}
@@ -94,23 +95,27 @@ func (c *claims) during(t time.Time) bool {
 }
 
 func (c *claims) findSteps(ctx context.Context) {
-	for i, command := range c.commands {
-		if command.script == nil {
-			continue
+	for i := range c.commands {
+		command := &c.commands[i]
+		if command.script != nil || shell.MayWrap(command.Text) {
+			c.addSteps(ctx, i, c.parse(command))
 		}
-		for _, commit := range command.script.Commits {
-			step := &step{Commit: commit, command: i}
-			if commit.Dir != "" {
-				step.tree = c.visit(ctx, commit.Dir)
-				if folder := c.folder(commit.Dir); !folder.gone && folder.top != c.top(folder) {
-					step.tree = c.note(c.open(ctx, folder.top)) // the dotfiles
-				}
-				if step.tree == nil {
-					step.tree = c.project(ctx, commit.Dir, "")
-				}
+	}
+}
+
+func (c *claims) addSteps(ctx context.Context, command int, script *shell.Script) {
+	for i, commit := range slices.Concat(script.Commits, script.Wrappers) {
+		step := &step{Commit: commit, command: command, wrapper: i >= len(script.Commits)}
+		if commit.Dir != "" {
+			step.tree = c.visit(ctx, commit.Dir)
+			if folder := c.folder(commit.Dir); !folder.gone && folder.top != c.top(folder) {
+				step.tree = c.note(c.open(ctx, folder.top)) // the dotfiles
 			}
-			c.steps = append(c.steps, step)
+			if step.tree == nil {
+				step.tree = c.project(ctx, commit.Dir, "")
+			}
 		}
+		c.steps = append(c.steps, step)
 	}
 }
 
@@ -126,14 +131,16 @@ func (c *claims) findCandidates(ctx context.Context) {
 }
 
 func (c *claims) mayHaveCommitted() bool {
+	// A backfill reads each reflog once, which is cheaper than parsing every command.
+	if len(c.steps) > 0 || c.live == nil {
+		return true
+	}
 	for i := range c.commands {
-		command := &c.commands[i]
-		// A backfill reads each reflog once, which is cheaper than parsing every command.
-		if len(command.Commits) > 0 || len(c.files.inOrder) > 0 && (c.live == nil || c.parse(command).Opaque) {
+		if c.parse(&c.commands[i]).Opaque {
 			return true
 		}
 	}
-	return len(c.steps) > 0
+	return false
 }
 
 // within picks the commits of the turn's time from a list that is sorted by time.
@@ -155,7 +162,8 @@ func (s *step) free() bool {
 func (s *step) couldMake(commit *candidate) bool {
 	// Git logs the end of an interrupted merge, pick or revert as a plain commit.
 	continued := commit.verb == "commit" && s.Verb != "pull"
-	return (s.tree == nil || s.tree == commit.tree) && s.Amend == (commit.amends != "") && (s.Verb == commit.verb || continued)
+	sameKind := (s.wrapper || s.Amend == (commit.amends != "")) && (s.Verb == commit.verb || continued)
+	return sameKind && (s.tree == nil || s.tree == commit.tree)
 }
 
 // match gives each free step the fitting candidates that are nearest in time.
@@ -209,6 +217,9 @@ func (c *claims) sameTime(step *step, commit *candidate) bool {
 	if c.mustHaveCommitted(step) {
 		return distance <= slack
 	}
+	if step.wrapper && !c.commands[step.command].succeeded() {
+		return false
+	}
 	return distance == 0 && strings.Contains(commit.subject, step.Subject)
 }
 
@@ -227,29 +238,6 @@ func (c *claims) byAuthor(ctx context.Context, step *step, subject string) bool 
 		if named && !slices.ContainsFunc(c.candidates, func(known *candidate) bool { return known.hash == commit.hash }) {
 			c.candidates = append(c.candidates, &candidate{revision: commit, tree: tree})
 			step.take(c.candidates[len(c.candidates)-1])
-			return true
-		}
-	}
-	return false
-}
-
-// byScript credits the commits that took up the turn's lines while one of its programs ran.
-func (c *claims) byScript(ctx context.Context) {
-	for _, commit := range c.candidates {
-		for i := range c.commands {
-			command := &c.commands[i]
-			if !commit.credited && command.distance(commit.time) == 0 && c.parse(command).Opaque {
-				commit.command, commit.credited = i, c.holdsOwnLine(ctx, commit)
-				break
-			}
-		}
-	}
-}
-
-func (c *claims) holdsOwnLine(ctx context.Context, commit *candidate) bool {
-	for path, added := range addedLines(ctx, commit.tree.dir(), commit.comparison()) {
-		if file := c.files.byPath[filepath.Join(commit.tree.Root, path)]; file != nil &&
-			slices.ContainsFunc(file.lines, func(line string) bool { return strings.TrimSpace(line) != "" && slices.Contains(added, line) }) {
 			return true
 		}
 	}

@@ -55,7 +55,8 @@ type command struct {
 }
 
 func (c *command) succeeded() bool {
-	return c.Exit != nil && *c.Exit == 0
+	status := c.Reported()
+	return status != nil && *status == 0
 }
 
 func (c *command) wroteBeforeFailing(write shell.Write) bool {
@@ -75,6 +76,7 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 	s.trees = []*worktree{s.own}
 	s.readEdits(ctx)
 	s.readCommands(ctx)
+	s.readCommitTools(ctx)
 	commits := s.credit(ctx)
 
 	work := Work{Project: s.own.Project, Branch: turn.Branch}

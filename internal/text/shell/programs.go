@@ -14,6 +14,11 @@ func (w *walker) program(arguments, input []string, s *scope, m mode) {
 		return
 	}
 	program, arguments := strings.TrimSuffix(path.Base(arguments[0]), ".exe"), arguments[1:]
+	w.noteRun(program, arguments, m)
+	if wrapsCommit(program, arguments) {
+		message := parseOptions(arguments, "-m", "--message").first("-m", "--message")
+		w.script.Wrappers = append(w.script.Wrappers, Commit{Dir: wrapperDir(arguments, s), Verb: "commit", Subject: subject(message)})
+	}
 	switch program {
 	case "cd", "pushd", "popd":
 		w.changeDir(program, arguments, s)

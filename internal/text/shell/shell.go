@@ -22,6 +22,18 @@ type Script struct {
 	Commits []Commit // each git command in it that can make a commit
 	Dirs    []string // the folders that it enters or points git at
 	Opaque  bool     // it runs a program that might commit unseen
+	// Wrappers are the programs and tasks in it whose names say that they commit, such as "make release".
+	Wrappers []Commit
+
+	Runs   []Run // its programs, in order
+	Quotes bool  // it prints text that none of its programs has made: a file, a log or a diff
+}
+
+// Run is one program that a command starts.
+type Run struct {
+	Program string
+	Prints  bool // it only shows or filters text, so its output says nothing of how it went
+	Hidden  bool // the command may succeed though this fails, as before a pipe or "|| true"
 }
 
 // Op is a way of writing to a file.
@@ -60,7 +72,7 @@ type Commit struct {
 }
 
 // MayAct is a cheap look at a command. If it says no, [Parse] would find no
-// write, commit or folder.
+// write, git command that commits, or folder.
 func MayAct(text string) bool {
 	if strings.Count(text, ">") > strings.Count(text, ">&1") {
 		return true
@@ -86,6 +98,8 @@ type walker struct {
 	home   string
 	shells int
 	risked bool // a step that may well fail has run
+	// outputs are the files that redirections and tee have written, or may have, as the command spells them.
+	outputs []string
 }
 
 // scope is the state of one shell process.
@@ -147,6 +161,7 @@ func (w *walker) statement(statement *syntax.Stmt, s *scope, m mode, input []str
 	if statement.Background {
 		s = new(*s)
 	}
+	w.noteOutputs(statement)
 	if m.sure {
 		w.redirections(statement, s, input)
 	}
