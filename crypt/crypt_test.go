@@ -73,6 +73,14 @@ func TestEncryption(t *testing.T) {
 	require.ErrorIs(t, err, crypt.ErrDamaged)
 }
 
+func TestAMessageIsCompressed(t *testing.T) {
+	t.Parallel()
+	text := bytes.Repeat([]byte("a line of output\n"), 1000)
+	message, err := publicHalf(t, generate(t)).Encrypt(text, generate(t))
+	require.NoError(t, err)
+	assert.Less(t, len(message), len(text)/10)
+}
+
 func TestDamageNeverYieldsOtherText(t *testing.T) {
 	t.Parallel()
 	key := generate(t)

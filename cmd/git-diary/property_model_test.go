@@ -14,6 +14,7 @@ const (
 	unshared modelLevel = iota
 	summaryOnly
 	inFull
+	withSteps
 )
 
 // modelOrder is a purge, delete or skip of a turn's word, a scrub of a secret, or a route.
@@ -40,7 +41,7 @@ type modelTurn struct {
 	member, project string
 	began           int // how many orders there were then
 	replies         int
-	entitled        bool // it began, or was copied, under a route that gives the team all of it
+	entitled        modelLevel // the highest of the routes under which it began, or was copied
 }
 
 type model struct {
@@ -69,12 +70,12 @@ func (m *model) has(known knowledge, member, word string, kinds ...string) bool 
 
 // level is what a machine may give the team of a project, by the orders before a time. Another machine's later word can only lower it.
 func (m *model) level(known knowledge, machine int, member, project string, before int) modelLevel {
-	own, limit := unshared, inFull
+	own, limit := unshared, withSteps
 	for n, order := range m.orders[:before] {
 		switch {
 		case !known[n] || order.kind != "route" || order.member != member || order.word != project:
 		case order.machine == machine:
-			own, limit = order.level, inFull
+			own, limit = order.level, withSteps
 		default:
 			limit = order.level
 		}
@@ -82,12 +83,13 @@ func (m *model) level(known knowledge, machine int, member, project string, befo
 	return min(own, limit)
 }
 
-// sighting is a turn's word, or its secret, in something that was pushed.
+// sighting is a turn's word, its secret or its output in something that was pushed.
 type sighting struct {
 	turn           *modelTurn
 	secret         bool
+	needs          modelLevel
 	onTeam, before bool // it is the team's remote; that has had the word before
-	sharedNow      bool // the pushing machine may give the team all of that project
+	sharedNow      bool // the pushing machine may give the team that much of that project
 }
 
 // fault says which of the known orders a sighting breaks, or "".
@@ -102,8 +104,8 @@ func (m *model) fault(s sighting, known knowledge) string {
 		return ""
 	case m.has(known, turn.member, turn.word, "delete"):
 		return fmt.Sprintf("%s, which was deleted before it left", turn.word)
-	case s.onTeam && (!turn.entitled || !s.sharedNow):
-		return fmt.Sprintf("%s, which the team may not have in full", turn.word)
+	case s.onTeam && (turn.entitled < s.needs || !s.sharedNow):
+		return fmt.Sprintf("%s, which the team may not have at level %d", turn.word, s.needs)
 	}
 	return ""
 }

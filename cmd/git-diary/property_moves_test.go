@@ -29,7 +29,7 @@ func (p *play) move(move string, m *playMachine) {
 		p.give(m.known, modelOrder{kind: move, member: m.member, word: secret})
 		p.eraseRemotely(m, secret, "scrub", "--yes")
 	case "level", "past":
-		p.route(m, project, modelLevel(1+p.IntN(2)), move == "past")
+		p.route(m, project, modelLevel(1+p.IntN(3)), move == "past")
 	case "unshare":
 		p.unshare(m, "shop")
 	case "export":
@@ -84,14 +84,16 @@ func (p *play) record(m *playMachine, project string, skip bool) {
 		p.give(m.known, modelOrder{kind: "skip", member: m.member, word: turn.word})
 		session.with("GIT_DIARY_SKIP=1").turn(turn.word + " " + turn.secret)
 	} else {
-		session.unannounced(turn.word + " " + turn.secret)
+		session.prompt(turn.word + " " + turn.secret)
+		session.printed("make", turn.word+" Output\n"+turn.word+" "+turn.secret)
+		session.reply("Done")
 	}
 	p.backfill(m)
 }
 
 func (p *play) backfill(m *playMachine) {
 	for turn := range m.turns {
-		turn.entitled = turn.entitled || p.level(m.known, m.number, m.member, turn.project, turn.began) == inFull
+		turn.entitled = max(turn.entitled, p.level(m.known, m.number, m.member, turn.project, turn.began))
 	}
 	p.must(m, m.Machine, "backfill")
 }
@@ -162,10 +164,12 @@ func (p *play) eraseRemotely(m *playMachine, input string, args ...string) {
 
 func (p *play) route(m *playMachine, project string, level modelLevel, past bool) {
 	p.give(m.known, modelOrder{kind: "route", member: m.member, word: project, machine: m.number, level: level})
-	name := map[modelLevel]string{summaryOnly: "summary", inFull: "full"}[level]
+	name := map[modelLevel]string{summaryOnly: "summary", inFull: "full", withSteps: "steps"}[level]
 	p.must(m, m.In(project), "team", "share", "--yes", "--level", name, fmt.Sprint("--past=", past))
 	for _, turn := range p.turns {
-		turn.entitled = turn.entitled || past && level == inFull && turn.member == m.member && turn.project == project
+		if past && turn.member == m.member && turn.project == project {
+			turn.entitled = max(turn.entitled, level)
+		}
 	}
 }
 

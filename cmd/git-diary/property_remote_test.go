@@ -31,8 +31,8 @@ type watchedRemote struct {
 	backupKnown knowledge
 }
 
-// A turn's prompt is its word and then a secret.
-var markedWords = regexp.MustCompile(`Task\d+x(?: Secret\dx)?`)
+// A turn's prompt is its word and then a secret. So is a line of its output, and another is only there.
+var markedWords = regexp.MustCompile(`Task\d+x(?: Secret\dx| Output)?`)
 
 func newWatchedRemote(t *testing.T, memberKeys func() []*crypt.Key) *watchedRemote {
 	r := &watchedRemote{syncHost: newSyncHost(t), known: knowledge{}, had: map[string]bool{}, words: map[string][]string{}, memberKey: memberKeys}

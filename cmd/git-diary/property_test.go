@@ -99,7 +99,7 @@ func newPlay(t *testing.T, seed int) *play {
 		if i > 0 {
 			p.machines[0].Diary(append(syncNextStep(t, asked), "--yes")...)
 		}
-		p.route(m, "shop", inFull, false)
+		p.route(m, "shop", inFull+modelLevel(p.IntN(2)), false)
 		p.exchange(m)
 	}
 	for _, m := range p.machines {
@@ -128,17 +128,21 @@ func (p *play) check(m *playMachine, remote *watchedRemote, what string, commits
 	for _, found := range words {
 		word, secret, _ := strings.Cut(found, " ")
 		turn := p.turns[slices.IndexFunc(p.turns, func(turn *modelTurn) bool { return turn.word == word })]
+		needs := inFull
+		if secret == "Output" {
+			needs, secret, word = withSteps, "", found
+		}
 		shared := func(known knowledge) bool {
-			return p.level(known, m.number, m.member, turn.project, len(p.orders)) == inFull
+			return p.level(known, m.number, m.member, turn.project, len(p.orders)) >= needs
 		}
 		seen := sighting{
-			turn: turn, secret: secret != "", onTeam: remote == p.team, before: remote.had[word],
+			turn: turn, secret: secret != "", needs: needs, onTeam: remote == p.team, before: remote.had[word],
 			sharedNow: p.mending || shared(known) || shared(union(known, p.personal.known)),
 		}
 		require.Empty(p.t, p.fault(seen, known), what)
 	}
 	for _, found := range words {
-		remote.had[strings.Fields(found)[0]] = true
+		remote.had[strings.Fields(found)[0]], remote.had[found] = true, true
 	}
 }
 
@@ -210,7 +214,7 @@ func (p *play) checkMachine(m *playMachine) {
 	for n := range p.orders {
 		ever[n] = true
 	}
-	gone := []string{"Never written"}
+	gone, whole := []string{"Never written"}, m.Diary("export", "--format", "jsonl")
 	for _, turn := range slices.DeleteFunc(slices.Clone(p.turns), func(turn *modelTurn) bool { return turn.member != m.member }) {
 		switch {
 		case p.has(m.known, m.member, turn.word, "purge", "skip"):
@@ -219,6 +223,7 @@ func (p *play) checkMachine(m *playMachine) {
 			assert.NotContains(p.t, replies, turn.word, "it is back on machine %d", m.number)
 		case !p.has(ever, m.member, turn.word, "purge", "delete", "skip"): // else its order was lost with a home
 			assert.Equal(p.t, turn.replies, replies[turn.word], "the replies of %s on machine %d", turn.word, m.number)
+			assert.Contains(p.t, whole, turn.word+" Output", "its steps on machine %d", m.number)
 		}
 		if p.has(m.known, m.member, turn.secret, "scrub") {
 			gone = append(gone, turn.word+" "+turn.secret)

@@ -30,7 +30,7 @@ func exportCommand() *cli.Command {
 			&cli.BoolFlag{Name: "all", Usage: "send everyone's entries, not only yours"},
 			&cli.StringFlag{Name: "format", Usage: "write `FORMAT`: jsonl, csv, sqlite or markdown; -o's extension says so too"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to this `PATH`"},
-			stepsFlag("include each turn's steps; only in jsonl"),
+			&cli.BoolFlag{Name: "no-steps", Usage: "leave the turns' steps out of jsonl; no other format has them"},
 			privateFlag(), dryRunFlag(), yesFlag(),
 		),
 		Action: takes(0, 1, runExport),
@@ -39,9 +39,6 @@ func exportCommand() *cli.Command {
 
 func runExport(ctx context.Context, c *commandLine) error {
 	if c.NArg() > 0 {
-		if c.Bool("steps") {
-			return usagef("an exporter never gets steps")
-		}
 		if c.IsSet("format") || c.IsSet("output") {
 			return usagef("give an exporter's name, or --format and -o PATH for a file, not both")
 		}
@@ -58,10 +55,7 @@ func runExport(ctx context.Context, c *commandLine) error {
 	if err != nil {
 		return err
 	}
-	f.HandedOn, f.Steps = true, c.Bool("steps")
-	if f.Steps && (format != dump.JSONL || f.Scoped()) {
-		return usagef("--steps is for --format jsonl without -p: steps may show other projects")
-	}
+	f.HandedOn, f.Steps = true, format == dump.JSONL && !c.Bool("no-steps")
 	if len(f.Kinds) == 0 && format == dump.JSONL && !f.Scoped() {
 		f.Kinds = entry.Kinds() // it is what `import` restores a diary from, so memories belong in it
 	}
@@ -72,11 +66,6 @@ func runExport(ctx context.Context, c *commandLine) error {
 	count, err := c.exportCount(ctx, x, f)
 	if err != nil {
 		return err
-	}
-	if restorable := format == dump.JSONL && !f.Scoped(); restorable && !f.Steps {
-		if has, _ := x.HasSteps(ctx, f); has { // a fault shows in the export itself
-			c.note("Left out the turns' steps; --steps includes them.")
-		}
 	}
 	export := dump.Export{Index: x, Filter: f, Format: format, Style: c.app.PageStyle()}
 	export.Style.ShowMember = x.Shared()

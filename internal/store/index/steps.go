@@ -57,14 +57,6 @@ func (c *catalog) ownPlaces() []int {
 	return places
 }
 
-// HasSteps reports whether any entry that a filter chooses has steps.
-func (x *Index) HasSteps(ctx context.Context, f Filter) (bool, error) {
-	return read(ctx, x, func(r reader) bool {
-		where, args := r.selection(f).where()
-		return r.number("SELECT 1 FROM entries"+where+" AND EXISTS (SELECT 1 FROM entries AS copy JOIN steps USING (n) WHERE copy.id = entries.id)", args...) != 0
-	})
-}
-
 // stepsAtOnce is how many entries' steps get their words in one transaction, which outlasts an interruption.
 const stepsAtOnce = 1000
 
