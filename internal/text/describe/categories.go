@@ -26,7 +26,7 @@ var builtIn = [...]struct {
 	{
 		name: "feature",
 		english: "implement implements implemented implementing implementation implementations " +
-			"add adds added adding feature features new",
+			"add adds added adding feat feature features new",
 		korean: []string{"구현", "추가", "기능"},
 	},
 	{
@@ -48,11 +48,10 @@ var builtIn = [...]struct {
 		paths:  []string{".md", ".mdx", ".rst", ".txt"},
 	},
 	{
-		name: "test",
-		english: "test tests tested testing verify verifies verified verifying verification " +
-			"assert asserts asserted asserting assertion assertions",
-		korean: []string{"테스트", "검증"},
-		paths:  []string{"test_", "_test.", ".test.", "spec."},
+		name:    "test",
+		english: "test tests tested testing assert asserts asserted asserting assertion assertions",
+		korean:  []string{"테스트"},
+		paths:   []string{"test_", "_test.", ".test.", ".spec.", "_spec.", "tests/", "test/"},
 	},
 	{
 		name: "config",
@@ -87,8 +86,11 @@ type score struct {
 // Categories guesses up to three kinds of work that e records, likeliest first.
 // Custom adds keywords to a category, or names a new one.
 func Categories(e *entry.Entry, custom map[string][]string) []string {
-	text := scoredText(e)
-	scores := builtInScores(text, e.Files)
+	scores := builtInScores(intent(e), e.Files)
+	text := ""
+	if len(custom) > 0 {
+		text = keywordText(e)
+	}
 	for _, name := range slices.Sorted(maps.Keys(custom)) {
 		i := slices.IndexFunc(scores, func(s score) bool { return strings.EqualFold(s.name, name) })
 		if i < 0 {
@@ -108,22 +110,6 @@ func Categories(e *entry.Entry, custom map[string][]string) []string {
 	return names
 }
 
-// scoredText joins, in lower case, all that is searched for keywords.
-func scoredText(e *entry.Entry) string {
-	parts := append([]string{e.Text}, e.Summary...)
-	for _, prompt := range e.Prompts {
-		parts = append(parts, withoutHarness(prompt))
-	}
-	for _, command := range e.Commands {
-		// Staging comes before every commit, and adds no feature.
-		parts = append(parts, strings.ReplaceAll(command.Command, "git add", "git"))
-	}
-	if e.Kind == entry.KindCommit && e.Text == "" && len(e.Commits) > 0 {
-		parts = append(parts, e.Commits[0].Subject)
-	}
-	return strings.ToLower(strings.Join(parts, "\n"))
-}
-
 func builtInScores(text string, files []entry.File) []score {
 	scores := make([]score, len(builtIn))
 	words := englishWords()
@@ -134,7 +120,9 @@ func builtInScores(text string, files []entry.File) []score {
 	}
 	var paths strings.Builder
 	for _, file := range files {
-		paths.WriteString(strings.ToLower(file.Path) + "\n")
+		if !file.Seen { // or else a formatter may have changed it, or the turn only committed it
+			paths.WriteString(strings.ToLower(file.Path) + "\n")
+		}
 	}
 	for i, category := range builtIn {
 		scores[i].name = category.name

@@ -97,7 +97,7 @@ func TestCategoriesMatchWholeWords(t *testing.T) {
 		"use the latest docker prefix":                                "",
 		"read the news, fixé":                                         "",
 		"Fixed two BUGS; adding tests":                                "bugfix feature test",
-		"style, deploy, test, fix":                                    "bugfix test config",
+		"style, deploy, write tests, fix":                             "bugfix test config",
 		"add it to the README":                                        "docs feature",
 		"UI를 수정하고 버그를 고쳐줘":                                            "bugfix style",
 		"<system-reminder>fix the error</system-reminder>refactoring": "refactor",
@@ -110,7 +110,7 @@ func TestCategoriesOfFilesAndCommands(t *testing.T) {
 	e := &entry.Entry{
 		Summary:  []string{"fix, fix, fix"},
 		Files:    []entry.File{{Path: "a_test.go"}, {Path: "b_test.go"}, {Path: "latest_news.py"}, {Path: "sums.md5"}},
-		Commands: []entry.Command{{Command: "git add -A && npm install"}},
+		Commands: []entry.Command{{Command: "git add -A && npm install dayjs"}},
 	}
 	assert.Equal(t, []string{"bugfix", "test", "config"}, describe.Categories(e, nil))
 	e.Files = e.Files[2:]

@@ -1,6 +1,9 @@
 package describe
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // longestTag bounds the search for a tag's end, so that a text full of "<" stays cheap.
 const longestTag = 40
@@ -20,10 +23,21 @@ func withoutHarness(text string) string {
 			_, text, _ = strings.Cut(text, "\n")
 		}
 	}
-	if strings.HasPrefix(text, "This session is being continued from") || strings.HasPrefix(text, "# AGENTS.md instructions for") {
+	if isNotice(text) {
 		return ""
 	}
 	return text
+}
+
+// isNotice reports whether all of a text comes from the client, a hook or another agent.
+func isNotice(text string) bool {
+	if hasPrefix(text, "This session is being continued from", "# AGENTS.md instructions for", "Base directory for this skill:") {
+		return true
+	}
+	first, _, _ := strings.Cut(beginning(text), "\n")
+	sender, rest, _ := strings.Cut(first, " ")
+	fromHook := sender != "" && unicode.IsUpper(rune(sender[0])) && hasPrefix(rest, "hook feedback:", "hook blocking error", "hook additional context:")
+	return fromHook || sender == "Another" && strings.Contains(rest, " session sent a message")
 }
 
 func withoutTags(text string) string {
@@ -69,7 +83,8 @@ func harnessTag(name string) (ours, typed bool) {
 	case "system-reminder", "task-notification", "command-message", "local-command-caveat", "local-command-stdout",
 		"local-command-stderr", "bash-stdout", "bash-stderr", "user-prompt-submit-hook", "ide_opened_file",
 		"ide_selection", "ide_diagnostics", "environment_context", "user_instructions", "user_shell_command", "skill",
-		"hook_prompt", "turn_aborted", "subagent_notification", "hook_context", "session_context", "state_snapshot":
+		"hook_prompt", "turn_aborted", "subagent_notification", "hook_context", "session_context", "state_snapshot",
+		"teammate-message", "agent-message", "cross-session-message":
 		return true, false
 	}
 	return false, false
