@@ -32,7 +32,7 @@ func (c *claims) byAnnouncement() (unlogged []announcement) {
 				continue
 			}
 			printed := command.isOlder(logged.revision)
-			fits := func(step *step) bool { return step.couldMake(logged) && !(step.wrapper && printed) }
+			fits := func(step *step) bool { return step.couldMake(logged) && (!step.wrapper || !printed) }
 			if step := c.stepFor(i, logged.subject, fits); step != nil {
 				step.take(logged)
 			} else if command.script.Opaque && !printed {
