@@ -8,24 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
-
-// The limits that bound a reader's memory.
-const (
-	// MaxString is the length at which a string is cut and given [CutNotice].
-	MaxString = 4 << 20
-	// MaxLine is the length, after such cuts, from which a line is bad.
-	MaxLine = 32 << 20
-	// CutNotice ends a string that was cut.
-	CutNotice = " [cut]"
-)
-
-// IsCut reports whether a text is a string that was cut. An escape takes up to six bytes for one.
-func IsCut(text string) bool { return len(text) >= MaxString/6 && strings.Contains(text, CutNotice) }
 
 // Line is a line that is not blank.
 type Line struct {
@@ -64,7 +50,7 @@ func Scan(path string, from int64, visit func(*Line) bool) error {
 			return fmt.Errorf("read %s: %w", path, err)
 		}
 		trimmed := bytes.TrimRight(text, " \t\r\n")
-		line = Line{Bytes: trimmed, At: at, End: at + size - int64(len(text)-len(trimmed))}
+		line = Line{Bytes: trimmed, Bad: s.long.shortened, At: at, End: at + size - int64(len(text)-len(trimmed))}
 		at += size
 		trimmed = bytes.TrimPrefix(trimmed, []byte("\uFEFF"))
 		if len(trimmed) == 0 {
@@ -103,12 +89,13 @@ func (s *scanner) release() {
 
 // next returns a line, and how many bytes of the file it took.
 func (s *scanner) next() (text []byte, size int64, err error) {
+	s.long.shortened = false
 	text, err = s.in.ReadSlice('\n')
 	size = int64(len(text))
 	if !errors.Is(err, bufio.ErrBufferFull) {
 		return text, size, err
 	}
-	s.long = longLine{text: s.long.text[:0]}
+	s.long = longLine{text: s.long.text[:0], tail: s.long.tail[:0]}
 	s.long.add(text)
 	for errors.Is(err, bufio.ErrBufferFull) {
 		text, err = s.in.ReadSlice('\n')
@@ -145,54 +132,21 @@ func (s *scanner) salvage(text []byte) Value {
 	return Value{}
 }
 
-// longLine gathers a line that comes in pieces, and cuts its long strings.
-type longLine struct {
-	text   []byte
-	quotes quotes
-	length int // of the string so far
-	cut    bool
-}
-
-func (l *longLine) add(piece []byte) {
-	if len(l.text) > MaxLine {
-		return
-	}
-	for _, c := range piece {
-		between := l.quotes.escape == 0
-		switch inside := l.quotes.pass(c); {
-		case !inside:
-			l.length, l.cut = 0, false
-		case l.cut:
-			continue
-		case l.length >= MaxString && between:
-			l.text, l.cut = append(l.text, CutNotice...), true
-			continue
-		default:
-			l.length++
-		}
-		l.text = append(l.text, c)
-	}
-}
-
 // quotes follows JSON text in and out of its strings.
 type quotes struct {
-	inside bool
-	escape int // bytes left of an escape; -1 right after its backslash
+	inside  bool
+	escaped bool // a backslash came last
 }
 
 // pass takes the next byte, and reports whether a string is open after it.
 func (q *quotes) pass(c byte) bool {
 	switch {
-	case q.escape < 0 && c == 'u':
-		q.escape = 4
-	case q.escape < 0:
-		q.escape = 0
+	case q.escaped:
+		q.escaped = false
 	case c == '"':
-		q.inside, q.escape = !q.inside, 0
-	case c == '\\' && q.inside:
-		q.escape = -1
-	case q.escape > 0:
-		q.escape--
+		q.inside = !q.inside
+	case c == '\\':
+		q.escaped = q.inside
 	}
 	return q.inside
 }

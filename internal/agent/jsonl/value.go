@@ -2,11 +2,12 @@ package jsonl
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/hex"
 	"iter"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -106,11 +107,57 @@ func (v Value) Text() string {
 	if bytes.IndexByte(inner, '\\') < 0 && utf8.Valid(inner) {
 		return string(inner)
 	}
-	var text string
-	if json.Unmarshal(raw, &text) != nil { // a broken escape must not cost the whole text
-		return strings.ToValidUTF8(string(inner), "\uFFFD")
+	text := unescape(inner)
+	if !utf8.ValidString(text) {
+		return strings.Map(func(r rune) rune { return r }, text) // which replaces each bad byte
 	}
 	return text
+}
+
+// unescape leaves a broken escape as it is, so that it does not cost the whole text.
+func unescape(rest []byte) string {
+	var b strings.Builder
+	b.Grow(len(rest))
+	for {
+		i := bytes.IndexByte(rest, '\\')
+		if i < 0 || i == len(rest)-1 {
+			b.Write(rest)
+			return b.String()
+		}
+		b.Write(rest[:i])
+		r, size := escapeAt(rest[i:])
+		b.WriteRune(r)
+		rest = rest[i+size:]
+	}
+}
+
+func escapeAt(text []byte) (r rune, size int) {
+	if i := strings.IndexByte(`n"t\/rbf`, text[1]); i >= 0 {
+		return rune("\n\"\t\\/\r\b\f"[i]), 2
+	}
+	r = codeAt(text)
+	switch {
+	case r < 0:
+		return '\\', 1
+	case !utf16.IsSurrogate(r):
+		return r, 6
+	}
+	if pair := utf16.DecodeRune(r, codeAt(text[6:])); pair != utf8.RuneError {
+		return pair, 12
+	}
+	return utf8.RuneError, 6
+}
+
+// codeAt reads an escape such as \u00e9, or returns -1.
+func codeAt(text []byte) rune {
+	var code [2]byte
+	if len(text) < 6 || text[0] != '\\' || text[1] != 'u' {
+		return -1
+	}
+	if _, err := hex.Decode(code[:], text[2:6]); err != nil {
+		return -1
+	}
+	return rune(code[0])<<8 | rune(code[1])
 }
 
 // Texts decodes the strings of an array.
