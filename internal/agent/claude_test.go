@@ -124,9 +124,9 @@ func TestHugeLineIsReadInBoundedMemory(t *testing.T) {
 
 func TestHugePromptIsCutWithAMark(t *testing.T) {
 	t.Parallel()
-	turns := readClaude(t, claudePrompt(0, strings.Repeat("한", jsonl.MaxString/3+100)))
+	turns := readClaude(t, claudePrompt(0, strings.Repeat("한", jsonl.MaxString/2)))
 	require.Len(t, turns, 1)
-	assert.True(t, strings.HasSuffix(turns[0].Prompts[0], jsonl.CutNotice))
+	assert.True(t, jsonl.IsCut(turns[0].Prompts[0]))
 	assert.True(t, utf8.ValidString(turns[0].Prompts[0]))
 }
 

@@ -38,6 +38,8 @@ type Turn struct {
 
 	// Steps have long texts cut already, but with room to spare, so that masks still know what a cut would halve.
 	Steps []entry.Step
+	// Surplus adds to the extent: for what only the steps show, and for what diaries may hold as a prompt or an error.
+	Surplus int64
 }
 
 // Edit is one successful use of an editing tool.
@@ -80,7 +82,7 @@ func (t *Turn) ID() string {
 // Extent measures how much of the turn is known. It depends on the transcript
 // alone, and grows whenever the entry would gain something.
 func (t *Turn) Extent() int64 {
-	extent := int64(len(t.Prompts) + len(t.Errors) + len(t.Edits) + len(t.Commands) + len(t.Tasks))
+	extent := t.Surplus + int64(len(t.Prompts) + len(t.Errors) + len(t.Edits) + len(t.Commands) + len(t.Tasks))
 	for _, reply := range t.Replies {
 		extent += int64(len(reply))
 	}

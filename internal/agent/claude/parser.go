@@ -3,12 +3,8 @@ package claude
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -16,11 +12,29 @@ import (
 // parser takes lines in file order: parallel calls and rewinds branch the chain of parents.
 type parser struct {
 	*transcript.Pass[state]
-	session     *session
-	unannounced bool
+	session *session
+	child   child // zero unless the transcript is a subagent's
 
-	now     time.Time // of the current line
-	pending int       // calls of the current turn that have no result yet
+	now time.Time // of the current line
+	cwd jsonl.Value
+	current
+}
+
+// current is what the parser keeps while a turn lasts.
+type current struct {
+	threads   map[*transcript.Draft]*thread
+	chains    map[string]string // the uuid of each subagent's line, to that of its first
+	lastChain string
+}
+
+// thread is the work of one model: the session's, or that of a subagent whose lines are among the session's.
+type thread struct {
+	*transcript.Draft
+	aside    bool
+	pending  int    // calls that have no result yet
+	results  int    // those that have one
+	planFile string // the latest that was written
+	ids      map[string]*sharedID
 }
 
 func isConversation(line jsonl.Value) bool {
@@ -31,136 +45,147 @@ func isConversation(line jsonl.Value) bool {
 
 func (p *parser) parse(line jsonl.Value) {
 	if !isConversation(line) {
-		if line.Get("subtype").Is("compact_boundary") {
-			p.ExpectRepeats()
-		}
+		p.remark(line)
 		return
 	}
-	p.now = line.Get("timestamp").Time()
+	p.now, p.cwd = line.Get("timestamp").Time(), line.Get("cwd")
 	if p.Repeats(line.Get("uuid").Text(), p.now) || p.isInherited(line) {
 		return
 	}
 	switch kind := line.Get("type"); {
+	case !p.Subagent && line.Get("isSidechain").Bool():
+		p.sidechain(line)
 	case kind.Is("assistant"):
 		p.response(line)
 	case kind.Is("user"):
 		p.user(line)
 	default:
-		p.queued(line)
+		p.attached(line)
 	}
 }
 
-// isInherited reports whether a subagent's line is a copy from the session.
-func (p *parser) isInherited(line jsonl.Value) bool {
-	return p.unannounced && slices.ContainsFunc(idsOf(line), func(id string) bool { return p.session.holds(p.session.path, id) })
-}
-
-// isAside reports whether a line is a subagent's, in the session's own file.
-func (p *parser) isAside(line jsonl.Value) bool {
-	return !p.Subagent && line.Get("isSidechain").Bool()
-}
-
-func (p *parser) begin(line jsonl.Value) *transcript.Draft {
-	origin := cmp.Or(line.Get("sessionId").Text(), p.session.id)
-	key := line.Get("uuid").Text()
-	if key == "" {
-		key = fmt.Sprintf("%s@%d", origin, p.Line.End)
+// remark takes a line that is no message.
+func (p *parser) remark(line jsonl.Value) {
+	switch kind, attachment := line.Get("type"), line.Get("attachment"); {
+	case kind.Is("progress"):
+		p.progress(line)
+	case kind.Is("queue-operation"):
+		p.queue(line)
+	case attachment.Get("type").Is("edited_text_file"):
+		p.Turn().Forget(attachment.Get("filename").Text())
+	case line.Get("subtype").Is("compact_boundary"):
+		p.ExpectRepeats()
 	}
-	d := p.Begin(key, p.now)
-	d.Cwd, d.Branch, d.Unannounced = line.Get("cwd").Text(), line.Get("gitBranch").Text(), p.unannounced
+}
+
+func (p *parser) keyOf(line jsonl.Value) string {
+	if key := line.Get("uuid").Text(); key != "" {
+		return key
+	}
+	return fmt.Sprintf("%s@%d", p.originOf(line), p.Line.End)
+}
+
+func (p *parser) originOf(line jsonl.Value) string {
+	return cmp.Or(line.Get("sessionId").Text(), p.session.id)
+}
+
+func (p *parser) begin(line jsonl.Value, at time.Time) *transcript.Draft {
+	d := p.Begin(p.keyOf(line), at)
+	d.Cwd, d.Branch = line.Get("cwd").Text(), line.Get("gitBranch").Text()
+	d.Caller, d.Runner, d.Unannounced, d.Hidden = p.child.caller, p.child.id, p.child.unannounced, p.child.hidden
 	if !p.Subagent {
-		p.session.credit(d, origin)
+		p.session.credit(d, p.originOf(line))
+		d.Skip = d.Skip || isObserverFolder(d.Cwd)
 	}
-	p.pending = 0
+	p.current = current{}
 	return d
 }
 
 // turn returns the turn that a line adds to. Work that nobody asked for begins one.
 func (p *parser) turn(line jsonl.Value) *transcript.Draft {
 	if !p.Begun() {
-		return p.begin(line)
+		return p.begin(line, p.now)
 	}
 	d := p.Turn()
 	d.Touch(p.now)
 	return d
 }
 
-func (p *parser) user(line jsonl.Value) {
-	content := line.Get("message").Get("content")
-	results := false
-	for _, block := range content.Items() {
-		if block.Get("type").Is("tool_result") {
-			results = true
-			p.result(line, block)
+func (p *parser) thread(d *transcript.Draft) *thread {
+	if p.threads[d] == nil {
+		if p.threads == nil {
+			p.threads = map[*transcript.Draft]*thread{}
 		}
+		p.threads[d] = &thread{Draft: d}
 	}
-	if results || p.isAside(line) || !isTyped(line) {
-		return
-	}
-	switch text := promptOf(content); {
-	case text == "":
-	case isInterrupt(text):
-		if !p.Done() {
-			p.turn(line).Done = true
-		}
-	default:
-		d := p.begin(line)
-		d.Prompt(text)
-		d.Skip = d.Skip || p.Subagent && text == "Warmup"
-	}
+	return p.threads[d]
 }
 
-// queued takes a prompt that was typed while the agent worked.
-func (p *parser) queued(line jsonl.Value) {
-	queued := line.Get("attachment")
-	mode := queued.Get("commandMode")
-	isPrompt := !mode.Exists() || mode.Is("prompt")
-	if !isPrompt || !isTyped(queued) || p.isAside(line) {
-		return
-	}
-	if text := promptOf(queued.Get("prompt")); text != "" {
-		d := p.turn(line)
-		d.Prompt(text)
-		d.Done = false
-	}
-}
+// dir returns the folder that the current line was written in.
+func (p *parser) dir(t *thread) string { return cmp.Or(p.cwd.Text(), t.Cwd) }
 
 func (p *parser) response(line jsonl.Value) {
+	if isSynthetic(line) {
+		return
+	}
+	p.beginCommand(line)
+	d := p.turn(line)
+	mayFork := !p.Subagent && !line.Get("isApiErrorMessage").Bool()
+	if origin := line.Get("requestSessionId").Text(); mayFork && origin != "" {
+		p.session.credit(d, origin)
+	} else if mayFork && p.leavesCopy(d, line) {
+		d = p.begin(line, p.now)
+	}
+	p.deliverQueued()
+	p.said(p.thread(d), line)
+}
+
+// leavesCopy reports whether a fork goes on from its copy of a turn without a prompt.
+func (p *parser) leavesCopy(d *transcript.Draft, line jsonl.Value) bool {
+	isCopy := d.Skip && d.Session != p.session.id
+	return isCopy && !p.session.holds(p.session.beside(d.Session), line.Get("uuid").Text())
+}
+
+func isSynthetic(line jsonl.Value) bool {
+	return line.Get("message").Get("model").Is("<synthetic>") && !line.Get("isApiErrorMessage").Bool()
+}
+
+// said takes a part of a model's response.
+func (p *parser) said(t *thread, line jsonl.Value) {
 	message := line.Get("message")
 	content := message.Get("content")
 	if line.Get("isApiErrorMessage").Bool() {
-		d := p.turn(line)
-		d.Fail(transcript.Text(content))
-		d.Done = true
+		t.Fail(transcript.Text(content))
+		t.Done = true
 		return
 	}
-	if message.Get("model").Is("<synthetic>") {
-		return
-	}
-	d := p.turn(line)
-	if origin := line.Get("requestSessionId").Text(); origin != "" && !p.Subagent {
-		p.session.credit(d, origin)
-	} else if d.Skip && !p.Subagent && !p.session.holds(p.session.beside(d.Session), line.Get("uuid").Text()) {
-		d = p.begin(line) // a fork goes on from its copy without a prompt
-	}
-	spend(d, cmp.Or(message.Get("id").Text(), strconv.FormatInt(p.Line.End, 10)), message)
-	for _, block := range content.Items() {
+	p.spend(t, line)
+	spoke := false
+	for i, block := range content.Items() {
 		if block.Get("type").Is("tool_use") {
-			p.call(d, line, block)
+			p.call(t, block, message)
+		} else if text := block.Get("text"); text.IsText() {
+			t.Reply(replyID(t, line, i), text.Text())
+			spoke = true
 		}
 	}
-	if p.isAside(line) {
-		return
-	}
-	texts := transcript.Parts(content)
-	for _, text := range texts {
-		d.Reply("", text)
+	if content.IsText() {
+		t.Reply(replyID(t, line, 0), content.Text())
+		spoke = true
 	}
 	if stop := message.Get("stop_reason"); stop.Exists() {
-		d.Done = !stop.Is("tool_use") && !stop.Is("pause_turn") && (len(texts) > 0 || !isThinking(content))
+		t.Done = !stop.Is("tool_use") && !stop.Is("pause_turn") && (spoke || !isThinking(content))
 	} else {
-		d.Done = len(texts) > 0 && p.pending == 0
+		t.Done = spoke && t.pending == 0
 	}
+}
+
+// replyID is needed only in an aside, whose lines are not checked for repeats.
+func replyID(t *thread, line jsonl.Value, block int) string {
+	if uuid := line.Get("uuid"); t.aside && uuid.IsText() {
+		return fmt.Sprint(uuid.Text(), "/", block)
+	}
+	return ""
 }
 
 // isThinking reports whether a line holds the reasoning that comes before a response's text.
@@ -171,62 +196,4 @@ func isThinking(content jsonl.Value) bool {
 		}
 	}
 	return false
-}
-
-func spend(d *transcript.Draft, id string, message jsonl.Value) {
-	usage := message.Get("usage")
-	d.Spend(id, tokensOf(message.Get("model"), usage))
-	for i, step := range usage.Get("iterations").Items() {
-		if step.Get("type").Is("advisor_message") { // the totals leave these out
-			d.Spend(id+"/"+strconv.Itoa(i), tokensOf(step.Get("model"), step))
-		}
-	}
-}
-
-func tokensOf(model, usage jsonl.Value) entry.Usage {
-	return entry.Usage{Tokens: entry.Tokens{
-		Model:      model.Text(),
-		Input:      usage.Get("input_tokens").Int(),
-		CacheRead:  usage.Get("cache_read_input_tokens").Int(),
-		CacheWrite: usage.Get("cache_creation_input_tokens").Int(),
-		Output:     usage.Get("output_tokens").Int(),
-	}}
-}
-
-// isTyped reports whether a message in the user's name may be the user's own.
-func isTyped(message jsonl.Value) bool {
-	return !message.Get("isMeta").Bool() && !message.Get("isCompactSummary").Bool() &&
-		!message.Get("origin").Get("kind").Is("task-notification")
-}
-
-func isInterrupt(text string) bool {
-	return strings.HasPrefix(text, "[Request interrupted by user")
-}
-
-// promptOf returns a prompt as it was typed, or "" for what was not meant for the model.
-func promptOf(content jsonl.Value) string {
-	text := transcript.Typed(content, "system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
-	switch {
-	case text == "":
-		for _, block := range content.Items() {
-			if kind := block.Get("type"); kind.Is("image") || kind.Is("document") {
-				return "[" + kind.Text() + "]"
-			}
-		}
-	case strings.HasPrefix(text, "<command-message>"): // a built-in command has its name first
-		if command := element(text, "command-name"); command != "" {
-			return strings.TrimSpace("/" + strings.TrimPrefix(command, "/") + " " + element(text, "command-args"))
-		}
-	case transcript.HasPrefix(text, "<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>", "<task-notification>"):
-		return ""
-	}
-	return text
-}
-
-func element(text, tag string) string {
-	_, inner, _ := strings.Cut(text, "<"+tag+">")
-	if end := strings.LastIndex(inner, "</"+tag+">"); end >= 0 {
-		return strings.TrimSpace(inner[:end])
-	}
-	return ""
 }

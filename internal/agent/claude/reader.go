@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -21,13 +22,21 @@ const (
 
 type reader struct {
 	projects string
-	folders  transcript.Folders
-	sessions sync.Map // a subagent's path to its session's id
+	folders  *transcript.Folders
+	sessions *sync.Map // a subagent's path to its session's id
+	known    agent.Known
 }
 
 // New returns the reader for a user's home folder.
 func New(home string) agent.Reader {
-	return &reader{projects: filepath.Join(userDir(home), "projects")}
+	return &reader{projects: filepath.Join(userDir(home), "projects"), folders: &transcript.Folders{}, sessions: &sync.Map{}}
+}
+
+// KeepingApart concerns the work on a notice, such as a teammate's message.
+func (r *reader) KeepingApart(known agent.Known) agent.Reader {
+	apart := *r
+	apart.known = known
+	return &apart
 }
 
 func (r *reader) Name() string { return name }
@@ -111,7 +120,7 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 	if err != nil {
 		return agent.Progress{}, err
 	}
-	return newSession(path).format.Read(path, subagents, cursor, emit)
+	return newSession(path, subagents, r.known).format.Read(path, subagents, cursor, emit)
 }
 
 func (r *reader) subagents(path string) ([]string, error) {
@@ -139,24 +148,46 @@ func (r *reader) subagents(path string) ([]string, error) {
 
 // session is what the parsers of one read share.
 type session struct {
-	path, id string
-	format   transcript.Format[state]
-	ids      map[string]transcript.IDSet // by path
+	path, id  string
+	subagents []string
+	known     agent.Known // may be nil
+	format    transcript.Format[state]
+	ids       map[string]transcript.IDSet // by path
 }
 
 // state is what a turn needs to know of those before it.
 type state struct {
-	Tasks []taskNote `json:"tasks,omitempty"`
+	Tasks    []taskNote   `json:"tasks,omitempty"`
+	Queue    []queueNote  `json:"queue,omitempty"`
+	Dequeued bool         `json:"dequeued,omitempty"` // the next prompt comes from the queue
+	Command  commandNote  `json:"command,omitzero"`
+	Agents   []agentNote  `json:"agents,omitempty"`
+	Reads    []readNote   `json:"reads,omitempty"`
+	Endings  []endingNote `json:"endings,omitempty"`
 }
 
-func newSession(path string) *session {
+// noted returns a new list that ends with a note, and has lost the oldest beyond a limit.
+func noted[T any](notes []T, note T, limit int) []T {
+	return slices.Concat(notes[max(0, len(notes)+1-limit):], []T{note})
+}
+
+// without returns a new list that lacks some notes.
+func without[T any](notes []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(notes), drop)
+}
+
+func newSession(path string, subagents []string, known agent.Known) *session {
 	s := &session{path: path, id: strings.TrimSuffix(filepath.Base(path), extension), ids: map[string]transcript.IDSet{}}
+	s.subagents, s.known = subagents, known
 	s.format = transcript.Format[state]{Agent: name, Parser: s.parser, IDs: idsOf}
 	return s
 }
 
 func (s *session) parser(pass *transcript.Pass[state]) func(jsonl.Value) {
-	p := &parser{Pass: pass, session: s, unannounced: pass.Subagent && s.isUnannounced(pass.Path)}
+	p := &parser{Pass: pass, session: s}
+	if pass.Subagent {
+		p.child = s.childAt(pass.Path)
+	}
 	return p.parse
 }
 
@@ -173,15 +204,6 @@ func (s *session) holds(path, id string) bool {
 		s.ids[path] = s.format.IDsBefore(path, math.MaxInt64)
 	}
 	return s.ids[path].Has(id)
-}
-
-// isUnannounced reports whether no tool call started a subagent, as with a side question.
-func (s *session) isUnannounced(subagent string) bool {
-	if filepath.Dir(subagent) == filepath.Dir(s.path) {
-		return false
-	}
-	meta, err := os.ReadFile(strings.TrimSuffix(subagent, extension) + ".meta.json")
-	return err != nil || !jsonl.Parse(meta).Get("toolUseId").Exists()
 }
 
 // credit notes the session that a turn's line was first written in. A fork's

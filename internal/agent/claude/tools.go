@@ -3,11 +3,9 @@ package claude
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
@@ -15,68 +13,187 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
 
-func (p *parser) call(d *transcript.Draft, line, block jsonl.Value) {
-	call, first := d.Call(block.Get("id").Text(), p.now)
+// kind is what a tool does.
+type kind int
+
+const (
+	other kind = iota
+	runs
+	reads
+	edits
+	delegates
+	plans
+	asks
+	tracks // tasks, which the turn has apart from its steps
+	serves // through MCP
+)
+
+func kindOf(tool string) kind {
+	switch tool {
+	case "Bash", "PowerShell":
+		return runs
+	case "Read", "NotebookRead", "Grep", "Glob", "LS", "LSP", "WebFetch", "WebSearch", "ReadMcpResourceTool":
+		return reads
+	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		return edits
+	case "Agent", "Task":
+		return delegates
+	case "ExitPlanMode", "exit_plan_mode":
+		return plans
+	case "AskUserQuestion":
+		return asks
+	case "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet":
+		return tracks
+	}
+	if strings.HasPrefix(tool, "mcp__") {
+		return serves
+	}
+	return other
+}
+
+func (p *parser) call(t *thread, block, message jsonl.Value) {
+	call, first := t.Call(block.Get("id").Text(), p.now)
 	if !first {
 		return
 	}
-	p.pending++
+	t.pending++
 	call.Name, call.Line = block.Get("name").Text(), p.Line.At
-	switch input := block.Get("input"); call.Name {
-	case "Bash", "PowerShell":
-		dir := cmp.Or(line.Get("cwd").Text(), d.Cwd)
-		call.Command = &agent.Command{Text: input.Get("command").Text(), Dir: dir, Start: p.now, End: p.now}
-	case "Write", "Edit", "MultiEdit", "NotebookEdit", "TodoWrite", "TaskCreate", "TaskUpdate":
+	switch input := block.Get("input"); kindOf(call.Name) {
+	case runs:
+		call.Command = &agent.Command{Text: input.Get("command").Text(), Dir: p.dir(t), Start: p.now, End: p.now}
+	case reads:
+		call.Step = entry.Step{Type: entry.StepRead, Path: p.pathOf(t, input)}
+		query := cmp.Or(input.Get("pattern"), input.Get("query"), input.Get("url"), input.Get("uri"))
+		call.Step.Input, call.Step.Flaw = t.Output(query.Text())
+		if call.Name == "WebSearch" {
+			t.Spend(searchKey(call), entry.Usage{Tokens: entry.Tokens{Model: message.Get("model").Text()}})
+		} else if call.Name == "Read" && !input.Get("offset").Exists() && !input.Get("limit").Exists() {
+			call.Input = input.Clone() // it asks for the whole file
+		}
+	case delegates:
+		t.Awaited++
+		call.Step = entry.Step{Type: entry.StepAgent, Name: input.Get("subagent_type").Text(), Text: strings.TrimSpace(input.Get("prompt").Text())}
+		if !t.aside {
+			p.State.Agents = noted(p.State.Agents, agentNote{transcript.Hash(call.ID), p.KeyHash()}, maxAgentNotes)
+		}
+	case plans:
+		t.Plan(planOf(t, input))
+	case edits, asks:
 		call.Input = input.Clone()
-	case "Agent", "Task":
-		d.Awaited++
+	case tracks, serves:
+		call.Step, call.Input = entry.Step{Type: entry.StepTool, Name: call.Name}, input.Clone()
+	case other:
+		t.Tool(call, input)
 	}
 }
 
-func (p *parser) result(line, block jsonl.Value) {
-	d := p.Turn()
-	call := d.Called(block.Get("tool_use_id").Text())
-	if call == nil || call.Settled {
+func (p *parser) pathOf(t *thread, input jsonl.Value) string {
+	path := cmp.Or(input.Get("file_path"), input.Get("notebook_path"), input.Get("filePath"), input.Get("path")).Text()
+	if path == "" {
+		return ""
+	}
+	return transcript.Resolve(p.dir(t), path)
+}
+
+func hasResults(line jsonl.Value) bool {
+	for _, block := range line.Get("message").Get("content").Items() {
+		if block.Get("type").Is("tool_result") {
+			return true
+		}
+	}
+	return false
+}
+
+// results takes a line of results. A text beside them is what the user typed while approving the call.
+func (p *parser) results(t *thread, line jsonl.Value) {
+	content, mayHaveWords := line.Get("message").Get("content"), false
+	for _, block := range content.Items() {
+		call := t.Called(block.Get("tool_use_id").Text())
+		if call != nil && !call.Settled && block.Get("type").Is("tool_result") {
+			p.result(t, call, line, block)
+			mayHaveWords = call.Name != "ToolSearch"
+		}
+	}
+	if !mayHaveWords || !isTyped(line) || line.Get("permissionDecision").Get("source").Is("config") {
 		return
 	}
-	d.Touch(p.now)
-	p.pending--
-	if call.Name == "Agent" || call.Name == "Task" {
-		d.Awaited--
+	words := typedIn(content)
+	if words != "" && !isInterrupt(words) && !isNotice(line, words) && !strings.HasPrefix(words, "<fork-") {
+		t.Interject(words)
+	}
+}
+
+func (p *parser) result(t *thread, call *transcript.Call, line, block jsonl.Value) {
+	t.Touch(p.now)
+	t.pending, t.results = t.pending-1, t.results+1
+	if kindOf(call.Name) == delegates {
+		t.Awaited--
 	}
 	if call.Command != nil && !p.now.IsZero() {
 		call.Command.End = p.now
 	}
 	if content := block.Get("content"); block.Get("is_error").Bool() {
-		failed(d, call, line, transcript.Text(content))
+		p.failed(t, call, line, textOf(content))
 	} else {
-		p.succeeded(d, call, line, content)
+		p.succeeded(t, call, line, content)
 	}
 	call.Settled, call.Input = true, jsonl.Value{}
 }
 
-func (p *parser) succeeded(d *transcript.Draft, call *transcript.Call, line, content jsonl.Value) {
-	detail := line.Get("toolUseResult")
-	switch call.Name {
-	case "Bash", "PowerShell":
-		var output string
-		if bytes.Contains(content.Raw(), []byte("] ")) { // only a commit's announcement matters
-			output = transcript.Text(content)
+// textOf returns a result without the reminders that Claude Code adds for the model.
+func textOf(content jsonl.Value) string {
+	text := transcript.Text(content)
+	for strings.HasSuffix(strings.TrimRight(text, "\n"), "</system-reminder>") {
+		start := strings.LastIndex(text, "<system-reminder>")
+		if start < 0 {
+			break
 		}
-		d.Conclude(call.Command, successCode(detail, content), output)
-	case "Write", "Edit", "MultiEdit", "NotebookEdit":
-		if problem := detail.Get("error").Text(); problem != "" {
-			d.Fail(problem)
-		} else if edit := editOf(call, line, content); edit.Path != "" {
-			edit.Path = transcript.Resolve(cmp.Or(line.Get("cwd").Text(), d.Cwd), edit.Path)
-			call.Edits = []agent.Edit{edit}
+		text = strings.TrimRight(text[:start], "\n")
+	}
+	return text
+}
+
+func (p *parser) succeeded(t *thread, call *transcript.Call, line, content jsonl.Value) {
+	switch detail := line.Get("toolUseResult"); kindOf(call.Name) {
+	case runs:
+		conclude(t, call.Command, successCode(detail, content), textOf(content), detail)
+	case reads:
+		if call.Name == "WebSearch" {
+			t.Spend(searchKey(call), entry.Usage{WebSearches: searchesOf(detail, content)})
+		} else if call.Name == "Read" {
+			p.read(t, call, content)
 		}
-	case "TodoWrite":
-		if !p.isAside(line) {
-			d.WriteList(call.Name, p.now, call.Input.Get("todos"), "content")
+	case edits:
+		p.edited(t, call, line, textOf(content))
+	case delegates:
+		t.Returned(call, reportOf(detail, textOf(content)), false)
+	case plans:
+		approved(t, detail, textOf(content))
+	case asks:
+		answered(t, call.Input, detail, textOf(content))
+	case tracks:
+		if call.Name == "TodoWrite" {
+			t.WriteList(call.Name, p.now, call.Input.Get("todos"), "content")
+		} else if call.Name == "TaskCreate" || call.Name == "TaskUpdate" {
+			p.task(t.Draft, call, detail, textOf(content))
 		}
-	case "TaskCreate", "TaskUpdate":
-		p.task(d, call, detail, transcript.Text(content))
+	case serves:
+		t.MCP(call, call.Input, p.dir(t), textOf(content), false)
+	case other:
+		t.Returned(call, textOf(content), false)
+	}
+}
+
+func conclude(t *thread, command *agent.Command, exit *int, output string, detail jsonl.Value) {
+	isPreview := strings.HasPrefix(output, "<persisted-output>")
+	if stdout := detail.Get("stdout"); isPreview && len(stdout.Raw()) > len(output) {
+		output = stdout.Text() + "\n" + detail.Get("stderr").Text()
+	} else if output == "(Bash completed with no output)" {
+		output = ""
+	}
+	t.Conclude(command, exit, output)
+	if isPreview {
+		command.Flaw = entry.Cut
 	}
 }
 
@@ -89,147 +206,47 @@ func successCode(detail, content jsonl.Value) *int {
 	return new(0)
 }
 
-func failed(d *transcript.Draft, call *transcript.Call, line jsonl.Value, text string) {
+func (p *parser) failed(t *thread, call *transcript.Call, line jsonl.Value, text string) {
 	status, output, _ := strings.Cut(text, "\n")
 	if code, err := strconv.Atoi(strings.TrimPrefix(status, "Exit code ")); err == nil && call.Command != nil {
-		d.Conclude(call.Command, &code, output)
+		conclude(t, call.Command, &code, output, jsonl.Value{})
 		return
 	}
-	foreign := strings.HasPrefix(call.Name, "mcp__") || strings.Contains(call.Name, "Mcp")
-	byUser := strings.HasPrefix(text, "The user doesn't want to")
-	refused := byUser || line.Get("toolDenialKind").Exists() || line.Get("permissionDecision").Get("decision").Is("reject")
-	_, words, spoke := strings.Cut(text, "the user said:")
-	spoke = spoke && (refused || !foreign)
-	// The line of a command that was stopped reads like a refusal.
-	if (refused || spoke || strings.HasPrefix(text, "<tool_use_error>")) && !line.Get("toolCallEnded").Exists() {
-		call.Command = nil
-	}
-	words = strings.TrimSpace(words)
+	tool, r := kindOf(call.Name), refusalOf(call, line, text)
+	message := strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
 	switch {
-	case spoke && words != "":
-		d.Prompt(words)
-	case byUser, isInterrupt(text):
-	case foreign: // its message may quote its arguments
-		d.Fail(call.Name + " failed")
+	case r.byUser || r.words != "":
+		message = "" // it only tells the model what to do
+		if !strings.HasPrefix(text, "The user doesn't want to") && !strings.Contains(text, "the user said:") {
+			t.Surplus++
+		}
+	case isInterrupt(text):
+	case slices.Contains([]kind{plans, asks}, tool) && !strings.HasPrefix(text, "<tool_use_error>"):
+		t.Surplus++
+	case isForeign(call): // its message may quote its arguments
+		t.Fail(call.Name + " failed")
 	default:
-		d.Fail(strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>"))
+		t.Fail(message)
 	}
-}
-
-func editOf(call *transcript.Call, line, content jsonl.Value) agent.Edit {
-	input, detail := call.Input, line.Get("toolUseResult")
-	edit := agent.Edit{Path: cmp.Or(input.Get("file_path").Text(), input.Get("notebook_path").Text()), Change: entry.Modified}
-	if detail.Get("type").Is("create") || line.Get("toolResultWriteKind").Is("create") ||
-		strings.HasPrefix(transcript.Text(content), "File created") {
-		edit.Change = entry.Created
-	}
-	patched := false
-	for _, hunk := range detail.Get("structuredPatch").Items() {
-		patched = true
-		for _, row := range hunk.Get("lines").Items() {
-			if !bytes.HasPrefix(row.Raw(), []byte(`" `)) {
-				transcript.PatchLine(&edit, row.Text())
-			}
-		}
-	}
-	if patched {
-		return edit
-	}
-	// A subagent's results have no patch.
-	switch call.Name {
-	case "Write":
-		transcript.Replace(&edit, detail.Get("originalFile").Text(), input.Get("content").Text())
-	case "NotebookEdit":
-		edit.Added = transcript.Lines(input.Get("new_source").Text())
-	case "Edit":
-		transcript.Replace(&edit, input.Get("old_string").Text(), input.Get("new_string").Text())
+	// The line of a command that was stopped reads like a refusal.
+	neverRan := (r.refused || strings.HasPrefix(text, "<tool_use_error>")) && !line.Get("toolCallEnded").Exists()
+	switch {
+	case tool == runs && !neverRan:
+		call.Command.Output, call.Command.Flaw = t.Output(message)
+	case tool == edits:
+		t.NotEdited(call, p.pathOf(t, call.Input), message)
+	case tool == serves:
+		t.MCP(call, call.Input, p.dir(t), message, true)
+	case tool == asks:
+		r.words = declined(t, call.Input, r.words)
 	default:
-		for _, part := range input.Get("edits").Items() {
-			transcript.Replace(&edit, part.Get("old_string").Text(), part.Get("new_string").Text())
-		}
+		t.Refused(call, message)
 	}
-	return edit
+	if r.words != "" {
+		t.Interject(r.words)
+	}
 }
 
-// maxTaskNotes bounds the cursor. An update to a task older than that lacks its subject.
-const maxTaskNotes = 100
-
-var statuses = []string{"", "pending", "in_progress", "completed", "deleted"}
-
-// taskNote lets an update, which names only an id, tell the task's subject and status.
-type taskNote struct {
-	ID     uint64 `json:"id"`
-	Line   int64  `json:"line"` // of the call that set the subject
-	Call   uint64 `json:"call"`
-	Status int    `json:"status"` // in statuses
-}
-
-func (p *parser) task(d *transcript.Draft, call *transcript.Call, detail jsonl.Value, text string) {
-	if success := detail.Get("success"); success.Exists() && !success.Bool() {
-		d.Fail(cmp.Or(detail.Get("error").Text(), text))
-		return
-	}
-	input := call.Input
-	task := entry.Task{
-		ID:          idOf(input.Get("taskId")),
-		Subject:     input.Get("subject").Text(),
-		Status:      input.Get("status").Text(),
-		Time:        p.now.Truncate(time.Millisecond),
-		Tool:        call.Name,
-		Description: input.Get("description").Text(),
-		ActiveForm:  input.Get("activeForm").Text(),
-		Owner:       input.Get("owner").Text(),
-		Blocks:      input.Get("addBlocks").Texts(),
-		BlockedBy:   input.Get("addBlockedBy").Texts(),
-	}
-	if json.Unmarshal(input.Get("metadata").Raw(), &task.Metadata) != nil || len(task.Metadata) == 0 {
-		task.Metadata = nil
-	}
-	if call.Name == "TaskCreate" {
-		task.ID = cmp.Or(idOf(detail.Get("task").Get("id")), announcedID(text))
-		task.Status = cmp.Or(task.Status, "pending")
-	}
-	p.complete(&task, call)
-	d.Tasks = append(d.Tasks, task)
-}
-
-// complete fills in what an event left unchanged, and notes what it set.
-func (p *parser) complete(task *entry.Task, call *transcript.Call) {
-	note := taskNote{ID: transcript.Hash(task.ID)}
-	notes := slices.Clone(p.State.Tasks)
-	if i := slices.IndexFunc(notes, func(n taskNote) bool { return n.ID == note.ID }); i >= 0 {
-		note = notes[i]
-		notes = slices.Delete(notes, i, i+1)
-	}
-	if task.Subject != "" {
-		note.Line, note.Call = call.Line, transcript.Hash(call.ID)
-	} else if note.Call != 0 {
-		for _, block := range jsonl.At(p.Path, note.Line).Get("message").Get("content").Items() {
-			if transcript.Hash(block.Get("id").Text()) == note.Call {
-				task.Subject = block.Get("input").Get("subject").Text()
-			}
-		}
-	}
-	task.Status = cmp.Or(task.Status, statuses[note.Status])
-	note.Status = max(0, slices.Index(statuses, task.Status))
-	notes = append(notes, note)
-	p.State.Tasks = notes[max(0, len(notes)-maxTaskNotes):]
-}
-
-// idOf reads an id, which models also send as a number.
-func idOf(id jsonl.Value) string {
-	if id.Int() != 0 {
-		return string(id.Raw())
-	}
-	return id.Text()
-}
-
-// announcedID reads "Task #7 created successfully", which is all that a subagent's result has.
-func announcedID(text string) string {
-	rest, ok := strings.CutPrefix(text, "Task #")
-	if !ok {
-		return ""
-	}
-	id, _, _ := strings.Cut(rest, " ")
-	return id
+func isForeign(call *transcript.Call) bool {
+	return kindOf(call.Name) == serves || strings.Contains(call.Name, "Mcp")
 }

@@ -23,24 +23,30 @@ type Draft struct {
 	Skip bool
 	// Unannounced marks a run that leaves no trace in the session's transcript.
 	Unannounced bool
-	// Caller is the id of the call that began a run, if its transcript says.
-	Caller string
+	// Hidden marks a run that is the agent's housekeeping, and gives no steps.
+	Hidden bool
+	// Caller is the id of the call that began a run, and Runner that of the subagent, if its transcript says.
+	Caller, Runner string
 	// Awaited counts the subagents that were called and have not answered.
 	Awaited int
 
-	reach     int64 // the end of its last line
-	times     []time.Time
-	calls     map[string]*Call
-	order     []*Call
-	story     []moment  // its own, in order
-	latest    time.Time // of the line being read
-	held      int       // bytes of output and diffs
-	known     map[string]knownFile
-	knownSize int
-	responses map[string]*entry.Usage
-	replies   map[string]int
-	list      []entry.Task // the list of tasks as last written
-	listed    time.Time
+	reach       int64 // the end of its last line
+	times       []time.Time
+	calls       map[string]*Call
+	order       []*Call
+	story       []moment  // its own, in order
+	latest      time.Time // of the line being read
+	held        int       // bytes of output and diffs
+	unpaid      int64     // see gained
+	interjected bool      // the user said something to a subagent
+	asides      []*Draft  // the runs that its own transcript tells of
+	placed      map[*Call]*Draft
+	known       map[string]knownFile
+	knownSize   int
+	responses   map[string]*entry.Usage
+	replies     map[string]int
+	list        []entry.Task // the list of tasks as last written
+	listed      time.Time
 }
 
 // Call is one use of a tool.
@@ -50,15 +56,13 @@ type Call struct {
 	Time     time.Time
 	Line     int64 // where the call is in the transcript
 	Settled  bool  // its outcome has been read
-	Harmless bool  // it changed no file unseen, though it is a command or a tool
 
 	Command *agent.Command
 	Edits   []agent.Edit // set by [Draft.Edited]
 	// Step is what the call was, if it ran no command and made no edit. Without a type it leaves no step.
 	Step entry.Step
 
-	index int    // in the draft's order, while that is read
-	run   *Draft // the subagent's work, if it called one
+	index int // in the draft's order, while that is read
 }
 
 // Call returns the call with an id, and whether this is its first mention.
@@ -67,6 +71,7 @@ func (d *Draft) Call(id string, at time.Time) (call *Call, first bool) {
 		return known, false
 	}
 	call = &Call{ID: id, Time: at, index: len(d.order)}
+	d.gained()
 	d.order, d.story = append(d.order, call), append(d.story, moment{call: call})
 	if id != "" {
 		put(&d.calls, id, call)
@@ -100,6 +105,12 @@ func (d *Draft) Prompt(text string) {
 	d.tell(entry.Step{Type: entry.StepPrompt, Text: text}, 0)
 }
 
+// Interject adds what the user said during the work. Unlike a run's other prompts, it is one of the turn's too.
+func (d *Draft) Interject(text string) {
+	d.Prompt(text)
+	d.story[len(d.story)-1].byUser, d.interjected = true, true
+}
+
 func (d *Draft) addPrompt(text string) {
 	if len(d.Prompts) == 0 {
 		d.Offset = d.reach
@@ -131,33 +142,6 @@ func (d *Draft) Fail(message string) {
 	}
 }
 
-// absorb adds a subagent's work. What it was told and what it answered are
-// not the user's conversation, and a list of its own is not the session's.
-func (d *Draft) absorb(run *Draft) {
-	d.place(run)
-	for _, at := range run.times {
-		d.Touch(at)
-	}
-	for _, call := range run.order {
-		if d.calls[call.ID] == nil {
-			d.order = append(d.order, call)
-		}
-	}
-	for response, usage := range run.responses {
-		d.Spend(response, *usage)
-	}
-	for _, message := range run.Errors {
-		d.Fail(message)
-	}
-	for _, task := range run.Tasks {
-		if task.ID != "" {
-			d.Tasks = append(d.Tasks, task)
-		}
-	}
-	slices.SortStableFunc(d.order, func(a, b *Call) int { return a.Time.Compare(b.Time) })
-	slices.SortStableFunc(d.Tasks, func(a, b entry.Task) int { return a.Time.Compare(b.Time) })
-}
-
 // finish returns the turn, or nil if there is nothing to tell.
 func (d *Draft) finish() *agent.Turn {
 	turn := d.Turn
@@ -170,8 +154,11 @@ func (d *Draft) finish() *agent.Turn {
 	if d.Skip || len(turn.Prompts)+len(turn.Replies)+len(turn.Edits)+len(turn.Commands) == 0 {
 		return nil
 	}
-	turn.Usage, turn.Idle, turn.Steps = d.usage(), d.waits(), d.steps(0)
-	turn.Tokens = byModel(turn.Usage)
+	turn.Usage, turn.Idle, turn.Steps = d.usage(), d.waits(), d.steps(d, 0)
+	turn.Tokens, turn.Surplus = byModel(turn.Usage), d.Surplus+d.unpaid
+	if d.interjected {
+		turn.Prompts = promptsIn(turn.Steps)
+	}
 	return &turn
 }
 

@@ -125,6 +125,7 @@ func (f *family) join(d *Draft, next time.Time) error {
 	// The session's transcript can lag behind its subagents'. A run that began
 	// after its last line may belong to a turn that is not in it yet.
 	end, awaited := d.End, d.Awaited
+	var given []*Draft
 	for _, run := range runs {
 		if next.IsZero() && !run.Unannounced && run.Start.After(end) {
 			awaited--
@@ -133,8 +134,9 @@ func (f *family) join(d *Draft, next time.Time) error {
 				continue
 			}
 		}
-		d.absorb(run.Draft)
+		given = append(given, run.Draft)
 	}
+	d.absorb(given)
 	return nil
 }
 

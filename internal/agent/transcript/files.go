@@ -1,8 +1,10 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
@@ -32,7 +34,7 @@ func (d *Draft) Saw(call *Call, path, text string) {
 		return
 	}
 	if d.knownSize+len(text) > maxKnown {
-		d.known, d.knownSize = nil, 0
+		d.forgetFiles()
 	}
 	put(&d.known, path, knownFile{text, call.index})
 	d.knownSize += len(text)
@@ -42,6 +44,19 @@ func (d *Draft) Saw(call *Call, path, text string) {
 func (d *Draft) Forget(path string) {
 	d.knownSize -= len(d.known[path].text)
 	delete(d.known, path)
+}
+
+func (d *Draft) forgetFiles() {
+	d.known, d.knownSize = nil, 0
+	for _, aside := range d.asides {
+		aside.forgetFiles()
+	}
+}
+
+// LastSeen returns a file's text as the turn last saw it. It may have changed since.
+func (d *Draft) LastSeen(path string) (text string, seen bool) {
+	file, seen := d.known[path]
+	return file.text, seen
 }
 
 // TextBefore returns a file's text as a call found it, if the turn has seen it and nothing since may have changed it.
@@ -58,7 +73,7 @@ func (c *Call) mayChange(path string) bool {
 	if len(c.Edits) > 0 {
 		return slices.ContainsFunc(c.Edits, func(edit agent.Edit) bool { return edit.Path == path })
 	}
-	return !c.Harmless && (c.Command != nil || c.Step.Type == entry.StepTool || c.Step.Type == entry.StepAgent)
+	return c.Command != nil || c.Step.Type == entry.StepTool || c.Step.Type == entry.StepAgent
 }
 
 // Rewrite returns the edit by which a call took a file from one whole text to another.
@@ -67,6 +82,8 @@ func (d *Draft) Rewrite(call *Call, path string, change entry.Change, before, af
 	Patch(&edit, edit.Diff)
 	if jsonl.IsCut(before) || jsonl.IsCut(after) {
 		edit.Flaw = entry.Cut
+	} else if strings.ContainsRune(before, utf8.RuneError) { // it stands for any byte of another encoding
+		edit.Flaw = entry.Excerpt
 	}
 	d.Saw(call, path, after)
 	return edit
@@ -76,8 +93,8 @@ func (d *Draft) Rewrite(call *Call, path string, change entry.Change, before, af
 func (d *Draft) Overwrite(call *Call, path, text string) agent.Edit {
 	before, known := d.TextBefore(call, path)
 	edit := d.Rewrite(call, path, entry.Modified, before, text)
-	if !known && edit.Flaw == "" {
-		edit.Diff, edit.Flaw = excerpt("", text), entry.Excerpt
+	if !known {
+		edit.Diff, edit.Flaw = excerpt("", text), cmp.Or(edit.Flaw, entry.Excerpt)
 	}
 	return edit
 }

@@ -37,8 +37,11 @@ func (d *Draft) MCP(call *Call, input jsonl.Value, dir, output string, failed bo
 	}
 	isLocal := !firstOf(input, remoteKeys).Exists()
 	edits := isLocal && tool.does(editVerbs) && !firstOf(input, "dryRun dry_run").Bool()
+	failed = failed || edits && isApology(output)
 	switch path := tool.path(pathKeys); {
-	case edits && !failed && !isApology(output) && d.mcpEdit(call, tool, output):
+	case edits && !failed && d.mcpEdit(call, tool, output):
+	case edits && failed && path != "" && (tool.isAboutFiles() || len(tool.swaps()) > 0):
+		d.NotEdited(call, path, output)
 	case isLocal && !tool.does(editVerbs) && tool.does(readVerbs) && tool.isAboutFiles():
 		query := firstOf(input, "pattern query regex substring_pattern searchText name_path name_path_pattern file_mask").Text()
 		call.Step = entry.Step{Type: entry.StepRead, Path: path}

@@ -101,6 +101,7 @@ func (p *Pass[S]) close(i int) {
 	if i+1 < len(p.open) {
 		next = p.open[i+1].draft.Start
 	}
+	turn.draft.forgetFiles()
 	p.err = p.deliver(turn.draft, next)
 	turn.Start, turn.Done = turn.draft.Start.UnixMilli(), turn.draft.Done
 }
@@ -148,6 +149,9 @@ func (p *Pass[S]) Begun() bool { return len(p.open) > 0 }
 // In reports whether the current turn has the given key.
 func (p *Pass[S]) In(key string) bool { return p.Begun() && p.last().Key == Hash(key) }
 
+// KeyHash returns the [Hash] of the current turn's key. A turn must have begun.
+func (p *Pass[S]) KeyHash() uint64 { return p.last().Key }
+
 // Done reports whether the current turn looks finished, without loading it.
 func (p *Pass[S]) Done() bool {
 	last := p.last()
@@ -164,6 +168,7 @@ func (p *Pass[S]) Begin(key string, at time.Time) *Draft {
 	}
 	if last := p.last(); last != nil && last.draft != nil {
 		last.draft.Done = true
+		last.draft.forgetFiles()
 	} else if !p.Done() || !p.news.IsZero() && p.news.Before(at) {
 		p.load(last)
 	}
@@ -182,8 +187,10 @@ func (p *Pass[S]) Begin(key string, at time.Time) *Draft {
 func (p *Pass[S]) Turn() *Draft { return p.load(p.last()) }
 
 // TurnOf returns the open turn with a key, or else the current turn.
-func (p *Pass[S]) TurnOf(key string) *Draft {
-	hash := Hash(key)
+func (p *Pass[S]) TurnOf(key string) *Draft { return p.TurnOfHash(Hash(key)) }
+
+// TurnOfHash is [Pass.TurnOf] for the [Hash] of a key.
+func (p *Pass[S]) TurnOfHash(hash uint64) *Draft {
 	for i := len(p.open) - 1; i >= 0; i-- {
 		if p.open[i].Key == hash {
 			return p.load(&p.open[i])

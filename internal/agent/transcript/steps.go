@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,11 +26,26 @@ const (
 
 // moment is what makes one or more steps: a text, a call or a subagent's run.
 type moment struct {
-	step  entry.Step
-	reply int // the number in Replies of the step's text, which may still change
-	call  *Call
-	run   *Draft
+	step   entry.Step
+	reply  int // the number in Replies of the step's text, which may still change
+	call   *Call
+	run    *Draft
+	byUser bool // a prompt that is the user's even in a run
 }
+
+func (m moment) time() time.Time {
+	switch {
+	case m.call != nil:
+		return m.call.Time
+	case m.run != nil:
+		return m.run.Start
+	}
+	return m.step.Time
+}
+
+// gained makes the extent grow for a gain that only the steps show. Later tokens
+// take its place, so that the extent of an answered turn does not depend on steps.
+func (d *Draft) gained() { d.unpaid++ }
 
 func (d *Draft) tell(step entry.Step, reply int) {
 	step.Time = d.latest
@@ -53,6 +67,9 @@ func (d *Draft) Answer(question, answer string) {
 	answer = strings.TrimSpace(answer)
 	if answer != "" {
 		d.addPrompt(answer)
+		d.interjected = true
+	} else {
+		d.gained()
 	}
 	d.tell(entry.Step{Type: entry.StepQuestion, Text: strings.TrimSpace(question), Answer: answer}, 0)
 }
@@ -60,12 +77,13 @@ func (d *Draft) Answer(question, answer string) {
 // Output returns what a step may keep of a tool's output or input: text as a
 // terminal would have shown it, with its middle cut if it is long.
 func (d *Draft) Output(text string) (string, entry.Flaw) {
+	d.gained()
 	if isBinary(text) {
 		return fmt.Sprintf("[cut: %d bytes that are not text]", len(text)), entry.Cut
 	}
 	kept := clip.Ends(text, d.room(len(text), maxOutput))
 	var flaw entry.Flaw
-	if len(kept) < len(text) {
+	if len(kept) < len(text) || jsonl.IsCut(text) {
 		flaw = entry.Cut
 	}
 	return strings.Clone(strings.TrimRight(strings.TrimLeft(asShown(kept), "\n"), " \t\n")), flaw
@@ -138,6 +156,13 @@ func (d *Draft) Edited(call *Call, edits ...agent.Edit) {
 	call.Edits = edits
 }
 
+// NotEdited makes an edit that failed a step. A message may go on to quote the file, so only its first line is kept.
+func (d *Draft) NotEdited(call *Call, path, why string) {
+	call.Step = entry.Step{Type: entry.StepEdit, Path: path}
+	first, _, _ := strings.Cut(strings.TrimSpace(why), "\n")
+	d.Returned(call, first, true)
+}
+
 // isBinary looks at the start of a text, as git does. JSON has no bytes that are not UTF-8, only their replacement.
 func isBinary(text string) bool {
 	start := clip.Bytes(text, 8000)
@@ -159,16 +184,23 @@ func asShown(text string) string {
 	return b.String()
 }
 
-// steps returns the draft's story, with each run inside the call that began it.
-func (d *Draft) steps(depth int) (steps []entry.Step) {
-	for _, m := range d.story {
+// steps returns the story of a turn or of one of its runs, with each run inside the call that began it.
+func (d *Draft) steps(of *Draft, depth int) (steps []entry.Step) {
+	for _, m := range of.story {
 		switch {
+		case d.placed[m.call] != nil:
+			m.step = m.call.Step
+			m.step.Time = m.call.Time
+			steps = append(steps, d.agentStep(m.step, d.placed[m.call], depth)...)
 		case m.call != nil:
-			steps = append(steps, m.call.steps(depth)...)
+			steps = append(steps, m.call.steps()...)
 		case m.run != nil:
-			steps = append(steps, agentStep(entry.Step{Type: entry.StepAgent, Time: m.run.Start}, m.run, depth)...)
+			steps = append(steps, d.agentStep(entry.Step{Type: entry.StepAgent, Time: m.run.Start}, m.run, depth)...)
 		case m.reply > 0:
-			m.step.Text = d.Replies[m.reply-1]
+			m.step.Text = of.Replies[m.reply-1]
+			steps = append(steps, m.step)
+		case m.step.Type == entry.StepPrompt && of != d && !m.byUser: // what a subagent was told
+			m.step.Type = entry.StepAgent
 			steps = append(steps, m.step)
 		default:
 			steps = append(steps, m.step)
@@ -177,12 +209,8 @@ func (d *Draft) steps(depth int) (steps []entry.Step) {
 	return steps
 }
 
-func (c *Call) steps(depth int) (steps []entry.Step) {
-	step := c.Step
-	step.Time = c.Time
+func (c *Call) steps() (steps []entry.Step) {
 	switch {
-	case c.run != nil:
-		return agentStep(step, c.run, depth)
 	case len(c.Edits) > 0:
 		for i, edit := range c.Edits {
 			isMove := i+1 < len(c.Edits) && c.Edits[i+1].From == edit.Path
@@ -195,72 +223,22 @@ func (c *Call) steps(depth int) (steps []entry.Step) {
 	case c.Command != nil && strings.TrimSpace(c.Command.Text) != "":
 		command := c.Command
 		return []entry.Step{{Type: entry.StepCommand, Time: c.Time, Command: command.Text, Exit: command.Exit, Output: command.Output, Flaw: command.Flaw}}
-	case step.Type != "":
+	case c.Step.Type != "":
+		step := c.Step
+		step.Time = c.Time
 		return []entry.Step{step}
 	}
 	return steps
 }
 
-// agentStep puts a run into a step. What the subagent was told is no prompt of the user's.
-func agentStep(step entry.Step, run *Draft, depth int) []entry.Step {
-	inner := run.steps(depth + 1)
-	if len(inner) > 0 && inner[0].Type == entry.StepPrompt {
-		step.Text, inner = cmp.Or(step.Text, inner[0].Text), inner[1:]
-	}
-	for i, told := range inner {
-		if told.Type == entry.StepPrompt {
-			inner[i].Type = entry.StepAgent
+// promptsIn returns the user's words, in the order of the steps.
+func promptsIn(steps []entry.Step) (prompts []string) {
+	for step := range entry.Walk(steps) {
+		if step.Type == entry.StepPrompt {
+			prompts = append(prompts, step.Text)
+		} else if step.Answer != "" {
+			prompts = append(prompts, step.Answer)
 		}
 	}
-	if len(run.Replies) > 0 && !step.Failed {
-		step.Output, step.Flaw = "", "" // its last reply says it
-	}
-	if depth >= maxDepth {
-		return append([]entry.Step{step}, inner...)
-	}
-	step.Steps = inner
-	return []entry.Step{step}
-}
-
-// place gives a run to the call that asked for it, or else a moment of its own.
-func (d *Draft) place(run *Draft) {
-	if call := d.callerOf(run); call != nil {
-		call.run = run
-		return
-	}
-	at := slices.IndexFunc(d.story, func(m moment) bool { return m.time().After(run.Start) })
-	if at < 0 {
-		at = len(d.story)
-	}
-	d.story = slices.Insert(d.story, at, moment{run: run})
-}
-
-// callerOf prefers the call that the run names, then the one whose task it was given, then the latest before it.
-func (d *Draft) callerOf(run *Draft) (caller *Call) {
-	if named := d.calls[run.Caller]; named != nil && named.run == nil && named.Step.Type == entry.StepAgent {
-		return named
-	}
-	for _, call := range d.order {
-		if call.Step.Type != entry.StepAgent || call.run != nil || call.Time.After(run.Start) {
-			continue
-		}
-		task := call.Step.Text
-		if task != "" && len(run.Prompts) > 0 && strings.Contains(run.Prompts[0], task) {
-			return call
-		}
-		if !run.Unannounced && (task == "" || len(run.Prompts) == 0) {
-			caller = call
-		}
-	}
-	return caller
-}
-
-func (m moment) time() time.Time {
-	switch {
-	case m.call != nil:
-		return m.call.Time
-	case m.run != nil:
-		return m.run.Start
-	}
-	return m.step.Time
+	return prompts
 }

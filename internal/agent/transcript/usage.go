@@ -18,6 +18,7 @@ func (d *Draft) Spend(response string, usage entry.Usage) {
 		known = &entry.Usage{Time: cmp.Or(usage.Time, d.latest), AtLeast: usage.AtLeast}
 		put(&d.responses, response, known)
 	}
+	before := known.Total()
 	known.Model, known.Speed = cmp.Or(known.Model, usage.Model), cmp.Or(known.Speed, usage.Speed)
 	known.Input = max(known.Input, usage.Input)
 	known.CacheRead = max(known.CacheRead, usage.CacheRead)
@@ -26,10 +27,14 @@ func (d *Draft) Spend(response string, usage entry.Usage) {
 	known.Output = max(known.Output, usage.Output)
 	known.WebSearches = max(known.WebSearches, usage.WebSearches)
 	known.AtLeast = known.AtLeast && usage.AtLeast
+	d.unpaid = max(0, d.unpaid-max(0, known.Total()-before-1))
 }
 
 // Spent returns what a response of this turn has cost so far, for adding to it, or nil.
 func (d *Draft) Spent(response string) *entry.Usage { return d.responses[response] }
+
+// Unspend takes back what was noted of a response.
+func (d *Draft) Unspend(response string) { delete(d.responses, response) }
 
 // usage sums the requests that have one price. Every time zone's midnight ends a quarter of an hour.
 func (d *Draft) usage() (rows []entry.Usage) {
@@ -38,6 +43,7 @@ func (d *Draft) usage() (rows []entry.Usage) {
 			continue
 		}
 		row := *request
+		row.CacheWriteHour = min(row.CacheWriteHour, row.CacheWrite)
 		row.Time = cmp.Or(row.Time, d.Start).UTC().Truncate(15 * time.Minute)
 		if passed, _ := slices.BinarySearch(contextSteps, row.Input+row.CacheRead+row.CacheWrite); passed > 0 {
 			row.ContextOver = contextSteps[passed-1]
