@@ -237,7 +237,7 @@ func TestTaskKeepsAllItsFields(t *testing.T) {
 	}}, turns[1].Tasks)
 }
 
-func TestClaudeKeepsNothingOfMCPCalls(t *testing.T) {
+func TestClaudeKeepsMCPCallsOnlyAsSteps(t *testing.T) {
 	t.Parallel()
 	input := `{"command":"` + scratch + `","file_path":"` + scratch + `"}`
 	turns := readClaude(t, claudePrompt(0, "Reflect"),
@@ -246,6 +246,8 @@ func TestClaudeKeepsNothingOfMCPCalls(t *testing.T) {
 		claudeCall(5, "mcp__diary__scratch", input), claudeResult(6, true, "the user said: "+scratch),
 		claudeResponse(7, "m7", `{"type":"thinking","thinking":"`+scratch+`"}`, "end_turn", ""))
 	assert.Equal(t, []string{"mcp__diary__scratch failed"}, turns[0].Errors)
+	assert.Len(t, turns[0].Steps, 4)
+	turns[0].Steps = nil
 	assert.NotContains(t, fmt.Sprint(*turns[0]), scratch)
 }
 

@@ -44,7 +44,7 @@ func (p *parser) queue(line jsonl.Value) {
 		notes[i].Handed = true
 		p.State.Queue = notes
 	default:
-		p.State.Queue = slices.Delete(notes, i, i+1)
+		p.State.Queue = without(p.State.Queue, func(note queueNote) bool { return note.Line == notes[i].Line })
 	}
 }
 

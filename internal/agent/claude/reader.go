@@ -171,9 +171,9 @@ func noted[T any](notes []T, note T, limit int) []T {
 	return slices.Concat(notes[max(0, len(notes)+1-limit):], []T{note})
 }
 
-// without returns a new list that lacks some notes.
+// without returns a new list that lacks some notes. An empty one is nil, as it is once a cursor has been saved.
 func without[T any](notes []T, drop func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(notes), drop)
+	return append([]T(nil), slices.DeleteFunc(slices.Clone(notes), drop)...)
 }
 
 func newSession(path string, subagents []string, known agent.Known) *session {
