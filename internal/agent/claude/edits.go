@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
@@ -14,71 +13,11 @@ import (
 
 const maxFileNotes = 24
 
-// readNote is where the transcript shows some of a file.
-type readNote struct {
-	Path uint64 `json:"path"`
-	Line int64  `json:"line"`
-}
-
 // endingNote is a file that was written with carriage returns. Nothing else
 // in a transcript shows them, and Claude Code's edits keep them.
 type endingNote struct {
 	Path  uint64 `json:"path"`
 	Mixed bool   `json:"mixed,omitempty"`
-}
-
-func (p *parser) read(t *thread, call *transcript.Call, content jsonl.Value) {
-	path := call.Step.Path
-	p.State.Reads = noted(p.State.Reads, readNote{transcript.Hash(path), p.Line.At}, maxFileNotes)
-	if !call.Input.Exists() {
-		return
-	}
-	if text, isWhole := wholeFile(transcript.Text(content)); isWhole {
-		t.Saw(call, path, text)
-	}
-}
-
-// wholeFile takes the numbers off the lines that Read shows, if they are all of the file.
-func wholeFile(shown string) (text string, isWhole bool) {
-	const mostLines, longestLine = 2000, 2000 // where Read stops
-	if strings.HasPrefix(shown, "<system-reminder>Warning: the file exists but the contents are empty") {
-		return "", true
-	}
-	var b strings.Builder
-	b.Grow(len(shown))
-	count := 0
-	for rest := shown; rest != ""; {
-		row, after, _ := strings.Cut(rest, "\n")
-		number, line := unnumbered(row)
-		if number == 0 && count > 0 {
-			remark := strings.ToLower(strings.TrimSpace(rest))
-			isPartial := strings.Contains(remark, "truncat") || strings.Contains(remark, "partial")
-			return b.String(), !isPartial && (remark == "" || strings.HasPrefix(remark, "<system-reminder>"))
-		}
-		count++
-		if number != count || count == mostLines || len(line) >= longestLine {
-			return "", false
-		}
-		if count > 1 {
-			b.WriteByte('\n')
-		}
-		b.WriteString(line)
-		rest = after
-	}
-	return b.String(), count > 0
-}
-
-// unnumbered splits "   12→text" or "12\ttext". The number is 0 for any other line.
-func unnumbered(row string) (number int, line string) {
-	row = strings.TrimLeft(row, " ")
-	rest := strings.TrimLeft(row, "0123456789")
-	number, _ = strconv.Atoi(row[:len(row)-len(rest)]) // without digits it is 0
-	for _, mark := range []string{"\t", "→"} {
-		if line, marked := strings.CutPrefix(rest, mark); marked {
-			return number, line
-		}
-	}
-	return 0, ""
 }
 
 // change is an editing tool's success.
@@ -105,6 +44,7 @@ func (p *parser) edited(t *thread, call *transcript.Call, line jsonl.Value, resu
 	if i := slices.IndexFunc(p.State.Endings, isOfFile); i >= 0 {
 		c.crlf, c.mixed = true, p.State.Endings[i].Mixed
 	}
+	c.patch = patchOf(c.detail)
 	var edit agent.Edit
 	switch call.Name {
 	case "NotebookEdit":
@@ -113,13 +53,24 @@ func (p *parser) edited(t *thread, call *transcript.Call, line jsonl.Value, resu
 		text := cmp.Or(c.detail.Get("content"), call.Input.Get("content")).Text()
 		isNew := c.detail.Get("type").Is("create") || line.Get("toolResultWriteKind").Is("create") || strings.HasPrefix(result, "File created")
 		edit = p.written(c, text, isNew)
+		// Only the result tells whether this version kept the old endings.
+		c.mixed = !isNew && (c.mixed || c.crlf && !c.detail.Exists() && !strings.Contains(text, "\r\n"))
+		if written, seen := t.LastSeen(c.path); seen {
+			text = written
+		}
 		p.State.Endings = without(p.State.Endings, isOfFile)
 		if returns := strings.Count(text, "\r\n"); returns > 0 {
 			p.State.Endings = noted(p.State.Endings, endingNote{transcript.Hash(c.path), returns < strings.Count(text, "\n")}, maxFileNotes)
 		}
 	default:
-		edit = p.swapped(c)
+		swaps := c.swaps()
+		edit = p.swapped(c, swaps)
+		edit.Added, edit.Removed = nil, 0
+		for _, swap := range swaps {
+			transcript.Replace(&edit, swap.Old, swap.New)
+		}
 	}
+	c.patch.count(&edit)
 	if c.mixed || !c.detail.Exists() && strings.Contains(result, "user modified your proposed") {
 		edit.Flaw = cmp.Or(edit.Flaw, entry.Excerpt)
 		t.Forget(c.path)
@@ -155,8 +106,12 @@ func (p *parser) written(c change, text string, isNew bool) agent.Edit {
 	if isNew {
 		return c.Rewrite(c.call, c.path, entry.Created, "", text)
 	}
-	c.patch = patchOf(c.detail)
 	before, known := c.before()
+	// The versions whose result shows carriage returns also keep them.
+	if returns := strings.Count(before, "\r\n"); 2*returns > strings.Count(before, "\n") {
+		c.crlf = true
+		text = c.withEndings(text)
+	}
 	if known && (c.detail.Get("originalFile").IsText() || c.patch.leads(before, text)) {
 		return c.Rewrite(c.call, c.path, entry.Modified, c.withEndings(before), text)
 	}
@@ -174,9 +129,7 @@ func (p *parser) written(c change, text string, isNew bool) agent.Edit {
 	return edit
 }
 
-func (p *parser) swapped(c change) agent.Edit {
-	c.patch = patchOf(c.detail)
-	swaps := c.swaps()
+func (p *parser) swapped(c change, swaps []transcript.Swap) agent.Edit {
 	before, known := c.before()
 	if len(swaps) > 0 && swaps[0].Old == "" && before == "" {
 		// That makes a file, or fills an empty one.
@@ -246,21 +199,4 @@ func (c change) notebook() agent.Edit {
 	}
 	c.Forget(c.path)
 	return edit
-}
-
-// linesSeen gathers the lines of a file that its latest reads show.
-func (p *parser) linesSeen(path string) *indents {
-	lines := &indents{real: map[string]string{}}
-	for _, note := range p.State.Reads {
-		if note.Path != transcript.Hash(path) {
-			continue
-		}
-		for _, block := range spoken(jsonl.At(p.Path, note.Line)).Get("message").Get("content").Items() {
-			for row := range strings.Lines(transcript.Text(block.Get("content"))) {
-				_, line := unnumbered(row)
-				lines.learn(line)
-			}
-		}
-	}
-	return lines
 }

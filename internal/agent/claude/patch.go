@@ -32,6 +32,25 @@ func patchOf(detail jsonl.Value) (p patch) {
 	return p
 }
 
+// count gives an edit the lines that Claude Code showed as added and removed, if it showed any.
+func (p patch) count(edit *agent.Edit) {
+	if len(p) > 0 {
+		edit.Added, edit.Removed = nil, 0
+	}
+	for _, h := range p {
+		for _, row := range h.rows {
+			transcript.PatchLine(edit, row)
+		}
+	}
+}
+
+// hasTabs reports whether the patch is one that has kept its tabs.
+func (p patch) hasTabs() bool {
+	return slices.ContainsFunc(p, func(h hunk) bool {
+		return slices.ContainsFunc(h.rows, func(row string) bool { return strings.HasPrefix(row[1:], "\t") })
+	})
+}
+
 // shown returns a line as a patch has it.
 func shown(line string) string {
 	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
@@ -156,16 +175,19 @@ func (n *indents) restore(line string) (restored string, isSure bool) {
 func (p patch) restored(path string, lines *indents, crlf bool) agent.Edit {
 	edit := agent.Edit{Path: path, Change: entry.Modified}
 	var diff strings.Builder
+	isVerbatim := p.hasTabs()
 	for _, h := range p {
 		h.rows = slices.Clone(h.rows)
 		sure := make([]bool, len(h.rows))
 		for i, row := range h.rows {
-			line, isSure := lines.restore(row[1:])
+			line, isSure := row[1:], true
+			if !isVerbatim {
+				line, isSure = lines.restore(line)
+			}
 			h.rows[i], sure[i] = row[:1]+line, isSure && !strings.Contains(line, "\uFFFD") && !jsonl.IsCut(line)
-			transcript.PatchLine(&edit, h.rows[i])
 		}
 		h, isExact := h.trimmed(sure)
-		if !isExact || lines.hidden {
+		if !isExact || lines.hidden && !isVerbatim {
 			edit.Flaw = entry.Excerpt
 		}
 		h.write(&diff, crlf)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/claude"
 )
@@ -79,6 +80,15 @@ func TestLeanLeavesOutNothingThatATurnKeeps(t *testing.T) {
 		return turns
 	}
 	shown := func(turn agent.Turn) string { // only a lean patch has tabs
+		// An exact diff is made from the content that was read.
+		for i := range turn.Edits {
+			turn.Edits[i].Diff, turn.Edits[i].Flaw = "", ""
+		}
+		for step := range entry.Walk(turn.Steps) {
+			if step.Type == entry.StepEdit {
+				step.Diff, step.Flaw = "", ""
+			}
+		}
 		text, err := json.MarshalIndent(turn, "", " ")
 		require.NoError(t, err)
 		return strings.ReplaceAll(string(text), `\t`, "  ")

@@ -139,6 +139,7 @@ func (d *Draft) Returned(call *Call, output string, failed bool) {
 func (d *Draft) Refused(call *Call, why string) {
 	if call.Command != nil {
 		call.Step, call.Command = entry.Step{Type: entry.StepCommand, Command: call.Command.Text}, nil
+		d.gained() // in place of the command
 	}
 	d.Returned(call, why, true)
 }
