@@ -77,10 +77,8 @@ func TestDiffsOfEverySampleGiveItsFiles(t *testing.T) {
 
 func TestDiffsOfAwkwardFilesAreExactOrSayTheyAreNot(t *testing.T) {
 	t.Parallel()
-	for version, excerpts := range map[string][]string{
-		"2.1.358": {"s/quote.txt", "s/big.txt", "s/fmt.txt"},
-		"2.1.30":  {"s/quote.txt", "s/big.txt"},
-	} {
+	excerpts := []string{"s/quote.txt", "s/big.txt", "s/fmt.txt"}
+	for _, version := range []string{"2.1.358", "2.1.30"} {
 		text, err := os.ReadFile(filepath.Join("testdata", version, "files.json"))
 		require.NoError(t, err)
 		var files map[string]struct{ Before, After *string }
