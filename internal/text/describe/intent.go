@@ -47,18 +47,21 @@ func intent(e *entry.Entry) string {
 	return strings.Join(words, " ")
 }
 
-// ownPart is a prompt without its code. A plan is known by its heading, since each one has a part on tests and docs.
+// ownPart is a prompt without what was pasted into it. A plan is known by its heading, since each one has a part on tests and docs.
 func ownPart(prompt string) string {
 	text := withoutHarness(prompt)
 	if _, isPlan := cutPlan(text); isPlan {
 		return request(prompt)
+	}
+	if !strings.Contains(text, "\n") {
+		return text
 	}
 	var own strings.Builder
 	if failure.Read(text).Shown() {
 		own.WriteString("error\n")
 	}
 	for line := range strings.Lines(text) {
-		if !isPasted(line) || !strings.Contains(text, "\n") {
+		if !isPasted(line) {
 			own.WriteString(line)
 		}
 	}

@@ -114,9 +114,14 @@ func hasPoint(line string) bool {
 	if isBareCommand || strings.Trim(line, "0123456789.#") == "" {
 		return false
 	}
+	for field := range strings.FieldsSeq(line) {
+		if slices.ContainsFunc(wordsOf(field), func(word string) bool { return roleOf(word) == content || roleOf(word) == stock }) {
+			return true
+		}
+	}
 	_, issue, _ := strings.Cut(line, " #")
 	namesIssue := len(issue)-len(strings.TrimLeft(issue, "0123456789")) > 1
-	return namesIssue || namesFile(line) || slices.ContainsFunc(wordsOf(line), func(word string) bool { return roleOf(word) == content || roleOf(word) == stock })
+	return namesIssue || namesFile(line)
 }
 
 func namesFile(line string) bool {
