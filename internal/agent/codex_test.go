@@ -86,7 +86,7 @@ func TestArchivedAndCompressedRolloutsAreTheSameSession(t *testing.T) {
 	assert.Empty(t, news)
 }
 
-func TestCodexKeepsNothingOfMCPCalls(t *testing.T) {
+func TestCodexKeepsMCPCallsOnlyInTheirSteps(t *testing.T) {
 	t.Parallel()
 	home := t.TempDir()
 	item := func(members string) string { return codexLine(3, "response_item", members) }
@@ -101,5 +101,5 @@ func TestCodexKeepsNothingOfMCPCalls(t *testing.T) {
 		codexItem(4, `"type":"Reasoning","summary_text":["`+scratch+`"]`))
 	turns, _ := read(t, codex.New(home), path, nil)
 	assert.Equal(t, []string{"mcp__diary__scratch failed", "Script failed"}, turns[0].Errors)
-	assert.NotContains(t, fmt.Sprint(*turns[0]), scratch)
+	assert.NotContains(t, withoutTools(turns[0], "mcp__diary__scratch", "mcp__diary__shell"), scratch)
 }

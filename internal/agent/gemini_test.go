@@ -44,7 +44,7 @@ func TestHookContextIsNotThePrompt(t *testing.T) {
 	assert.Equal(t, [][]string{{"Fix it"}}, promptsOf(turns))
 }
 
-func TestGeminiKeepsNothingOfMCPCalls(t *testing.T) {
+func TestGeminiKeepsMCPCallsOnlyInTheirSteps(t *testing.T) {
 	t.Parallel()
 	call := func(name, status string) string {
 		return fmt.Sprintf(`{"id":"%[1]s%[2]s","name":%[1]q,"status":%[2]q,"args":{"command":%[3]q},"resultDisplay":%[3]q,`+
@@ -56,5 +56,5 @@ func TestGeminiKeepsNothingOfMCPCalls(t *testing.T) {
 		geminiMessage(2, "user", `"content":[{"functionResponse":{"response":{"output":"`+scratch+`"}}},{"text":"`+scratch+`"}]`))
 	require.Len(t, turns, 1)
 	assert.Equal(t, []string{"mcp_diary_scratch failed", "scratch failed"}, turns[0].Errors)
-	assert.NotContains(t, fmt.Sprint(*turns[0]), scratch)
+	assert.NotContains(t, withoutTools(turns[0], "mcp__diary__scratch", "scratch"), scratch)
 }

@@ -4,48 +4,77 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
 
 // state is what a turn needs to know of the lines before it.
 type state struct {
-	Context int64 `json:"context,omitempty"` // where the latest turn_context is
-	Task    int64 `json:"task,omitempty"`    // where the task_started is, while it runs
-	Prompts int   `json:"prompts,omitempty"`
+	Context  int64 `json:"context,omitempty"`  // where the latest turn_context is
+	Task     int64 `json:"task,omitempty"`     // where the task_started is, while it runs
+	Settings int64 `json:"settings,omitempty"` // where the latest thread_settings_applied is
+	Prompts  int   `json:"prompts,omitempty"`
+	Goal     goal  `json:"goal,omitzero"`
 
 	Total   int64 `json:"total,omitempty"`   // the running total of tokens
 	Records bool  `json:"records,omitempty"` // usage comes as records, so totals are not needed
 
-	Copied int64 `json:"copied,omitempty"` // the last line's time, while in a fork's copy of its parent
-	Items  bool  `json:"items,omitempty"`  // messages come as items, so other events repeat them
-	Events bool  `json:"events,omitempty"` // and the other way round
+	Copied   int64 `json:"copied,omitempty"`   // the last line's time, while in a fork's copy of its parent
+	Imported bool  `json:"imported,omitempty"` // the task is a copy of another agent's turn
+	Items    bool  `json:"items,omitempty"`    // messages come as items, so other events repeat them
+	Events   bool  `json:"events,omitempty"`   // and the other way round
 }
 
 type parser struct {
 	*transcript.Pass[state]
 	header header
 
-	task, model, cwd string
-	now              time.Time // of the current line
+	task, model, speed, cwd string
+	now                     time.Time // of the current line
+	work                    work
+}
+
+// work is what the parser knows of the current turn. No cursor holds it, since a turn that grows is read from its start.
+type work struct {
+	processes map[string]process           // the commands left running, by id
+	scripts   map[*transcript.Call]*script // those that have not ended
+	told      tally
+	unpaired  map[webUse]int
+	files     map[string]bool // whether each patched file was left in being
+	asked     map[string]bool // the questions whose answers come as messages
+}
+
+func newWork() work {
+	return work{
+		processes: map[string]process{}, scripts: map[*transcript.Call]*script{},
+		unpaired: map[webUse]int{}, files: map[string]bool{}, asked: map[string]bool{},
+	}
 }
 
 func newParser(pass *transcript.Pass[state]) func(jsonl.Value) {
-	p := &parser{Pass: pass, header: readHeader(pass.Path)}
+	p := &parser{Pass: pass, header: readHeader(pass.Path), work: newWork()}
 	if p.header.thread == "" {
 		p.header.thread, _, _ = strings.Cut(filepath.Base(p.Path), ".")
 	}
 	p.cwd = p.header.cwd
-	if p.State.Context != 0 {
+	switch {
+	case p.State.Context == 0:
+	case p.header.bare:
+		p.cwd = cwdIn(transcript.Text(jsonl.At(p.Path, p.State.Context).Get("content")))
+	default:
 		p.setContext(jsonl.At(p.Path, p.State.Context).Get("payload"))
+	}
+	if p.State.Settings != 0 {
+		p.speed = speedOf(jsonl.At(p.Path, p.State.Settings).Get("payload").Get("thread_settings"))
 	}
 	if p.State.Task != 0 {
 		p.task = jsonl.At(p.Path, p.State.Task).Get("payload").Get("turn_id").Text()
+	}
+	if p.header.bare {
+		return p.parseBare
 	}
 	return p.parse
 }
@@ -57,6 +86,9 @@ func (p *parser) setContext(context jsonl.Value) {
 func (p *parser) parse(line jsonl.Value) {
 	kind, payload := line.Get("type"), line.Get("payload")
 	p.now = line.Get("timestamp").Time()
+	if payload.Get("type").Is("thread_settings_applied") { // those of a copy hold on
+		p.State.Settings, p.speed = p.Line.At, speedOf(payload.Get("thread_settings"))
+	}
 	if p.isCopy(line, payload) {
 		if total := payload.Get("info").Get("total_token_usage"); total.Exists() {
 			p.State.Total = totalOf(total)
@@ -64,11 +96,13 @@ func (p *parser) parse(line jsonl.Value) {
 		return
 	}
 	switch {
-	case p.header.guardian && !isAccounting(payload):
+	case p.header.aside && !isAccounting(payload):
 	case kind.Is("event_msg"):
 		p.event(payload)
 	case kind.Is("response_item"):
 		p.responseItem(payload)
+	case kind.Is("retained_context") && payload.Get("type").Is("verified_answer"):
+		p.verifiedAnswers(payload)
 	case kind.Is("token_usage_record"):
 		p.State.Records = true
 		p.spend(payload, payload.Get("usage"))
@@ -91,43 +125,6 @@ func isAccounting(payload jsonl.Value) bool {
 	return !event.Exists() || event.Is("token_count") || event.Is("task_started") || event.Is("user_message")
 }
 
-// isCopy reports whether a line is one of the parent's, which a fork or a subagent begins with.
-func (p *parser) isCopy(line, payload jsonl.Value) bool {
-	if p.header.ownFrom > 0 {
-		return line.Get("ordinal").Int() < p.header.ownFrom
-	}
-	if line.Get("type").Is("session_meta") && !payload.Get("id").Is(p.header.thread) && p.Line.At > 0 && !p.Begun() {
-		p.State.Copied = p.now.UnixMilli()
-	}
-	if p.State.Copied == 0 {
-		return false
-	}
-	// Copies get new times, all in one burst. A turn's id holds its true time.
-	const pause = 500 // milliseconds
-	paused := p.now.UnixMilli()-p.State.Copied > pause
-	own := paused && payload.Get("type").Is("user_message")
-	if payload.Get("type").Is("task_started") {
-		began, known := timeOf(payload.Get("turn_id").Text())
-		own = known && !began.Before(p.header.created) || !known && paused
-	}
-	switch {
-	case own:
-		p.State.Copied = 0
-	case !payload.Get("role").Is("user"): // these come just before the prompt's event
-		p.State.Copied = p.now.UnixMilli()
-	}
-	return !own
-}
-
-// timeOf reads the time in a version 7 UUID.
-func timeOf(id string) (time.Time, bool) {
-	if len(id) != 36 || id[14] != '7' {
-		return time.Time{}, false
-	}
-	milliseconds, err := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
-	return time.UnixMilli(milliseconds), err == nil
-}
-
 func (p *parser) event(event jsonl.Value) {
 	switch kind := event.Get("type"); {
 	case kind.Is("item_completed"):
@@ -137,12 +134,15 @@ func (p *parser) event(event jsonl.Value) {
 	case kind.Is("task_started"):
 		p.task, p.State.Task = event.Get("turn_id").Text(), p.Line.At
 		p.State.Items, p.State.Events = false, false
+		p.State.Goal.lapse(p.now)
 		if p.Subagent {
 			p.begin(p.task)
 		}
 	case kind.Is("task_complete"), kind.Is("turn_aborted"):
 		p.finish(event, event.Get("error"))
-		p.task, p.State.Task = "", 0
+		p.task, p.State.Task, p.State.Goal.Rested = "", 0, p.now.UnixMilli()
+	case kind.Is("thread_goal_updated"):
+		p.goalUpdated(event)
 	case kind.Is("error"):
 		p.finish(event, event)
 	case kind.Is("user_message") && !p.State.Items:
@@ -152,8 +152,13 @@ func (p *parser) event(event jsonl.Value) {
 		p.reply(event, event.Get("message").Text(), event.Get("phase"))
 	case kind.Is("exec_command_end"):
 		p.executed(event, event, event.Get("call_id").Text())
-	case kind.Is("patch_apply_end") && event.Get("success").Bool():
-		p.patched(event, event.Get("changes"), event.Get("call_id").Text())
+	case kind.Is("patch_apply_end"):
+		p.patched(event, event, event.Get("call_id").Text(), event.Get("success").Bool())
+	case kind.Is("mcp_tool_call_end"):
+		result := event.Get("result")
+		p.usedMCP(event, event.Get("call_id").Text(), event.Get("invocation"), result.Get("Ok"), result.Get("Err"))
+	case kind.Is("web_search_end"):
+		p.searched(event, event, true)
 	}
 }
 
@@ -164,14 +169,24 @@ func (p *parser) item(event, item jsonl.Value) {
 		p.prompt(event, transcript.Text(item.Get("content")))
 	case kind.Is("AgentMessage") && !p.State.Events:
 		p.reply(event, transcript.Text(item.Get("content")), item.Get("phase"))
+	case kind.Is("Plan"): // it is cut out of the answer, which may leave nothing else
+		d := p.active(event)
+		d.Plan(item.Get("text").Text())
+		d.Done = true
 	case kind.Is("CommandExecution"):
 		p.executed(event, item, item.Get("id").Text())
-	case kind.Is("FileChange") && item.Get("status").Is("completed"):
-		p.patched(event, item.Get("changes"), item.Get("id").Text())
-	case kind.Is("McpToolCall") && item.Get("status").Is("failed"): // its message may quote its arguments
-		p.active(event).Fail("mcp__" + item.Get("server").Text() + "__" + item.Get("tool").Text() + " failed")
+	case kind.Is("FileChange"):
+		p.patched(event, item, item.Get("id").Text(), item.Get("status").Is("completed"))
+	case kind.Is("McpToolCall"):
+		p.usedMCP(event, item.Get("id").Text(), item, item.Get("result"), item.Get("error").Get("message"))
+	case kind.Is("WebSearch"), kind.Is("Extension") && item.Get("kind").Is("web.search"):
+		p.searched(event, item, true)
 	case kind.Is("SubAgentActivity") && item.Get("kind").Is("started"):
-		p.active(event).Awaited++
+		d := p.active(event)
+		d.Awaited++
+		if call := d.Called(item.Get("id").Text()); call != nil {
+			d.Began(call, item.Get("agent_thread_id").Text())
+		}
 	case kind.Is("SubAgentActivity") && item.Get("kind").Is("completed") && !p.Done():
 		p.active(event).Awaited--
 	}
@@ -183,7 +198,11 @@ func (p *parser) begin(key string) *transcript.Draft {
 	}
 	d := p.Begin(key, p.now)
 	d.Session, d.Cwd, d.Branch, d.Remote = p.header.thread, p.cwd, p.header.branch, p.header.remote
-	d.Unannounced = p.header.guardian
+	d.Unannounced, d.Hidden = p.header.aside, p.header.aside
+	p.work, p.State.Goal.Pursued = newWork(), 0
+	if p.Subagent {
+		d.Caller = p.header.thread
+	}
 	return d
 }
 
@@ -204,28 +223,6 @@ func (p *parser) active(payload jsonl.Value) *transcript.Draft {
 	return d
 }
 
-func (p *parser) prompt(event jsonl.Value, text string) {
-	// An editor puts its open tabs first.
-	if _, request, found := strings.Cut(text, "## My request for Codex:"); found && strings.HasPrefix(strings.TrimSpace(text), "#") {
-		text = request
-	}
-	text = strings.TrimSpace(text)
-	if transcript.HasPrefix(text, "<environment_context>", "<user_instructions>", "<user_shell_command>", "<hook_prompt") {
-		return
-	}
-	p.State.Prompts++
-	key := cmp.Or(event.Get("turn_id").Text(), p.task)
-	if key == "" || !p.In(key) {
-		p.begin(key)
-	}
-	d := p.active(event)
-	if len(d.Prompts) == 0 {
-		d.Cwd = p.cwd
-	}
-	d.Prompt(cmp.Or(text, "[image]"))
-	d.Done = false
-}
-
 func (p *parser) reply(event jsonl.Value, text string, phase jsonl.Value) {
 	d := p.active(event)
 	d.Reply("", text)
@@ -240,32 +237,4 @@ func (p *parser) finish(event, failure jsonl.Value) {
 	d := p.active(event)
 	d.Fail(cmp.Or(jsonl.Parse([]byte(message)).Get("error").Get("message").Text(), message))
 	d.Done = true
-}
-
-// count takes a running total, which is reported twice and restarts on resuming.
-func (p *parser) count(event jsonl.Value) {
-	info := event.Get("info")
-	if p.State.Records || !info.Exists() {
-		return
-	}
-	if total := totalOf(info.Get("total_token_usage")); total != p.State.Total {
-		p.State.Total = total
-		p.spend(event, info.Get("last_token_usage"))
-	}
-}
-
-func totalOf(usage jsonl.Value) int64 {
-	return usage.Get("input_tokens").Int() + usage.Get("output_tokens").Int()
-}
-
-func (p *parser) spend(payload, usage jsonl.Value) {
-	read, written := usage.Get("cached_input_tokens").Int(), usage.Get("cache_write_input_tokens").Int()
-	response := cmp.Or(payload.Get("response_id").Text(), fmt.Sprintf("%s@%d", p.header.thread, p.Line.End))
-	p.turn(payload).Spend(response, entry.Usage{Tokens: entry.Tokens{
-		Model:      cmp.Or(payload.Get("model").Text(), p.model),
-		Input:      usage.Get("input_tokens").Int() - read - written,
-		CacheRead:  read,
-		CacheWrite: written,
-		Output:     usage.Get("output_tokens").Int(),
-	}})
 }

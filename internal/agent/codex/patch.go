@@ -1,11 +1,9 @@
 package codex
 
 import (
-	"encoding/json"
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
-	"text/scanner"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
@@ -13,35 +11,189 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
 
-// patched takes the event for a patch that was applied.
-func (p *parser) patched(event, changes jsonl.Value, id string) {
-	call, _ := p.active(event).Call(id, p.now)
-	var edits []agent.Edit
-	for path, change := range changes.Members() {
-		edit := agent.Edit{Path: transcript.Resolve(p.cwd, path.Text()), Change: entry.Modified}
-		switch kind := change.Get("type"); {
-		case kind.Is("add"):
-			edit.Change, edit.Added = entry.Created, transcript.Lines(change.Get("content").Text())
-		case kind.Is("delete"):
-			edit.Change, edit.Removed = entry.Deleted, len(transcript.Lines(change.Get("content").Text()))
-		default:
-			transcript.Patch(&edit, change.Get("unified_diff").Text())
-		}
-		edits = append(edits, edit)
-		if target := change.Get("move_path").Text(); target != "" {
-			edits = move(edits, transcript.Resolve(p.cwd, target))
-		}
-	}
-	slices.SortStableFunc(edits, func(a, b agent.Edit) int { return strings.Compare(a.Path, b.Path) })
-	call.Edits, call.Command, call.Settled = edits, nil, true
+// shellPatch names a call of the shell that only applies a patch.
+const shellPatch = "shell patch"
+
+// fileChange is what a patch does to one file.
+type fileChange struct {
+	agent.Edit
+	target string // where it moves
 }
 
-// move turns the last edit into a deletion, and a creation with the changed lines.
-func move(edits []agent.Edit, target string) []agent.Edit {
-	last := &edits[len(edits)-1]
-	created := agent.Edit{Path: target, Change: entry.Created, Added: last.Added}
-	last.Change, last.Added = entry.Deleted, nil
-	return append(edits, created)
+// patched takes the event for a patch.
+func (p *parser) patched(event, item jsonl.Value, id string, applied bool) {
+	d := p.active(event)
+	call, first := d.Call(id, p.now)
+	var changes []fileChange
+	for path, change := range item.Get("changes").Members() {
+		changes = append(changes, p.changeOf(path.Text(), change))
+	}
+	p.work.told[patchTool]++
+	if !applied {
+		if first { // else the call's output will tell
+			p.work.told[refusal]++
+			patchFailed(d, call, changes, item.Get("stderr").Text())
+		}
+		return
+	}
+	// The event is a map, so it has only one of the changes to a file that a patch names twice.
+	named := map[string]int{}
+	for _, change := range parsePatch(p.patchOf(call)) {
+		named[change.Path]++
+	}
+	isInTheWay := map[string]bool{}
+	for i, change := range changes {
+		isInTheWay[change.target] = true
+		if named[change.Path] > 1 {
+			changes[i].Flaw = entry.Excerpt
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b fileChange) int {
+		switch {
+		case isInTheWay[a.Path] == isInTheWay[b.Path]:
+			return strings.Compare(a.Path, b.Path)
+		case isInTheWay[a.Path]:
+			return -1
+		}
+		return 1
+	})
+	call.Command, call.Settled = nil, true
+	p.applied(d, call, changes)
+}
+
+func (p *parser) changeOf(path string, change jsonl.Value) fileChange {
+	c := fileChange{Edit: agent.Edit{Path: transcript.Resolve(p.cwd, path), Change: entry.Modified}}
+	text := cmp.Or(change.Get("unified_diff"), change.Get("content"))
+	content := text.Text()
+	exact := text.IsText()
+	switch kind := change.Get("type"); {
+	case kind.Is("add"):
+		c.Change, c.Added, c.Diff = entry.Created, transcript.Lines(content), transcript.Diff("", content)
+	case kind.Is("delete"):
+		c.Change, c.Removed, c.Diff = entry.Deleted, len(transcript.Lines(content)), transcript.Diff(content, "")
+	default:
+		c.Diff = transcript.Hunks(content)
+		transcript.Patch(&c.Edit, c.Diff)
+		// Codex takes a carriage return alone for the end of a line, and git does not.
+		exact = exact && strings.Count(content, "\r") == strings.Count(content, "\r\n")
+	}
+	if jsonl.IsCut(content) {
+		c.Flaw = entry.Cut
+	} else if !exact {
+		c.Flaw = entry.Excerpt
+	}
+	if target := change.Get("move_path").Text(); target != "" {
+		c.target = transcript.Resolve(p.cwd, target)
+	}
+	return c
+}
+
+// applied gives a call its edits. A move is a deletion, and a creation with the changed lines.
+func (p *parser) applied(d *transcript.Draft, call *transcript.Call, changes []fileChange) {
+	var edits []agent.Edit
+	for _, change := range changes {
+		edit := change.Edit
+		if change.target != "" && change.target != edit.Path {
+			edits = append(edits, agent.Edit{Path: edit.Path, Change: entry.Deleted, Removed: edit.Removed})
+			p.work.files[edit.Path] = false
+			edit.Path, edit.From, edit.Change, edit.Removed = change.target, edit.Path, entry.Created, 0
+		}
+		if edit.Change == entry.Created && p.work.files[edit.Path] { // what it overwrote is not told
+			edit.Flaw = cmp.Or(edit.Flaw, entry.Excerpt)
+		}
+		p.work.files[edit.Path] = edit.Change != entry.Deleted
+		edits = append(edits, edit)
+	}
+	d.Edited(call, edits...)
+}
+
+// patchFailed makes a failed step for the file that the reason names, or else for the first.
+func patchFailed(d *transcript.Draft, call *transcript.Call, changes []fileChange, reason string) {
+	first, _, _ := strings.Cut(reason, "\n")
+	var path, blamed string
+	for _, change := range changes {
+		path = cmp.Or(path, change.Path)
+		if strings.Contains(first, change.Path) && len(change.Path) > len(blamed) {
+			blamed = change.Path
+		}
+	}
+	d.NotEdited(call, cmp.Or(blamed, path), reason)
+}
+
+// patchOf returns the patch that a call was given, and the folder that its paths start from.
+func (p *parser) patchOf(call *transcript.Call) (patch, dir string) {
+	if call.Name == shellPatch {
+		command := p.commandOf(call.Input)
+		return command.Text, patchDir(command.Text, command.Dir)
+	}
+	return cmp.Or(call.Input.Get("input"), call.Input).Text(), p.cwd
+}
+
+// patchReturned reads the patch itself, for a failure and for versions that write no event.
+func (p *parser) patchReturned(d *transcript.Draft, call *transcript.Call, output string) {
+	changes := parsePatch(p.patchOf(call))
+	text := parseOutput(parseOutput(output).text).text // it can be wrapped twice
+	if strings.HasPrefix(text, "Success.") {
+		p.applied(d, call, changes)
+		return
+	}
+	d.Fail(text)
+	patchFailed(d, call, changes, text)
+}
+
+// parsePatch reads Codex's own form of patch. It has neither line numbers nor the text of a deleted file.
+func parsePatch(patch, dir string) []fileChange {
+	type section struct {
+		fileChange
+		rows []string
+	}
+	var sections []*section
+	_, body, _ := strings.Cut(patch, "*** Begin Patch")
+	body, _, ended := strings.Cut(body, "\n*** End Patch")
+	last := &section{}
+	for _, line := range transcript.Lines(body) {
+		verb, path, _ := strings.Cut(line, ": ")
+		add := func(change entry.Change) {
+			last = &section{}
+			last.Path, last.Change, last.Flaw = transcript.Resolve(dir, strings.TrimSpace(path)), change, entry.Excerpt
+			sections = append(sections, last)
+		}
+		switch verb {
+		case "*** Add File":
+			add(entry.Created)
+		case "*** Update File":
+			add(entry.Modified)
+		case "*** Delete File":
+			add(entry.Deleted)
+		case "*** Move to":
+			last.target = transcript.Resolve(dir, strings.TrimSpace(path))
+		case "*** End of File":
+		default:
+			transcript.PatchLine(&last.Edit, line)
+			last.rows = append(last.rows, cmp.Or(line, " "))
+		}
+	}
+	changes := make([]fileChange, len(sections))
+	isWhole := ended && !jsonl.IsCut(patch)
+	for i, s := range sections {
+		switch {
+		case s.Change == entry.Created && isWhole:
+			s.Diff, s.Flaw = transcript.Diff("", joinLines(s.Added)), ""
+		case len(s.rows) > 0 && !strings.HasPrefix(s.rows[0], "@@"):
+			s.Diff = "@@\n" + joinLines(s.rows)
+		default:
+			s.Diff = joinLines(s.rows)
+		}
+		changes[i] = s.fileChange
+	}
+	return changes
+}
+
+func joinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // isPatch reports whether Codex applies a shell command itself, as a patch.
@@ -60,121 +212,4 @@ func patchDir(script, dir string) string {
 		return transcript.Resolve(dir, strings.Trim(folder, ` '"`))
 	}
 	return dir
-}
-
-// applyPatch reads the patch itself, for versions that write no event.
-func applyPatch(d *transcript.Draft, call *transcript.Call, patch, dir string, result outcome) {
-	if text := parseOutput(result.text).text; !strings.HasPrefix(text, "Success.") { // it can be wrapped twice
-		d.Fail(text)
-		return
-	}
-	_, patch, _ = strings.Cut(patch, "*** Begin Patch")
-	var edits []agent.Edit
-	for _, line := range transcript.Lines(patch) {
-		verb, path, _ := strings.Cut(line, ": ")
-		add := func(change entry.Change) {
-			edits = append(edits, agent.Edit{Path: transcript.Resolve(dir, strings.TrimSpace(path)), Change: change})
-		}
-		switch {
-		case verb == "*** Add File":
-			add(entry.Created)
-		case verb == "*** Update File":
-			add(entry.Modified)
-		case verb == "*** Delete File":
-			add(entry.Deleted)
-		case len(edits) == 0:
-		case verb == "*** Move to":
-			edits[len(edits)-1].Change = entry.Deleted
-			add(entry.Created)
-		default:
-			transcript.PatchLine(&edits[len(edits)-1], line)
-		}
-	}
-	call.Edits = edits
-}
-
-// scriptEnded takes what no event tells about a script in code mode: its plans, and why it failed.
-func (p *parser) scriptEnded(d *transcript.Draft, script, output string) {
-	failed := strings.HasPrefix(output, "Script failed")
-	if failed {
-		_, reason, _ := strings.Cut(output, "Script error:\n")
-		// Any other reason may quote an MCP call, or come from it.
-		if !transcript.HasPrefix(reason, "apply_patch ", "patch rejected", "exec_command ") {
-			reason = "Script failed"
-		}
-		d.Fail(reason)
-	}
-	if !strings.Contains(script, "update_plan") {
-		return
-	}
-	words := tokenize(script)
-	for i := 0; i+3 < len(words); i++ {
-		if words[i] != "tools" || words[i+1] != "." {
-			continue
-		}
-		if words[i+2] == "update_plan" && words[i+3] == "(" {
-			d.WriteList("update_plan", p.now, literal(words[i+4:]).Get("plan"), "step")
-		} else if failed { // it may have stopped at this call
-			return
-		}
-	}
-}
-
-// tokenize splits JavaScript into words, signs and strings, the last as JSON. Comments are dropped.
-func tokenize(script string) []string {
-	var s scanner.Scanner
-	s.Init(strings.NewReader(script))
-	s.Mode = scanner.ScanIdents | scanner.ScanComments | scanner.SkipComments
-	s.Error = func(*scanner.Scanner, string) {}
-	var words []string
-	for token := s.Scan(); token != scanner.EOF; token = s.Scan() {
-		if token == '"' || token == '\'' || token == '`' {
-			words = append(words, scanString(&s, token))
-		} else {
-			words = append(words, s.TokenText())
-		}
-	}
-	return words
-}
-
-// scanString reads the rest of a string. A template that computes something is no literal.
-func scanString(s *scanner.Scanner, quote rune) string {
-	text, computed := []byte{'"'}, false
-	for c := s.Next(); c != quote && c != scanner.EOF; c = s.Next() {
-		computed = computed || quote == '`' && c == '$' && s.Peek() == '{'
-		if c == '\\' {
-			c = s.Next()
-			if strings.ContainsRune("bfnrtu", c) {
-				text = append(text, '\\', byte(c))
-				continue
-			}
-		}
-		escaped, _ := json.Marshal(string(c)) // a string always encodes
-		text = append(text, escaped[1:len(escaped)-1]...)
-	}
-	if computed {
-		return "`"
-	}
-	return string(text) + `"`
-}
-
-// literal reads the object that the words begin with, if it is spelled out whole.
-func literal(words []string) jsonl.Value {
-	var text []byte
-	for i, word := range words[:max(0, len(words)-1)] {
-		switch next := words[i+1]; {
-		case word == "," && (next == "}" || next == "]" || next == ")"):
-		case next == ":" && word[0] != '"':
-			text = strconv.AppendQuote(text, word)
-		default:
-			text = append(text, word...)
-		}
-		if words[i+1] == ")" {
-			break
-		}
-	}
-	if !json.Valid(text) {
-		return jsonl.Value{}
-	}
-	return jsonl.Parse(text)
 }

@@ -35,7 +35,9 @@ type header struct {
 	created             time.Time
 	ownFrom             int64 // the ordinal after the history that a subagent inherited
 	internal            bool  // Codex started it for its own ends
-	guardian            bool
+	aside               bool  // a guardian's review or housekeeping, of which only the tokens count
+	paginated           bool  // every command has an item, also in a script
+	bare                bool  // its lines are response items, without an envelope or a time
 }
 
 // New returns the reader for a user's home folder.
@@ -59,21 +61,29 @@ func isRollout(path string) bool {
 
 func readHeader(path string) header {
 	line := jsonl.At(path, 0)
-	if !line.Get("type").Is("session_meta") {
+	meta := line.Get("payload")
+	bare := !line.Get("type").Exists() && line.Get("timestamp").Exists() && strings.HasPrefix(filepath.Base(path), prefix)
+	if bare {
+		meta = line
+	} else if !line.Get("type").Is("session_meta") {
 		return header{}
 	}
-	meta := line.Get("payload")
-	role := meta.Get("source").Get("subagent")
+	role, purpose := meta.Get("source").Get("subagent"), meta.Get("thread_source")
+	guardian := purpose.Is("guardian_review") || role.Get("other").Is("guardian")
+	housekeeping := meta.Get("source").Get("internal").Exists() || purpose.Is("memory_consolidation") || role.Is("memory_consolidation") ||
+		transcript.IsMemoryFolder(meta.Get("cwd").Text())
 	return header{
-		thread:   meta.Get("id").Text(),
-		parent:   cmp.Or(meta.Get("parent_thread_id").Text(), role.Get("thread_spawn").Get("parent_thread_id").Text()),
-		cwd:      meta.Get("cwd").Text(),
-		branch:   meta.Get("git").Get("branch").Text(),
-		remote:   meta.Get("git").Get("repository_url").Text(),
-		created:  cmp.Or(meta.Get("timestamp").Time(), line.Get("timestamp").Time()),
-		ownFrom:  meta.Get("subagent_history_start_ordinal").Int(),
-		internal: role.Exists() && !role.Is("review"),
-		guardian: meta.Get("thread_source").Is("guardian_review") || role.Get("other").Is("guardian"),
+		thread:    meta.Get("id").Text(),
+		parent:    cmp.Or(meta.Get("parent_thread_id").Text(), role.Get("thread_spawn").Get("parent_thread_id").Text()),
+		cwd:       meta.Get("cwd").Text(),
+		branch:    meta.Get("git").Get("branch").Text(),
+		remote:    meta.Get("git").Get("repository_url").Text(),
+		created:   cmp.Or(meta.Get("timestamp").Time(), line.Get("timestamp").Time()),
+		ownFrom:   meta.Get("subagent_history_start_ordinal").Int(),
+		internal:  role.Exists() && !role.Is("review"),
+		aside:     guardian || housekeeping,
+		paginated: meta.Get("history_mode").Is("paginated"),
+		bare:      bare,
 	}
 }
 
@@ -98,7 +108,7 @@ func (r *reader) Main(path string) string {
 		switch h := r.header(path); {
 		case h.parent != "":
 			path = r.locate(r.rootOf(path), h.parent, filepath.Base(path))
-		case h.internal || h.guardian:
+		case h.internal || h.aside:
 			return ""
 		default:
 			return path

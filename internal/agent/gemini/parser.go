@@ -3,6 +3,7 @@ package gemini
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 type state struct {
 	// Snapshot is the time of a compression, while it adds recent messages again under new ids.
 	Snapshot int64 `json:"snapshot,omitempty"`
+	// Imported is when the file was made from another session's, whose messages keep their times.
+	Imported int64  `json:"imported,omitempty"`
+	Prompt   uint64 `json:"prompt,omitempty"` // the hash of the latest
 }
 
 // parser takes a log of updates, in which a message is written again as it
@@ -22,6 +26,7 @@ type state struct {
 type parser struct {
 	*transcript.Pass[state]
 	session, root string
+	page          page
 }
 
 func idsOf(line jsonl.Value) []string {
@@ -67,6 +72,10 @@ func (p *parser) message(message jsonl.Value) {
 		p.State.Snapshot = 0
 	}
 	switch kind := message.Get("type"); {
+	case kind.Is("info") && strings.HasPrefix(id, "import-") && !p.Begun():
+		p.State.Imported = at.UnixMilli()
+	case p.State.Imported > 0 && at.UnixMilli() < p.State.Imported:
+		p.Repeats(id, at)
 	case kind.Is("user"):
 		if !p.Repeats(id, at) {
 			p.user(id, at, message)
@@ -78,6 +87,7 @@ func (p *parser) message(message jsonl.Value) {
 			d := p.Turn()
 			d.Touch(at)
 			d.Done = true
+			p.tellOwnPlan(d)
 			if kind.Is("error") {
 				d.Fail(transcript.Text(message.Get("content")))
 			}
@@ -87,42 +97,12 @@ func (p *parser) message(message jsonl.Value) {
 
 func (p *parser) begin(id string, at time.Time) *transcript.Draft {
 	d := p.Begin(id, at)
-	d.Session, d.Cwd = p.session, p.root
+	d.Session, d.Cwd, p.page = p.session, p.root, page{}
+	d.Skip = transcript.IsMemoryFolder(p.root)
+	if p.Subagent {
+		d.Caller = strings.TrimSuffix(filepath.Base(p.Path), filepath.Ext(p.Path))
+	}
 	return d
-}
-
-func (p *parser) user(id string, at time.Time, message jsonl.Value) {
-	content := message.Get("content")
-	attached := false
-	for _, part := range content.Items() {
-		if part.Get("functionResponse").Exists() {
-			return
-		}
-		attached = attached || part.Get("inlineData").Exists()
-	}
-	if !message.Get("displayContent").Exists() && isSnapshot(transcript.Text(content)) {
-		p.State.Snapshot = at.UnixMilli()
-		return
-	}
-	text := cmp.Or(
-		transcript.Typed(message.Get("displayContent"), "hook_context"),
-		transcript.Typed(content, "session_context", "hook_context"),
-	)
-	// Older versions have no displayContent, and append the files named with @.
-	text, _, _ = strings.Cut(text, "\n--- Content from referenced files ---")
-	if text == "" && attached {
-		text = "[image]"
-	}
-	if text != "" && text != "System: Please continue." {
-		p.begin(id, at).Prompt(strings.TrimSpace(text))
-	}
-}
-
-// isSnapshot allows for the notes that a model writes before its summary.
-func isSnapshot(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "<state_snapshot>") ||
-		strings.Contains(text, "<state_snapshot>") && strings.HasSuffix(strings.TrimRight(text, "`\n"), "</state_snapshot>")
 }
 
 func (p *parser) response(id string, at time.Time, message jsonl.Value) {
@@ -135,20 +115,29 @@ func (p *parser) response(id string, at time.Time, message jsonl.Value) {
 		return
 	}
 	d.Touch(at)
+	text := strings.Join(transcript.Parts(message.Get("content")), "")
+	calls := message.Get("toolCalls")
+	done := strings.TrimSpace(text) != ""
+	searches := 0
+	for _, call := range calls.Items() {
+		done = call.Get("status").Is("cancelled") || call.Get("name").Is("complete_task") && call.Get("status").Is("success")
+		if call.Get("name").Is("google_web_search") && call.Get("status").Is("success") {
+			searches++
+		}
+	}
 	tokens := message.Get("tokens")
-	d.Spend(id, entry.Usage{Tokens: entry.Tokens{
+	d.Spend(id, entry.Usage{WebSearches: searches, Tokens: entry.Tokens{
 		Model:     message.Get("model").Text(),
 		Input:     tokens.Get("input").Int() - tokens.Get("cached").Int() + tokens.Get("tool").Int(),
 		CacheRead: tokens.Get("cached").Int(),
 		Output:    tokens.Get("output").Int() + tokens.Get("thoughts").Int(),
 	}})
-	text := strings.Join(transcript.Parts(message.Get("content")), "")
+	if done {
+		p.tellOwnPlan(d)
+	}
 	d.Reply(id, text)
-
-	done := strings.TrimSpace(text) != ""
-	for _, call := range message.Get("toolCalls").Items() {
+	for _, call := range calls.Items() {
 		p.call(d, call, at)
-		done = call.Get("status").Is("cancelled")
 	}
 	d.Done = done
 }

@@ -2,6 +2,7 @@
 package gemini
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -64,7 +65,27 @@ func readHeader(path string) header {
 	head := make([]byte, 4096)
 	n, _ := io.ReadFull(file, head) // a short file is fine
 	fields := gjson.GetManyBytes(head[:n], "sessionId", "projectHash", "kind")
-	return header{strings.ToValidUTF8(fields[0].Str, "\uFFFD"), fields[1].Str, fields[2].Str == "subagent"}
+	kind := fields[2].Str
+	if kind == "" && filepath.Ext(path) == ".json" {
+		kind = trailingKind(file)
+	}
+	return header{strings.ToValidUTF8(fields[0].Str, "\uFFFD"), fields[1].Str, kind == "subagent"}
+}
+
+// trailingKind reads the kind of a single document, which follows its messages.
+func trailingKind(file *os.File) string {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return ""
+	}
+	tail := make([]byte, min(size, 16<<10))
+	n, _ := file.ReadAt(tail, size-int64(len(tail))) // a short tail has no kind
+	at := bytes.LastIndex(tail[:n], []byte(`"kind"`))
+	if at < 0 {
+		return ""
+	}
+	// Only a member of the document itself leaves one brace to close.
+	return jsonl.Parse(append([]byte("{"), tail[at:n]...)).Get("kind").Text()
 }
 
 func (r *reader) Main(path string) string {
@@ -76,7 +97,9 @@ func (r *reader) Main(path string) string {
 			return ""
 		case filepath.Base(filepath.Dir(dir)) == chats: // chats/<parent>/<subagent>.jsonl
 			path = r.parent(filepath.Dir(dir), filepath.Base(dir))
-		case filepath.Base(dir) == chats && strings.HasPrefix(filepath.Base(path), prefix), r.Owns(path) && !readHeader(path).subagent:
+		case readHeader(path).subagent: // beside its session, and under that one's id
+			return r.find(dir, readHeader(path).session)
+		case filepath.Base(dir) == chats && strings.HasPrefix(filepath.Base(path), prefix), r.Owns(path):
 			return path
 		default:
 			return ""
@@ -101,16 +124,27 @@ func (r *reader) parent(dir, id string) string {
 // find prefers the largest file, since resuming briefly makes an empty one.
 func (r *reader) find(dir, session string) (found string) {
 	var size int64
-	for _, base := range r.folders.Names(dir, prefix) {
-		if !strings.Contains(base, "-"+session[:min(8, len(session))]+".") {
-			continue
-		}
-		path := filepath.Join(dir, base)
-		if info, err := os.Stat(path); err == nil && info.Size() > size && readHeader(path).session == session {
+	for _, path := range r.filesOf(dir, session, false) {
+		if info, err := os.Stat(path); err == nil && info.Size() > size {
 			found, size = path, info.Size()
 		}
 	}
 	return found
+}
+
+// filesOf lists the files in a folder that bear a session's id: its own, or its subagents'.
+func (r *reader) filesOf(dir, session string, subagents bool) (paths []string) {
+	mark := "-" + session[:min(8, len(session))] + "."
+	for _, base := range r.folders.Names(dir, prefix) {
+		if !strings.Contains(base, mark) {
+			continue
+		}
+		path := filepath.Join(dir, base)
+		if h := readHeader(path); h.session == session && h.subagent == subagents {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 func (r *reader) Locate(session string) string {
@@ -137,7 +171,7 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 
 // subagents lists a session's subagents, and theirs.
 func (r *reader) subagents(dir, session string) []string {
-	var paths []string
+	paths := r.filesOf(dir, session, true)
 	listed := map[string]bool{}
 	for ids := []string{session}; len(ids) > 0; ids = ids[1:] {
 		if listed[ids[0]] || !transcript.IsName(ids[0]) {

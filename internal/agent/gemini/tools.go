@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,116 +16,185 @@ import (
 // MCP tool's name, and its message may quote its arguments.
 var builtIn = []string{
 	"glob", "google_web_search", "grep_search", "invoke_agent", "list_directory", "read_file", "read_many_files",
-	"replace", "run_shell_command", "search_file_content", "web_fetch", "write_file", "write_todos",
+	"replace", "search_file_content", "web_fetch", "write_file", "write_todos",
 }
 
 // call takes a tool call, which began after the given time.
 func (p *parser) call(d *transcript.Draft, record jsonl.Value, began time.Time) {
-	at, args := record.Get("timestamp").Time(), record.Get("args")
 	call, first := d.Call(record.Get("id").Text(), began)
 	if call.Settled {
 		return
 	}
-	d.Touch(at)
+	d.Touch(record.Get("timestamp").Time())
 	if first {
-		call.Name = record.Get("name").Text()
-		switch call.Name {
-		case "run_shell_command":
-			dir := transcript.Resolve(p.root, cmp.Or(args.Get("dir_path"), args.Get("directory")).Text())
-			call.Command = &agent.Command{Text: args.Get("command").Text(), Dir: dir, Start: began}
-		case "invoke_agent":
-			d.Awaited++
-		}
+		p.describe(d, call, record)
 	}
 	if call.Command != nil {
 		call.Command.End = d.End
+	}
+	if id := record.Get("agentId").Text(); id != "" {
+		d.Began(call, id)
 	}
 	status := record.Get("status")
 	call.Settled = status.Is("success") || status.Is("error") || status.Is("cancelled")
 	if !call.Settled {
 		return
 	}
-	if call.Name == "invoke_agent" {
+	if call.Step.Type == entry.StepAgent {
 		d.Awaited--
 	}
 	switch {
+	case call.Command != nil:
+		commandEnded(d, call, record)
 	case status.Is("success"):
 		p.succeeded(d, call, record)
-	case status.Is("cancelled"):
-	case slices.Contains(builtIn, call.Name):
-		call.Command = nil
-		d.Fail(cmp.Or(response(record).Get("error").Text(), record.Get("resultDisplay").Text()))
 	default:
-		d.Fail(call.Name + " failed")
+		p.failed(d, call, record)
 	}
 }
 
-func response(record jsonl.Value) jsonl.Value {
-	for _, part := range record.Get("result").Items() {
-		return part.Get("functionResponse").Get("response")
+// describe notes what a call is, before anything has come of it.
+func (p *parser) describe(d *transcript.Draft, call *transcript.Call, record jsonl.Value) {
+	name, args := record.Get("name").Text(), record.Get("args")
+	call.Name = cmp.Or(mcpName(name, record.Get("displayName").Text()), name)
+	read := func(path string, query ...string) {
+		call.Step = entry.Step{Type: entry.StepRead}
+		if path != "" {
+			call.Step.Path = transcript.Resolve(p.root, path)
+		}
+		call.Step.Input, call.Step.Flaw = d.Output(strings.Join(query, "\n"))
 	}
-	return jsonl.Value{}
+	switch call.Name {
+	case "run_shell_command":
+		dir := transcript.Resolve(p.root, firstText(args, "dir_path", "directory"))
+		call.Command = &agent.Command{Text: args.Get("command").Text(), Dir: dir, Start: call.Time}
+	case "read_file", "list_directory", "glob", "grep_search", "search_file_content":
+		read(firstText(args, "file_path", "absolute_path", "dir_path", "path"), args.Get("pattern").Text())
+	case "read_many_files":
+		read("", append(args.Get("paths").Texts(), args.Get("include").Texts()...)...)
+	case "google_web_search", "web_fetch", "get_internal_docs", "read_mcp_resource":
+		read("", firstText(args, "query", "url", "prompt", "path", "uri"))
+	case "write_file", "replace", "write_todos", "ask_user", "exit_plan_mode", "complete_task":
+	default:
+		call.Step = entry.Step{Type: entry.StepTool, Name: call.Name}
+		if isDelegation(call.Name, record) {
+			d.Awaited++
+			call.Step = entry.Step{
+				Type: entry.StepAgent, Name: cmp.Or(args.Get("agent_name").Text(), name),
+				Text: firstText(args, "prompt", "objective", "request", "question", "task", "query"),
+			}
+		}
+	}
+}
+
+// isDelegation allows for the versions in which each subagent is a tool of its own.
+func isDelegation(name string, record jsonl.Value) bool {
+	known := []string{"invoke_agent", "delegate_to_agent", "codebase_investigator", "cli_help", "generalist"}
+	return slices.Contains(known, name) || record.Get("resultDisplay").Get("isSubagentProgress").Bool()
+}
+
+// mcpName returns "mcp__SERVER__TOOL", or "" if nothing names a server.
+func mcpName(name, displayName string) string {
+	shown, isMCP := strings.CutSuffix(displayName, " MCP Server)")
+	if tool, server, found := strings.Cut(shown, " ("); isMCP && found {
+		return "mcp__" + server + "__" + tool
+	}
+	rest, isMCP := strings.CutPrefix(name, "mcp_")
+	if server, tool, found := strings.Cut(rest, "_"); isMCP && found && server != "" {
+		return "mcp__" + server + "__" + tool
+	}
+	if !isMCP && strings.Contains(name, "__") {
+		return "mcp__" + name
+	}
+	return ""
+}
+
+func firstText(object jsonl.Value, keys ...string) string {
+	for _, key := range keys {
+		if text := object.Get(key).Text(); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// response returns what the model was told of a call. Some versions list the results of its neighbours too.
+func response(record jsonl.Value) (first jsonl.Value) {
+	id := record.Get("id").Text()
+	for _, part := range record.Get("result").Items() {
+		result := part.Get("functionResponse")
+		if result.Exists() && result.Get("id").Is(id) {
+			return result.Get("response")
+		}
+		first = cmp.Or(first, result.Get("response"))
+	}
+	return first
+}
+
+func outputOf(record jsonl.Value) string {
+	output := cmp.Or(response(record).Get("output"), record.Get("resultDisplay")).Text()
+	if inner, wrapped := transcript.Inside(output, "untrusted_context"); wrapped && strings.HasPrefix(output, "<untrusted_context>") {
+		return inner
+	}
+	return output
 }
 
 func (p *parser) succeeded(d *transcript.Draft, call *transcript.Call, record jsonl.Value) {
-	args, display := record.Get("args"), record.Get("resultDisplay")
-	switch call.Name {
-	case "run_shell_command":
-		exit, output := parseShell(response(record).Get("output").Text(), display.Text())
-		if args.Get("is_background").Bool() {
-			exit = nil
-		}
-		d.Conclude(call.Command, exit, output)
-	case "write_todos":
+	switch args := record.Get("args"); {
+	case call.Step.Type == entry.StepRead:
+	case call.Step.Type == entry.StepAgent:
+		d.Returned(call, outputOf(record), false)
+	case call.Name == "write_todos":
 		d.WriteList(call.Name, d.End, args.Get("todos"), "description")
-	case "write_file", "replace":
-		path := cmp.Or(display.Get("filePath").Text(), args.Get("file_path").Text())
-		edit := agent.Edit{Path: transcript.Resolve(p.root, path), Change: entry.Modified}
-		if display.Get("isNewFile").Bool() || transcript.HasPrefix(response(record).Get("output").Text(), "Successfully created", "Created new file") {
-			edit.Change = entry.Created
-		}
-		if diff := display.Get("fileDiff"); diff.Exists() {
-			transcript.Patch(&edit, diff.Text())
-		} else {
-			transcript.Replace(&edit, args.Get("old_string").Text(), cmp.Or(args.Get("new_string"), args.Get("content")).Text())
-		}
-		if path != "" {
-			call.Edits = []agent.Edit{edit}
-		}
+	case call.Name == "write_file", call.Name == "replace":
+		p.edited(d, call, record)
+	case call.Name == "ask_user":
+		answered(d, args.Get("questions"), outputOf(record))
+	case call.Name == "exit_plan_mode":
+		p.offerPlan(d, args, outputOf(record))
+	case call.Name == "complete_task":
+		d.Reply("", verdict(d, args))
+	case call.Name == "activate_skill", call.Name == "update_topic": // these return a file, and their own input
+		d.Tool(call, args)
+	default:
+		d.MCP(call, args, p.root, outputOf(record), false)
 	}
 }
 
-// parseShell splits a command's result. The status is in the lines after the
-// output, where success has none; shown is the output alone, as the user saw it.
-func parseShell(result, shown string) (exit *int, output string) {
-	_, output, found := strings.Cut("\n"+result, "\nOutput: ")
-	if !found { // it was cancelled, timed out or sent to the background
-		return nil, shown
+// verdict is the text of a subagent's answer, which comes in fields of the subagent's choosing.
+func verdict(d *transcript.Draft, answer jsonl.Value) string {
+	var fields []jsonl.Value
+	for _, field := range answer.Members() {
+		fields = append(fields, field)
 	}
-	output = strings.TrimSuffix(strings.TrimSpace(output), "</untrusted_context>")
-	lines, own := transcript.Lines(output), 1
-	shown = strings.TrimSpace(shown)
-	if strings.HasPrefix(output, shown) { // it may have printed such lines itself
-		own = max(1, len(transcript.Lines(shown)))
+	if len(fields) == 1 {
+		return verdict(d, fields[0])
 	}
-	end := len(lines)
-	for end > own && transcript.HasPrefix(lines[end-1], "Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: (none)") {
-		end--
+	var call transcript.Call
+	d.Tool(&call, answer)
+	return call.Step.Input
+}
+
+func (p *parser) failed(d *transcript.Draft, call *transcript.Call, record jsonl.Value) {
+	args := record.Get("args")
+	problem := cmp.Or(response(record).Get("error").Text(), record.Get("resultDisplay").Text())
+	switch {
+	case record.Get("status").Is("cancelled"):
+	case slices.Contains(builtIn, call.Name):
+		d.Fail(problem)
+	default:
+		d.Fail(record.Get("name").Text() + " failed")
 	}
-	exit = new(0)
-	for _, line := range lines[end:] {
-		if status, found := strings.CutPrefix(line, "Exit Code: "); found {
-			exit = nil
-			if code, err := strconv.Atoi(status); err == nil {
-				exit = &code
-			}
-		} else if strings.HasPrefix(line, "Signal: ") && line != "Signal: 0" && line != "Signal: (none)" {
-			exit = nil
-		}
+	switch {
+	case call.Name == "write_file", call.Name == "replace":
+		d.NotEdited(call, p.target(record), problem)
+	case call.Name == "ask_user":
+		answered(d, args.Get("questions"), "")
+	case call.Name == "exit_plan_mode":
+		p.offerPlan(d, args, "")
+	case call.Step.Type == entry.StepRead, call.Step.Type == entry.StepAgent:
+		d.Returned(call, problem, true)
+	default:
+		d.MCP(call, args, p.root, problem, true)
 	}
-	output = strings.Join(lines[:end], "\n")
-	if output == "(empty)" {
-		output = ""
-	}
-	return exit, output
 }
