@@ -117,7 +117,7 @@ func TestCorpusIsCountedAndMasked(t *testing.T) {
 		texts[e.ID] = strings.Join(slices.Concat(e.Prompts, e.Replies), "\n")
 		for _, command := range e.Commands {
 			texts[e.ID] += "\n" + command.Command
-			if got.Commands++; *command.Exit != 0 {
+			if got.Commands++; command.Exit != nil && *command.Exit != 0 {
 				got.Failed++
 			}
 		}
