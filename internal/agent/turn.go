@@ -82,7 +82,7 @@ func (t *Turn) ID() string {
 // Extent measures how much of the turn is known. It depends on the transcript
 // alone, and grows whenever the entry would gain something.
 func (t *Turn) Extent() int64 {
-	extent := t.Surplus + int64(len(t.Prompts) + len(t.Errors) + len(t.Edits) + len(t.Commands) + len(t.Tasks))
+	extent := t.Surplus + int64(len(t.Prompts)+len(t.Errors)+len(t.Edits)+len(t.Commands)+len(t.Tasks))
 	for _, reply := range t.Replies {
 		extent += int64(len(reply))
 	}

@@ -32,6 +32,9 @@ func TestQueuedPromptCountsOnceInEveryShape(t *testing.T) {
 			s.use("Bash", object{"command": "make"}, "")
 			s.queue("remove", nil)
 			deliver(s)
+			s.queue("enqueue", "on schedule")
+			s.queue("remove", nil)
+			s.attach("on schedule")["isMeta"] = true
 			s.queue("enqueue", "taken back")
 			s.queue("popAll", "taken back")
 			s.queue("enqueue", "pulled back")

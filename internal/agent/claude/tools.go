@@ -158,9 +158,10 @@ func (p *parser) succeeded(t *thread, call *transcript.Call, line, content jsonl
 	case runs:
 		conclude(t, call.Command, successCode(detail, content), textOf(content), detail)
 	case reads:
-		if call.Name == "WebSearch" {
+		switch call.Name {
+		case "WebSearch":
 			t.Spend(searchKey(call), entry.Usage{WebSearches: searchesOf(detail, content)})
-		} else if call.Name == "Read" {
+		case "Read":
 			p.read(t, call, content)
 		}
 	case edits:
@@ -172,9 +173,10 @@ func (p *parser) succeeded(t *thread, call *transcript.Call, line, content jsonl
 	case asks:
 		answered(t, call.Input, detail, textOf(content))
 	case tracks:
-		if call.Name == "TodoWrite" {
+		switch call.Name {
+		case "TodoWrite":
 			t.WriteList(call.Name, p.now, call.Input.Get("todos"), "content")
-		} else if call.Name == "TaskCreate" || call.Name == "TaskUpdate" {
+		case "TaskCreate", "TaskUpdate":
 			p.task(t.Draft, call, detail, textOf(content))
 		}
 	case serves:

@@ -25,7 +25,9 @@ const (
 
 // IsCut reports whether a text is a string that was cut. An escape takes up to six bytes for one.
 func IsCut(text string) bool {
-	return len(text) >= tailSize/6 && strings.Contains(text[max(0, len(text)-2*tailSize):], CutNotice)
+	end := text[max(0, len(text)-2*tailSize):]
+	// A search that starts with a rare byte is much the faster.
+	return len(text) >= tailSize/6 && strings.Contains(end, "…]") && strings.Contains(end, CutNotice)
 }
 
 // longLine gathers a line that comes in pieces, and cuts its long strings and lists.

@@ -54,14 +54,14 @@ func TestCrowdedLineLosesItemsButNoMember(t *testing.T) {
 
 func TestPiecesOfAnySizeMakeTheSameLine(t *testing.T) {
 	t.Parallel()
-	const text = `{"a":"\\","b":["\"","\\\"",{"c":"\\\\"}],"":"}\u0022"}`
+	text := []byte(`{"a":"\\","b":["\"","\\\"",{"c":"\\\\"}],"":"}\u0022"}`)
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 50 {
 		var line longLine
-		for piece := range slices.Chunk([]byte(text), 1+random.IntN(9)) {
+		for piece := range slices.Chunk(text, 1+random.IntN(9)) {
 			line.add(piece)
 		}
-		require.Equal(t, text, string(line.text))
+		require.Equal(t, text, line.text)
 		require.False(t, line.quotes.inside)
 		require.Empty(t, line.open)
 	}

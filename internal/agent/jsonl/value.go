@@ -125,16 +125,20 @@ func unescape(rest []byte) string {
 			return b.String()
 		}
 		b.Write(rest[:i])
+		if c := shortEscapes[rest[i+1]]; c != 0 {
+			b.WriteByte(c)
+			rest = rest[i+2:]
+			continue
+		}
 		r, size := escapeAt(rest[i:])
 		b.WriteRune(r)
 		rest = rest[i+size:]
 	}
 }
 
+var shortEscapes = [256]byte{'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f', '"': '"', '\\': '\\', '/': '/'}
+
 func escapeAt(text []byte) (r rune, size int) {
-	if i := strings.IndexByte(`n"t\/rbf`, text[1]); i >= 0 {
-		return rune("\n\"\t\\/\r\b\f"[i]), 2
-	}
 	r = codeAt(text)
 	switch {
 	case r < 0:

@@ -113,12 +113,16 @@ func (d *Draft) Swapped(call *Call, path string, swaps ...Swap) agent.Edit {
 // Apply makes replacements in order, and reports whether each had its place.
 func Apply(text string, swaps ...Swap) (after string, fits bool) {
 	for _, swap := range swaps {
-		count := strings.Count(text, swap.Old)
-		placed := count == 1 || count > 1 && swap.All && swap.Old != ""
+		parts := []string{"", ""}
+		if swap.Old != "" {
+			parts = slices.Collect(strings.SplitSeq(text, swap.Old))
+		}
+		count := len(parts) - 1
+		placed := (count == 1 || count > 1 && swap.All) && (swap.Old != "" || text == "")
 		if !placed || len(text)+count*(len(swap.New)-len(swap.Old)) > maxKnown || jsonl.IsCut(swap.New) {
 			return "", false
 		}
-		text = strings.ReplaceAll(text, swap.Old, swap.New)
+		text = strings.Join(parts, swap.New)
 	}
 	return text, len(swaps) > 0
 }
