@@ -41,6 +41,7 @@ func (t *scan) bound(b binding) int {
 	closed := t.skip(b.end, 6, func(c byte) bool { return isQuote(c) || oneOf(c, `\]*?`) })
 	next := t.skipBlanks(closed)
 	if b.kind >= tokenName {
+		t.suspect = true
 		t.announced(b)
 	}
 	if operator := t.operator(next); operator != "" {
@@ -90,6 +91,9 @@ func (t *scan) assigned(b binding, i int) int {
 	case b.kind >= tokenName && oneOf(t.at(value), "|>") && t.endsLine(t.skip(value+1, 1, isVisible)):
 		return t.maskBlock(value, len(t.lineBefore(b.start)))
 	case b.kind >= looseName && t.at(value) == '[':
+		if end := t.skip(value+1, maxTokenLen, isToken); !b.spaced && t.at(end) == ']' && isRandom(t.text[value+1:end], 16) {
+			return t.mask(value+1, end) // as Go prints a header
+		}
 		return t.list(value+1, min(b.kind, looseName))
 	}
 	if end := t.afterType(b, value); end > 0 {
@@ -274,7 +278,7 @@ func (t *scan) unassigned(b binding, closed, next int) int {
 		return end
 	}
 	if t.at(next) == ',' && closed > b.end {
-		if t.at(b.start) != '-' {
+		if t.at(b.start) != '-' && !t.has(b.start-len("define('"), "define(") {
 			b.kind = min(b.kind, looseName)
 		}
 		return t.argument(next+1, b.kind)
@@ -300,18 +304,4 @@ func (t *scan) argument(i int, kind nameKind) int {
 		return after
 	}
 	return i
-}
-
-// pairedValue masks the value of a pair such as `name: DB_PASSWORD, value: x`.
-func (t *scan) pairedValue(b binding, i int) int {
-	label := t.skip(i, 48, func(c byte) bool { return c <= ' ' || c == ',' || c == '"' })
-	if !t.has(label, "value") || b.kind < tokenName {
-		return 0
-	}
-	operator := t.skip(label+len("value"), 1, isQuote)
-	if !oneOf(t.at(operator), ":=") {
-		return 0
-	}
-	b.operator = t.text[operator : operator+1]
-	return t.assigned(b, operator+1)
 }

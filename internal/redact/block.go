@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"bytes"
+	"encoding/base64"
 	"slices"
 	"strings"
 )
@@ -11,6 +13,7 @@ const minKeyLine = 16
 // privateKey masks the body of a PEM, PGP, SSH2 or PuTTY private key, and keeps
 // the lines around it. Either of them may be missing.
 func (t *scan) privateKey(keyword, end int) int {
+	t.suspect = true
 	if t.at(end-1) == ':' {
 		return t.keyLines(t.skip(t.skipBlanks(end), 4, isDigit))
 	}
@@ -54,7 +57,7 @@ var isArmourHeader = wordSet("Proc-Type DEK-Info Version Comment Charset Hash")
 // line numbers stand between them.
 func (t *scan) keyLines(i int) int {
 	const maxGap = 80
-	start, end := 0, 0
+	start, end := -1, 0
 	for gap := i; i < len(t.text) && i-gap < maxGap; {
 		run := t.skip(i, unbounded, isBase64)
 		word := t.text[i:run]
@@ -67,7 +70,7 @@ func (t *scan) keyLines(i int) int {
 		case len(word) < minKeyLine && !some(word, isLetter):
 			i = max(run, i+1)
 		case isKeyLine(word), t.isLastKeyLine(i, run):
-			if start == 0 {
+			if start < 0 {
 				start = i
 			}
 			i, end, gap = run, run, run
@@ -75,7 +78,7 @@ func (t *scan) keyLines(i int) int {
 			i = len(t.text)
 		}
 	}
-	return t.mask(start, end)
+	return t.mask(max(start, 0), end)
 }
 
 // isLastKeyLine reports whether a short run of base64 ends a key, or is where it was cut.
@@ -89,7 +92,11 @@ func (t *scan) isLastKeyLine(start, end int) bool {
 func (t *scan) keyLinesBefore(i int) {
 	start, end := i, 0
 	for lines := 0; ; lines++ {
-		i = t.skipBack(i, 16, isSpace)
+		// In source code, each line may be a string of its own.
+		i = t.skipBack(i, 32, func(c byte) bool { return isSpace(c) || isQuote(c) || c == ',' })
+		if t.has(i-2, " +") || t.has(i-2, " .") || t.has(i-2, `"+`) || t.has(i-2, ` \`) {
+			i = t.skipBack(i-1, 4, func(c byte) bool { return isBlank(c) || isQuote(c) })
+		}
 		if t.has(i-2, `\n`) {
 			i -= 2
 		}
@@ -99,6 +106,9 @@ func (t *scan) keyLinesBefore(i int) {
 		}
 		if isKeyLine(t.text[run:i]) {
 			start = run
+		} else if lines == 0 && run < i && all(t.text[run:i], isDigit) { // a line's number
+			i = run
+			continue
 		} else if lines > 0 || run == i {
 			break
 		}
@@ -107,12 +117,40 @@ func (t *scan) keyLinesBefore(i int) {
 	t.mask(start, end)
 }
 
+// keyStarts are how a private key starts in base64: RSA, PKCS #8, EC, Ed25519, OpenSSH, and a whole PEM file.
+const keyStarts = "ibaakc ibaakb ibadanbgkqhkig9w0baq mhccaqee migkagebb mighageambmg mc4caqawbqydk2v b3blbnnzac1rzxktdje ls0tls1crudjti"
+
+// bareKey masks a private key that has lost both of the lines around it, or is encoded with them.
+func (t *scan) bareKey(keyword, end int) int {
+	start := keyword
+	if t.has(keyword, "iba") {
+		start -= len("MIIEow")
+	}
+	if !t.has(start, "MII") && start < keyword || !t.startsWord(start) || t.skip(end, minKeyLine, isBase64)-end < minKeyLine {
+		return end
+	}
+	if t.has(start, "ls0t") {
+		const headingLen = 48
+		heading, _ := base64.RawStdEncoding.DecodeString(t.text[start:t.skip(start, headingLen, isAlnum)])
+		if !bytes.Contains(heading, []byte("PRIVATE")) {
+			return end
+		}
+		return t.mask(start, t.skip(end, unbounded, isBase64))
+	}
+	t.suspect = true
+	if t.isMasked(start, end) {
+		return end
+	}
+	return max(end, t.keyLines(start))
+}
+
 // kubernetesSecret masks the values under data and stringData in a Secret's manifest.
 func (t *scan) kubernetesSecret(kind, end int) int {
 	const reach = 4 << 10
 	if !t.endsLine(end) {
 		return end
 	}
+	t.suspect = true
 	from, to := max(0, kind-reach), min(len(t.text), end+reach)
 	if i := strings.LastIndex(t.text[from:kind], "\n---"); i >= 0 {
 		from += i

@@ -14,6 +14,10 @@ import (
 func Strings(e *entry.Entry, change func(string) string) {
 	changeProse(e, change)
 	changeNames(e, change)
+	changeSteps(e, change)
+	for step := range entry.Walk(e.Steps) {
+		changer(change).fields(&step.Name, &step.Path, &step.From)
+	}
 }
 
 // anyString reports whether a test holds for any of an entry's [Strings].
@@ -43,6 +47,10 @@ func changeProse(e *entry.Entry, change changer) {
 		change.object(task.Metadata)
 	}
 	change.object(e.Fields)
+}
+
+// changeSteps visits the same in steps.
+func changeSteps(e *entry.Entry, change changer) {
 	for step := range entry.Walk(e.Steps) {
 		change.fields(&step.Text, &step.Answer, &step.Command, &step.Input, &step.Output, &step.Diff)
 	}
@@ -69,9 +77,6 @@ func changeNames(e *entry.Entry, change changer) {
 	}
 	for i := range e.Usage {
 		change.fields(&e.Usage[i].Model, &e.Usage[i].Speed)
-	}
-	for step := range entry.Walk(e.Steps) {
-		change.fields(&step.Name, &step.Path, &step.From)
 	}
 }
 

@@ -127,11 +127,7 @@ func (r *Redactor) findsScrubbed(text string) bool {
 	if len(r.scrubbed) == 0 {
 		return false
 	}
-	texts := []string{text}
-	if strings.ContainsAny(text, "\x1b\u009b\\^") { // only then can it hold a terminal code
-		texts = readings(text)
-	}
-	for _, text := range texts {
+	for _, text := range everyReading(text) {
 		for _, sieve := range r.scrubbed {
 			if slices.ContainsFunc(sieve.find(text), func(sp span) bool { return !withinMask(text, sp) }) {
 				return true

@@ -15,7 +15,8 @@ func (t *scan) headerValue(i int) int {
 	if !oneOf(t.at(operator), ":=") && (t.at(operator) != ',' || closed == i) {
 		return 0
 	}
-	return t.skip(operator+1, 8, func(c byte) bool { return isBlank(c) || isQuote(c) || c == '\\' || c == '>' })
+	// Go prints each header's values as a list.
+	return t.skip(operator+1, 8, func(c byte) bool { return isBlank(c) || isQuote(c) || oneOf(c, `\>[`) })
 }
 
 func (t *scan) authorization(_, end int) int {
@@ -30,7 +31,7 @@ func (t *scan) authorization(_, end int) int {
 	}
 	value := t.bare(start, maxValueLen)
 	switch {
-	case isPlaceholder(value), isExpression(value), !isAlnum(value[0]) && !isRandom(value, 10):
+	case t.has(start-1, maskedPath), t.has(start-1, redactedText), isPlaceholder(value), isExpression(value), !isAlnum(value[0]) && !isRandom(value, 10):
 		return end
 	case hasScheme && !isProse(value) && !isLabel(value) && !isAuthNoun(strings.ToLower(value)), isPasswordLike(value):
 		return t.maskBare(start)
@@ -80,7 +81,7 @@ func (t *scan) cookieValues(i int) int {
 		if isQuote(t.at(start)) && isAlnum(t.at(start+1)) {
 			start++
 		}
-		end := t.skip(start, unbounded, func(c byte) bool { return isVisible(c) && !isQuote(c) && !oneOf(c, `;\,`) })
+		end := t.skip(start, unbounded, func(c byte) bool { return isVisible(c) && !isQuote(c) && !oneOf(c, `;\,]`) })
 		if !isCookieAttribute(strings.ToLower(t.text[i:equals])) && !isPlaceholder(t.text[start:end]) {
 			t.mask(start, end)
 		}

@@ -76,6 +76,7 @@ func (t *scan) storedValue(_, i int) int {
 
 // kubernetesJSON masks the values under a Secret's "data", which may come before or after its kind.
 func (t *scan) kubernetesJSON(kind, end int) int {
+	t.suspect = true
 	i := t.skipBack(kind, 64, isJSONGap)
 	if t.at(i-1) == '}' {
 		open := t.skipBack(i-1, unbounded, func(c byte) bool { return c != '{' && c != '}' })

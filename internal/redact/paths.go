@@ -24,7 +24,7 @@ type pathRules struct {
 type place struct {
 	root   string   // the project's folder
 	subdir string   // the working folder, below root
-	hidden []string // the paths of its masked files
+	hidden literals // the paths of its masked files
 }
 
 func newPathRules(rules []string, home string) pathRules {
@@ -42,9 +42,6 @@ func newPathRules(rules []string, home string) pathRules {
 
 // placeOf takes the folder that bears the project's name for its root.
 func (p pathRules) placeOf(e *entry.Entry) place {
-	if len(p.globs) == 0 {
-		return place{}
-	}
 	cwd, project := cleanPath(e.Cwd, p.home), cleanPath(e.Project, "")
 	if i := strings.LastIndex(cwd, "/"+project+"/"); i >= 0 && path.Base(cwd) != project {
 		end := i + 1 + len(project)
@@ -98,14 +95,9 @@ func (p pathRules) find(s string, at place) []span {
 		start += len(line)
 	}
 	// Nothing shows where a name with spaces ends, but the entry's files spell it out.
-	for _, name := range at.hidden {
-		for from := 0; strings.Contains(name, " "); {
-			i := strings.Index(s[from:], name)
-			if i < 0 {
-				break
-			}
-			from += i + len(name)
-			spans = append(spans, span{from - len(name), from, maskedPath})
+	for start, end := range at.hidden.in(s) {
+		if strings.Contains(s[start:end], " ") {
+			spans = append(spans, span{start, end, maskedPath})
 		}
 	}
 	return spans

@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/git-diary/git-diary/entry"
 )
 
 // Mask stands in for a secret.
@@ -29,7 +27,8 @@ type Rules struct {
 	SkipOnWord   bool     // redact.mode is "skip"
 	SkipProjects []string // skip.project: names, folders and origins
 	Scrubbed     []Fingerprint
-	Home         string // what "~" stands for
+	Home         string   // what "~" stands for
+	Own          []string // the folders of git-diary itself, and globs for other files with the diary's text
 
 	// Remotes answers for a folder, or for "" outside any repository. A rule
 	// of SkipProjects that may name a remote cannot do without it.
@@ -40,6 +39,7 @@ type Rules struct {
 type Redactor struct {
 	patterns   []*regexp.Regexp
 	paths      pathRules
+	own        pathRules
 	words      wordRules
 	skipOnWord bool
 	skips      skipRules
@@ -82,6 +82,7 @@ func compile(rules Rules) (*Redactor, error) {
 	return &Redactor{
 		patterns:   patterns,
 		paths:      newPathRules(rules.Paths, rules.Home),
+		own:        newOwnRules(rules),
 		words:      newWordRules(rules.Words),
 		skipOnWord: rules.SkipOnWord,
 		skips:      newSkipRules(rules),
@@ -107,118 +108,6 @@ func (r Rules) checkEscapes() error {
 
 func badRule(key, rule string, cause error) error {
 	return fmt.Errorf("%s `%s` does not compile (%w); correct or remove it with `git diary config`", key, rule, cause)
-}
-
-// Text applies every rule to s, and counts the places that it replaced.
-func (r *Redactor) Text(s string) (masked string, count int) {
-	job := masking{Redactor: r}
-	return job.prose(s), job.count
-}
-
-// Entry masks every text field of e in place and adds to e.Masked. It reports
-// false if the entry holds a filter word and the rules say to skip such entries.
-func (r *Redactor) Entry(e *entry.Entry) (keep bool) {
-	job := masking{Redactor: r, place: r.paths.placeOf(e)}
-	// Before anything is replaced, since a filter word may stand in a masked path.
-	keep = !r.SkipsEntry(e)
-
-	for i := range e.Files {
-		job.file(&e.Files[i])
-	}
-	if r.paths.covers(e.Cwd, place{}) {
-		e.Cwd = maskedPath
-		job.count++
-	}
-	job.keyedValues(e.Fields, notSecret)
-	for _, task := range e.Tasks {
-		job.keyedValues(task.Metadata, notSecret)
-	}
-	changeProse(e, job.prose)
-	changeNames(e, job.name)
-	e.Masked += job.count
-	return keep
-}
-
-// SkipsEntry reports whether e holds a filter word and the rules say to skip such entries.
-func (r *Redactor) SkipsEntry(e *entry.Entry) bool {
-	return r.skipOnWord && anyString(e, r.words.shownIn)
-}
-
-// masking is the state of one call of Text or Entry.
-type masking struct {
-	*Redactor
-	place place
-	count int
-}
-
-// maxPasses bounds the search for text that becomes a match only once its
-// neighbour is masked.
-const maxPasses = 8
-
-func (m *masking) prose(s string) string {
-	return m.mask(s, m.place)
-}
-
-func (m *masking) name(s string) string {
-	if m.words.shownIn(s) {
-		m.count++
-		return redactedText
-	}
-	return m.mask(s, place{})
-}
-
-// mask lets all rules see the same text, so that none can cut another's match
-// in two and leave a part of it standing.
-func (m *masking) mask(s string, at place) string {
-	for range maxPasses {
-		masked, replaced := replace(s, m.find(s, at))
-		if replaced == 0 {
-			break
-		}
-		s, m.count = masked, m.count+replaced
-	}
-	return s
-}
-
-// find returns all that the rules match in a text, whatever terminal codes stand in it.
-func (m *masking) find(text string, at place) (found []span) {
-	scans := []scan{scanText(view{text: text})}
-	for _, v := range viewsOf(text, scans[0].codes) {
-		scans = append(scans, scanText(v))
-	}
-	for i := range scans {
-		t, s := &scans[i], scans[i].text
-		var spans []span
-		for _, pattern := range m.patterns {
-			for _, match := range pattern.FindAllStringIndex(s, -1) {
-				spans = append(spans, span{match[0], match[1], Mask})
-			}
-		}
-		for _, sieve := range m.scrubbed {
-			spans = append(spans, sieve.find(s)...)
-		}
-		// Those two may spell out a code. The others would take one for a part of a value.
-		if i > 0 || len(t.codes) == 0 {
-			spans = append(spans, t.found...)
-			spans = append(spans, m.paths.find(s, at)...)
-			spans = append(spans, m.words.find(s)...)
-		}
-		found = append(found, t.cuts.restore(spans)...)
-	}
-	return found
-}
-
-func (m *masking) file(f *entry.File) {
-	root := place{root: m.place.root}
-	if !m.paths.covers(f.Path, root) && !m.paths.covers(f.RepoPath, place{}) {
-		return
-	}
-	m.place.hidden = append(m.place.hidden, f.Path)
-	f.Path, f.LineHashes = maskedPath, nil
-	if f.RepoPath != "" {
-		f.RepoPath = maskedPath
-	}
-	m.count++
 }
 
 // span is a stretch of text and the mask that takes its place.

@@ -40,6 +40,7 @@ func newDetectorSet() *detectorSet {
 		{strings.Fields("eyj"), (*scan).webToken},
 		{strings.Fields(":aa"), (*scan).botToken},
 		{[]string{"private key", "private-lines:"}, (*scan).privateKey},
+		{strings.Fields(keyStarts), (*scan).bareKey},
 		{[]string{"kind: secret"}, (*scan).kubernetesSecret},
 		{[]string{"identified "}, (*scan).sqlPassword},
 		{[]string{"echo ", "echo\t", "printf ", "print ", "yes ", "write-output "}, withinReach((*scan).printed)},
@@ -62,7 +63,8 @@ type scan struct {
 	cuts     cuts
 	found    []span
 	codes    []terminalCode
-	tableEnd int // up to where tables have been read
+	suspect  bool // it has something that a line's number or name may have kept from being read as a secret
+	tableEnd int  // up to where tables have been read
 }
 
 func scanText(v view) scan {

@@ -190,6 +190,9 @@ func (c cuts) restore(spans []span) []span {
 // readings returns s as it is written, and each view of it.
 func readings(s string) []string {
 	texts := []string{s}
+	if !strings.ContainsAny(s, "\x1b\u009b[](") { // every code has one of them
+		return texts
+	}
 	for _, v := range viewsOf(s, scanText(view{text: s}).codes) {
 		texts = append(texts, v.text)
 	}

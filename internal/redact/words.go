@@ -48,9 +48,9 @@ func (w wordRules) in(s string) bool {
 	return len(w) > 0 && anyOf(strings.Contains, fold(s), w...)
 }
 
-// shownIn is like in, but sees through terminal codes.
+// shownIn is like in, but sees through terminal codes and what stands before lines.
 func (w wordRules) shownIn(s string) bool {
-	return len(w) > 0 && slices.ContainsFunc(readings(s), w.in)
+	return len(w) > 0 && slices.ContainsFunc(everyReading(s), w.in)
 }
 
 // find returns the sentences that hold a filter word, or a part of one.

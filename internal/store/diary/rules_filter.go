@@ -31,7 +31,15 @@ func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
 	finder := coderepo.NewFinder(r.config.Home)
 	rules := redact.Rules{
 		Home:    r.config.Home,
+		Own:     []string{r.config.Data, r.config.State, r.config.Cache, r.config.File},
 		Remotes: func(ctx context.Context, dir string) redact.Remotes { return finder.Remotes(ctx, dir) },
+	}
+	// These folders may hold the user's own notes too. The diary's files are named by their day.
+	const year = "/[0-9][0-9][0-9][0-9]"
+	for files, setting := range map[string]config.Setting{year + "-*.md": config.MirrorDir, year + year + "-*.md": config.JournalDir} {
+		if dir := r.config.Get(setting); dir != "" {
+			rules.Own = append(rules.Own, dir+files)
+		}
 	}
 	for _, order := range list {
 		if !order.Ended {
