@@ -163,7 +163,7 @@ func captureCommits(m sandbox.Machine) []string {
 
 func TestLiveTurnHasItsOwnCommitsAndFiles(t *testing.T) {
 	t.Parallel()
-	m := newUser(t, "Alice").Project("shop")
+	m := newUser(t, "Alice", "--no-steps").Project("shop")
 	m.Write("dirty-before.txt", "mine\n")
 	s := newCaptureSession(t, m)
 	s.turn("Add a discount", func() {

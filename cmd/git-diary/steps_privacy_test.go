@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -73,10 +74,15 @@ func TestStepsThatLookIntoAnotherProjectFollowItsRules(t *testing.T) {
 		s := newCaptureSession(t, m)
 		s.turn("Have a look", func() { s.printed(command, output) })
 	}
+	for note, text := range map[string]string{"projects/p/memory/MEMORY.md": "echidna", "plans/plan.md": "falcon"} {
+		s := newCaptureSession(t, m)
+		s.turn("Note that", func() { s.wrote(filepath.Join(m.Home, ".claude", note), text) })
+	}
 	m.Diary("sync")
 	host.holdsOnly("dugong", "aardvark", "barnacle", "capybara")
+	host.holdsOnly("falcon", "echidna")
 	hasOnly(t, "the personal diary", everyObject(m), "capybara", "aardvark", "barnacle")
-	assert.Len(t, captureEntries(t, m), 4)
+	assert.Len(t, captureEntries(t, m), 6)
 }
 
 func TestRulesOnStepsReachAStaleMachine(t *testing.T) {

@@ -217,7 +217,7 @@ func differences(e *entry.Entry, turn *agent.Turn, longer bool) (changed []strin
 	check("replies", len(e.Replies), len(turn.Replies), func(i, j int) bool { return maskedForm(e.Replies[i], turn.Replies[j]) })
 	check("commands", len(e.Commands), len(turn.Commands), func(i, j int) bool {
 		stored, source := e.Commands[i], turn.Commands[j]
-		return maskedForm(stored.Command, source.Text) && (stored.Exit == nil || source.Exit != nil && *stored.Exit == *source.Exit)
+		return maskedForm(stored.Command, source.Text) && (stored.Exit == nil || source.Reported() != nil && *stored.Exit == *source.Reported())
 	})
 	return changed, more
 }

@@ -73,7 +73,7 @@ func TestReportLeadsWithWhatWasDone(t *testing.T) {
 
 2 active days · 2 projects · 2 sessions · 6 entries · 2 commits · 4 files changed · +40 −8 lines
 
-Kinds of work: feature 6
+Kinds of work: feature 3, docs 1
 
 | Project | Days | Entries | Commits |  Lines |
 |---------|-----:|--------:|--------:|-------:|

@@ -35,7 +35,6 @@ func TestStepsNameFilesAsTheEntryDoes(t *testing.T) {
 	readme := NewFinder(s.Home).Shorten(m.Path("README.md"))
 	assert.Equal(t, []string{work.Files[0].Path, work.Files[1].Path, "~/scratch.txt", "", ".", readme, readme, "vendor/lib/c.go"}, paths)
 	assert.Equal(t, []string{"src/a.go", "a.go", "~/notes/b.txt"}, []string{paths[0], work.Steps[0].From, paths[1]})
-	assert.Equal(t, []string{scratch, m.Path("README.md"), s.Path("vendor/lib/c.go")}, work.Read)
 	assert.Equal(t, s.Dir, s.turn.Steps[3].Steps[0].Path, "the turn's own steps are as they were")
 }
 
@@ -57,7 +56,6 @@ func TestAnAgentsNotesAreNoChange(t *testing.T) {
 		assert.Equal(t, []string{"created " + a.Folder + "/plans/kept.md +1 -0"}, files(work))
 		assert.Equal(t, []string{s.Dir, s.Path(a.Folder + "/plans")}, work.Dirs)
 		assert.Empty(t, work.Others)
-		assert.Empty(t, work.Read)
 		assert.Len(t, work.Steps, len(s.turn.Steps))
 		assert.False(t, NewFinder(s.Home).IsAgentNote(a.Dir(s.Home)+"/plans/../settings.json"))
 	}

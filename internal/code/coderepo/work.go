@@ -32,9 +32,6 @@ type Work struct {
 	Commits []entry.Commit
 
 	Steps []entry.Step // the turn's, with paths written like those of Files
-	// Read holds what steps name outside the turn's own checkout, and Files does not: what was read,
-	// and edits that came to nothing. The paths are absolute. An agent's notes are not among them.
-	Read []string
 }
 
 // survey gathers the work of one turn.
@@ -89,8 +86,7 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 		s.examine(ctx, status)
 	}
 	s.listFiles(ctx, &work)
-	work.Steps = s.placeSteps(turn.Steps, &work)
-	work.Read = distinct(work.Read)
+	work.Steps = s.placeSteps(turn.Steps)
 	for _, tree := range s.trees[1:] {
 		same := func(other Project) bool { return other.CommonDir == tree.CommonDir }
 		if !same(work.Project) && !slices.ContainsFunc(work.Others, same) {

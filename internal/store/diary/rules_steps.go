@@ -107,11 +107,15 @@ func placesNamed(step *entry.Step, e *entry.Entry, paths config.Paths) (places [
 	return places
 }
 
-// glancedAt returns the other repositories that an entry's steps may show something of.
+// glancedAt returns the other repositories that an entry's steps may show something of, and an empty project for an agent's memory.
 func (p *policy) glancedAt(ctx context.Context, e *entry.Entry) (projects []coderepo.Project) {
 	seen := map[string]bool{}
 	for step := range entry.Walk(e.Steps) {
 		for _, place := range placesNamed(step, e, p.shelf.config.Paths) {
+			// An agent's memory is as personal as the diary's own. A plan is in the entry anyway.
+			if step.Diff+step.Output != "" && p.finder().IsAgentNote(place) && filepath.Base(filepath.Dir(place)) != "plans" {
+				projects = append(projects, coderepo.Project{})
+			}
 			if info, err := os.Stat(place); err != nil || !info.IsDir() {
 				place = filepath.Dir(place)
 			}

@@ -72,8 +72,9 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// excerpt picks the stretch that meets the most demands, and counts those.
-func excerpt(passages []passage, find func(string) []match, demands int) (best Excerpt, most int) {
+// excerpt picks the stretch that meets the most demands.
+func excerpt(passages []passage, find func(string) []match, demands int) (best Excerpt) {
+	most := 0
 	for _, p := range passages {
 		if most == demands {
 			break
@@ -96,7 +97,7 @@ func excerpt(passages []passage, find func(string) []match, demands int) (best E
 			}
 		}
 	}
-	return best, most
+	return best
 }
 
 // cut returns the surroundings of the first match, with whole words where there are spaces.

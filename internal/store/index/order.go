@@ -44,6 +44,9 @@ func (w *writer) sortTies(ctx context.Context, shelf *diary.Shelf, logs []diary.
 	unknown := map[[2]string][]string{}
 	for first := range w.tied {
 		tie := w.held("n BETWEEN ? AND ? ORDER BY n", first, first|tieMask)
+		if !slices.ContainsFunc(tie, func(h held) bool { return h.ID != tie[0].ID }) {
+			continue // they are copies of one entry
+		}
 		ties = append(ties, tie)
 		for _, h := range tie {
 			if !w.arrivals[h.copyID()].Known() {

@@ -44,6 +44,7 @@ type Row struct {
 	// Title may take its point from the turn before, and so differ from both of these.
 	ownTitle, storedTitle string
 	leans                 bool // see [describe.Leans]
+	hasSteps              bool
 
 	form    form
 	key     int64
@@ -128,7 +129,7 @@ func newRow(e *entry.Entry) Row {
 func (r Row) encode() []byte {
 	e := make(encoder, 0, 256)
 	start := r.Time.Unix()
-	e.flags(r.Brief, r.leans, !r.End.IsZero())
+	e.flags(r.Brief, r.leans, r.hasSteps, !r.End.IsZero())
 	if !r.End.IsZero() {
 		e.numbers(r.End.Unix() - start)
 	}
@@ -157,7 +158,7 @@ func scanRow(s *sqlite3.Stmt) Row {
 	d := decoder{string(s.ColumnRawBlob(4))}
 	start := r.key >> tieBits
 	moment := func() time.Time { return time.Unix(start+d.number(), 0) }
-	r.Time, r.Brief, r.leans = time.Unix(start, 0), d.flag(), d.flag()
+	r.Time, r.Brief, r.leans, r.hasSteps = time.Unix(start, 0), d.flag(), d.flag(), d.flag()
 	if hasEnd := d.flag(); hasEnd {
 		r.End = moment()
 	}

@@ -68,15 +68,26 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 	})
 }
 
-// hit reads the steps only if the rest of the entry does not show all that was sought.
+// hit reads the steps only if the rest of the entry lacks something that was sought.
 func (r reader) hit(row Row, find func(string) []match, demands int) Hit {
 	bare := row
 	bare.form.steps = false
 	item := r.item(bare)
-	best, met := excerpt(passages(item.Entry), find, demands)
-	if met < demands && row.form.steps {
-		if ofSteps, more := excerpt(passages(&entry.Entry{Steps: r.stepsOf(row)}), find, demands); more > met {
-			best = ofSteps
+	met := make([]bool, demands)
+	best := excerpt(passages(item.Entry), func(text string) []match {
+		matches := find(text)
+		for _, m := range matches {
+			met[m.demand] = true
+		}
+		return matches
+	}, demands)
+	if row.form.steps && slices.Contains(met, false) {
+		whole := passages(&entry.Entry{Steps: r.stepsOf(row)})
+		whole = slices.DeleteFunc(whole, func(p passage) bool {
+			return !slices.ContainsFunc(find(p.text), func(m match) bool { return !met[m.demand] })
+		})
+		if len(whole) > 0 {
+			best = excerpt(whole, find, demands)
 		}
 	}
 	return Hit{item, best}

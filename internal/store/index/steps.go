@@ -39,9 +39,8 @@ func (s *store) steps(key int64) (steps []entry.Step) {
 
 // stepsOf also finds the steps that the user has kept at home, of a turn that stands in a team's diary.
 func (r reader) stepsOf(row Row) []entry.Step {
-	steps := r.steps(row.key)
-	if steps != nil || !row.Own || !row.form.anyCopy {
-		return steps
+	if row.hasSteps || !row.Own || !row.form.anyCopy {
+		return r.steps(row.key)
 	}
 	return r.steps(r.number("SELECT n FROM entries JOIN steps USING (n) WHERE id = ? AND +place IN (SELECT value FROM json_each(?)) ORDER BY length(body) DESC",
 		row.ID, r.ownPlaces()))

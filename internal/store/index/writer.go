@@ -36,6 +36,7 @@ func newUpdate(of diary.Update, keywords map[string][]string) update {
 	of.Stored.Entry = describeAnew(e, keywords)
 	row := newRow(of.Stored.Entry)
 	row.storedTitle, row.leans = cmp.Or(e.Title, row.Title), diary.IsRecordedTurn(e) && describe.Leans(e)
+	row.hasSteps = steps != nil
 	return update{Update: of, row: row, body: body, steps: steps, words: document(of.Stored.Entry)}
 }
 
@@ -160,13 +161,15 @@ func (w *writer) move(h held, to facets) {
 }
 
 // outranks reports whether h stands for both of two copies of one member's
-// entry: it covers more of the turn, is no summary, or is the personal one.
+// entry: it covers more of the turn, is no summary, has no steps, or is the personal one.
 func (h held) outranks(other held) bool {
 	switch {
 	case !h.End.Equal(other.End):
 		return h.End.After(other.End)
 	case h.Brief != other.Brief:
 		return other.Brief
+	case h.hasSteps != other.hasSteps:
+		return other.hasSteps // that one is only there to keep what a team does not get
 	}
 	return h.diary == diary.Personal
 }
@@ -215,7 +218,8 @@ func (w *writer) remove(old held) {
 	w.exec("DELETE FROM entries WHERE n = ?", old.key)
 	w.exec("DELETE FROM bodies WHERE n = ?", old.key)
 	w.exec("DELETE FROM words WHERE rowid = ?", old.key)
-	if w.number("DELETE FROM steps WHERE n = ? RETURNING 1", old.key) != 0 {
+	if old.hasSteps {
+		w.exec("DELETE FROM steps WHERE n = ?", old.key)
 		w.exec("DELETE FROM unsearched WHERE n = ?", old.key)
 		w.exec("DELETE FROM stepwords WHERE rowid = ?", old.key)
 	}
