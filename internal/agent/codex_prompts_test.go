@@ -69,6 +69,20 @@ func TestCodexAnswersArePrompts(t *testing.T) {
 	assert.True(t, turn.Done, "the hook comes before the task's end")
 }
 
+func TestWorkOnAnotherAgentsMessageIsPartOfTheTurnBefore(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	path := legacyThread().answer("Waiting").
+		task("t2").event("user_message", members{"message": "<subagent_notification>done</subagent_notification>"}).answer("Merged").write(t, home)
+	turns := readByLines(t, codex.New(home), path)
+	require.Equal(t, [][]string{{"Go"}}, promptsOf(turns))
+	assert.Equal(t, []string{"Waiting", "Merged"}, turns[0].Replies)
+
+	turns, _ = read(t, knowing(codex.New(home), "t2"), path, nil)
+	require.Equal(t, [][]string{{"Go"}, nil}, promptsOf(turns))
+	assert.EqualValues(t, 1+len("Merged"), turns[1].Extent(), "as if it were a prompt")
+}
+
 func TestOnlyLaterTurnsOfAnImportedSessionCount(t *testing.T) {
 	t.Parallel()
 	total := func(all, last int) members {

@@ -50,12 +50,17 @@ func chatsIn(t *testing.T, home string) string {
 	return filepath.Join(project, "chats")
 }
 
+func (c *chat) write(t *testing.T, home string) string {
+	t.Helper()
+	path := filepath.Join(chatsIn(t, home), "session-2026-07-01T12-00-abcdefgh.jsonl")
+	samples.Write(t, path, lines(`{"sessionId":"abcdefgh-1","projectHash":"0"}`)+lines(c.messages...))
+	return path
+}
+
 func (c *chat) turns(t *testing.T) []*agent.Turn {
 	t.Helper()
 	home := t.TempDir()
-	path := filepath.Join(chatsIn(t, home), "session-2026-07-01T12-00-abcdefgh.jsonl")
-	samples.Write(t, path, lines(`{"sessionId":"abcdefgh-1","projectHash":"0"}`)+lines(c.messages...))
-	return readByLines(t, gemini.New(home), path)
+	return readByLines(t, gemini.New(home), c.write(t, home))
 }
 
 func TestGeminiCallsAreSteps(t *testing.T) {
@@ -121,11 +126,17 @@ func TestGeminiKeepsPlansAndAllThatTheUserTyped(t *testing.T) {
 
 func TestGeminiNoticesAreNoPrompts(t *testing.T) {
 	t.Parallel()
-	turns := newChat().add("gemini", members{"content": "Done"}).
+	home := t.TempDir()
+	path := newChat().add("gemini", members{"content": "Done"}).
 		add("user", members{"content": "The hook wants tests", "displayContent": "Go"}).add("gemini", members{"content": "Tested"}).
 		add("user", members{"content": "System: Potential loop detected. Step back."}).add("gemini", members{"content": "Stopped"}).
-		add("user", members{"content": "Go"}).turns(t)
-	assert.Equal(t, [][]string{{"Go"}, nil, nil, {"Go"}}, promptsOf(turns))
+		add("user", members{"content": "Go"}).write(t, home)
+	turns := readByLines(t, gemini.New(home), path)
+	assert.Equal(t, [][]string{{"Go"}, {"Go"}}, promptsOf(turns))
+	assert.Equal(t, []string{"Done", "Tested", "Stopped"}, turns[0].Replies)
+
+	turns, _ = read(t, knowing(gemini.New(home), "m4"), path, nil)
+	assert.Equal(t, [][]string{{"Go"}, nil, {"Go"}}, promptsOf(turns))
 }
 
 func TestOnlyLaterTurnsOfAnImportedChatCount(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -53,6 +54,11 @@ func withoutTools(turn *agent.Turn, names ...string) string {
 	rest := *turn
 	rest.Steps = slices.DeleteFunc(slices.Clone(turn.Steps), func(step entry.Step) bool { return slices.Contains(names, step.Name) })
 	return fmt.Sprint(rest)
+}
+
+// knowing returns a reader for a diary that holds the turn with a key.
+func knowing(reader agent.Reader, key string) agent.Reader {
+	return reader.(agent.Regrouper).KeepingApart(func(id string, _ time.Time) bool { return id == entry.DeriveID(reader.Name(), key) })
 }
 
 // readByLines reads a transcript at once, and requires the same turns from a cursor that stops after every line.

@@ -48,8 +48,7 @@ func (p *parser) printed(d *transcript.Draft, running process, result outcome) {
 
 // polled takes a write_stdin. What it returns is the command's output, and what it types is a step.
 func (p *parser) polled(d *transcript.Draft, call *transcript.Call, input jsonl.Value, result outcome) {
-	id := string(input.Get("session_id").Raw())
-	running, known := p.work.processes[id]
+	running, known := p.work.processes[string(input.Get("session_id").Raw())]
 	if known && !running.call.Settled {
 		p.printed(d, running, result)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -31,6 +32,7 @@ type state struct {
 type parser struct {
 	*transcript.Pass[state]
 	header header
+	known  agent.Known
 
 	task, model, speed, cwd string
 	now                     time.Time // of the current line
@@ -54,8 +56,8 @@ func newWork() work {
 	}
 }
 
-func newParser(pass *transcript.Pass[state]) func(jsonl.Value) {
-	p := &parser{Pass: pass, header: readHeader(pass.Path), work: newWork()}
+func (r *reader) newParser(pass *transcript.Pass[state]) func(jsonl.Value) {
+	p := &parser{Pass: pass, header: readHeader(pass.Path), known: r.known, work: newWork()}
 	if p.header.thread == "" {
 		p.header.thread, _, _ = strings.Cut(filepath.Base(p.Path), ".")
 	}
@@ -192,11 +194,16 @@ func (p *parser) item(event, item jsonl.Value) {
 	}
 }
 
-func (p *parser) begin(key string) *transcript.Draft {
-	if key == "" {
-		key = fmt.Sprintf("%s#%d", p.header.thread, p.State.Prompts)
+// keyOr numbers a turn that has no task to name it.
+func (p *parser) keyOr(task string) string {
+	if task != "" {
+		return task
 	}
-	d := p.Begin(key, p.now)
+	return fmt.Sprintf("%s#%d", p.header.thread, p.State.Prompts)
+}
+
+func (p *parser) begin(task string) *transcript.Draft {
+	d := p.Begin(p.keyOr(task), p.now)
 	d.Session, d.Cwd, d.Branch, d.Remote = p.header.thread, p.cwd, p.header.branch, p.header.remote
 	d.Unannounced, d.Hidden = p.header.aside, p.header.aside
 	p.work, p.State.Goal.Pursued = newWork(), 0

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -28,7 +29,12 @@ func (p *parser) prompt(event jsonl.Value, text string) {
 	}
 	p.State.Prompts++
 	key := cmp.Or(event.Get("turn_id").Text(), p.task)
+	isGoal := transcript.HasPrefix(text, goalStarts...)
+	isSummons := !isGoal && transcript.HasPrefix(text, summonses...)
 	if key == "" || !p.In(key) {
+		if isSummons && !p.standsApart(key) { // the work on it belongs to the user's turn before
+			return
+		}
 		p.begin(key)
 	}
 	d := p.active(event)
@@ -38,11 +44,11 @@ func (p *parser) prompt(event jsonl.Value, text string) {
 	d.Done = false
 	asked := len(d.Prompts)
 	switch {
-	case transcript.HasPrefix(text, goalStarts...):
+	case isGoal:
 		if objective := p.objectiveIn(text); objective != "" && asked == 0 {
 			p.pursue(d, objective)
 		}
-	case transcript.HasPrefix(text, summonses...):
+	case isSummons:
 	case strings.HasPrefix(text, "<"+replyTag+">") && p.replied(d, text):
 	default:
 		d.Prompt(cmp.Or(text, "[image]"))
@@ -50,6 +56,11 @@ func (p *parser) prompt(event jsonl.Value, text string) {
 	if len(d.Prompts) == asked { // diaries may hold it as a prompt
 		d.Surplus++
 	}
+}
+
+// standsApart reports whether a task that no user began is a turn all the same.
+func (p *parser) standsApart(task string) bool {
+	return !p.Begun() || p.known != nil && p.known(entry.DeriveID(name, p.keyOr(task)), p.now)
 }
 
 // answered takes the questions of request_user_input.

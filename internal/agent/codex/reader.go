@@ -24,8 +24,9 @@ const (
 
 type reader struct {
 	root    string
-	folders transcript.Folders
-	headers sync.Map // by path
+	folders *transcript.Folders
+	headers *sync.Map // by path
+	known   agent.Known
 }
 
 // header is what a rollout's first line says.
@@ -42,7 +43,14 @@ type header struct {
 
 // New returns the reader for a user's home folder.
 func New(home string) agent.Reader {
-	return &reader{root: userDir(home)}
+	return &reader{root: userDir(home), folders: &transcript.Folders{}, headers: &sync.Map{}}
+}
+
+// KeepingApart concerns the work on a notice, such as another agent's message.
+func (r *reader) KeepingApart(known agent.Known) agent.Reader {
+	apart := *r
+	apart.known = known
+	return &apart
 }
 
 func (r *reader) Name() string { return name }
@@ -180,7 +188,7 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 	if err != nil {
 		return agent.Progress{}, err
 	}
-	format := transcript.Format[state]{Agent: name, Parser: newParser}
+	format := transcript.Format[state]{Agent: name, Parser: r.newParser}
 	return format.Read(path, r.subagents(path, info.ModTime()), cursor, emit)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -26,6 +27,7 @@ type state struct {
 type parser struct {
 	*transcript.Pass[state]
 	session, root string
+	known         agent.Known
 	page          page
 }
 

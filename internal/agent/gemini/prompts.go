@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -47,15 +48,22 @@ func (p *parser) user(id string, at time.Time, message jsonl.Value) {
 	if text == "" || text == nudge {
 		return
 	}
-	// A notice begins a turn too, whose id diaries may hold.
+	text = strings.TrimSpace(withoutSteering(text))
+	if text == "" || transcript.HasPrefix(text, notices...) || p.isSentAgain(shown, sent) {
+		p.notice(id, at)
+		return
+	}
 	d := p.begin(id, at)
 	d.Skip = d.Skip || p.Subagent && strings.Contains(text, memoryBrief)
-	text = strings.TrimSpace(withoutSteering(text))
-	if text != "" && !transcript.HasPrefix(text, notices...) && !p.isSentAgain(shown, sent) {
-		d.Prompt(text)
-		p.State.Prompt = transcript.Hash(text)
-	} else {
-		d.Surplus++ // diaries may hold it as a prompt
+	d.Prompt(text)
+	p.State.Prompt = transcript.Hash(text)
+}
+
+// notice takes a message that is not the user's. The work on it belongs to the user's turn before.
+func (p *parser) notice(id string, at time.Time) {
+	isKnown := p.known != nil && p.known(entry.DeriveID(name, id), at)
+	if isKnown || !p.Begun() {
+		p.begin(id, at).Surplus++ // diaries hold it as a prompt
 	}
 }
 

@@ -25,7 +25,8 @@ const (
 
 type reader struct {
 	projects string
-	folders  transcript.Folders
+	folders  *transcript.Folders
+	known    agent.Known
 }
 
 // header is what a session's file begins with.
@@ -36,7 +37,14 @@ type header struct {
 
 // New returns the reader for a user's home folder.
 func New(home string) agent.Reader {
-	return &reader{projects: filepath.Join(userDir(home), "tmp")}
+	return &reader{projects: filepath.Join(userDir(home), "tmp"), folders: &transcript.Folders{}}
+}
+
+// KeepingApart concerns the work on a notice, such as a hook's demand to go on.
+func (r *reader) KeepingApart(known agent.Known) agent.Reader {
+	apart := *r
+	apart.known = known
+	return &apart
 }
 
 func (r *reader) Name() string { return name }
@@ -160,7 +168,7 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 	h := readHeader(path)
 	root := projectRoot(path, h.projectHash)
 	format := transcript.Format[state]{Agent: name, IDs: idsOf, Parser: func(pass *transcript.Pass[state]) func(jsonl.Value) {
-		return (&parser{Pass: pass, session: h.session, root: root}).parse
+		return (&parser{Pass: pass, session: h.session, root: root, known: r.known}).parse
 	}}
 	progress, err := format.Read(path, r.subagents(filepath.Dir(path), h.session), cursor, emit)
 	if root == "" { // a later turn may reveal it
