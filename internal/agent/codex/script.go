@@ -64,9 +64,8 @@ func (p *parser) scriptReturned(d *transcript.Draft, s *script, output jsonl.Val
 	for i, part := range partsOf(output) {
 		switch {
 		case i == 0:
-			status = part.Text()
+			status, reason, _ = strings.Cut(part.Text(), "Script error:\n")
 			if _, printed, _ := strings.Cut(status, "\nOutput:\n"); printed != "" {
-				_, reason, _ = strings.Cut(printed, "Script error:\n")
 				s.output = append(s.output, printed)
 			}
 		case transcript.StartsWith(part, "Script error:"):
