@@ -78,7 +78,7 @@ func (t *scan) assigned(b binding, i int) int {
 		if isCondition && b.kind < passwordName {
 			b.kind = min(b.kind, looseName)
 		}
-		if t.literal(start, end, b.kind) {
+		if !repeatsName(t.text[start:end], t.text[b.start:b.end]) && t.literal(start, end, b.kind) {
 			return after
 		}
 		return value
@@ -175,6 +175,7 @@ func (t *scan) unquoted(b binding, start int) int {
 	case b.operator == ":=" && isIdentifier(value), !tight && len(value) <= 12 && strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x"):
 	case tight && b.kind >= tokenName:
 		secret = literally || !strings.EqualFold(value, name)
+	case isVariableForSecret(value) && (b.kind == secretName && b.operator != ":" || oneOf(t.at(end), ",;)}")):
 	case b.kind == secretName && isIdentifier(value) && oneOf(t.at(end), ",;)"):
 		secret = isRandom(value, 10)
 	case isPasswordLike(value):

@@ -72,10 +72,11 @@ func (f *follower) redirect(c *script.Command, flow exposure) exposure {
 	if c.Program() == "tee" {
 		targets = slices.Concat(targets, slices.DeleteFunc(slices.Clone(c.Args[1:]), isOption))
 	}
+	if slices.ContainsFunc(targets, func(w script.Word) bool { return f.has(w.Text) }) {
+		f.noteWritten(c)
+	}
 	for _, target := range targets {
-		if f.has(target.Text) {
-			f.noteWritten(c)
-		} else if flow > names {
+		if flow > names {
 			f.addCopy(target.Text)
 		}
 	}
@@ -136,10 +137,11 @@ func (f *follower) command(c *script.Command, input exposure) exposure {
 	for _, d := range c.Documents {
 		input = max(input, f.word(d.Word))
 	}
-	values := make([]exposure, len(c.Args))
+	program, values := c.Program(), make([]exposure, len(c.Args))
 	for i, w := range c.Args {
 		values[i] = f.word(w)
-		f.own = f.own || i > 0 && !isEcho(c.Program()) && strings.ContainsAny(w.Text, "/\\$") && f.isOwn(w.Text)
+		mayBePath := i > 0 && strings.ContainsAny(w.Text, `/\$`) && !isEcho(program)
+		f.own = f.own || mayBePath && f.isOwn(w.Text)
 	}
 	switch {
 	case len(c.Script) > 0 && c.FromInput && input == names:
@@ -150,7 +152,7 @@ func (f *follower) command(c *script.Command, input exposure) exposure {
 	case len(c.Args) == 0:
 		return input
 	}
-	f.own = f.own || f.isOwn(".") && c.Program() != "cd"
+	f.own = f.own || program != "cd" && f.isOwn(".")
 	if values[0] == content && len(c.Args) == 1 { // PowerShell prints a value that stands alone
 		return content
 	}

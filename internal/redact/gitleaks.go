@@ -112,7 +112,7 @@ func (t *scan) isLabelledID(name, operator, value int) bool {
 // anything irregular that follows a word such as "key" or "api".
 func (t *scan) isPlausibleKey(name, operator, start, end int) bool {
 	value := strings.TrimRight(t.text[start:end], ".")
-	isCode := !isQuote(t.at(start-1)) && (isSelector(value) || t.at(operator) == ',')
+	isCode := !isQuote(t.at(start-1)) && (isSelector(value) || t.at(operator) == ',' || isVariableForSecret(value))
 	if isCode || isUUID(value) || !isRandom(value, 10) {
 		return false
 	}

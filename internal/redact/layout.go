@@ -7,56 +7,66 @@ import (
 
 // layout is a text's lines without what a diff or a listing has put before each.
 type layout struct {
-	view
+	text  string
+	build func(*layoutBuilder)
+}
+
+// layoutBuilder notes where each piece came from only if asked, since most texts have nothing to mask.
+type layoutBuilder struct {
+	text     strings.Builder
+	tracks   bool
+	cuts     cuts
 	stripped []bool // by joint: the line has lost something, and a mask must not join it to another
 }
 
-type layoutBuilder struct {
-	viewBuilder
-	stripped []bool
+func newLayout(size int, build func(*layoutBuilder)) *layout {
+	var b layoutBuilder
+	b.text.Grow(size)
+	build(&b)
+	return &layout{b.text.String(), build}
 }
 
 func (b *layoutBuilder) add(piece string, origin int, stripped bool) {
-	last := len(b.joints) - 1
-	if last >= 0 && !stripped && !b.stripped[last] && b.removed[last] == origin-len(b.text) {
-		b.text = append(b.text, piece...)
-		return
+	last, at := len(b.stripped)-1, b.text.Len()
+	goesOn := last >= 0 && !stripped && !b.stripped[last] && b.cuts.removed[last] == origin-at
+	if b.tracks && !goesOn {
+		b.cuts = cuts{append(b.cuts.joints, at), append(b.cuts.removed, origin-at)}
+		b.stripped = append(b.stripped, stripped)
 	}
-	b.viewBuilder.add(piece, origin)
-	b.stripped = append(b.stripped, stripped)
-}
-
-func (b *layoutBuilder) layout() *layout {
-	return &layout{view{string(b.text), b.cuts}, b.stripped}
+	b.text.WriteString(piece)
 }
 
 // sidesOf returns s with each hunk of a diff as its new side and then, if it
 // removes anything, its old side. It returns nil if s has no hunk.
 func sidesOf(s string) *layout {
-	if !strings.HasPrefix(s, "@@") && !strings.Contains(s, "\n@@") {
+	if !strings.HasPrefix(s, "@@") && (strings.IndexByte(s, '@') < 0 || !strings.Contains(s, "\n@@")) {
 		return nil
 	}
-	count := strings.Count(s, "\n") + 2
-	b := layoutBuilder{viewBuilder{make([]byte, 0, len(s)+len(s)/2), cuts{make([]int, 0, count), make([]int, 0, count)}}, make([]bool, 0, count)}
-	for at := 0; at < len(s); {
-		start, heading := at, firstLine(s[at:])
-		b.add(heading, at, false)
-		at += len(heading)
-		if !strings.HasPrefix(heading, "@@") {
-			continue
-		}
-		end, removes := b.side(s, at, '-')
-		if removes {
-			// The heading parts the sides, so that no value runs from one into the other.
-			if !strings.HasSuffix(s[:end], "\n") {
-				b.add("\n", end, true)
+	return newLayout(len(s)+len(s)/2, func(b *layoutBuilder) {
+		for at := 0; at < len(s); {
+			line := firstLine(s[at:])
+			b.add(line, at, false)
+			if strings.HasPrefix(line, "@@") {
+				at = b.hunk(s, at, line)
+			} else {
+				at += len(line)
 			}
-			b.add(heading, start, true)
-			b.side(s, at, '+')
 		}
-		at = end
+	})
+}
+
+// hunk adds the sides of the hunk whose heading starts at i, and returns its end.
+func (b *layoutBuilder) hunk(s string, i int, heading string) int {
+	end, removes := b.side(s, i+len(heading), '-')
+	if removes {
+		// The heading parts the sides, so that no value runs from one into the other.
+		if s[end-1] != '\n' {
+			b.add("\n", end, true)
+		}
+		b.add(heading, i, true)
+		b.side(s, i+len(heading), '+')
 	}
-	return b.layout()
+	return end
 }
 
 // side adds the lines of the hunk at i that lack a sign. It returns the hunk's end, and whether any line had it.
@@ -88,23 +98,18 @@ func firstLine(s string) string {
 
 // withoutGutters returns s without the numbers and names before its lines, or nil if it has none.
 func withoutGutters(s string) *layout {
-	var b layoutBuilder
-	copied, at := 0, 0
-	for line := range strings.Lines(s) {
-		if gutter := gutterLen(line); gutter > 0 {
-			if copied < at {
-				b.add(s[copied:at], copied, false)
-			}
-			b.add(line[gutter:], at+gutter, true)
-			copied = at + len(line)
+	bare := newLayout(len(s), func(b *layoutBuilder) {
+		at := 0
+		for line := range strings.Lines(s) {
+			gutter := gutterLen(line)
+			b.add(line[gutter:], at+gutter, gutter > 0)
+			at += len(line)
 		}
-		at += len(line)
-	}
-	if copied == 0 {
+	})
+	if len(bare.text) == len(s) {
 		return nil
 	}
-	b.add(s[copied:], copied, false)
-	return b.layout()
+	return bare
 }
 
 // gutterLen measures what cat -n, grep or docker compose has put before a line, or the sign of a diff that has lost its heading.
@@ -150,21 +155,26 @@ func (t *scan) numberEnd(i int) int {
 
 // restore moves spans to the whole text, and parts them so that each line keeps what stands before it.
 func (l *layout) restore(spans []span) (restored []span) {
+	if len(spans) == 0 {
+		return nil
+	}
+	b := layoutBuilder{tracks: true}
+	l.build(&b)
 	for _, sp := range spans {
-		next, _ := slices.BinarySearch(l.cuts.joints, sp.start+1)
+		next, _ := slices.BinarySearch(b.cuts.joints, sp.start+1)
 		for start := sp.start; start < sp.end; next++ {
 			end := sp.end
-			if next < len(l.cuts.joints) {
-				end = min(end, l.cuts.joints[next])
+			if next < len(b.cuts.joints) {
+				end = min(end, b.cuts.joints[next])
 			}
 			from, to := start, end
-			if l.stripped[next-1] || end < sp.end {
+			if b.stripped[next-1] || end < sp.end {
 				to = from + len(strings.TrimRight(l.text[from:to], "\r\n"))
 			}
 			if from > sp.start {
 				from, to = trimSpan(l.text, from, to)
 			}
-			if shift := l.cuts.removed[next-1]; from < to && !isGap(l.text[from:to]) {
+			if shift := b.cuts.removed[next-1]; from < to && !isGap(l.text[from:to]) {
 				restored = append(restored, span{from + shift, to + shift, sp.mask})
 			}
 			start = end

@@ -177,3 +177,22 @@ func isLabel(value string) bool {
 }
 
 var isStandInNoun = wordSet("password passwords passphrase token key")
+
+// repeatsName reports whether a value only spells its name of several words, as constants do.
+func repeatsName(value, name string) bool {
+	if len(value) > 2*len(name) {
+		return false
+	}
+	words := splitName(name)
+	return len(words) > 1 && all(value, isName) && slices.Equal(splitName(value), words)
+}
+
+// isVariableForSecret knows a name in code by its last word, whatever digits it has, as in testEd25519Key.
+func isVariableForSecret(value string) bool {
+	isCamelCase := value != "" && isLower(value[0]) && some(value, isUpper) && all(value, isAlnum) && isLower(value[len(value)-1])
+	if !isCamelCase {
+		return false
+	}
+	words := splitName(value)
+	return isPronounceable(strings.TrimRight(words[0], "0123456789")) && isStandInNoun(words[len(words)-1])
+}

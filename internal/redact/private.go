@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // ownPlaces are where git-diary keeps its files on any machine, and the draft that an agent writes for `notion push`.
@@ -124,7 +122,8 @@ func (f *privateFiles) mayMatch(pattern string) bool {
 		}
 		tail := strings.Join(names[max(0, len(names)-depth):], "/")
 		saysNothing := strings.Trim(tail, "*/") == "" && (tail != pattern || depth > 1)
-		return !saysNothing && doublestar.MatchUnvalidated(tail, rule)
+		matched, _ := path.Match(tail, rule)
+		return matched && !saysNothing
 	}
 	isFixed := func(g glob) bool { return !g.floats && matchesRule(g) }
 	return mayMatchCredentials(absolute) || slices.ContainsFunc(f.rules.globs, matchesRule) || slices.ContainsFunc(f.diary.globs, isFixed)

@@ -127,7 +127,8 @@ func (r *reader) command(closer byte) *Command {
 		r.skipBlanks()
 		next := r.peek(0)
 		isFirst := c == nil || len(c.Args) == 0
-		ends := strings.IndexByte("\n;|)", next) >= 0 || next == '&' && r.peek(1) != '>' || next == closer && closer != 0 && (next == '`' || isFirst)
+		isBackground := next == '&' && (r.peek(1) != '>' || r.peek(2) == '(')
+		ends := strings.IndexByte("\n;|)", next) >= 0 || isBackground || next == closer && closer != 0 && (next == '`' || isFirst)
 		if ends || r.at == len(r.text) || next == '(' && r.peek(1) == ')' {
 			break
 		}
