@@ -26,6 +26,7 @@ func TestTheShapeIsThatOfRealWork(t *testing.T) {
 		s.count("ticket", ticketed.MatchString(branch))
 		s.count("several sessions", sessions > 1)
 	}
+	kept := s.sums["output"] + s.sums["input"] + s.sums["diffs"] + s.sums["prose"]
 	branches := float64(len(s.branches))
 
 	// A tolerance is a share of the real figure. It is wide where a thousand turns have only dozens of a thing.
@@ -68,6 +69,7 @@ func TestTheShapeIsThatOfRealWork(t *testing.T) {
 		{"diffs", turns, 3.6e6 / realTurns, 0.15},
 		{"prose", turns, 3.1e6 / realTurns, 0.15},
 		{"compressed", turns, 3000, 0.15},
+		{"compressed", kept, 3000 / ((8.5e6 + 4.3e6 + 3.6e6 + 3.1e6) / realTurns), 0.1},
 	} {
 		got := s.sums[figure.name] / figure.of
 		t.Logf("%-28s %10.3f, real %10.3f", figure.name, got, figure.real)
