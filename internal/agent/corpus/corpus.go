@@ -21,8 +21,10 @@ type Options struct {
 
 	Seed    uint64
 	Secrets bool // plant a fake secret or a harmless look-alike in each turn
-	Lean    bool // leave out the bulk that no entry keeps: content read, reasoning and copies
-	Light   bool // make a fifth of the tool calls, which is less than real work does
+	// Lean leaves out the bulk that no entry keeps: content read, reasoning and copies.
+	// An edit then has no originalFile, so a reader may mark its diff as an excerpt.
+	Lean  bool
+	Light bool // make a fifth of the tool calls, which is less than real work does
 }
 
 // Truth is what the transcripts hold.

@@ -66,21 +66,41 @@ func TestAMarkersWordsAreNowhereElse(t *testing.T) {
 	assert.Positive(t, outputs)
 }
 
+func read(t *testing.T, truth Truth) (turns []agent.Turn) {
+	t.Helper()
+	reader := claude.New(t.TempDir())
+	for _, path := range transcripts(truth) {
+		_, err := reader.Read(path, nil, func(turn *agent.Turn) error {
+			turns = append(turns, *turn)
+			return nil
+		})
+		require.NoError(t, err)
+	}
+	require.Len(t, turns, truth.Turns)
+	return turns
+}
+
+func TestTheReaderFindsTheTruth(t *testing.T) {
+	t.Parallel()
+	truth := write(t, Options{Total: 150, Seed: 3})
+	var got Counts
+	for i, turn := range read(t, truth) {
+		assert.Equal(t, truth.Markers[i].ID, turn.ID())
+		got.Commands += len(turn.Commands)
+		for _, tokens := range turn.Tokens {
+			got.Tokens.Add(tokens)
+		}
+	}
+	assert.Equal(t, Counts{Commands: truth.Commands, Tokens: truth.Tokens}, got)
+}
+
 func TestLeanLeavesOutNothingThatATurnKeeps(t *testing.T) {
 	t.Parallel()
-	read := func(truth Truth) (turns []agent.Turn) {
-		for _, path := range transcripts(truth) {
-			_, err := claude.New(t.TempDir()).Read(path, nil, func(turn *agent.Turn) error {
-				turns = append(turns, *turn)
-				turns[len(turns)-1].Offset = 0
-				return nil
-			})
-			require.NoError(t, err)
-		}
-		return turns
-	}
-	shown := func(turn agent.Turn) string { // only a lean patch has tabs
-		// An exact diff is made from the content that was read.
+	whole, lean := write(t, Options{Total: 100, Seed: 1}), write(t, Options{Total: 100, Seed: 1, Lean: true})
+	assert.Less(t, lean.Bytes, whole.Bytes/3)
+	shown := func(turn agent.Turn) string {
+		turn.Offset = 0
+		// An exact diff is made from the file's content.
 		for i := range turn.Edits {
 			turn.Edits[i].Diff, turn.Edits[i].Flaw = "", ""
 		}
@@ -91,16 +111,11 @@ func TestLeanLeavesOutNothingThatATurnKeeps(t *testing.T) {
 		}
 		text, err := json.MarshalIndent(turn, "", " ")
 		require.NoError(t, err)
-		return strings.ReplaceAll(string(text), `\t`, "  ")
+		return strings.ReplaceAll(string(text), `\t`, "  ") // only a lean patch has tabs
 	}
-	whole, lean := write(t, Options{Total: 100, Seed: 1}), write(t, Options{Total: 100, Seed: 1, Lean: true})
-	assert.Less(t, lean.Bytes, whole.Bytes/3)
-	want, got := read(whole), read(lean)
-	require.Len(t, want, 100)
-	require.Len(t, got, 100)
-	for i := range want {
-		require.Equal(t, whole.Markers[i].ID, want[i].ID())
-		require.Equal(t, shown(want[i]), shown(got[i]))
+	want := read(t, whole)
+	for i, got := range read(t, lean) {
+		require.Equal(t, shown(want[i]), shown(got))
 	}
 }
 
