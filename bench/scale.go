@@ -23,6 +23,7 @@ import (
 type scene struct {
 	*bench
 	size             int
+	transcripts      string
 	truth            corpus.Truth
 	plain, encrypted machine
 	took             map[string]time.Duration // by command, to compare sizes
@@ -55,7 +56,7 @@ func (b *bench) atScale() {
 
 func (b *bench) newScene(size int) *scene {
 	dir := filepath.Join(b.dir, fmt.Sprint("corpus-", size))
-	s := &scene{bench: b, size: size, took: map[string]time.Duration{}}
+	s := &scene{bench: b, size: size, transcripts: dir, took: map[string]time.Duration{}}
 	s.truth = must(corpus.Write(dir, corpus.Options{Total: size, Seed: 2, Lean: true, Light: !b.isWhole}))
 	recorded := fmt.Sprint("Recorded ", size)
 	s.encrypted = b.machine(fmt.Sprint("encrypted-", size), dir, "--encrypt")
@@ -80,10 +81,15 @@ func turn(truth corpus.Truth, from int, suits func(corpus.Marker) bool) corpus.M
 
 func hasWord(m corpus.Marker) bool { return m.Word != "" }
 
-// time keeps the best of three, since a command of this length meets every disturbance.
+// time keeps the best of three, since a command of this length meets every disturbance. A run so long that they even out is made once.
 func (s *scene) time(name string, work timing) time.Duration {
-	s.took[name] = min(work(), work(), work())
-	return s.took[name]
+	const long = 20 * time.Second
+	best := work()
+	if best < long {
+		best = min(best, work(), work())
+	}
+	s.took[name] = best
+	return best
 }
 
 func (s *scene) timeDiary(args ...string) time.Duration {
@@ -181,7 +187,10 @@ func (s *scene) imports() {
 		return s.machine("imported", dir).expect(fmt.Sprint("Imported ", s.size), "import", dir).took
 	})
 	if s.size == 10_000 {
-		s.add("`import`, "+entries(s.size), "a `backfill` of as many", over(took, s.took["backfill"]), 1)
+		backfill := func() time.Duration { // imported turns have no steps either
+			return s.machine("stepless", s.transcripts, "--no-steps").expect(fmt.Sprint("Recorded ", s.size), "backfill").took
+		}
+		s.add("`import`, "+entries(s.size), "a `backfill` of as many, without steps", over(took, min(backfill(), backfill(), backfill())), 1)
 	}
 }
 
