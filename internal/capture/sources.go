@@ -60,6 +60,7 @@ type comparer struct {
 	finder   *coderepo.Finder
 	recorded map[string]*recorded
 	missed   map[string]bool
+	words    wordsOf
 }
 
 // Sources holds the prompts, replies and commands of the user's turns against
@@ -90,7 +91,7 @@ func (r *Scribe) Sources(ctx context.Context, progress func(done, total int64)) 
 		}
 	}
 	c.Transcripts = len(list)
-	c.conclude(names.String())
+	c.conclude(ctx, names.String())
 	return &c.Comparison, nil
 }
 
@@ -157,10 +158,10 @@ func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, 
 		return err
 	}
 	switch changed, more := differences(e, turn, longer); {
-	case len(changed) > 0:
+	case len(changed) > 0 && !c.words.vouchFor(e, t.path):
 		known.mismatch = &Mismatch{Kind: Changed, Entry: e.ID, Transcript: t.path,
 			What: "the transcript has changed since the turn was recorded: its " + strings.Join(changed, " and ") + " differ"}
-	case more && over(turn):
+	case more && longer && over(turn):
 		known.mismatch = &Mismatch{Kind: Grown, Entry: e.ID, Transcript: t.path,
 			What: "the transcript holds more of the turn than was recorded"}
 	default:
@@ -171,9 +172,12 @@ func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, 
 
 // conclude looks for the transcripts of the entries that no turn has claimed.
 // names holds the names of the transcripts that were read.
-func (c *comparer) conclude(names string) {
+func (c *comparer) conclude(ctx context.Context, names string) {
 	located := map[string]string{}
-	for _, id := range slices.Sorted(maps.Keys(c.recorded)) {
+	bySession := func(a, b string) int {
+		return cmp.Or(cmp.Compare(c.recorded[a].session, c.recorded[b].session), cmp.Compare(a, b))
+	}
+	for _, id := range slices.SortedFunc(maps.Keys(c.recorded), bySession) {
 		known := c.recorded[id]
 		if known.matched {
 			c.Matched++
@@ -191,6 +195,10 @@ func (c *comparer) conclude(names string) {
 		located[known.session] = path
 		if path == "" {
 			c.Sourceless++
+			continue
+		}
+		if e, err := c.shelf.Reader.Read(ctx, known.diary, id, known.blob); err == nil && c.words.vouchFor(e, path) {
+			c.Matched++
 			continue
 		}
 		c.Mismatches = append(c.Mismatches, Mismatch{Kind: Gone, Entry: id, Transcript: path,

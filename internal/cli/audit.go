@@ -114,7 +114,7 @@ func auditPrintSources(c *commandLine, sources *capture.Comparison) {
 		behind = behind || m.Kind == capture.Unrecorded || m.Kind == capture.Grown
 	}
 	if behind {
-		c.note("`git diary backfill` records what is missing.")
+		c.note("`git diary backfill --again` records what is missing.")
 	}
 }
 

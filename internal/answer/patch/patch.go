@@ -65,7 +65,7 @@ func (p *Patch) editsOf(e *entry.Entry) (edits []edit) {
 	}
 	for step := range entry.Walk(e.Steps) {
 		// What is outside the project and not among the files is the agent's own notes.
-		if step.Type == entry.StepEdit && (isInside(step.Path) || listed[step.Path]) {
+		if step.Type == entry.StepEdit && !step.Failed && (isInside(step.Path) || listed[step.Path]) {
 			edits = append(edits, edit{*step, troubleOf(step)})
 			edited[step.Path], edited[step.From] = true, true
 		}

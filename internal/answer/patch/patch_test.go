@@ -29,7 +29,7 @@ func TestGitAppliesMovesDeletionsAndASubagentsEditsInTheirOrder(t *testing.T) {
 	for i, step := range []*entry.Step{&moved, &second, &third, &deleted} {
 		step.Time = time.Unix(int64(i+1), 0)
 	}
-	made := Of([]*entry.Entry{{Steps: []entry.Step{moved, {Type: entry.StepAgent, Steps: []entry.Step{third}}, second, deleted}}})
+	made := Of([]*entry.Entry{{Steps: []entry.Step{moved, {Type: entry.StepAgent, Steps: []entry.Step{third}}, second, deleted, {Type: entry.StepEdit, Path: "x", Failed: true, Flaw: entry.Cut}}}})
 	require.Empty(t, made.Gaps)
 	m.Stdin(made.Text).Git("apply")
 	assert.Equal(t, "d\n", m.Read("dir/new"))
