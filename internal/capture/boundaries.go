@@ -2,6 +2,9 @@ package capture
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -62,12 +65,7 @@ func (w *wordsOf) vouchFor(e *entry.Entry, path string) bool {
 		return false
 	}
 	if w.path != path {
-		var b strings.Builder
-		_ = jsonl.Scan(path, 0, func(line *jsonl.Line) bool { // what cannot be read vouches for nothing
-			appendStrings(&b, line.Value)
-			return true
-		})
-		w.path, w.text = path, b.String()
+		w.path, w.text = path, stringsBeside(path, e.Session)
 	}
 	commands := lists.Map(e.Commands, func(c entry.Command) string { return c.Command })
 	for _, text := range slices.Concat(e.Prompts, e.Replies, commands) {
@@ -83,6 +81,21 @@ func (w *wordsOf) vouchFor(e *entry.Entry, path string) bool {
 		}
 	}
 	return true
+}
+
+// stringsBeside reads a transcript, and the files beside it that bear its session's id. What cannot be read has no strings.
+func stringsBeside(path, session string) string {
+	var b strings.Builder
+	files, _ := os.ReadDir(filepath.Dir(path))
+	for _, file := range files {
+		if file.Name() == filepath.Base(path) || strings.Contains(file.Name(), fmt.Sprintf("%.8s", session)) {
+			_ = jsonl.Scan(filepath.Join(filepath.Dir(path), file.Name()), 0, func(line *jsonl.Line) bool {
+				appendStrings(&b, line.Value)
+				return true
+			})
+		}
+	}
+	return b.String()
 }
 
 func appendStrings(b *strings.Builder, value jsonl.Value) {

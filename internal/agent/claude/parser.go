@@ -95,7 +95,7 @@ func (p *parser) begin(line jsonl.Value, at time.Time) *transcript.Draft {
 	d.Caller, d.Runner, d.Unannounced, d.Hidden = p.child.caller, p.child.id, p.child.unannounced, p.child.hidden
 	if !p.Subagent {
 		p.session.credit(d, p.originOf(line))
-		d.Skip = d.Skip || isObserverFolder(d.Cwd)
+		d.Skip = d.Skip || transcript.IsMemoryFolder(d.Cwd)
 	}
 	p.current = current{}
 	return d

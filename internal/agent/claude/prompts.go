@@ -163,12 +163,7 @@ func isNotice(message jsonl.Value, text string) bool {
 			"This session is being continued from a previous conversation that ran out of context.")
 }
 
-// isObserverFolder and isObservation know the sessions in which the plugin claude-mem digests the user's.
-func isObserverFolder(dir string) bool {
-	dir = strings.ReplaceAll(dir, `\`, "/") + "/"
-	return strings.Contains(dir, "claude-mem/observer-sessions/")
-}
-
+// isObservation knows the sessions in which the plugin claude-mem digests the user's.
 func isObservation(message jsonl.Value, text string) bool {
 	const tag = "<observed_from_primary_session>"
 	isOpening := transcript.HasPrefix(text, tag, "You are a Claude-Mem", "Hello memory agent") && strings.Contains(text, tag)
