@@ -106,34 +106,37 @@ var secretWords = sync.OnceValue(func() map[string][][]string {
 
 func hasArgument(args []script.Word, choices string) bool {
 	for choice := range strings.SplitSeq(choices, "|") {
-		fits := func(w script.Word) bool {
-			stem, isPrefix := strings.CutSuffix(choice, "*")
-			if isPrefix && strings.HasPrefix(w.Text, stem) || w.Text == choice {
+		for i := range args {
+			if fitsChoice(args[i].Text, choice) {
 				return true
 			}
-			matched, _ := path.Match(choice, w.Text)
-			return matched
-		}
-		if slices.ContainsFunc(args, fits) {
-			return true
 		}
 	}
 	return false
 }
 
+func fitsChoice(text, choice string) bool {
+	if text == "" || text[0] != choice[0] && !oneOf(choice[0], "*[") {
+		return false
+	}
+	stem, isPrefix := strings.CutSuffix(choice, "*")
+	matched, _ := path.Match(choice, text)
+	return matched || isPrefix && strings.HasPrefix(text, stem)
+}
+
 // printsSecrets reports whether a program prints the environment, or what a store of secrets holds.
 func printsSecrets(program string, args []script.Word) bool {
-	operands := slices.DeleteFunc(slices.Clone(args), isOption)
+	isBare := !slices.ContainsFunc(args, func(w script.Word) bool { return !isOption(w) })
 	isSecret := func(w script.Word) bool { return isSecretVariable(w.Text) || len(w.Variables) > 0 }
 	switch program {
 	case "env":
 		return true // any other has been unwrapped
 	case "printenv":
-		return len(operands) == 0 || slices.ContainsFunc(operands, isSecret)
+		return isBare || slices.ContainsFunc(args, isSecret)
 	case "set":
 		return len(args) == 0
 	case "export", "declare", "typeset", "readonly":
-		return len(operands) == 0 && !hasArgument(args, "-f|-F") || hasArgument(args, "-p|-px|-xp") && slices.ContainsFunc(operands, isSecret)
+		return isBare && !hasArgument(args, "-f|-F") || hasArgument(args, "-p|-px|-xp") && slices.ContainsFunc(args, isSecret)
 	}
 	if hasArgument(args, "--help") {
 		return false
@@ -144,7 +147,8 @@ func printsSecrets(program string, args []script.Word) bool {
 	fits := func(words []string) bool {
 		return !slices.ContainsFunc(words, func(choices string) bool { return !hasArgument(args, choices) })
 	}
-	getsSetting := len(operands) > 1 && hasArgument(args, "config|configure") && classifyName(operands[len(operands)-1].Text) >= tokenName
+	namesSecret := func(w script.Word) bool { return !isOption(w) && classifyName(w.Text) >= tokenName }
+	getsSetting := hasArgument(args, "config|configure") && slices.ContainsFunc(args, namesSecret)
 	return getsSetting || slices.ContainsFunc(secretWords()[program], fits) && !asksForState(args)
 }
 

@@ -49,7 +49,8 @@ func (t *scan) spokenValue(b binding, i int, linked bool, topicWords int) int {
 		return b.end
 	}
 	value := strings.TrimRight(t.bare(i, maxValueLen), "?")
-	if value == "" || isExpression(value) || isPlaceholder(value) {
+	closesTemplate := strings.HasPrefix(value, "}}")
+	if value == "" || closesTemplate || isExpression(value) || isPlaceholder(value) {
 		return b.end
 	}
 	if linked && b.kind == passwordName && !isProse(value) {

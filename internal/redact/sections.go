@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -95,11 +96,15 @@ func (r *sectionReader) isPrivateDiff(heading string) bool {
 	if at := strings.LastIndex(whole, " b/"); at >= 0 {
 		whole = whole[at+1:] // a name may have spaces
 	}
-	for _, name := range append(candidates, whole) {
+	if !slices.Contains(candidates, whole) {
+		candidates = append(candidates, whole)
+	}
+	for _, name := range candidates {
 		if unquoted, err := strconv.Unquote(name); err == nil {
 			name = unquoted
 		}
-		if len(name) > 2 && name[1] == '/' && oneOf(name[0], "abciwo") && r.hasInProject(name[2:]) || r.has(name) {
+		isGits := len(name) > 2 && name[1] == '/' && oneOf(name[0], "abciwo")
+		if isGits && r.hasInProject(name[2:]) || r.has(name) {
 			return true
 		}
 	}

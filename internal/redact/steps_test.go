@@ -98,7 +98,7 @@ RESET_PASSWORD = "reset_password"
 accessToken: "accessToken",
 PrivateKey: testRSA2048PrivateKey,
 config.PrivateKey = testEd25519PrivateKey
-url: https://x-access-token:${{ secrets.TOKEN }}@github.com/${{ vars.REPO }}.git
+url: https://x-access-token:${{ secrets.DEPLOY_TOKEN }}@github.com/${{ vars.REPO }}.git
 const NO_ACCEPTABLE_AUTH = 0xff;
     "integrity": "sha512-‹b86›==",
 golang.org/x/oauth2 v0.21.0 h1:‹b43›=

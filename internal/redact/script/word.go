@@ -78,7 +78,16 @@ const (
 )
 
 func (r *reader) word(closer byte) Word {
-	start, s := r.at, spelling{reader: r}
+	start := r.at
+	plain := r.text[start:]
+	if end := strings.IndexAny(plain, specials); end >= 0 {
+		plain = plain[:end]
+	}
+	if next := r.peek(len(plain)); next == ' ' || next == '\n' || next == 0 { // as most words are
+		r.at += len(plain)
+		return Word{Range: r.locate(Range{start, r.at}), Text: plain}
+	}
+	s := spelling{reader: r}
 	for r.at < len(r.text) {
 		switch c, from := r.peek(0), r.at; {
 		case r.take("<("), r.take(">("), r.peek(1) != ')' && r.take("("):
