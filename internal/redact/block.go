@@ -141,7 +141,7 @@ func (t *scan) bareKey(keyword, end int) int {
 	if t.isMasked(start, end) {
 		return end
 	}
-	return max(end, t.keyLines(start))
+	return max(t.skip(end, unbounded, isBase64), t.keyLines(start))
 }
 
 // kubernetesSecret masks the values under data and stringData in a Secret's manifest.
