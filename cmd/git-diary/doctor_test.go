@@ -31,7 +31,7 @@ func TestStatusCountsWhatIsRecorded(t *testing.T) {
 	m.Diary("install", "--agent", "gemini")
 	trustNote(t, m, "Stays")
 	m.Diary("delete", trustNote(t, m, "Goes"), "--yes")
-	assert.Regexp(t, `(?s)1 of yours.*acme \(unsigned\).*Recording Gemini CLI\.\nNo turn is waiting\.$`, m.Diary("status"))
+	assert.Regexp(t, `(?s)1 of yours.*acme \(unsigned\).*Recording Gemini CLI\.\nTurns are kept with their steps\.\nNo turn is waiting\.$`, m.Diary("status"))
 	personal := setupStatus(t, m).Diaries[0]
 	assert.Equal(t, []any{"alice", m.Diary("path"), 1}, []any{personal.Member, personal.Path, personal.Entries})
 	assert.WithinDuration(t, time.Now(), personal.Newest, 10*time.Minute)

@@ -184,3 +184,15 @@ func TestNoPlantedSecretIsInAnyObject(t *testing.T) {
 	}
 	trustVerify(t, m, "--sources")
 }
+
+func TestWithoutStepsNoErrorOrHashTellsOfWhatIsWithheld(t *testing.T) {
+	t.Parallel()
+	m := newUser(t, "Ada", "--no-steps").Project("shop")
+	s := newCaptureSession(t, m)
+	s.turn("Check the settings", func() {
+		s.wrote(".env", "GREETING=barnacle\n")
+		s.printed("go vet . | tail", "./main.go:3:2: undefined: capybara")
+		s.printed("./check .env | tail", "./.env:1:2: undefined: aardvark")
+	})
+	hasOnly(t, "the diary", everyObject(m), "capybara", "aardvark", entry.LineHash("GREETING=barnacle"))
+}

@@ -67,11 +67,11 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 		if from, to, ok := marks.window(turn, next); ok {
 			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
 		}
-		if !p.steps {
-			turn.Steps = nil
-		}
 		seen.draft, seen.size = draft(ctx, p.finder, turn, live), sizeOf(turn)
 		seen.draft.Extent = extent
+		if !p.steps {
+			seen.draft = seen.draft.WithoutSteps()
+		}
 		if p.live {
 			seen.skip = skipOrder(turn)
 		}

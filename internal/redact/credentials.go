@@ -16,8 +16,8 @@ var (
 		.publishsettings`)
 	// isCredentialsPlace knows files by their folder and name.
 	isCredentialsPlace = wordSet(`.aws/credentials .aws/config .kube/config .docker/config.json containers/auth.json gh/hosts.yml .config/hub
-		glab-cli/config.yml .cargo/credentials .gem/credentials git/credentials .composer/auth.json composer/auth.json .m2/settings.xml
-		.gradle/gradle.properties .codex/auth.json .fly/config.yml huggingface/token etc/shadow etc/gshadow etc/environment
+		glab-cli/config.yml .cargo/credentials .gem/credentials git/credentials composer/auth.json .m2/settings.xml
+		.gradle/gradle.properties .fly/config.yml huggingface/token etc/shadow etc/gshadow etc/environment
 		kubernetes/admin.conf k3s/k3s.yaml age/keys.txt`)
 	// isCredentialsFolder knows folders, by one name or two, that hold little else.
 	isCredentialsFolder = wordSet(`.ssh .gnupg .password-store .azure .secrets .config/gcloud .aws/sso .aws/cli run/secrets ssl/private
@@ -39,6 +39,9 @@ func holdsCredentials(name string) bool {
 	}
 	if dir == "" || strings.HasSuffix(base, ".pub") || isPublicInSSH(base) && strings.HasSuffix(dir, ".ssh/") {
 		return isCredentialsFolder(base)
+	}
+	if base == "auth.json" && strings.HasPrefix(path.Base(dir), ".") && strings.Trim(path.Base(dir), ".") != "" { // a tool's own folder
+		return true
 	}
 	if base == "environ" && strings.Contains(dir, "proc/") {
 		return true

@@ -118,13 +118,17 @@ func (w *world) ask(target string) *Answer {
 	return answer
 }
 
-// expect holds each target against its matches, as "title (link), …".
+// expect holds each target against its matches, as "prompt (link), …".
 func (w *world) expect(answers map[string]string) {
 	w.t.Helper()
 	for target, want := range answers {
 		var got []string
 		for _, match := range w.ask(target).Matches {
-			got = append(got, match.Title+" ("+string(match.Link)+")")
+			label := match.Title
+			if len(match.Prompts) > 0 {
+				label = match.Prompts[0]
+			}
+			got = append(got, label+" ("+string(match.Link)+")")
 		}
 		require.Equal(w.t, want, strings.Join(got, ", "), target)
 	}

@@ -153,7 +153,7 @@ func (r recording) withAllowedSteps(draft Draft, held map[*ownLog]*holding) (Dra
 		return draft, fmt.Errorf("nothing was written: %w", err)
 	}
 	if rules.skipsSteps(draft) || slices.ContainsFunc(slices.Collect(maps.Values(held)), r.hidesUnknownText) {
-		draft.Entry = draft.Entry.WithoutSteps()
+		draft = draft.WithoutSteps()
 	}
 	return draft, nil
 }

@@ -36,6 +36,16 @@ type Draft struct {
 	began  time.Time // the start, with the fraction of its second
 	stored bool      // it was read from a diary
 	past   bool      // the user has asked for it to follow today's routes
+
+	unkept []entry.Step // they only show the rules which of its errors quote what is withheld
+}
+
+// WithoutSteps returns the draft for an entry that is not to keep its steps.
+func (d Draft) WithoutSteps() Draft {
+	if d.Entry.HasSteps() {
+		d.Entry, d.unkept = d.Entry.WithoutSteps(), d.Entry.Steps
+	}
+	return d
 }
 
 // Source is an entry that another is made from.

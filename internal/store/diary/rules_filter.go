@@ -170,17 +170,23 @@ func (f *filter) apply(draft Draft) *entry.Entry {
 		return nil
 	}
 	if f.skipsSteps(draft) {
-		draft.Entry = draft.Entry.WithoutSteps()
+		draft = draft.WithoutSteps()
 	}
-	e := draft.Entry.Clone()
-	f.withholdGlances(e)
+	whole, mask := *draft.Entry, f.Entry
+	if draft.unkept != nil {
+		whole.Steps, mask = draft.unkept, f.EntryWithoutSteps
+	}
+	e := whole.Clone()
+	if draft.unkept == nil {
+		f.withholdGlances(e)
+	}
 	for i, file := range e.Files {
 		if lines := draft.Work.Code[file.Path]; len(lines) > 0 {
 			e.Files[i].LineHashes = f.hashLines(lines)
 		}
 	}
 	f.scrubs.dropLines(e)
-	if !f.Entry(e) {
+	if !mask(e) {
 		return nil
 	}
 	if e.Title == "" {
