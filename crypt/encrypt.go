@@ -2,14 +2,17 @@ package crypt
 
 import (
 	"bytes"
+	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"time"
+	"sync"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	pgperrors "github.com/ProtonMail/go-crypto/openpgp/errors"
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
+	"github.com/klauspost/compress/zlib"
 )
 
 // maxPlaintext stops a compressed message from filling the memory.
@@ -39,46 +42,60 @@ func (k *Key) CheckRecipient() error {
 	return nil
 }
 
-// Encrypt returns a compressed, binary OpenPGP message that only this key, and the others, can read.
+// Encrypt returns a binary OpenPGP message that only this key, and the others, can read. It is compressed, which git could not make up for.
 func (k *Key) Encrypt(plaintext []byte, others ...*Key) ([]byte, error) {
-	recipients, now := []*openpgp.Entity{takingZLIB(k.entity)}, k.now()
-	for _, other := range others {
-		recipients = append(recipients, takingZLIB(other.entity))
-		if other.now().After(now) {
-			now = other.now()
-		}
-	}
-	var message bytes.Buffer
-	w, err := openpgp.Encrypt(&message, recipients, nil, &openpgp.FileHints{IsBinary: true},
-		&packet.Config{DefaultCipher: packet.CipherAES256, DefaultCompressionAlgo: packet.CompressionZLIB, Time: func() time.Time { return now }})
-	if err == nil {
-		_, err = w.Write(plaintext)
-		err = errors.Join(err, w.Close())
-	}
+	message, err := encrypt(plaintext, append([]*Key{k}, others...))
 	if err != nil {
 		return nil, fmt.Errorf("encrypt to key %s: %w", k.Fingerprint(), err)
 	}
-	return message.Bytes(), nil
+	return message, nil
 }
 
-// takingZLIB returns a copy of a key that asks for compression, which git cannot make up for
-// later. The library's own keys ask for none, though it and GnuPG both read it.
-func takingZLIB(key *openpgp.Entity) *openpgp.Entity {
-	asking := func(signature *packet.Signature) *packet.Signature {
-		if signature == nil {
-			return nil
+func encrypt(plaintext []byte, recipients []*Key) ([]byte, error) {
+	const cipher = packet.CipherAES256
+	var message bytes.Buffer
+	sessionKey := make([]byte, cipher.KeySize())
+	rand.Read(sessionKey)
+	for _, key := range recipients {
+		subkey, ok := key.entity.EncryptionKey(key.now())
+		if !ok {
+			return nil, fmt.Errorf("key %s has no valid encryption subkey", key.Fingerprint())
 		}
-		changed := *signature
-		changed.PreferredCompression = []uint8{uint8(packet.CompressionZLIB)}
-		return &changed
+		if err := packet.SerializeEncryptedKeyAEAD(&message, subkey.PublicKey, cipher, false, sessionKey, nil); err != nil {
+			return nil, err
+		}
 	}
-	changed := *key
-	changed.SelfSignature, changed.Identities = asking(key.SelfSignature), map[string]*openpgp.Identity{}
-	for name, identity := range key.Identities {
-		changed.Identities[name] = new(*identity)
-		changed.Identities[name].SelfSignature = asking(identity.SelfSignature)
+	content, err := compressedPacket(plaintext)
+	if err != nil {
+		return nil, err
 	}
-	return &changed
+	w, err := packet.SerializeSymmetricallyEncrypted(&message, cipher, false, packet.CipherSuite{}, sessionKey, nil)
+	if err != nil {
+		return nil, err
+	}
+	_, err = w.Write(content)
+	err = errors.Join(err, w.Close())
+	return message.Bytes(), err
+}
+
+var compressors = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
+
+// compressedPacket returns a text as a literal packet inside a compressed one. The library compresses
+// only for keys that ask for it, which its own do not, and takes a megabyte anew for each message.
+func compressedPacket(text []byte) ([]byte, error) {
+	const compressedTag, fourByteLength, headerSize = 0xC0 | 8, 0xFF, 6
+	out := bytes.NewBuffer([]byte{compressedTag, fourByteLength, 0, 0, 0, 0, byte(packet.CompressionZLIB)})
+	compressor := compressors.Get().(*zlib.Writer)
+	defer compressors.Put(compressor)
+	compressor.Reset(out)
+	literal, err := packet.SerializeLiteral(compressor, true, "", 0)
+	if err != nil {
+		return nil, err
+	}
+	_, err = literal.Write(text)
+	err = errors.Join(err, literal.Close()) // that closes the compressor too
+	binary.BigEndian.PutUint32(out.Bytes()[2:], uint32(out.Len()-headerSize))
+	return out.Bytes(), err
 }
 
 // Receives reports whether a message is addressed to the key. It needs no secret.
