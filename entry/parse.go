@@ -24,7 +24,7 @@ func Parse(data []byte) (*Entry, error) {
 		return nil, fmt.Errorf("not a valid entry: line %d: %w", max(p.line, 1), err)
 	}
 	takeUsage(p.entry)
-	takeSteps(p.entry)
+	takeSteps(p.entry, !p.hasSteps)
 	return p.entry, nil
 }
 
@@ -32,6 +32,7 @@ type parser struct {
 	rest       string // what is not yet read
 	line       int    // the number of the line last read
 	entry      *Entry
+	hasSteps   bool           // in a section of their own
 	properties []propertyLine // held back until the rows that they name exist
 }
 
@@ -135,7 +136,7 @@ func (p *parser) sections() error {
 		if seen[name] {
 			return fmt.Errorf("section %.40q: %w", name, errRepeated)
 		}
-		seen[name] = true
+		seen[name], p.hasSteps = true, p.hasSteps || name == "Steps"
 		if err := p.section(name); err != nil {
 			return err
 		}

@@ -52,6 +52,9 @@ func TestStepsComeBackFromAVersionThatKnowsNone(t *testing.T) {
 	rewritten := e.WithoutSteps()
 	rewritten.Fields = map[string]any{"sections.Steps": strings.TrimSpace(stepsSection(t))}
 	assert.Equal(t, e, parse(t, render(t, rewritten)))
+
+	scrubbed := parse(t, strings.Replace(render(t, rewritten), "digits = 2", "digits = ****", 1))
+	assert.Equal(t, entry.Masked, scrubbed.Steps[3].Flaw)
 }
 
 func TestStepsOfALaterFormAreKeptAndStillCountAsSteps(t *testing.T) {

@@ -11,8 +11,9 @@ import (
 var errStep = errors.New("not a step")
 
 // takeSteps reads the steps out of Fields, where they are as an unknown
-// section. There they stay if a later version wrote them in another form.
-func takeSteps(e *Entry) {
+// section. There they stay if a later version wrote them in another form. If a version
+// that knows no steps has rewritten them, it may have masked a diff without saying so.
+func takeSteps(e *Entry, rewritten bool) {
 	source, _ := e.Fields[stepsField].(string)
 	p := &parser{rest: source, entry: e}
 	if !strings.HasPrefix(p.next(), stepsStart) {
@@ -22,6 +23,11 @@ func takeSteps(e *Entry) {
 	if err == nil && len(steps) > 0 && p.expect(detailsEnd) == nil && !p.more() {
 		e.Steps = steps
 		takeField(e, stepsField)
+	}
+	for step := range Walk(e.Steps) {
+		if rewritten && slices.ContainsFunc([]string{"****", "[MASKED]", "[REDACTED]"}, func(mask string) bool { return strings.Contains(step.Diff, mask) }) {
+			step.Mark(Masked)
+		}
 	}
 }
 

@@ -70,6 +70,8 @@ func TestStepsThatLookIntoAnotherProjectFollowItsRules(t *testing.T) {
 	}
 	for command, output := range map[string]string{
 		"cat ../bank/notes": "aardvark", `grep -r x "$HOME/my clinic"`: "barnacle", "head ~/hobby/notes": "capybara", "cat /etc/hosts ./notes": "dugong",
+		"cd .. && cat bank/notes": "aardvark", "cd ..; cat hobby/notes": "capybara", "python ../bank/x.py | tail": "./x.go:1:2: undefined: aardvark",
+		"head -1 ~/.claude/projects/p/old.jsonl": "barnacle",
 	} {
 		s := newCaptureSession(t, m)
 		s.turn("Have a look", func() { s.printed(command, output) })
@@ -82,7 +84,7 @@ func TestStepsThatLookIntoAnotherProjectFollowItsRules(t *testing.T) {
 	host.holdsOnly("dugong", "aardvark", "barnacle", "capybara")
 	host.holdsOnly("falcon", "echidna")
 	hasOnly(t, "the personal diary", everyObject(m), "capybara", "aardvark", "barnacle")
-	assert.Len(t, captureEntries(t, m), 6)
+	assert.Len(t, captureEntries(t, m), 10)
 }
 
 func TestRulesOnStepsReachAStaleMachine(t *testing.T) {
@@ -195,4 +197,30 @@ func TestWithoutStepsNoErrorOrHashTellsOfWhatIsWithheld(t *testing.T) {
 		s.printed("./check .env | tail", "./.env:1:2: undefined: aardvark")
 	})
 	hasOnly(t, "the diary", everyObject(m), "capybara", "aardvark", entry.LineHash("GREETING=barnacle"))
+}
+
+func TestStepsOfAnEncryptedTeamsWorkStayOffAPlainRemote(t *testing.T) {
+	t.Parallel()
+	own, host := newSyncHost(t), newSyncHost(t)
+	m := newUser(t, "Ada", "--repo", own.url).Project("shop")
+	m.Diary("team", "init", "--repo", host.url, "--name", "ada", "--no-install", "--encrypt")
+	m.Diary("team", "share", "--yes")
+	stepsTurn(t, m, "For the barnacle", "aardvark")
+	trustNote(t, m.In(m.Home), "For myself")
+	m.Diary("sync")
+	own.holdsOnly("For myself", "aardvark", "barnacle")
+	assert.Equal(t, "aardvark", stepsOf(t, m, "--kind", "turn")[1].Output)
+}
+
+func TestAddingStepsUnmasksNothing(t *testing.T) {
+	t.Parallel()
+	m := newUser(t, "Ada", "--no-steps").Project("shop")
+	m.Diary("config", "--add", "redact.word", "aardvark")
+	m.Diary("config", "--add", "redact.word", "barnacle")
+	stepsTurn(t, m, "Build it. The aardvark waits", "built for the aardvark")
+	stepsTurn(t, m, "Test it. The barnacle waits", "capybara")
+	m.Diary("config", "--unset", "redact.word", "aardvark")
+	m.Diary("config", "record.steps", "true")
+	assert.Contains(t, m.Diary("backfill"), "Recorded 1 turn from 1 session (1 was recorded before")
+	hasOnly(t, "the diary", everyObject(m), "capybara", "aardvark", "barnacle")
 }

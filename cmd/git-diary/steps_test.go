@@ -61,6 +61,10 @@ func TestABackupRestoresSteps(t *testing.T) {
 	other.Diary("import", other.Write("diary.jsonl", m.Diary("export", "--format", "jsonl")))
 	assert.Equal(t, "aardvark", stepsOf(t, other)[1].Output)
 	assert.Equal(t, stepsOf(t, m), stepsOf(t, other))
+
+	unwilling := newUser(t, "Ada", "--no-steps")
+	unwilling.Diary("import", other.Path("diary.jsonl"))
+	hasOnly(t, "the diary", everyObject(unwilling), "Build it", "aardvark")
 }
 
 func TestPatchOfATurnAndOfASessionApplies(t *testing.T) {

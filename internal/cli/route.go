@@ -153,6 +153,10 @@ func (c *commandLine) previewRoute(plan *app.Sharing) {
 		c.say("  Readers    %s", strings.Join(readers, ", "))
 		c.say("  Not sent   %s", withheld)
 	}
+	if info.Team && route.Level == diary.LevelFull && plan.KeepsSteps {
+		c.say("  You keep   each whole turn in your personal diary, and so on its remote,")
+		c.say("             or on this machine alone if that would undo the team's encryption")
+	}
 	if route.Level == diary.LevelSteps && !plan.KeepsSteps {
 		c.note("This machine keeps no steps. %s", stepsOffer)
 	}

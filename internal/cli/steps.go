@@ -18,7 +18,8 @@ import (
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
-const stepsOffer = "`git diary config record.steps true` keeps each turn's diffs and output too, and `git diary backfill` then adds them to old turns."
+const stepsOffer = "`git diary config record.steps true` keeps each turn's diffs and output too, and `git diary backfill` then adds them to old turns. " +
+	"Upgrade your other machines first."
 
 func stepsFlag(usage string) cli.Flag { return &cli.BoolFlag{Name: "steps", Usage: usage} }
 
@@ -75,7 +76,7 @@ func (c *commandLine) whyNoSteps(ctx context.Context, x *index.Index, item index
 	case !c.app.KeepsSteps(ctx):
 		return "This turn has no steps. " + stepsOffer
 	}
-	return "This turn has no steps. `git diary backfill` adds them while its transcript is there, unless skip.steps covers its project."
+	return "This turn has no steps. `git diary backfill --again` adds them while its transcript is there, unless skip.steps covers its project."
 }
 
 // showPatch fails if the patch is not whole, and says so in the patch too, where git ignores it.

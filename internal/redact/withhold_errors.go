@@ -54,3 +54,18 @@ func quotedIn(message string) (quotes []string) {
 	}
 	return slices.DeleteFunc(quotes, func(quote string) bool { return len(quote) < minLiteral })
 }
+
+// Empty takes all but the command out of some steps of an entry, and the errors that quote them.
+func Empty(e *entry.Entry, steps []*entry.Step) (changed bool) {
+	var w withholding
+	for _, step := range steps {
+		changed = changed || step.Path+step.Input+step.Output+step.Diff != ""
+		w.removed, w.lossy = append(w.removed, step.Output), w.lossy || step.Flaw == entry.Cut
+		step.Path, step.From, step.Input, step.Output, step.Diff = "", "", "", "", ""
+		step.Mark(entry.Withheld)
+	}
+	if changed {
+		w.dropErrors(e)
+	}
+	return changed
+}

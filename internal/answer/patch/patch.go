@@ -2,7 +2,6 @@
 package patch
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -39,13 +38,12 @@ func Of(turns []*entry.Entry) (p Patch) {
 		}
 		edits = append(edits, p.editsOf(e)...)
 	}
-	troubles := troublesOf(edits)
 	var b strings.Builder
-	for _, edit := range edits {
-		if trouble := troubles[edit.Path]; trouble != "" {
-			p.addGap(true, "%s: %s", term.Line(edit.Path), trouble)
+	for _, f := range follow(edits) {
+		if f.trouble != "" {
+			p.addGap(true, "%s: %s", term.Line(f.name), f.trouble)
 		} else {
-			write(&b, edit.Step)
+			f.write(&b)
 		}
 	}
 	p.Text = b.String()
@@ -100,23 +98,6 @@ func troubleOf(step *entry.Step) string {
 		return "a diff is damaged"
 	}
 	return ""
-}
-
-// troublesOf gives a file's trouble to every name that it has had.
-func troublesOf(edits []edit) map[string]string {
-	troubles := map[string]string{}
-	for spread := true; spread; {
-		spread = false
-		for _, edit := range edits {
-			trouble := cmp.Or(edit.trouble, troubles[edit.Path], troubles[edit.From])
-			for _, name := range []string{edit.Path, edit.From} {
-				if name != "" && trouble != "" && troubles[name] == "" {
-					troubles[name], spread = trouble, true
-				}
-			}
-		}
-	}
-	return troubles
 }
 
 func isInside(file string) bool {

@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/transcript"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
@@ -54,5 +57,55 @@ func TestWhatCannotBeGivenExactlyIsAGap(t *testing.T) {
 		made := Of([]*entry.Entry{{}, e})
 		assert.Empty(t, made.Text, want)
 		assert.Contains(t, strings.Join(made.Gaps, "\n"), want)
+	}
+}
+
+func TestGitMakesOfAnyHistoryWhatTheEditsMade(t *testing.T) {
+	names := []string{"a", "b", "c", "d"}
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		text := func() (text string) {
+			for line := range random.IntN(3) * 8 {
+				text += fmt.Sprint("line ", line, strings.Repeat("!", random.IntN(9)/8), "\n")
+			}
+			return text + []string{"", "no end"}[random.IntN(2)]
+		}
+		m := sandbox.New(t, "Ada").In("work")
+		files := map[string]string{}
+		for _, name := range names[:2] {
+			files[name] = text()
+			m.Write(name, files[name])
+		}
+		var steps []entry.Step
+		for range 1 + random.IntN(8) {
+			name, other := names[random.IntN(4)], names[random.IntN(4)]
+			before, exists := files[name]
+			step, after := entry.Step{Type: entry.StepEdit, Path: name, Change: entry.Modified}, text()
+			delete(files, name)
+			switch _, taken := files[other]; {
+			case !exists:
+				step.Change = entry.Created
+			case random.IntN(4) == 0:
+				step.Change, after = entry.Deleted, ""
+			case !taken && other != name:
+				step.From, step.Path, step.Change = name, other, entry.Created
+			}
+			if step.Change != entry.Deleted {
+				files[step.Path] = after
+			}
+			step.Diff = transcript.Diff(before, after)
+			steps = append(steps, step)
+		}
+		made := Of([]*entry.Entry{{Steps: steps}})
+		require.Empty(t, made.Gaps, "seed %d", seed)
+		applied := m.Stdin(made.Text).Try("git", "apply", "--allow-empty")
+		require.Zero(t, applied.Exit, "seed %d: %s\n%s", seed, applied.Stderr, made.Text)
+		got := map[string]string{}
+		for _, name := range names {
+			if content, err := os.ReadFile(m.Path(name)); err == nil {
+				got[name] = string(content)
+			}
+		}
+		require.Equal(t, files, got, "seed %d:\n%s", seed, made.Text)
 	}
 }

@@ -200,7 +200,7 @@ func (r *reading) mend(w repo.Written, e *entry.Entry) (mended *entry.Entry, cha
 		}
 	}
 	if mended.HasSteps() && r.rules.limitsGlances() {
-		if emptied := mended.Clone(); r.rules.withholdGlances(emptied) {
+		if emptied := mended.Clone(); r.rules.withholdGlances(emptied, true) {
 			mended, r.masked[e.ID] = emptied, true
 		}
 	}

@@ -67,6 +67,7 @@ type delivery struct {
 	others  map[*ownLog]*holding
 
 	stored   *entry.Entry // nil if the rules skip it
+	unmasks  bool         // it is not stored for that reason
 	revision repo.Revision
 }
 
@@ -152,7 +153,8 @@ func (r recording) withAllowedSteps(draft Draft, held map[*ownLog]*holding) (Dra
 	if err != nil {
 		return draft, fmt.Errorf("nothing was written: %w", err)
 	}
-	if rules.skipsSteps(draft) || slices.ContainsFunc(slices.Collect(maps.Values(held)), r.hidesUnknownText) {
+	switchedOff := !draft.stored && switchesStepsOff(r.book.Rules())
+	if switchedOff || rules.skipsSteps(draft) || slices.ContainsFunc(slices.Collect(maps.Values(held)), r.hidesUnknownText) {
 		draft = draft.WithoutSteps()
 	}
 	return draft, nil
@@ -220,15 +222,18 @@ func (r recording) prepare(deliveries []*delivery) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, d := range deliveries {
 		group.Go(func() (err error) {
-			if !d.draft.Revise {
-				d.draft.Entry = keepObserved(d.draft.Entry, d.earlier())
-			}
+			earlier, from := d.earlier()
+			d.draft.Entry = keepObserved(d.draft.Entry, earlier)
 			// The rules see the steps in any case, since those may show that a word elsewhere is a secret.
 			d.stored = r.filters[d.to].apply(d.draft)
 			if d.stored == nil {
 				return nil
 			}
 			d.stored = atLevel(d.stored, d.level)
+			if earlier != nil && (from == d.to || !from.hasRules()) && unmasks(d.stored, earlier) {
+				d.stored, d.unmasks = nil, true
+				return nil
+			}
 			d.revision, err = d.to.sealer.seal(d.stored)
 			return err
 		})
@@ -238,7 +243,7 @@ func (r recording) prepare(deliveries []*delivery) error {
 
 func (d *delivery) append() error {
 	if d.stored == nil {
-		if !d.outcome.Written() {
+		if !d.outcome.Written() && !d.unmasks {
 			d.outcome.Status = Skipped
 		}
 		return nil

@@ -5,23 +5,43 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/redact"
 )
 
-// earlier returns the entry that a delivery follows, if it can be read: the log's own, or
-// for a first copy at home the one that a team has.
-func (d *delivery) earlier() *entry.Entry {
-	if d.held != nil {
-		return d.held.quietly()
-	}
-	if d.to.Team || d.draft.stored {
-		return nil
-	}
-	for _, held := range d.others {
-		if stored := held.quietly(); stored != nil && levelOf(stored) > LevelSummary {
-			return stored
+// earlier returns the entry that a delivery adds to, if it can be read, with its log: the
+// delivery's own, or for a first copy at home a team's.
+func (d *delivery) earlier() (*entry.Entry, *ownLog) {
+	switch {
+	case d.draft.Revise:
+	case d.held != nil:
+		return d.held.quietly(), d.to
+	case !d.to.Team && !d.draft.stored:
+		for log, held := range d.others {
+			if stored := held.quietly(); stored != nil && levelOf(stored) > LevelSummary {
+				return stored, log
+			}
 		}
 	}
-	return nil
+	return nil, nil
+}
+
+// hasRules reports whether a team may mask more than the user does.
+func (o *ownLog) hasRules() bool {
+	rules, scrubs, err := teamOrders(o.roster, o.writer)
+	return err != nil || !rules.Empty() || len(scrubs) > 0
+}
+
+// unmasks reports whether a turn that is only read again would show what a rule hid then, which has ended since.
+func unmasks(e, earlier *entry.Entry) bool {
+	count := func(e *entry.Entry) (masks int) {
+		words := &entry.Entry{Prompts: e.Prompts, Replies: e.Replies, Commands: e.Commands, Files: e.Files, Commits: e.Commits, Tasks: e.Tasks}
+		redact.Strings(words.Clone(), func(text string) string {
+			masks += strings.Count(text, redact.Mask) + strings.Count(text, "[MASKED]") + strings.Count(text, "[REDACTED]")
+			return text
+		})
+		return masks
+	}
+	return earlier.Masked > 0 && IsRecordedTurn(earlier) && e.End.Equal(earlier.End) && count(e) < count(earlier)
 }
 
 // keepObserved carries over what only the work tree showed when the turn had just ended.

@@ -42,13 +42,15 @@ func cut(e *entry.Entry) {
 
 // cutSteps holds the steps to their limits, each divided by a number.
 func cutSteps(e *entry.Entry, by int) {
-	excess := -maxSteps / by
-	for range entry.Walk(e.Steps) {
-		excess++
+	total, minor, most := 0, 0, maxSteps/by
+	for step := range entry.Walk(e.Steps) {
+		total++
+		if isMinor(step) {
+			minor++
+		}
 	}
-	if excess > 0 {
-		spare := maxSteps / by / 4
-		e.Steps = thin(e.Steps, &spare, &excess)
+	if drop := min(total-most+1, minor-most/4); drop > 1 {
+		e.Steps = (&thinning{spare: (minor - drop) / 2, drop: drop}).thin(e.Steps)
 	}
 	var outputs, diffs []int
 	for step := range entry.Walk(e.Steps) {
@@ -77,24 +79,32 @@ func fairShare(sizes []int, most, total int) int {
 	return most
 }
 
-// thin leaves out calls that changed nothing, after some to spare, and puts a mark where they were.
-func thin(steps []entry.Step, spare, excess *int) (kept []entry.Step) {
-	gone := 0
+// isMinor finds a call that is not known to have changed a file.
+func isMinor(step *entry.Step) bool {
+	return step.Type == entry.StepRead || step.Type == entry.StepCommand || step.Type == entry.StepTool
+}
+
+// thinning leaves out some minor steps, after those that it spares.
+type thinning struct{ spare, drop int }
+
+// thin puts one mark in each list that loses steps.
+func (t *thinning) thin(steps []entry.Step) (kept []entry.Step) {
+	mark, gone := 0, 0
 	for _, step := range steps {
-		isMinor := step.Type == entry.StepRead || step.Type == entry.StepCommand || step.Type == entry.StepTool
-		if !isMinor || *spare > 0 || *excess <= 0 {
-			*spare--
-			step.Steps = thin(step.Steps, spare, excess)
-			kept, gone = append(kept, step), 0
-			continue
+		switch {
+		case !isMinor(&step) || t.drop == 0:
+			step.Steps = t.thin(step.Steps)
+			kept = append(kept, step)
+		case t.spare > 0:
+			t.spare--
+			kept = append(kept, step)
+		default:
+			if gone == 0 {
+				mark, kept = len(kept), append(kept, entry.Step{Type: entry.StepCut, Time: step.Time})
+			}
+			gone, t.drop = gone+1, t.drop-1
+			kept[mark].Text = fmt.Sprintf("[cut: %d of the turn's calls]", gone)
 		}
-		if gone == 0 {
-			kept = append(kept, entry.Step{Type: entry.StepCut, Time: step.Time})
-		} else {
-			*excess--
-		}
-		gone++
-		kept[len(kept)-1].Text = fmt.Sprintf("[cut: %d of the turn's calls]", gone)
 	}
 	return kept
 }

@@ -88,6 +88,9 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 		if r.level == LevelSteps && !p.sharesSteps(ctx, draft, now) {
 			r.level = LevelFull
 		}
+		if r.level == LevelFull && draft.Entry.HasSteps() && held[p.logs[0]] == nil && p.wouldExpose(r.team) {
+			r.home = Withheld
+		}
 	}
 	r.home = p.follow(draft, r.home)
 	return r
@@ -211,6 +214,12 @@ func (p *policy) share(draft Draft, others []coderepo.Project, now, then target)
 		}
 	}
 	return now.log, level
+}
+
+// wouldExpose reports whether the personal diary sends in the clear what a team, which may be nil, keeps encrypted.
+func (p *policy) wouldExpose(team *ownLog) bool {
+	personal := p.logs[0]
+	return team != nil && team.roster.Encrypted && !personal.roster.Encrypted && personal.Remote != ""
 }
 
 // sharesSteps reports whether a team gets the steps of every repository that a turn has looked into.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/redact"
@@ -33,6 +34,10 @@ func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
 		Home:    r.config.Home,
 		Own:     []string{r.config.Data, r.config.State, r.config.Cache, r.config.File},
 		Remotes: func(ctx context.Context, dir string) redact.Remotes { return finder.Remotes(ctx, dir) },
+	}
+	// A transcript still has what was purged or skipped.
+	for _, reader := range all.Agents().Readers(r.config.Home) {
+		rules.Own = append(rules.Own, reader.Dirs()...)
 	}
 	// These folders may hold the user's own notes too. The diary's files are named by their day.
 	const year = "/[0-9][0-9][0-9][0-9]"
@@ -177,9 +182,7 @@ func (f *filter) apply(draft Draft) *entry.Entry {
 		whole.Steps, mask = draft.unkept, f.EntryWithoutSteps
 	}
 	e := whole.Clone()
-	if draft.unkept == nil {
-		f.withholdGlances(e)
-	}
+	f.withholdGlances(e, draft.unkept == nil)
 	for i, file := range e.Files {
 		if lines := draft.Work.Code[file.Path]; len(lines) > 0 {
 			e.Files[i].LineHashes = f.hashLines(lines)
