@@ -43,14 +43,13 @@ func (s captureSession) wrote(path, content string) {
 }
 
 // stepsTurn records a session of one turn, with a word that only its steps have.
-func stepsTurn(t *testing.T, m sandbox.Machine, prompt, output string) captureSession {
+func stepsTurn(t *testing.T, m sandbox.Machine, prompt, output string) {
 	t.Helper()
 	s := newCaptureSession(t, m)
 	s.prompt(prompt)
 	s.printed("make", output)
 	s.reply("Done")
 	m.Diary("backfill")
-	return s
 }
 
 // stepsOf returns what `show --steps` gives.

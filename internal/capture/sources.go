@@ -135,7 +135,9 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 			return err
 		case known != nil:
 			return c.compare(ctx, t, turn, known, status == diary.Amended)
-		case status != diary.Added || !over(turn) || c.missed[id] || marks.skipped(turn) || wasErased(c.shelf.Rules.Orders(ctx), turn):
+		case status != diary.Added || !over(turn) || c.missed[id]:
+			return nil
+		case marks.skipped(turn) || wasErased(c.shelf.Rules.Orders(ctx), turn):
 			return nil
 		}
 		kept, err := c.shelf.Rules.Preview(draft(ctx, c.finder, turn, nil))

@@ -24,12 +24,13 @@ const outOfStep = "its edits do not follow from each other"
 
 // follow groups edits by file. Those that free a name come before those that may take it.
 func follow(edits []edit) (files []*file) {
-	standing, vacated := map[string]*file{}, map[string]*file{}
+	standing, vacated := map[string]*file{}, map[string]bool{}
 	for _, edit := range edits {
 		was := cmp.Or(edit.From, edit.Path)
 		creates := edit.Change == entry.Created && edit.From == ""
 		f, trouble := standing[was], edit.trouble
-		if f != nil && creates || f == nil && !creates && vacated[was] != nil {
+		isThere, isGone := f != nil, f == nil && vacated[was]
+		if creates && isThere || !creates && isGone {
 			trouble = cmp.Or(trouble, outOfStep)
 		}
 		if f == nil {
@@ -44,7 +45,7 @@ func follow(edits []edit) (files []*file) {
 			overwritten.trouble, trouble = cmp.Or(overwritten.trouble, outOfStep), cmp.Or(trouble, outOfStep)
 		}
 		f.name, f.deleted, f.diffs, f.trouble = edit.Path, edit.Change == entry.Deleted, append(f.diffs, edit.Diff), cmp.Or(f.trouble, trouble)
-		vacated[was] = f
+		vacated[was] = true
 		if !f.deleted {
 			standing[f.name] = f
 		}
@@ -89,7 +90,8 @@ func (f *file) rank() int {
 
 // deleteOriginal makes one diff of all: it takes the text that was deleted, and undoes the edits before that.
 func (f *file) deleteOriginal() {
-	text, ok := "", true
+	var text string
+	var ok bool
 	for _, diff := range slices.Backward(f.diffs) {
 		if text, ok = undo(text, diff); !ok {
 			f.trouble = outOfStep

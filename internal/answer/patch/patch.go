@@ -32,16 +32,16 @@ type edit struct {
 func Of(turns []*entry.Entry) (p Patch) {
 	var edits []edit
 	for _, e := range turns {
-		if e.Origin != turns[0].Origin {
-			p.addGap(len(e.Files) > 0, "all of turn %.8s, which was in another project", e.ID)
-			continue
+		if e.Origin == turns[0].Origin {
+			edits = append(edits, p.editsOf(e)...)
+		} else if len(e.Files) > 0 {
+			p.addGap("all of turn %.8s, which was in another project", e.ID)
 		}
-		edits = append(edits, p.editsOf(e)...)
 	}
 	var b strings.Builder
 	for _, f := range follow(edits) {
 		if f.trouble != "" {
-			p.addGap(true, "%s: %s", term.Line(f.name), f.trouble)
+			p.addGap("%s: %s", term.Line(f.name), f.trouble)
 		} else {
 			f.write(&b)
 		}
@@ -50,10 +50,8 @@ func Of(turns []*entry.Entry) (p Patch) {
 	return p
 }
 
-func (p *Patch) addGap(real bool, format string, args ...any) {
-	if real {
-		p.Gaps = lists.Union(p.Gaps, fmt.Sprintf(format, args...))
-	}
+func (p *Patch) addGap(format string, args ...any) {
+	p.Gaps = lists.Union(p.Gaps, fmt.Sprintf(format, args...))
 }
 
 func (p *Patch) editsOf(e *entry.Entry) (edits []edit) {
@@ -67,7 +65,9 @@ func (p *Patch) editsOf(e *entry.Entry) (edits []edit) {
 			edits = append(edits, edit{*step, troubleOf(step)})
 			edited[step.Path], edited[step.From] = true, true
 		}
-		p.addGap(step.Type == entry.StepCut && step.Flaw != "", "the steps of turn %.8s, which were too long", e.ID)
+		if step.Type == entry.StepCut && step.Flaw != "" {
+			p.addGap("the steps of turn %.8s, which were too long", e.ID)
+		}
 	}
 	// A subagent works beside the agent that called it.
 	if !slices.ContainsFunc(edits, func(e edit) bool { return e.Time.IsZero() }) {
