@@ -257,16 +257,19 @@ const readAhead = 512
 func (x *Index) readLog(ctx context.Context, w *writer, log diary.Log, since string) (err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	updates := make(chan update, readAhead)
+	updates := make(chan chan update, readAhead) // in order, each made on any processor
 	go func() {
 		defer close(updates)
 		err = x.shelf.Reader.Updates(ctx, log, since, func(u diary.Update) error {
-			updates <- newUpdate(u, w.keywords)
+			made := make(chan update, 1)
+			updates <- made
+			go func() { made <- newUpdate(u, w.keywords) }()
 			return nil
 		})
 	}()
 	done := 0
-	for u := range updates {
+	for made := range updates {
+		u := <-made
 		w.apply(log, u)
 		done++
 		if w.err != nil {
