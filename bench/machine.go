@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -36,7 +37,6 @@ func (b *bench) machine(name, transcripts string, initFlags ...string) machine {
 
 type result struct {
 	took   time.Duration
-	memory float64 // MB, of the largest process
 	output string
 }
 
@@ -65,11 +65,24 @@ func (m machine) run(program string, args ...string) result {
 	if err != nil {
 		log.Fatalf("%s %q: %v\n%s", program, args, err, must(os.ReadFile(messages.Name())))
 	}
+	return result{took, strings.TrimSpace(string(must(io.ReadAll(io.NewSectionReader(output, 0, kept)))))}
+}
+
+// peakMemory returns the MB of a command's largest process. A child starts with its parent's
+// peak, so the command is started by a fresh copy of this program, which holds no corpus.
+func (m machine) peakMemory(args ...string) float64 {
+	printed := m.run(must(os.Executable()), append([]string{"-memory-of", "git", "diary"}, args...)...).output
+	return must(strconv.ParseFloat(printed, 64))
+}
+
+func printPeakMemory(command []string) {
+	cmd := exec.Command(command[0], command[1:]...)
+	check(cmd.Run())
 	memory := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e6
 	if runtime.GOOS != "darwin" { // which alone counts bytes
 		memory *= 1024
 	}
-	return result{took, memory, strings.TrimSpace(string(must(io.ReadAll(io.NewSectionReader(output, 0, kept)))))}
+	fmt.Println(memory)
 }
 
 func (m machine) diary(args ...string) result {

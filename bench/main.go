@@ -40,7 +40,12 @@ func main() {
 	folder := flag.String("corpus", "", "only write the real-shaped corpus, to this folder")
 	only := flag.String("only", "", "run only the parts that match: hook, backfill, size, steps, year, query, audit, sync, import, scale")
 	keep := flag.String("keep", "", "work in this folder, and leave it there for profiling")
+	memoryOf := flag.Bool("memory-of", false, "only run the command that follows, and print its peak memory")
 	flag.Parse()
+	if *memoryOf {
+		printPeakMemory(flag.Args())
+		return
+	}
 	log.SetFlags(0)
 	if *folder != "" {
 		truth := realCorpus(*folder, *turns)

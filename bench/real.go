@@ -24,13 +24,11 @@ func (b *bench) bigCorpus() {
 	truth := realCorpus(dir, b.turns)
 	name := fmt.Sprintf("`backfill`, %d MB", truth.Bytes/1e6)
 	var plain, encrypted machine
-	var memory float64
 	backfill := func(m *machine, home string, flags ...string) timing {
 		return func() time.Duration {
 			*m = b.machine(home, dir, flags...)
 			r := m.expect(fmt.Sprint("Recorded ", truth.Turns), "backfill")
 			m.expectSteps(true)
-			memory = max(memory, r.memory)
 			return r.took
 		}
 	}
@@ -51,7 +49,7 @@ func (b *bench) bigCorpus() {
 	if len(times) > 3 {
 		b.add(name, "`ccusage daily --offline`", over(times[1], times[3]), 4)
 	}
-	b.addRow(row{work: name, against: "peak memory", figure: memory, target: 300, unit: " MB"})
+	b.addRow(row{work: name, against: "peak memory", figure: b.machine("big-memory", dir).peakMemory("backfill"), target: 300, unit: " MB"})
 	b.add(name+", encrypted", "plain", over(times[0], times[1]), 1.3)
 	b.add("`backfill`, nothing new", versionName, ratio(20, func() time.Duration { return plain.expect("Nothing new", "backfill").took }, plain.version), 10)
 	b.storedSize("Stored size after `gc`", plain, truth.Turns)

@@ -145,19 +145,16 @@ func (s *scene) dashboard() {
 
 func (s *scene) audit() {
 	const sample = 100
-	var memory float64
 	m, name := s.plain, "`audit --verify`, "+entries(s.size)
 	times := medians(3, func() time.Duration {
-		r := m.expect("intact", "audit", "--verify")
-		memory = max(memory, r.memory)
-		return r.took
+		return m.expect("intact", "audit", "--verify").took
 	}, func() time.Duration { return m.run("git", "-C", m.diary("path").output, "fsck").took })
 	s.took["audit --verify"] = times[0]
 	if s.size < 10_000 {
 		return
 	}
 	s.add(name, "`git fsck`", over(times[0], times[1]), 4)
-	s.addRow(row{work: name, against: "peak memory", figure: memory, unit: " MB"})
+	s.addRow(row{work: name, against: "peak memory", figure: m.peakMemory("audit", "--verify"), unit: " MB"})
 	if s.size == 10_000 {
 		m.stdin = m.diary("key", "export").output
 		m.run("gpg", "--no-autostart", "--import")
@@ -251,6 +248,7 @@ func (s *scene) giveOrders() {
 
 // others are timed only to see how they grow.
 func (s *scene) others() {
+	s.plain.diary("log", "-n", "1") // an erasure may have dropped the index
 	for _, line := range []string{
 		"log", "audit", "status", "doctor --json", "tasks", "weekly 2025-07-01", "report --hours --from 2025-01-01", "export --format jsonl",
 		"dashboard -o -", "journal --dry-run", "audit --sources", "gc",

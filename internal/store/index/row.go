@@ -163,12 +163,13 @@ func scanRow(s *sqlite3.Stmt) Row {
 		r.End = moment()
 	}
 	r.Files, r.Added, r.Removed, r.Title = d.count(), d.count(), d.count(), d.text()
-	for _, title := range []*string{&r.ownTitle, &r.storedTitle} {
-		*title = r.Title
+	otherTitle := func() string {
 		if differs := d.flag(); differs {
-			*title = d.text()
+			return d.text()
 		}
+		return r.Title
 	}
+	r.ownTitle, r.storedTitle = otherTitle(), otherTitle()
 	r.Idle = decodeList(&d, func() entry.Span { return entry.Span{From: moment(), To: moment()} })
 	r.Summary = decodeList(&d, d.text)
 	r.Done = decodeList(&d, d.text)
