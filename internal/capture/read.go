@@ -39,7 +39,8 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	if err != nil {
 		return err
 	}
-	seen, extent := sighting{source: s, status: diary.Skipped}, turn.Extent()
+	seen := sighting{source: s, status: diary.Skipped}
+	var extent int64
 	switch {
 	case isSkipped(p.book, turn):
 	case wasErased(p.book, turn):

@@ -19,6 +19,11 @@ const (
 	redactedText = "[REDACTED]"
 )
 
+// CountMasks counts the places in a text that look as if a rule had replaced them.
+func CountMasks(text string) int {
+	return strings.Count(text, Mask) + strings.Count(text, maskedPath) + strings.Count(text, redactedText)
+}
+
 // Rules are the user's additions to the built-in masking of secrets.
 type Rules struct {
 	Patterns     []string // redact.pattern: regular expressions

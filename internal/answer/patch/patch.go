@@ -92,7 +92,7 @@ func troubleOf(step *entry.Step) string {
 		return "a diff was " + term.Line(string(step.Flaw))
 	case !isInside(step.Path) || step.From != "" && !isInside(step.From):
 		return "it is outside the project"
-	case strings.Contains(step.Path+step.From, redact.Mask) || strings.Contains(step.Path+step.From, "[MASKED]"):
+	case redact.CountMasks(step.Path+step.From) > 0:
 		return "its name was masked"
 	case !areHunks(step.Diff):
 		return "a diff is damaged"

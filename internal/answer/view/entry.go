@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/all"
+	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -233,10 +234,8 @@ func isSessionID(id string) bool {
 
 // quoteFolder returns "" for a folder that is unknown or masked.
 func quoteFolder(folder string) string {
-	for _, mask := range []string{"****", "[MASKED]", "[REDACTED]"} {
-		if strings.Contains(folder, mask) {
-			return ""
-		}
+	if redact.CountMasks(folder) > 0 {
+		return ""
 	}
 	if folder == "~" || folder == "~/" {
 		return "~"

@@ -36,7 +36,7 @@ func unmasks(e, earlier *entry.Entry) bool {
 	count := func(e *entry.Entry) (masks int) {
 		words := &entry.Entry{Prompts: e.Prompts, Replies: e.Replies, Commands: e.Commands, Files: e.Files, Commits: e.Commits, Tasks: e.Tasks}
 		redact.Strings(words.Clone(), func(text string) string {
-			masks += strings.Count(text, redact.Mask) + strings.Count(text, "[MASKED]") + strings.Count(text, "[REDACTED]")
+			masks += redact.CountMasks(text)
 			return text
 		})
 		return masks

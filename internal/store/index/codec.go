@@ -104,20 +104,29 @@ type packed struct {
 }
 
 // pack returns a whole entry as compressed JSON.
-func pack(e *entry.Entry) ([]byte, error) {
-	data, err := json.Marshal(packed{(*bare)(e), e.Fields})
-	return s2.Encode(nil, data), err
-}
+func pack(e *entry.Entry) ([]byte, error) { return compress(packed{(*bare)(e), e.Fields}) }
 
 func unpack(body []byte) (*entry.Entry, error) {
 	p := packed{bare: new(bare)}
-	data, err := s2.Decode(nil, body)
-	if err == nil {
-		err = json.Unmarshal(data, &p)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errUnusable, err)
+	if err := decompress(body, &p); err != nil {
+		return nil, err
 	}
 	p.Fields = p.Own
 	return (*entry.Entry)(p.bare), nil
+}
+
+func compress(value any) ([]byte, error) {
+	data, err := json.Marshal(value)
+	return s2.Encode(nil, data), err
+}
+
+func decompress(body []byte, into any) error {
+	data, err := s2.Decode(nil, body)
+	if err == nil {
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", errUnusable, err)
+	}
+	return nil
 }

@@ -2,13 +2,9 @@ package index
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/klauspost/compress/s2"
 
 	"github.com/git-diary/git-diary/entry"
 )
@@ -20,19 +16,12 @@ func packSteps(steps []entry.Step) ([]byte, error) {
 	if len(steps) == 0 {
 		return nil, nil
 	}
-	data, err := json.Marshal(steps)
-	return s2.Encode(nil, data), err
+	return compress(steps)
 }
 
 func (s *store) steps(key int64) (steps []entry.Step) {
 	for row := range s.query("SELECT body FROM steps WHERE n = ?", key) {
-		data, err := s2.Decode(nil, row.ColumnRawBlob(0))
-		if err == nil {
-			err = json.Unmarshal(data, &steps)
-		}
-		if err != nil {
-			s.fail(fmt.Errorf("%w: %w", errUnusable, err))
-		}
+		s.fail(decompress(row.ColumnRawBlob(0), &steps))
 	}
 	return steps
 }
