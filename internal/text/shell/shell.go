@@ -18,10 +18,11 @@ const (
 
 // Script is what a command does.
 type Script struct {
-	Writes  []Write  // what it must have written if it succeeded, in order
-	Commits []Commit // each git command in it that can make a commit
-	Dirs    []string // the folders that it enters or points git at
-	Opaque  bool     // it runs a program that might commit unseen
+	Writes   []Write   // what it must have written if it succeeded, in order
+	Rewrites []Rewrite // the changes of text that it spells out, in order
+	Commits  []Commit  // each git command in it that can make a commit
+	Dirs     []string  // the folders that it enters or points git at
+	Opaque   bool      // it runs a program that might commit unseen
 	// Wrappers are the programs and tasks in it whose names say that they commit, such as "make release".
 	Wrappers []Commit
 
