@@ -27,7 +27,7 @@ var groups = []string{groupSetup, groupRecord, groupRead, groupTrust, groupShare
 // Commands lists the top-level commands, by name.
 func Commands() []*cli.Command {
 	commands := slices.Concat(agentCommands(), helpCommands(), installCommands(), upkeepCommands(), []*cli.Command{
-		auditCommand(), backfillCommand(), configCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
+		auditCommand(), backfillCommand(), blameCommand(), configCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
 		exportCommand(), importCommand(), initCommand(), journalCommand(), keyCommand(), logCommand(), memoryCommand(),
 		mirrorCommand(), notionCommand(), reflectCommand(), remoteCommand(), reportCommand(), routeCommand(), scrubCommand(),
 		searchCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),

@@ -31,7 +31,10 @@ type Question struct {
 type File struct {
 	Path  string
 	Lines []Line
-	Turns int // how many turns have changed it
+
+	Turns    int  // how many turns have changed it
+	Stepless int  // those of them without a diff
+	Shallow  bool // some lines go back to where the clone's history ends
 }
 
 // Line is a line, and where its text began.
@@ -47,6 +50,8 @@ type Line struct {
 	// Writer is nil if no turn is known to have written it. It has no steps.
 	Writer *index.Item
 	Link   Link
+	Hidden bool // a turn wrote it, but the filter does not choose that
+	Common bool // alone it proves nothing
 
 	// History is what happened to the line, newest first.
 	History []Event
@@ -61,7 +66,7 @@ type Place struct {
 // Deed is what a change did to a line.
 type Deed string
 
-// The deeds.
+// The deeds. The first two make the text; the others leave it its writer's.
 const (
 	Wrote    Deed = "wrote"
 	Changed  Deed = "changed"

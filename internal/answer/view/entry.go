@@ -9,13 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/shell"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -246,14 +245,9 @@ func quoteFolder(folder string) string {
 	} else if onDrive := len(folder) > 2 && folder[1] == ':'; !onDrive && !strings.HasPrefix(folder, "/") {
 		return ""
 	}
-	quoted, err := syntax.Quote(folder, syntax.LangBash)
-	if err != nil {
+	quoted := shell.Quote(folder)
+	if quoted == "" {
 		return ""
-	}
-	// Quote leaves "!" bare or in double quotes, where a prompt expands it. Single
-	// quotes also mean the same in more shells.
-	if !strings.HasPrefix(quoted, "$'") && (quoted != folder || strings.ContainsAny(folder, "!^")) {
-		quoted = "'" + strings.ReplaceAll(folder, "'", `'\''`) + "'"
 	}
 	return home + quoted
 }

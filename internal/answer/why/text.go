@@ -4,10 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -42,24 +47,53 @@ func (p *page) line(parts ...string) {
 }
 
 func (p *page) answer(a *Answer) {
-	if a.Line != nil {
-		p.line(p.Style.Bold(fmt.Sprintf("%s:%d", term.Line(a.Line.Path), a.Line.Number)), "  ", term.Truncate(term.Line(a.Line.Text), 200))
-	}
-	switch {
-	case a.Line != nil && len(a.Commits) == 0:
-		p.line(p.Style.Dim(p.Lang.T("Not committed yet", "아직 커밋되지 않음")))
-	case !a.Range && len(a.Commits) > 0:
-		commit := a.Commits[len(a.Commits)-1]
-		p.line(p.Style.Yellow(clip.Bytes(commit.Hash, shortHash)), " ", term.Line(commit.Subject))
+	p.head(a)
+	if a.History && len(a.Matches) > 0 {
+		p.history(a.File.Lines[0])
+		return
 	}
 	for _, match := range a.Matches {
 		p.gap()
-		p.match(match, a.Line != nil)
+		if a.File != nil && len(a.File.Lines) > 1 {
+			p.line(p.Style.Bold(p.lineNumbers(match.Lines)))
+		}
+		p.match(match, a.File != nil)
 	}
 	if len(a.Matches) == 0 {
 		p.gap()
 		p.line(a.NoEntry(p.Lang))
+	} else if others := a.unknownLines(); len(others) > 0 {
+		p.gap()
+		p.line(p.Style.Bold(p.lineNumbers(others)), p.Lang.T(": no entry", ": 기록 없음"))
 	}
+}
+
+func (p *page) head(a *Answer) {
+	switch {
+	case a.File != nil && len(a.File.Lines) > 1:
+		lines := a.File.Lines
+		p.line(p.Style.Bold(fmt.Sprintf("%s:%d-%d", term.Line(a.File.Path), lines[0].Number, lines[len(lines)-1].Number)))
+		return
+	case a.File != nil:
+		line := a.File.Lines[0]
+		p.line(p.Style.Bold(fmt.Sprintf("%s:%d", term.Line(a.File.Path), line.Number)), "  ", code(line.Text))
+	}
+	switch {
+	case a.History && len(a.Matches) > 0:
+	case a.File != nil && len(a.Commits) == 0:
+		p.line(p.commit(coderepo.Logged{}))
+	case !a.Range && len(a.Commits) > 0:
+		p.line(p.commit(a.Commits[len(a.Commits)-1]))
+	}
+}
+
+func code(text string) string { return term.Truncate(term.Line(text), 200) }
+
+func (p *page) commit(commit coderepo.Logged) string {
+	if commit.Hash == "" {
+		return p.Style.Dim(p.Lang.T("Not committed yet", "아직 커밋되지 않음"))
+	}
+	return p.Style.Yellow(clip.Bytes(commit.Hash, shortHash)) + " " + term.Line(commit.Subject)
 }
 
 func (p *page) gap() {
@@ -68,34 +102,57 @@ func (p *page) gap() {
 	}
 }
 
-// NoEntry says why an answer has no match.
-func (a *Answer) NoEntry(l lang.Language) string {
-	target := term.Line(a.Target)
-	switch {
-	case a.Hidden > 0:
-		return fmt.Sprintf(l.T("There is no entry for %s within the filters. Ask again without them.", "기록 없음: %s의 기록 중 필터에 맞는 것이 없습니다. 필터 없이 다시 시도하세요."), target)
-	case a.Range && len(a.Commits) == 0:
-		return fmt.Sprintf(l.T("There is no entry: %s holds no commits.", "기록 없음: %s 범위에 커밋이 없습니다."), target)
-	case a.Line == nil:
-		return fmt.Sprintf(l.T("There is no entry for %s: no recorded turn made it or wrote its lines.", "기록 없음: %s의 내용을 작성하거나 커밋한 턴이 없습니다."), target)
-	case a.Line.Committer != nil:
-		return fmt.Sprintf(l.T("There is no entry for this line: a turn committed it, but none is known to have written it.\nFor the commit: git diary why %s",
-			"기록 없음: 이 줄을 커밋한 턴은 있지만 작성한 턴은 확인되지 않습니다.\n커밋 보기: git diary why %s"), clip.Bytes(a.Commits[0].Hash, shortHash))
-	case a.Line.Trivial:
-		return l.T("There is no entry for this line: it is too common to prove anything. Try one next to it.", "기록 없음: 너무 흔한 줄이라 작성자를 알 수 없습니다. 옆 줄로 다시 시도하세요.")
+// lineNumbers writes rising numbers as "Lines 3-7, 9".
+func (p *page) lineNumbers(numbers []int) string {
+	var spans []string
+	for i, first := 0, 0; i < len(numbers); i++ {
+		if i+1 < len(numbers) && numbers[i+1] == numbers[i]+1 {
+			continue
+		}
+		span := strconv.Itoa(numbers[first])
+		if i > first {
+			span += "-" + strconv.Itoa(numbers[i])
+		}
+		spans, first = append(spans, span), i+1
 	}
-	return l.T("There is no entry for this line: no recorded turn wrote it.", "기록 없음: 이 줄을 작성한 턴이 없습니다.")
+	if len(numbers) == 1 {
+		return p.Lang.T("Line ", "줄 ") + spans[0]
+	}
+	return p.Lang.T("Lines ", "줄 ") + strings.Join(spans, ", ")
+}
+
+// history tells a line's events, oldest first.
+func (p *page) history(line blame.Line) {
+	t := p.Lang.T
+	deeds := map[blame.Deed]string{
+		blame.Wrote: t("Written", "작성"), blame.Changed: t("Changed", "수정"), blame.Moved: t("Moved", "이동"), blame.Reshaped: t("Reformatted", "서식 변경"),
+	}
+	for _, e := range slices.Backward(line.History) {
+		p.gap()
+		p.line(p.Style.Bold(deeds[e.Deed]), "  ", p.commit(e.Commit))
+		p.line("  ", p.Style.Dim(term.Line(e.Path)), "  ", code(e.Text))
+		if e.Turn == nil {
+			p.line("  ", p.Style.Dim(t("No entry", "기록 없음")))
+			continue
+		}
+		p.line("  ", p.Style.Yellow(clip.Bytes(e.Turn.ID, shortID)), " ", p.title(e.Turn.Entry))
+		p.line("  ", p.Style.Dim(p.facts(*e.Turn)))
+	}
+}
+
+func (p *page) facts(item index.Item) string {
+	facts := []string{p.when(item.Entry), term.Line(item.Agent), term.Line(item.Branch)}
+	if p.ShowMember {
+		facts = append(facts, term.Line(item.Member))
+	}
+	return view.Join(" · ", facts...)
 }
 
 func (p *page) match(m Match, line bool) {
 	t := p.Lang.T
 	p.line(p.Style.Yellow(clip.Bytes(m.ID, shortID)), " ", p.Style.Bold(p.title(m.Entry)))
-	facts := []string{p.when(m.Entry), term.Line(m.Agent), term.Line(m.Branch)}
-	if p.ShowMember {
-		facts = append(facts, term.Line(m.Member))
-	}
-	p.line("  ", p.Style.Dim(view.Join(" · ", facts...)))
-	p.line("  ", p.Style.Dim(t("Link: ", "연결: ")), p.Style.Green(string(m.Link)), p.Style.Dim(" ("+p.explain(m, line)+")"))
+	p.line("  ", p.Style.Dim(p.facts(m.Item)))
+	p.line("  ", p.Style.Dim(t("Link: ", "연결: ")), p.Style.Green(string(m.Link)), p.Style.Dim(" ("+m.Explain(p.Lang, line)+")"))
 	p.quote(t("Prompt", "요청"), strings.Join(m.Prompts, "\n\n"), m.ID, p.Style.Cyan)
 	p.quote(t("Reply", "응답"), conclusion(m.Entry), m.ID, p.Style.Dim)
 	if command := view.Resume(m.Entry); command != "" {
@@ -105,19 +162,23 @@ func (p *page) match(m Match, line bool) {
 	}
 }
 
-func (p *page) explain(m Match, line bool) string {
-	t := p.Lang.T
+// Explain says in words what a match's link is, to a line or else to a commit.
+func (m Match) Explain(l lang.Language, line bool) string {
 	switch {
 	case m.Kind == entry.KindCommit:
-		return t("recorded by git's hook, not from an agent", "에이전트가 아닌 git 훅이 기록함")
-	case m.Link == ByCommit:
-		return t("this turn made the commit", "이 턴이 만든 커밋")
-	case m.Link == ByPatch:
-		return t("this turn committed the same change, under another hash", "이 턴이 같은 변경을 다른 해시로 커밋함")
+		return l.T("recorded by git's hook, not from an agent", "에이전트가 아닌 git 훅이 기록함")
+	case m.Link == blame.ByCommit:
+		return l.T("this turn made the commit", "이 턴이 만든 커밋")
+	case m.Link == blame.ByPatch:
+		return l.T("this turn committed the same change, under another hash", "이 턴이 같은 변경을 다른 해시로 커밋함")
+	case m.Link == blame.ByCommand:
+		return l.T("a command of this turn's wrote it", "이 턴의 명령이 작성함")
+	case m.Link == blame.Reformatted:
+		return l.T("this turn wrote it, and only its layout has changed", "이 턴이 작성했고 서식만 바뀜")
 	case line:
-		return t("this turn wrote the same line in this file", "이 턴이 이 파일에 같은 줄을 작성함")
+		return l.T("this turn's edit wrote it", "이 턴의 편집이 작성함")
 	}
-	return t("this turn's changes are in the commit", "이 턴의 변경이 커밋에 들어 있음")
+	return l.T("this turn's changes are in the commit", "이 턴의 변경이 커밋에 들어 있음")
 }
 
 func (p *page) quote(heading, text, id string, paint func(string) string) {

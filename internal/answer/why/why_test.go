@@ -52,7 +52,7 @@ func TestWriterAndCommitterDiffer(t *testing.T) {
 	w.sh(`echo "var byHand = 7" >> cart.go; echo "notes by hand" > notes.txt`)
 	w.turn("Commit the work", commit("Add discount"))
 	w.expect(answers{"HEAD": "Commit the work (commit), Add a discount (content)", "cart.go:2": "Add a discount (content)", "cart.go:4": "", "notes.txt:1": ""})
-	assert.Equal(t, "Add discount", w.ask("cart.go:4").Line.Committer.Title)
+	assert.Equal(t, "Add discount", w.ask("cart.go:4").Committer.Title)
 
 	w.turn("Add a limit", add("cart.go", "const limit = 50"))
 	w.expect(answers{"cart.go:5": "Add a limit (content)"})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
@@ -108,7 +109,7 @@ func (w *world) try(target string) (*Answer, error) {
 	x, err := index.Open(w.t.Context(), w.config, w.shelf, nil)
 	require.NoError(w.t, err)
 	defer x.Close()
-	return Ask(w.t.Context(), Diary{Index: x, Home: w.Home, Filter: w.filter}, w.Dir, target)
+	return Ask(w.t.Context(), blame.Diary{Index: x, Home: w.Home, Filter: w.filter}, w.Dir, target)
 }
 
 func (w *world) ask(target string) *Answer {

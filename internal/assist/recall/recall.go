@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/answer/why"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
@@ -19,6 +20,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -207,7 +209,7 @@ func (r *Reader) Why(ctx context.Context, target string) (string, error) {
 	if r.allowed()[0] == "" {
 		f.Project = ""
 	}
-	answer, err := why.Ask(ctx, why.Diary{Index: r.index, Home: r.config.Home, Filter: f}, r.dir, strings.TrimSpace(target))
+	answer, err := why.Ask(ctx, blame.Diary{Index: r.index, Home: r.config.Home, Filter: f}, r.dir, strings.TrimSpace(target))
 	if err != nil {
 		return "", errors.New(shorten(err.Error(), excerpt))
 	}
@@ -215,14 +217,11 @@ func (r *Reader) Why(ctx context.Context, target string) (string, error) {
 	switch {
 	case answer.Hidden > 0:
 		none = "The entry behind that belongs to another project, and recall keeps to the current one."
-	case answer.Line != nil && answer.Line.Trivial:
-		none = "That line is too common to prove anything. Try one next to it."
-	}
-	links := map[why.Link]string{
-		why.ByCommit: "made the commit", why.ByPatch: "committed the same change under another hash", why.ByContent: "wrote the same lines",
+	case answer.File != nil:
+		none = answer.NoEntry(lang.English)
 	}
 	return listing(answer.Matches, most, none, func(page *Page, m why.Match) {
-		page.Add(r.head(m.Item)+" · "+links[m.Link], m.Title,
+		page.Add(r.head(m.Item)+" · "+m.Explain(lang.English, answer.File != nil), m.Title,
 			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", describe.LastReply(m.Entry), excerpt))
 	}), nil
 }

@@ -1,0 +1,188 @@
+package blame
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent/transcript"
+	"github.com/git-diary/git-diary/internal/text/shell"
+	"github.com/git-diary/git-diary/internal/text/source"
+)
+
+// edit is what one turn did to one file.
+type edit struct {
+	turn *turn
+	file entry.File
+
+	hunks          []*hunk        // in the order in which they were made
+	added, removed []*source.Line // those of the hunks
+	hasDiff        bool
+
+	// What commands did that depends on what the file, or another, held.
+	swaps  []shell.Rewrite
+	copies []string // the paths that it was copied from
+
+	hashes   map[string]bool // of all its added lines
+	unplaced map[string]bool // of those that no hunk has
+}
+
+type editKey struct {
+	turn *turn
+	path string
+}
+
+// hunk is a change to some neighbouring lines.
+type hunk struct {
+	after  []*source.Line // the lines that it leaves there
+	added  []bool         // for each of those
+	blocks []block
+	near   int // the index of its first line in the file; -1 if that is not known
+
+	whole     bool // it gives all of a file, and does not say what that replaced
+	byCommand bool
+}
+
+// block is where a hunk put after[from:to] in the place of other lines.
+type block struct {
+	from, to int
+	removed  []*source.Line
+}
+
+func (h *hunk) keep(line *source.Line) {
+	h.after, h.added = append(h.after, line), append(h.added, false)
+}
+
+func (h *hunk) open() *block {
+	if n := len(h.blocks); n == 0 || h.blocks[n-1].to < len(h.after) {
+		h.blocks = append(h.blocks, block{from: len(h.after), to: len(h.after)})
+	}
+	return &h.blocks[len(h.blocks)-1]
+}
+
+func (h *hunk) add(line *source.Line) {
+	h.open().to++
+	h.after, h.added = append(h.after, line), append(h.added, true)
+}
+
+func (h *hunk) remove(line *source.Line) {
+	b := h.open()
+	b.removed = append(b.removed, line)
+}
+
+func (h *hunk) hasContext() bool { return slices.Contains(h.added, false) }
+
+// editsOf returns what a turn did to the file at a path from the root: in one worktree, or seldom in several.
+func (x *texts) editsOf(turn *turn, name string) (edits []*edit) {
+	for _, file := range turn.Files {
+		if actual, here := x.Repository.Path(turn.Entry, file); !here || actual != name {
+			continue
+		}
+		key := editKey{turn, file.Path}
+		if x.edits[key] == nil {
+			x.edits[key] = x.readEdit(turn, file, name)
+		}
+		edits = append(edits, x.edits[key])
+	}
+	return edits
+}
+
+func (x *texts) readEdit(turn *turn, file entry.File, name string) *edit {
+	e := &edit{turn: turn, file: file, hashes: map[string]bool{}}
+	if !file.Seen {
+		for _, hash := range file.LineHashes {
+			e.hashes[hash] = true
+		}
+	}
+	for _, a := range turn.acts {
+		switch {
+		case a.Type == entry.StepEdit && a.Path == file.Path:
+			e.hasDiff = e.hasDiff || a.Diff != ""
+			e.hunks = append(e.hunks, x.parseDiff(a.Diff, a.Change == entry.Created && a.From == "")...)
+		case a.Type == entry.StepCommand && (file.Shell || file.Seen || strings.Contains(a.Command, path.Base(name))):
+			x.readCommand(e, a.parsed(), name)
+		}
+	}
+	e.unplaced = maps.Clone(e.hashes)
+	for _, h := range e.hunks {
+		for _, b := range h.blocks {
+			e.added, e.removed = append(e.added, h.after[b.from:b.to]...), append(e.removed, b.removed...)
+		}
+	}
+	for _, line := range e.added {
+		for _, hash := range line.Hashes() {
+			delete(e.unplaced, hash)
+		}
+	}
+	return e
+}
+
+// parseDiff takes what it can from hunks that may be masked, cut, or without line numbers.
+func (x *texts) parseDiff(diff string, whole bool) (hunks []*hunk) {
+	for row := range strings.Lines(diff) {
+		if strings.HasPrefix(row, "@@") {
+			_, start, _ := strings.Cut(row, "+")
+			number, _ := strconv.Atoi(start[:len(start)-len(strings.TrimLeft(start, "0123456789"))])
+			hunks = append(hunks, &hunk{near: number - 1, whole: whole})
+		}
+		if len(hunks) == 0 {
+			continue
+		}
+		switch h, text := hunks[len(hunks)-1], strings.TrimSuffix(row[1:], "\n"); row[0] {
+		case '+':
+			h.add(x.table.Line(text))
+		case '-':
+			h.remove(x.table.Line(text))
+		case ' ', '\n':
+			h.keep(x.table.Line(text))
+		}
+	}
+	return hunks
+}
+
+// readCommand makes hunks of the changes that a command spells out.
+func (x *texts) readCommand(e *edit, script *shell.Script, name string) {
+	for _, rewrite := range script.Rewrites {
+		replaces := rewrite.Pattern != nil || rewrite.Old != ""
+		switch {
+		case rewrite.Path != "" && !means(rewrite.Path, name):
+		case rewrite.Pattern != nil || replaces && !strings.Contains(rewrite.Old+rewrite.New, "\n"):
+			e.swaps = append(e.swaps, rewrite)
+		case replaces:
+			for _, h := range x.parseDiff(transcript.Excerpt(name, transcript.Swap{Old: rewrite.Old, New: rewrite.New}).Diff, false) {
+				h.byCommand, e.hunks = true, append(e.hunks, h)
+			}
+		default:
+			e.hunks = append(e.hunks, written(x.table.Split(rewrite.New), rewrite.Whole, e.has))
+		}
+	}
+	for _, write := range script.Writes {
+		from, isRelative := strings.CutPrefix(write.From, anywhere+"/")
+		if write.Op == shell.Copy && isRelative && means(write.Path, name) && len(e.hashes) == 0 && !e.file.Seen {
+			e.copies = append(e.copies, from)
+		}
+	}
+}
+
+// has reports whether the entry knows a line as one that the turn added.
+func (e *edit) has(line *source.Line) bool {
+	hashes := line.Hashes()
+	return e.hashes[hashes[0]] || e.hashes[hashes[1]]
+}
+
+// written is the hunk of a command that wrote some lines, of which only some may be new.
+func written(lines []*source.Line, whole bool, isNew func(*source.Line) bool) *hunk {
+	h := &hunk{near: -1, whole: whole, byCommand: true}
+	for i, line := range lines {
+		followsNew := i == 0 || h.added[i-1]
+		if isNew(line) || line.Blank() && followsNew {
+			h.add(line)
+		} else {
+			h.keep(line)
+		}
+	}
+	return h
+}

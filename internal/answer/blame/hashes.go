@@ -1,0 +1,111 @@
+package blame
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/internal/text/source"
+)
+
+// stretch is nodes[from:to]: neighbours that are new, and whose texts an edit added.
+type stretch struct {
+	from, to int
+	telling  int // lines that could name their writer
+	sole     int // those of them that no other new line repeats
+}
+
+// undoHashes takes out the lines that an edit is known by only from their hashes, which do not say where they went.
+func (t *trial) undoHashes() {
+	stretches, copies := t.stretches()
+	slices.SortStableFunc(stretches, func(a, b stretch) int { return cmp.Or(b.sole-a.sole, b.telling-a.telling, (b.to-b.from)-(a.to-a.from)) })
+	placed, telling := map[*source.Key]bool{}, 0
+	for _, s := range stretches {
+		nodes := t.nodes[s.from:s.to]
+		isUnplaced := func(n *node) bool { return !placed[n.Key] && !n.Trivial() && (s.telling > 0 || copies[n.Key] == 1) }
+		fits := t.isAlone(s) && len(t.written)+len(nodes) <= t.edit.file.Added
+		if s.sole == 0 && !fits && !slices.ContainsFunc(nodes, isUnplaced) {
+			continue
+		}
+		telling += s.telling
+		for _, n := range t.trim(s) {
+			t.mark(n, fate{deed: Wrote, by: t.edit, byCommand: t.edit.file.Shell || t.edit.hasDiff})
+			placed[n.Key] = true
+		}
+	}
+	const several, fewOthers = 2, 4
+	t.byHashes = telling >= several || telling > 0 && len(placed)*fewOthers >= len(t.edit.unplaced)
+	t.strays += max(len(t.edit.unplaced)-len(placed), 0)
+	t.nodes = slices.DeleteFunc(slices.Clone(t.nodes), func(n *node) bool { return n.deed != "" })
+}
+
+// stretches also counts the new lines that have each key.
+func (t *trial) stretches() (stretches []stretch, copies map[*source.Key]int) {
+	copies = map[*source.Key]int{}
+	for _, n := range t.nodes {
+		if !n.old {
+			copies[n.Key]++
+		}
+	}
+	for i := 0; i < len(t.nodes); i++ {
+		s, blank := stretch{from: i}, true
+		for ; i < len(t.nodes) && t.isHashed(t.nodes[i]); i++ {
+			n := t.nodes[i]
+			blank = blank && n.Blank()
+			if t.tells(n) {
+				s.telling++
+			}
+			if t.tells(n) && copies[n.Key] == 1 {
+				s.sole++
+			}
+		}
+		if s.to = i; !blank {
+			stretches = append(stretches, s)
+		}
+	}
+	return stretches, copies
+}
+
+func (t *trial) tells(n *node) bool { return !n.Everyday() && !t.had.Has(n.Key) }
+
+func (t *trial) isHashed(n *node) bool {
+	if n.old || t.made[n] {
+		return false
+	}
+	hashes := n.Hashes()
+	return n.Blank() || t.edit.unplaced[hashes[0]] || t.edit.unplaced[hashes[1]] || n.Trivial() && t.edit.has(n.Line)
+}
+
+// isForeign reports whether there is a new line at an index beside a stretch, and so one of someone else's.
+func (t *trial) isForeign(i int) bool { return i >= 0 && i < len(t.nodes) && !t.nodes[i].old }
+
+func (t *trial) isAlone(s stretch) bool { return !t.isForeign(s.from-1) && !t.isForeign(s.to) }
+
+// trim leaves a neighbour the lines that close its block, and those that may open its next.
+func (t *trial) trim(s stretch) []*node {
+	nodes := t.nodes[s.from:s.to]
+	first := slices.IndexFunc(nodes, func(n *node) bool { return !n.Trivial() })
+	if first < 0 {
+		return nodes
+	}
+	last, indent := first, nodes[first].Indent()
+	for i, n := range nodes {
+		if !n.Trivial() {
+			last, indent = i, min(indent, n.Indent())
+		}
+	}
+	opens := func(n *node) bool {
+		return n.Blank() || n.Weight > 0 && n.Indent() <= indent && strings.ContainsAny(n.Text, "{:")
+	}
+	for first > 0 && (!t.isForeign(s.from-1) || opens(nodes[first-1])) {
+		first--
+		if !nodes[first].Blank() {
+			indent = min(indent, nodes[first].Indent())
+		}
+	}
+	closes := func(n *node) bool { return !n.Blank() && n.Indent() >= indent }
+	for last+1 < len(nodes) && (!t.isForeign(s.to) || closes(nodes[last+1])) {
+		last++
+	}
+	return nodes[first : last+1]
+}

@@ -1,0 +1,99 @@
+package blame
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/source"
+)
+
+// findMoves gives back the lines that an edit only took from another place in the file.
+func (t *trial) findMoves() {
+	spoken := map[*node]bool{}
+	for _, n := range t.marked {
+		for _, earlier := range n.from {
+			spoken[earlier] = spoken[earlier] || n.deed != Changed
+		}
+	}
+	taken := slices.DeleteFunc(slices.Clone(t.restored), func(n *node) bool { return n.deed != "" || spoken[n] })
+	if len(taken) == 0 || len(t.written) == 0 {
+		return
+	}
+	// A line that the file has elsewhere too is as likely written anew.
+	rare := func(l *source.Line) bool {
+		is := func(n *node) bool { return n.Key == l.Key }
+		return !slices.ContainsFunc(t.nodes[slices.IndexFunc(t.nodes, is)+1:], is)
+	}
+	t.giveBack(taken, source.Moves(linesOf(taken), linesOf(t.written), source.MovedWithin, rare))
+}
+
+func (t *trial) giveBack(taken []*node, origins []source.Origin) {
+	for i, o := range origins {
+		if n := t.written[i]; o.To > 0 {
+			n.deed, n.from, n.unless = Moved, taken[o.From:o.To], nil
+			for _, earlier := range n.from {
+				earlier.old = earlier.old || n.old
+			}
+		}
+	}
+	t.written = slices.DeleteFunc(t.written, func(n *node) bool { return n.deed == Moved })
+}
+
+// findMovesBetweenFiles gives back the lines that a turn took from its other files, and explains them there.
+func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
+	turn := t.edit.turn
+	for _, file := range turn.Files {
+		path, here := t.Repository.Path(turn.Entry, file)
+		mayHaveLost := file.Removed > 0 || file.Change == entry.Deleted || file.Shell && file.Change == entry.Modified
+		if !here || !mayHaveLost || len(t.written) == 0 || slices.Contains(t.record.names, path) {
+			continue
+		}
+		lost, err := t.takenFrom(ctx, path)
+		if err != nil {
+			return err
+		}
+		origins := source.Moves(lost, linesOf(t.written), source.MovedBetween, nil)
+		if !slices.ContainsFunc(origins, source.Origin.Kept) {
+			continue
+		}
+		other, err := t.changeOf(ctx, t.commit, path, path)
+		if err != nil {
+			return err
+		}
+		taken, err := other.explain(ctx, lost, turn)
+		if err != nil {
+			return err
+		}
+		t.giveBack(taken, origins)
+	}
+	return nil
+}
+
+// takenFrom returns the lines that the turn removed from another file. Without a diff, they are those that the commit lacks.
+func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, error) {
+	e := t.editsOf(t.edit.turn, path)[0]
+	own := source.KeysOf(e.added)
+	if e.hasDiff && !e.file.Shell {
+		return slices.DeleteFunc(slices.Clone(e.removed), func(l *source.Line) bool { return own.Has(l.Key) && !l.Everyday() }), nil
+	}
+	_, lost, err := t.difference(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	record, err := t.recordOf(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	after, err := t.linesAt(ctx, t.commit.Hash, path)
+	known := source.KeysOf(slices.Concat(lost, after))
+	for _, earlier := range slices.Backward(record.edits) {
+		if earlier.turn.Time.Before(e.turn.Time) && slices.ContainsFunc(earlier.added, func(l *source.Line) bool { return !l.Everyday() && !known.Has(l.Key) }) {
+			lost = append(lost, slices.DeleteFunc(slices.Clone(earlier.added), func(l *source.Line) bool {
+				remover := record.removed[l.Key]
+				return !l.Everyday() && (known.Has(l.Key) || remover != nil && remover.turn.Time.Before(e.turn.Time))
+			})...)
+		}
+	}
+	return lost, err
+}

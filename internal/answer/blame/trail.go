@@ -1,0 +1,113 @@
+package blame
+
+import (
+	"slices"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/text/source"
+)
+
+// trail follows one line back.
+type trail struct {
+	at     int // the line's index in the version that is explained next
+	events []event
+	// parts go on from here, where a formatter has joined several lines into this one.
+	parts []*trail
+	ended bool // its text's writer is among the events
+}
+
+type event struct {
+	fate
+	line   *source.Line
+	path   string
+	commit *coderepo.Logged
+	place  Place
+	age    int  // how many commits were explained before
+	rewrap bool // more than spacing has changed
+}
+
+func (e event) makesText() bool { return e.deed == Wrote || e.deed == Changed }
+
+// follower takes trails through one commit.
+type follower struct {
+	history bool // go on past the line's writer
+	age     int
+	// onward is given each trail that leads to the base of a change.
+	onward func(*trail, *change)
+}
+
+// follow leads a trail from the node for a line of a commit to its end, or out of the commit.
+func (f *follower) follow(t *trail, n *node, place Place) {
+	if n.unless != nil && n.unless.isClaimed(n.by) {
+		f.follow(t, n.unless, place)
+		return
+	}
+	e := event{fate: n.fate, line: n.Line, path: n.change.path, commit: &n.change.commit, place: place, age: f.age}
+	earlier := n.change.base.lines[n.origin.From:n.origin.To]
+	if n.deed != "" {
+		earlier = linesOf(n.from)
+	} else if e.deed = deedOf(n.origin); e.deed == Reshaped && n.change.base.path != n.change.path {
+		e.deed = Moved
+	}
+	if isSame := e.deed == Reshaped && len(earlier) == 1 && earlier[0] == n.Line; !isSame {
+		e.rewrap = len(earlier) != 1 || !source.Respaced(earlier[0], n.Line)
+		t.events, t.ended = append(t.events, e), t.ended || e.makesText()
+	}
+	if t.ended && !f.history {
+		return
+	}
+	for i := range earlier {
+		next := t
+		if len(earlier) > 1 {
+			next = &trail{ended: t.ended}
+			t.parts = append(t.parts, next)
+		}
+		if n.deed != "" {
+			f.follow(next, n.from[i], place)
+		} else {
+			next.at = n.origin.From + i
+			f.onward(next, n.change)
+		}
+	}
+}
+
+// isClaimed reports whether an earlier turn wrote a line that a later one wrote again with the whole file.
+// A file that another session creates anew is that session's.
+func (n *node) isClaimed(rewrite *edit) bool {
+	for n.by == nil && len(n.from) > 0 {
+		n = n.from[0]
+	}
+	return n.by != nil && (rewrite.file.Change != entry.Created || n.by.turn.Session == rewrite.turn.Session)
+}
+
+// story returns a trail's events, newest first. Of joined lines it follows the one that was written last.
+func (t *trail) story() []event {
+	var best []event
+	for i, part := range t.parts {
+		if events := part.story(); i == 0 || isLater(writing(events), writing(best)) {
+			best = events
+		}
+	}
+	return slices.Concat(t.events, best)
+}
+
+// writing returns the event that made a line's text, or nil if that lies further back than was looked.
+func writing(events []event) *event {
+	if i := slices.IndexFunc(events, event.makesText); i >= 0 {
+		return &events[i]
+	}
+	return nil
+}
+
+func isLater(a, b *event) bool {
+	switch {
+	case a == nil || b == nil:
+		return a != nil
+	case a.age != b.age:
+		return a.age < b.age
+	case a.by == nil || b.by == nil: // the turn found the other there
+		return a.by != nil
+	}
+	return a.by.turn.Time.After(b.by.turn.Time)
+}

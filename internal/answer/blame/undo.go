@@ -1,0 +1,270 @@
+package blame
+
+import (
+	"slices"
+
+	"github.com/git-diary/git-diary/internal/text/source"
+)
+
+// placement is where the file has a hunk's lines.
+type placement struct {
+	start   int             // of the nodes that it spans
+	origins []source.Origin // in the hunk, for each of those
+	exact   bool
+}
+
+// undo puts back what a hunk replaced, as far as the file still has the hunk.
+func (t *trial) undo(h *hunk) {
+	if len(h.blocks) == 0 || len(h.after) == 0 {
+		return
+	}
+	p := t.place(h)
+	if t.landedBefore(h, p) {
+		return
+	}
+	end := p.start + len(p.origins)
+	span, at := t.straighten(h, t.nodes[p.start:end], p.origins)
+	t.weigh(h, at, p.exact)
+	instead := map[*node][]*node{}
+	for _, b := range h.blocks {
+		switch {
+		case h.whole:
+			t.undoWhole(h, at[b.from:b.to], instead)
+		case b.from == b.to:
+			t.undoRemoval(b, at, span, instead)
+		default:
+			t.undoBlock(h, b, at[b.from:b.to], instead)
+		}
+	}
+	var undone []*node
+	for _, n := range span {
+		if others, isReplaced := instead[n]; isReplaced {
+			undone = append(undone, others...)
+		} else {
+			undone = append(undone, n)
+		}
+	}
+	t.nodes = slices.Concat(t.nodes[:p.start], undone, t.nodes[end:])
+}
+
+func (t *trial) place(h *hunk) (p placement) {
+	if start, found := t.placeExactly(h); found {
+		p = placement{start: start, origins: make([]source.Origin, len(h.after)), exact: true}
+		for i := range p.origins {
+			p.origins[i] = source.Origin{From: i, To: i + 1}
+		}
+		return p
+	}
+	lines := linesOf(t.nodes)
+	origins := source.Locate(h.after, lines, h.near)
+	end := len(origins)
+	for end > 0 && origins[end-1].To == 0 {
+		end--
+	}
+	p.start = max(slices.IndexFunc(origins, source.Origin.Kept), 0)
+	p.origins = origins[p.start:end]
+	source.Resemble(h.after, lines[p.start:end], p.origins)
+	return p
+}
+
+// placeExactly prefers, of several places, that where most of the hunk's lines are new, and then the nearest.
+func (t *trial) placeExactly(h *hunk) (best int, found bool) {
+	most := -1
+	distance := func(start int) int { return max(start-h.near, h.near-start) }
+	for start := 0; start+len(h.after) <= len(t.nodes); start++ {
+		nodes := t.nodes[start : start+len(h.after)]
+		if nodes[0].Key != h.after[0].Key || !slices.EqualFunc(nodes, h.after, func(n *node, l *source.Line) bool { return n.Key == l.Key }) {
+			continue
+		}
+		unsettled := 0
+		for i, n := range nodes {
+			if h.added[i] && !n.settled {
+				unsettled++
+			}
+		}
+		if unsettled > most || unsettled == most && distance(start) < distance(best) {
+			most, best = unsettled, start
+		}
+	}
+	return best, most >= 0
+}
+
+// landedBefore reports whether what is found of a hunk came with an earlier commit.
+func (t *trial) landedBefore(h *hunk, p placement) bool {
+	if h.whole {
+		return false
+	}
+	brought, there, found, unsettled := 0, 0, false, false
+	for i, o := range p.origins {
+		n := t.nodes[p.start+i]
+		if !o.Kept() || !slices.Contains(h.added[o.From:o.To], true) {
+			continue
+		}
+		found, unsettled = true, unsettled || !n.settled
+		switch {
+		case !n.old:
+			brought += n.Weight + 1
+		case !t.removes.Has(n.Key):
+			there += n.Weight + 1
+		}
+	}
+	// A comparison may have taken another of two equal lines for the new one.
+	isNewHere := p.exact && h.hasContext() && !t.baseHas(h) && t.allFresh(h)
+	return found && !isNewHere && (there > brought || !unsettled)
+}
+
+func (t *trial) allFresh(h *hunk) bool {
+	for i, line := range h.after {
+		if h.added[i] && !line.Trivial() && (!t.fresh.Has(line.Key) || t.removes.Has(line.Key)) {
+			return false
+		}
+	}
+	return true
+}
+
+// baseHas reports whether the file had all of a hunk's lines together before the commit.
+func (c *change) baseHas(h *hunk) bool {
+	if slices.ContainsFunc(h.after, func(l *source.Line) bool { return !c.had.Has(l.Key) }) {
+		return false
+	}
+	for start := 0; start+len(h.after) <= len(c.base.lines); start++ {
+		if slices.EqualFunc(c.base.lines[start:start+len(h.after)], h.after, func(a, b *source.Line) bool { return a.Key == b.Key }) {
+			return true
+		}
+	}
+	return false
+}
+
+// straighten takes back what a formatter or a person has since done to a hunk's
+// lines. It returns the nodes as they then were, and the one for each line of the hunk, if any.
+func (t *trial) straighten(h *hunk, nodes []*node, origins []source.Origin) (span, at []*node) {
+	at = make([]*node, len(h.after))
+	for j, n := range nodes {
+		o := origins[j]
+		isAdded := slices.Contains(h.added[o.From:o.To], true)
+		switch {
+		case o.To == 0 || o.Changed && (!isAdded || n.old):
+			span = append(span, n)
+		case o.Kept() && !o.Rewrap && (n.Line == h.after[o.From] || !isAdded):
+			span, at[o.From] = append(span, n), n
+		default:
+			for i := o.From; i < o.To; i++ {
+				if at[i] == nil {
+					at[i] = &node{Line: h.after[i], change: t.change, old: n.old}
+					span, t.made[at[i]] = append(span, at[i]), t.made[n] || o.Changed
+				}
+			}
+			deed := Reshaped
+			if o.Changed {
+				deed = Changed
+			}
+			t.mark(n, fate{deed: deed, from: at[o.From:o.To]})
+		}
+	}
+	return span, at
+}
+
+// weigh counts the evidence for and against a hunk.
+func (t *trial) weigh(h *hunk, at []*node, exact bool) {
+	placed := exact && h.hasContext() && !t.baseHas(h) // then even a line that the file had elsewhere tells
+	telling, run, complete := 0, 0, true
+	for i, line := range h.after {
+		n, remover := at[i], t.record.removed[line.Key]
+		switch {
+		case !h.added[i] || line.Blank():
+		case n == nil && remover != nil && !remover.turn.Time.Before(t.edit.turn.Time):
+		case n == nil || n.old && h.whole:
+			run, complete, t.strays = 0, false, t.strays+1
+			if !line.Everyday() {
+				t.missing += line.Weight
+			}
+		case t.made[n] || line.Everyday():
+		case n.old:
+			t.rearranged = t.rearranged || exact && !n.settled && t.removes.Has(n.Key)
+		case placed || !t.had.Has(line.Key) || h.byCommand && !h.whole && len(h.blocks[0].removed) > 0:
+			telling, run, t.found = telling+1, run+1, t.found+line.Weight
+			t.longestRun = max(t.longestRun, run)
+		}
+	}
+	if complete {
+		t.inWholeHunks += telling
+	}
+}
+
+// undoWhole credits the new lines of a file that was written whole.
+func (t *trial) undoWhole(h *hunk, at []*node, instead map[*node][]*node) {
+	for _, n := range at {
+		if n == nil || n.old {
+			continue
+		}
+		f := fate{deed: Wrote, by: t.edit, byCommand: h.byCommand}
+		instead[n] = nil
+		if !t.isOldest {
+			f.unless = &node{Line: n.Line, change: t.change}
+			instead[n], t.made[f.unless] = []*node{f.unless}, t.made[n]
+		}
+		t.mark(n, f)
+	}
+}
+
+// undoRemoval puts lines back between two that are still neighbours.
+func (t *trial) undoRemoval(b block, at, span []*node, instead map[*node][]*node) {
+	switch {
+	case b.from == 0 && at[0] != nil:
+		instead[at[0]] = append(t.restore(b.removed), at[0])
+	case b.from > 0 && at[b.from-1] != nil:
+		last := at[b.from-1]
+		if i := slices.Index(span, last); b.to == len(at) || i+1 < len(span) && span[i+1] == at[b.to] {
+			instead[last] = append(slices.Clone(orItself(instead, last)), t.restore(b.removed)...)
+		}
+	}
+}
+
+func orItself(instead map[*node][]*node, n *node) []*node {
+	if others, isReplaced := instead[n]; isReplaced {
+		return others
+	}
+	return []*node{n}
+}
+
+func (t *trial) undoBlock(h *hunk, b block, at []*node, instead map[*node][]*node) {
+	first := slices.IndexFunc(at, func(n *node) bool { return n != nil })
+	if first < 0 {
+		return
+	}
+	restored, origins := t.restore(b.removed), source.Align(b.removed, h.after[b.from:b.to])
+	source.Resemble(b.removed, h.after[b.from:b.to], origins)
+	for i, n := range at {
+		if n == nil {
+			continue
+		}
+		o := origins[i]
+		t.mark(n, fate{deed: deedOf(o), by: t.edit, byCommand: h.byCommand, from: restored[o.From:o.To]})
+		for _, earlier := range n.from {
+			earlier.old = earlier.old || n.old && o.Kept()
+		}
+		instead[n] = nil
+	}
+	instead[at[first]] = restored
+}
+
+func deedOf(o source.Origin) Deed {
+	switch {
+	case o.To == 0:
+		return Wrote
+	case o.Changed:
+		return Changed
+	case o.Moved:
+		return Moved
+	}
+	return Reshaped
+}
+
+func (t *trial) restore(lines []*source.Line) (nodes []*node) {
+	for _, line := range lines {
+		n := &node{Line: line, change: t.change, old: t.gone.Has(line.Key) && !line.Trivial()}
+		nodes, t.made[n] = append(nodes, n), true
+	}
+	t.restored = append(t.restored, nodes...)
+	return nodes
+}

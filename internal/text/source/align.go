@@ -1,0 +1,254 @@
+package source
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// Origin says which lines of one text, a, a line of another, b, comes from.
+type Origin struct {
+	From, To int  // a[From:To]; none if To is 0
+	Moved    bool // out of their order
+	Rewrap   bool // with other line breaks
+	Changed  bool // it only resembles them; see [Resemble]
+}
+
+// Kept reports whether the line's text was there before.
+func (o Origin) Kept() bool { return o.To > 0 && !o.Changed }
+
+// Align returns the origin in a of each line of b.
+func Align(a, b []*Line) []Origin {
+	c := newComparison(a, b)
+	c.compare(gap{a1: len(a), b1: len(b)})
+	c.findMoves(MovedWithin, nil)
+	c.attachBrackets()
+	return c.origins
+}
+
+// Locate is [Align] where a is a part of a text that b once was, near a line of b or, with -1, anywhere.
+func Locate(a, b []*Line, near int) []Origin {
+	c := newComparison(a, b)
+	c.near = near
+	c.compare(gap{a1: len(a), b1: len(b), openStart: true, openEnd: true})
+	c.dropChance()
+	c.findMoves(MovedWithin, nil)
+	c.attachBrackets()
+	return c.origins
+}
+
+type comparison struct {
+	a, b    []*Line
+	origins []Origin // of b
+	used    []bool   // of a
+	near    int
+}
+
+func newComparison(a, b []*Line) *comparison {
+	return &comparison{a: a, b: b, origins: make([]Origin, len(b)), used: make([]bool, len(a))}
+}
+
+// gap is a[a0:a1] and b[b0:b1]. At an open end, b may go on where a does not.
+type gap struct {
+	a0, a1, b0, b1     int
+	openStart, openEnd bool
+}
+
+func (g gap) empty() bool { return g.a0 == g.a1 || g.b0 == g.b1 }
+
+func (c *comparison) pair(i, j int) {
+	c.origins[j], c.used[i] = Origin{From: i, To: i + 1}, true
+}
+
+// compare pairs the surest lines first, and then looks between them.
+func (c *comparison) compare(g gap) {
+	for ; !g.openStart && !g.empty() && c.a[g.a0].Key == c.b[g.b0].Key; g.a0, g.b0 = g.a0+1, g.b0+1 {
+		c.pair(g.a0, g.b0)
+	}
+	for ; !g.openEnd && !g.empty() && c.a[g.a1-1].Key == c.b[g.b1-1].Key; g.a1, g.b1 = g.a1-1, g.b1-1 {
+		c.pair(g.a1-1, g.b1-1)
+	}
+	if g.empty() {
+		return
+	}
+	const wrapped = 6 // lines that a formatter may make of one
+	switch reach := wrapped * (g.a1 - g.a0 + 1); {
+	case g.openStart && !g.openEnd:
+		g.b0 = max(g.b0, g.b1-reach)
+	case g.openEnd && !g.openStart:
+		g.b1 = min(g.b1, g.b0+reach)
+	}
+	anchors := c.uniqueLines(g)
+	if len(anchors) == 0 {
+		anchors = inOrder(c.rewraps(g))
+	}
+	if len(anchors) == 0 && g.openStart && g.openEnd {
+		anchors = c.longestRun(g)
+	} else if len(anchors) == 0 {
+		c.diff(g)
+	}
+	if len(anchors) > 0 {
+		c.around(anchors, g)
+	}
+}
+
+func (c *comparison) around(anchors []gap, g gap) {
+	for _, anchor := range anchors {
+		c.compare(gap{a0: g.a0, a1: anchor.a0, b0: g.b0, b1: anchor.b0, openStart: g.openStart})
+		c.join(anchor, false)
+		g.a0, g.b0, g.openStart = anchor.a1, anchor.b1, false
+	}
+	c.compare(g)
+}
+
+// count fills the tallies of the keys of some lines.
+func count(a, b []*Line) {
+	if len(a) == 0 {
+		return
+	}
+	table := a[0].table
+	table.round++
+	for i, line := range a {
+		if line.Key.round != table.round {
+			line.Key.tally = tally{round: table.round, atA: i}
+		}
+		line.Key.inA++
+	}
+	for _, line := range b {
+		if line.Key.round != table.round {
+			line.Key.tally = tally{round: table.round}
+		}
+		line.Key.inB++
+	}
+}
+
+func (k *Key) unique() bool { return k.inA == 1 && k.inB == 1 }
+
+// uniqueLines returns, in order, lines that each side of a gap has just once.
+func (c *comparison) uniqueLines(g gap) (found []gap) {
+	count(c.a[g.a0:g.a1], c.b[g.b0:g.b1])
+	for j := g.b0; j < g.b1; j++ {
+		if line := c.b[j]; line.Key.unique() && !line.Trivial() {
+			i := g.a0 + line.Key.atA
+			found = append(found, gap{a0: i, a1: i + 1, b0: j, b1: j + 1})
+		}
+	}
+	return inOrder(found)
+}
+
+// inOrder returns the most of some pieces, which rise in b, that rise in a too.
+func inOrder(pieces []gap) []gap {
+	var ends []int // of the best sequence of each length
+	before := make([]int, len(pieces))
+	for i, piece := range pieces {
+		length := len(ends)
+		if length > 0 && pieces[ends[length-1]].a1 > piece.a0 {
+			length = sort.Search(length, func(n int) bool { return pieces[ends[n]].a1 > piece.a0 })
+		}
+		if length > 0 {
+			before[i] = ends[length-1]
+		}
+		if length == len(ends) {
+			ends = append(ends, i)
+		} else if piece.a1 < pieces[ends[length]].a1 {
+			ends[length] = i
+		}
+	}
+	kept := make([]gap, len(ends))
+	for n := len(ends) - 1; n >= 0; n-- {
+		kept[n] = pieces[ends[n]]
+		if n > 0 {
+			ends[n-1] = before[ends[n]]
+		}
+	}
+	return kept
+}
+
+// longestRun anchors a part that has no line of its own: at the most text that agrees, and then the nearest.
+func (c *comparison) longestRun(g gap) (best []gap) {
+	most := 0
+	distance := func(run gap) int { return max(run.b0-run.a0-c.near, c.near-run.b0+run.a0) }
+	for _, run := range c.runs(g) {
+		weight := weigh(c.b[run.b0:run.b1])
+		if weight > most || weight == most && best != nil && distance(run) < distance(best[0]) {
+			most, best = weight, []gap{run}
+		}
+	}
+	return best
+}
+
+func weigh(lines []*Line) (weight int) {
+	for _, line := range lines {
+		weight += line.Weight
+	}
+	return weight
+}
+
+// maxDiffed bounds the lines of each side that are compared at once, as the work grows with their square.
+const maxDiffed = 2000
+
+// diff pairs what it can of lines that all repeat.
+func (c *comparison) diff(g gap) {
+	if g.a1-g.a0 > maxDiffed || g.b1-g.b0 > maxDiffed {
+		i, j := (g.a0+g.a1)/2, (g.b0+g.b1)/2
+		c.diff(gap{a0: g.a0, a1: i, b0: g.b0, b1: j})
+		c.diff(gap{a0: i, a1: g.a1, b0: j, b1: g.b1})
+		return
+	}
+	if g.empty() {
+		return
+	}
+	// The library compares letters. Lines that one side lacks would only slow it.
+	count(c.a[g.a0:g.a1], c.b[g.b0:g.b1])
+	spell := func(lines []*Line, from, to int) (letters []rune, places []int) {
+		for i := from; i < to; i++ {
+			if key := lines[i].Key; key.inA > 0 && key.inB > 0 {
+				letters, places = append(letters, rune(key.atA+1)), append(places, i)
+			}
+		}
+		return letters, places
+	}
+	a, inA := spell(c.a, g.a0, g.a1)
+	b, inB := spell(c.b, g.b0, g.b1)
+	for _, part := range new(diffmatchpatch.DiffMatchPatch).DiffMainRunes(a, b, false) {
+		for range part.Text {
+			if part.Type == diffmatchpatch.DiffEqual {
+				c.pair(inA[0], inB[0])
+			}
+			if part.Type != diffmatchpatch.DiffInsert {
+				inA = inA[1:]
+			}
+			if part.Type != diffmatchpatch.DiffDelete {
+				inB = inB[1:]
+			}
+		}
+	}
+}
+
+// dropChance undoes the pairs that may be chance: those of a short run of
+// common lines, unless it lies just where a surer run puts it.
+func (c *comparison) dropChance() {
+	const long = 3
+	count(c.a, c.b)
+	var runs []gap
+	for j, o := range c.origins {
+		if last := len(runs) - 1; o.To > 0 && last >= 0 && runs[last].b1 == j && o.From <= runs[last].a1 {
+			runs[last].a1, runs[last].b1 = o.To, j+1
+		} else if o.To > 0 {
+			runs = append(runs, gap{a0: o.From, a1: o.To, b0: j, b1: j + 1})
+		}
+	}
+	sure := func(run gap) bool {
+		lines := c.b[run.b0:run.b1]
+		return slices.ContainsFunc(lines, func(l *Line) bool { return !l.Trivial() && (l.Key.inB == 1 || len(lines) >= long) })
+	}
+	for n, run := range runs {
+		follows := n > 0 && sure(runs[n-1]) && run.a0-runs[n-1].a1 == run.b0-runs[n-1].b1
+		leads := n+1 < len(runs) && sure(runs[n+1]) && runs[n+1].a0-run.a1 == runs[n+1].b0-run.b1
+		if !sure(run) && !follows && !leads {
+			clear(c.origins[run.b0:run.b1])
+			clear(c.used[run.a0:run.a1])
+		}
+	}
+}

@@ -1,0 +1,187 @@
+// Package source compares lines of code, and looks past their layout.
+package source
+
+import (
+	"encoding/json"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/git-diary/git-diary/entry"
+)
+
+// Style is how a file holds its lines.
+type Style struct {
+	Notebook bool // as JSON strings
+	Legacy   bool // in an encoding that is not Unicode, so that only ASCII can be compared
+}
+
+// Table gives equal texts one [Line]. Only lines of one table can be compared, by one goroutine at a time.
+type Table struct {
+	style Style
+	lines map[string]*Line
+	keys  map[string]*Key
+	round int // of counting
+}
+
+// NewTable returns an empty table.
+func NewTable(style Style) *Table {
+	return &Table{style: style, lines: map[string]*Line{}, keys: map[string]*Key{}}
+}
+
+// Size is the number of different lines that the table holds.
+func (t *Table) Size() int { return len(t.lines) }
+
+// Line is the text of a line, without its end.
+type Line struct {
+	Text   string
+	Key    *Key
+	Weight int // its letters and digits
+
+	table *Table
+	code  string // what Text stands for
+	next  *Line  // what followed it last time, and most likely will again
+
+	// Worked out when first asked for.
+	kind  kind
+	hash  string
+	words []*Key
+	bare  *string
+}
+
+// Key is shared by lines that differ only in spacing, the kind of quotes, or a last comma or semicolon.
+type Key struct {
+	id   int
+	text string
+	tally
+}
+
+// tally counts a key on both sides of a comparison.
+type tally struct{ round, inA, inB, atA int }
+
+// Split returns the lines of a text.
+func (t *Table) Split(text string) []*Line {
+	lines := make([]*Line, 0, strings.Count(text, "\n")+1)
+	last := new(Line)
+	for raw := range strings.Lines(text) {
+		raw = strings.TrimSuffix(strings.TrimSuffix(raw, "\n"), "\r")
+		if last.next == nil || last.next.Text != raw {
+			last.next = t.Line(raw)
+		}
+		last = last.next
+		lines = append(lines, last)
+	}
+	return lines
+}
+
+// Line returns the one line that has a text.
+func (t *Table) Line(text string) *Line {
+	text = strings.TrimSuffix(text, "\r")
+	if line := t.lines[text]; line != nil {
+		return line
+	}
+	text = strings.Clone(text) // else it would keep a whole file in memory
+	line := &Line{Text: text, table: t, code: t.decode(text)}
+	key := make([]byte, 0, 128)
+	for _, r := range line.code {
+		switch {
+		case r == '\'':
+			key = append(key, '"')
+		case isWord(r):
+			line.Weight++
+			fallthrough
+		case !unicode.IsSpace(r) && r != '\uFEFF':
+			key = utf8.AppendRune(key, r)
+		}
+	}
+	if n := len(key); n > 1 && (key[n-1] == ',' || key[n-1] == ';') {
+		key = key[:n-1]
+	}
+	line.Key, t.lines[text] = t.key(string(key)), line
+	return line
+}
+
+func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (t *Table) key(text string) *Key {
+	key := t.keys[text]
+	if key == nil {
+		key = &Key{id: len(t.keys), text: text}
+		t.keys[text] = key
+	}
+	return key
+}
+
+func (t *Table) decode(text string) string {
+	// A line of a cell may itself be a string, so both sides are decoded until neither is one.
+	for decoded := t.style.Notebook; decoded; {
+		quoted := strings.TrimPrefix(strings.TrimSuffix(strings.TrimSpace(text), ","), `"source":`)
+		quoted = strings.TrimSpace(quoted)
+		decoded = strings.HasPrefix(quoted, `"`) && json.Unmarshal([]byte(quoted), &text) == nil
+	}
+	if t.style.Legacy {
+		return strings.Map(func(r rune) rune {
+			if r > unicode.MaxASCII {
+				return -1
+			}
+			return r
+		}, text)
+	}
+	return text
+}
+
+// Blank reports whether the line has nothing but spacing.
+func (l *Line) Blank() bool { return l.Key.text == "" }
+
+// Indent is the width of the spacing before the line.
+func (l *Line) Indent() int { return len(l.code) - len(strings.TrimLeft(l.code, " \t")) }
+
+// Hashes returns what an entry may have as the line's [entry.LineHash]: in a notebook that of the code, too.
+func (l *Line) Hashes() [2]string {
+	if l.hash == "" {
+		l.hash = entry.LineHash(strings.ToValidUTF8(l.Text, "\uFFFD"))
+	}
+	if l.table.style.Notebook {
+		return [2]string{l.hash, entry.LineHash(l.code)}
+	}
+	return [2]string{l.hash, l.hash}
+}
+
+// Respaced reports whether two lines differ in nothing but spacing.
+func Respaced(a, b *Line) bool {
+	return a == b || a.Key == b.Key && entry.LineHash(a.code) == entry.LineHash(b.code)
+}
+
+// Words returns a key for each of the line's words.
+func (l *Line) Words() []*Key {
+	if l.words == nil {
+		for word := range strings.FieldsFuncSeq(l.code, func(r rune) bool { return !isWord(r) }) {
+			l.words = append(l.words, l.table.key(word))
+		}
+	}
+	return l.words
+}
+
+// Set holds keys. Its zero value is empty.
+type Set []uint64
+
+// Add puts a key in the set.
+func (s *Set) Add(key *Key) {
+	if missing := key.id/64 + 1 - len(*s); missing > 0 {
+		*s = append(*s, make(Set, missing)...)
+	}
+	(*s)[key.id/64] |= 1 << (key.id % 64)
+}
+
+// Has reports whether the set holds a key.
+func (s Set) Has(key *Key) bool {
+	return key.id/64 < len(s) && s[key.id/64]&(1<<(key.id%64)) != 0
+}
+
+// KeysOf returns the keys of some lines.
+func KeysOf(lines []*Line) (keys Set) {
+	for _, line := range lines {
+		keys.Add(line.Key)
+	}
+	return keys
+}

@@ -1,0 +1,136 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// stripped is the line without what a formatter adds or drops when it breaks lines anew,
+// comment signs among them.
+func (l *Line) stripped() string {
+	if l.bare == nil {
+		l.bare = new(strings.Map(func(r rune) rune {
+			if strings.ContainsRune(`(){},;"\#*>`, r) {
+				return -1
+			}
+			return r
+		}, strings.ReplaceAll(l.Key.text, "//", "")))
+	}
+	return *l.bare
+}
+
+// opening is how much text finds the places at which a piece may begin.
+const opening = 4
+
+// openingAt returns the first text from a line on, across line breaks.
+func openingAt(lines []*Line, i, end int) (text string) {
+	for ; i < end && len(text) < opening; i++ {
+		text += lines[i].stripped()
+	}
+	return text[:min(len(text), opening)]
+}
+
+// rewraps returns the pieces of free lines in a gap that hold the same text with other line breaks, in b's order.
+func (c *comparison) rewraps(g gap) (pieces []gap) {
+	places := map[string][]int{}
+	for i := g.a0; i < g.a1; i++ {
+		if !c.used[i] && c.a[i].stripped() != "" {
+			text := openingAt(c.a, i, g.a1)
+			places[text] = append(places[text], i)
+		}
+	}
+	next := g.a0
+	for j := g.b0; j < g.b1 && len(places) > 0; j++ {
+		if c.origins[j].To > 0 || c.b[j].stripped() == "" {
+			continue
+		}
+		if piece, found := c.rewrapAt(g, places[openingAt(c.b, j, g.b1)], j, next); found {
+			pieces, next, j = append(pieces, piece), piece.a1, piece.b1-1
+		}
+	}
+	return pieces
+}
+
+// rewrapAt tries some places of a against one of b: first those from next on.
+func (c *comparison) rewrapAt(g gap, places []int, j, next int) (gap, bool) {
+	const most = 200
+	first, _ := slices.BinarySearch(places, next)
+	for n := range min(len(places), most) {
+		piece, agrees := c.agree(g, places[(first+n)%len(places)], j)
+		oneToOne := piece.a1-piece.a0 == 1 && piece.b1-piece.b0 == 1
+		if agrees && (!oneToOne || sameButForEnds(c.a[piece.a0], c.b[j])) {
+			return piece, true
+		}
+	}
+	return gap{}, false
+}
+
+// agree follows both sides from a line of each until they next end a line together.
+func (c *comparison) agree(g gap, i, j int) (piece gap, agrees bool) {
+	piece = gap{a0: i, a1: i + 1, b0: j, b1: j + 1}
+	a, b := c.a[i].stripped(), c.b[j].stripped()
+	for {
+		n := min(len(a), len(b))
+		if a[:n] != b[:n] {
+			return piece, false
+		}
+		switch a, b = a[n:], b[n:]; {
+		case a == "" && b == "":
+			return piece, true
+		case a == "" && piece.a1 < g.a1 && !c.used[piece.a1]:
+			a, piece.a1 = c.a[piece.a1].stripped(), piece.a1+1
+		case b == "" && piece.b1 < g.b1 && c.origins[piece.b1].To == 0:
+			b, piece.b1 = c.b[piece.b1].stripped(), piece.b1+1
+		default:
+			return piece, false
+		}
+	}
+}
+
+var optional = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\((\w+)\)(=>)|,([)\]}])|\\(")`) })
+
+// sameButForEnds reports whether two lines that are not equal differ only in brackets that
+// went to the next line, or in signs that are a matter of style. Any other bracket has a meaning.
+func sameButForEnds(a, b *Line) bool {
+	core := func(l *Line) string {
+		return strings.TrimRight(strings.TrimLeft(optional().ReplaceAllString(l.Key.text, "$1$2$3$4"), "{}"), "{}),;")
+	}
+	return a.Key != b.Key && core(a) == core(b)
+}
+
+// join pairs the lines of a piece: each of b with those of a that hold its text.
+func (c *comparison) join(piece gap, moved bool) {
+	a, b := c.a[piece.a0:piece.a1], c.b[piece.b0:piece.b1]
+	rewrap := !slices.EqualFunc(a, b, func(x, y *Line) bool { return x.Key == y.Key })
+	for i := range a {
+		c.used[piece.a0+i] = true
+	}
+	i, left := -1, 0 // a line of a, and how much of its text is still to come
+	for j, line := range b {
+		from := j
+		if rewrap {
+			from = i
+			if left == 0 && line.stripped() != "" {
+				from++
+			}
+			for left -= len(line.stripped()); left < 0; left += len(a[i].stripped()) {
+				i++
+			}
+		} else {
+			i = j
+		}
+		c.origins[piece.b0+j] = Origin{From: piece.a0 + from, To: piece.a0 + i + 1, Moved: moved, Rewrap: rewrap}
+	}
+}
+
+// attachBrackets gives a line of closing brackets that rewrapping has made the origin of the line before it.
+func (c *comparison) attachBrackets() {
+	for j := 1; j < len(c.b); j++ {
+		if c.origins[j].To == 0 && c.origins[j-1].Rewrap && !c.b[j].Blank() && c.b[j].stripped() == "" {
+			c.origins[j] = c.origins[j-1]
+			c.origins[j].From = c.origins[j].To - 1
+		}
+	}
+}
