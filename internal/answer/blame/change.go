@@ -170,7 +170,7 @@ func (c *change) candidates(until *turn) []*edit {
 
 // mayShow is a cheap look at an edit. If it says no, a trial would find too little of it.
 func (c *change) mayShow(e *edit) bool {
-	if c.hit[e] || len(e.added) > 0 && e.turn.authored(c.commit) {
+	if c.hit[e] || e.turn.authored(c.commit) || c.onlyRemovesHere(e) {
 		return true
 	}
 	all := len(e.added) > 0
@@ -182,6 +182,21 @@ func (c *change) mayShow(e *edit) bool {
 		}
 	}
 	return all
+}
+
+// onlyRemovesHere reports whether an edit adds no text, and may have removed its lines since the base.
+// Undoing it credits nobody, but shows the turns before it the file as they left it.
+func (c *change) onlyRemovesHere(e *edit) bool {
+	hasText := func(l *source.Line) bool { return !l.Blank() }
+	if len(e.removed) == 0 || slices.ContainsFunc(e.added, hasText) {
+		return false
+	}
+	return c.isRecent(e) || slices.ContainsFunc(e.removed, func(l *source.Line) bool { return !l.Everyday() && c.gone.Has(l.Key) })
+}
+
+// isRecent reports whether an edit came after the base, or else in the commit's first form.
+func (c *change) isRecent(e *edit) bool {
+	return !e.turn.ended().Before(c.base.time()) || e.turn.authored(c.commit)
 }
 
 func (c *change) hasWordsOf(line *source.Line) bool {

@@ -134,8 +134,9 @@ func (c *change) removers(ctx context.Context, after []*source.Line) (found []*e
 		if err != nil {
 			return nil, err
 		}
-		isLeft := func(l *source.Line) bool { return has.Has(l.Key) || !c.gone.Has(l.Key) || claimed.Has(l.Key) }
-		if len(removed) > 0 && !slices.ContainsFunc(removed, isLeft) {
+		isLeft := func(l *source.Line) bool { return !c.gone.Has(l.Key) }
+		tells := func(l *source.Line) bool { return !has.Has(l.Key) && !claimed.Has(l.Key) }
+		if slices.ContainsFunc(removed, tells) && !slices.ContainsFunc(removed, isLeft) {
 			found = append(found, e)
 			for _, line := range removed {
 				claimed.Add(line.Key)

@@ -10,13 +10,12 @@ import (
 // derive works out the hunks of commands that replaced or copied text, from the lines that were there for them.
 // A command from before the base was committed has had its effect already, and what repeats that is someone else's.
 func (c *change) derive(ctx context.Context, edits []*edit) (map[*edit][]*hunk, error) {
-	isRecent := func(e *edit) bool { return !e.turn.ended().Before(c.base.time()) || e.turn.authored(c.commit) }
-	if !slices.ContainsFunc(edits, func(e *edit) bool { return len(e.swaps)+len(e.copies) > 0 && isRecent(e) }) {
+	if !slices.ContainsFunc(edits, func(e *edit) bool { return len(e.swaps)+len(e.copies) > 0 && c.isRecent(e) }) {
 		return nil, nil
 	}
 	derived, lines := map[*edit][]*hunk{}, slices.Clone(c.lost)
 	for _, e := range slices.Backward(edits) {
-		if !isRecent(e) {
+		if !c.isRecent(e) {
 			continue
 		}
 		for _, from := range e.copies {

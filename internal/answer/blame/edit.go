@@ -68,9 +68,11 @@ func (h *hunk) add(line *source.Line) {
 	h.after, h.added = append(h.after, line), append(h.added, true)
 }
 
-func (h *hunk) remove(line *source.Line) {
-	b := h.open()
-	b.removed = append(b.removed, line)
+func (h *hunk) remove(lines ...*source.Line) {
+	if len(lines) > 0 {
+		b := h.open()
+		b.removed = append(b.removed, lines...)
+	}
 }
 
 func (h *hunk) hasContext() bool { return slices.Contains(h.added, false) }
@@ -122,25 +124,43 @@ func (x *texts) readEdit(turn *turn, file entry.File, name string) *edit {
 
 // parseDiff takes what it can from hunks that may be masked, cut, or without line numbers.
 func (x *texts) parseDiff(diff string, whole bool) (hunks []*hunk) {
-	for row := range strings.Lines(diff) {
-		if strings.HasPrefix(row, "@@") {
-			_, start, _ := strings.Cut(row, "+")
-			number, _ := strconv.Atoi(start[:len(start)-len(strings.TrimLeft(start, "0123456789"))])
-			hunks = append(hunks, &hunk{near: number - 1, whole: whole})
-		}
-		if len(hunks) == 0 {
-			continue
-		}
-		switch h, text := hunks[len(hunks)-1], strings.TrimSuffix(row[1:], "\n"); row[0] {
-		case '+':
-			h.add(x.table.Line(text))
-		case '-':
-			h.remove(x.table.Line(text))
-		case ' ', '\n':
-			h.keep(x.table.Line(text))
-		}
+	for _, text := range strings.Split("\n"+diff, "\n@@")[1:] {
+		header, rows, _ := strings.Cut(text, "\n")
+		_, start, _ := strings.Cut(header, "+")
+		number, _ := strconv.Atoi(start[:len(start)-len(strings.TrimLeft(start, "0123456789"))])
+		h := &hunk{near: number - 1, whole: whole}
+		x.readRows(h, rows)
+		hunks = append(hunks, h)
 	}
 	return hunks
+}
+
+func (x *texts) readRows(h *hunk, rows string) {
+	var before, after []*source.Line
+	var origins []source.Origin
+	for row := range strings.Lines(rows) {
+		switch line := x.table.Line(strings.TrimSuffix(row[1:], "\n")); row[0] {
+		case '+':
+			after, origins = append(after, line), append(origins, source.Origin{})
+		case '-':
+			before = append(before, line)
+		case ' ', '\n':
+			origins = append(origins, source.Origin{From: len(before), To: len(before) + 1})
+			before, after = append(before, line), append(after, line)
+		}
+	}
+	source.Slide(before, after, origins)
+	next := 0
+	for i, o := range origins {
+		if o.To == 0 {
+			h.add(after[i])
+			continue
+		}
+		h.remove(before[next:o.From]...)
+		h.keep(after[i])
+		next = o.To
+	}
+	h.remove(before[next:]...)
 }
 
 // readCommand makes hunks of the changes that a command spells out.

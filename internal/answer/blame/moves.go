@@ -25,7 +25,20 @@ func (t *trial) findMoves() {
 		is := func(n *node) bool { return n.Key == l.Key }
 		return !slices.ContainsFunc(t.nodes[slices.IndexFunc(t.nodes, is)+1:], is)
 	}
-	t.giveBack(taken, source.Moves(linesOf(taken), linesOf(t.written), source.MovedWithin, rare))
+	origins := source.Moves(linesOf(taken), linesOf(t.written), source.MovedWithin, rare)
+	// Where the file no longer has the place that a line was taken from, any will do.
+	inFile := map[*node]bool{}
+	for _, n := range t.nodes {
+		inFile[n] = true
+	}
+	for _, o := range origins {
+		for _, n := range taken[o.From:o.To] {
+			if !inFile[n] {
+				t.nodes, inFile[n] = append(slices.Clip(t.nodes), n), true
+			}
+		}
+	}
+	t.giveBack(taken, origins)
 }
 
 func (t *trial) giveBack(taken []*node, origins []source.Origin) {

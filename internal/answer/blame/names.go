@@ -81,7 +81,7 @@ func (x *texts) movesTo(ctx context.Context, commit coderepo.Logged, path string
 	}
 }
 
-// resembling returns the files that turns created, that are gone, and that are mostly in some lines.
+// resembling returns the files that are gone, and to which a turn added what is mostly in some lines.
 func (x *texts) resembling(ctx context.Context, commit coderepo.Logged, lines []*source.Line) (names []string, err error) {
 	recent, err := x.recentBefore(ctx, commit)
 	telling := map[string]bool{} // by the hash of each line
@@ -91,7 +91,7 @@ func (x *texts) resembling(ctx context.Context, commit coderepo.Logged, lines []
 	for _, item := range recent {
 		for _, file := range item.Files {
 			name, here := x.Repository.Path(item.Entry, file)
-			if !here || file.Change != entry.Created || file.Seen || !mostlyIn(file.LineHashes, telling) {
+			if !here || file.Seen || slices.Contains(names, name) || !mostlyIn(file.LineHashes, telling) {
 				continue
 			}
 			if _, err := x.Checkout.Content(ctx, commit.Hash, name); errors.Is(err, coderepo.ErrNoFile) {

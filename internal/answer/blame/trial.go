@@ -63,7 +63,7 @@ func (t *trial) holds(ctx context.Context) (bool, error) {
 	much := t.found > 0 && 2*t.found >= t.missing || t.inWholeHunks >= several || t.longestRun >= run
 	switch {
 	case len(t.marked) == 0:
-		return false, nil
+		return t.onlyRemovesHere(t.edit), nil
 	case much, t.byHashes, t.rearranged, t.edit.turn.authored(t.commit):
 		return true, nil
 	case t.strays > 0 || len(t.written) == 0:
@@ -102,8 +102,10 @@ func (c *change) difference(ctx context.Context, path string) (added, lost []*so
 
 func (t *trial) accept(ctx context.Context) error {
 	t.change.nodes = t.nodes
-	for n := range t.made {
-		t.notice(n)
+	for _, n := range t.nodes {
+		if _, isNew := t.made[n]; isNew {
+			t.notice(n)
+		}
 	}
 	return t.findMovesBetweenFiles(ctx)
 }

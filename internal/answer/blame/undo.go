@@ -15,7 +15,7 @@ type placement struct {
 
 // undo puts back what a hunk replaced, as far as the file still has the hunk.
 func (t *trial) undo(h *hunk) {
-	if len(h.blocks) == 0 || len(h.after) == 0 {
+	if len(h.blocks) == 0 {
 		return
 	}
 	p := t.place(h)
@@ -27,13 +27,13 @@ func (t *trial) undo(h *hunk) {
 	t.weigh(h, at, p.exact)
 	instead := map[*node][]*node{}
 	for _, b := range h.blocks {
-		switch {
+		switch restored := t.restore(b.removed); {
 		case h.whole:
 			t.undoWhole(h, at[b.from:b.to], instead)
 		case b.from == b.to:
-			t.undoRemoval(b, at, span, instead)
+			t.undoRemoval(b, restored, at, span, instead)
 		default:
-			t.undoBlock(h, b, at[b.from:b.to], instead)
+			t.undoBlock(h, b, restored, at[b.from:b.to], instead)
 		}
 	}
 	var undone []*node
@@ -62,6 +62,9 @@ func (t *trial) place(h *hunk) (p placement) {
 		end--
 	}
 	p.start = max(slices.IndexFunc(origins, source.Origin.Kept), 0)
+	if end > 0 { // someone may have changed its first lines, or its last
+		p.start, end = max(p.start-origins[p.start].From, 0), min(end+len(h.after)-origins[end-1].To, len(lines))
+	}
 	p.origins = origins[p.start:end]
 	source.Resemble(h.after, lines[p.start:end], p.origins)
 	return p
@@ -69,6 +72,9 @@ func (t *trial) place(h *hunk) (p placement) {
 
 // placeExactly prefers, of several places, that where most of the hunk's lines are new, and then the nearest.
 func (t *trial) placeExactly(h *hunk) (best int, found bool) {
+	if len(h.after) == 0 {
+		return 0, true
+	}
 	most := -1
 	distance := func(start int) int { return max(start-h.near, h.near-start) }
 	for start := 0; start+len(h.after) <= len(t.nodes); start++ {
@@ -208,14 +214,15 @@ func (t *trial) undoWhole(h *hunk, at []*node, instead map[*node][]*node) {
 }
 
 // undoRemoval puts lines back between two that are still neighbours.
-func (t *trial) undoRemoval(b block, at, span []*node, instead map[*node][]*node) {
+func (t *trial) undoRemoval(b block, restored, at, span []*node, instead map[*node][]*node) {
 	switch {
+	case len(at) == 0:
 	case b.from == 0 && at[0] != nil:
-		instead[at[0]] = append(t.restore(b.removed), at[0])
+		instead[at[0]] = append(restored, at[0])
 	case b.from > 0 && at[b.from-1] != nil:
 		last := at[b.from-1]
 		if i := slices.Index(span, last); b.to == len(at) || i+1 < len(span) && span[i+1] == at[b.to] {
-			instead[last] = append(slices.Clone(orItself(instead, last)), t.restore(b.removed)...)
+			instead[last] = append(slices.Clone(orItself(instead, last)), restored...)
 		}
 	}
 }
@@ -227,12 +234,12 @@ func orItself(instead map[*node][]*node, n *node) []*node {
 	return []*node{n}
 }
 
-func (t *trial) undoBlock(h *hunk, b block, at []*node, instead map[*node][]*node) {
+func (t *trial) undoBlock(h *hunk, b block, restored, at []*node, instead map[*node][]*node) {
 	first := slices.IndexFunc(at, func(n *node) bool { return n != nil })
 	if first < 0 {
 		return
 	}
-	restored, origins := t.restore(b.removed), source.Align(b.removed, h.after[b.from:b.to])
+	origins := source.Align(b.removed, h.after[b.from:b.to])
 	source.Resemble(b.removed, h.after[b.from:b.to], origins)
 	for i, n := range at {
 		if n == nil {

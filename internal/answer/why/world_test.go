@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/transcript"
 	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
@@ -74,7 +75,43 @@ func run(text string) step {
 	return func(w *world, turn *agent.Turn) {
 		w.sh(text)
 		turn.Commands = append(turn.Commands, agent.Command{Text: text, Exit: new(0), Start: w.now, End: w.now})
+		turn.Steps = append(turn.Steps, entry.Step{Type: entry.StepCommand, Command: text, Exit: new(0)})
 	}
+}
+
+// write gives a file a new text with an editing tool, and keeps the diff as a step.
+func write(path, text string) step {
+	return func(w *world, turn *agent.Turn) {
+		edit := agent.Edit{Path: w.Path(path), Change: entry.Modified}
+		old, err := os.ReadFile(edit.Path)
+		if err != nil {
+			edit.Change = entry.Created
+		}
+		w.Write(path, text)
+		noteEdit(turn, edit, transcript.Diff(string(old), text))
+	}
+}
+
+// swap is [write] for the first place where a file has a text.
+func swap(path, old, replacement string) step {
+	return func(w *world, turn *agent.Turn) {
+		text, err := os.ReadFile(w.Path(path))
+		require.NoError(w.t, err)
+		require.Contains(w.t, string(text), old)
+		write(path, strings.Replace(string(text), old, replacement, 1))(w, turn)
+	}
+}
+
+func noteEdit(turn *agent.Turn, edit agent.Edit, diff string) {
+	for row := range strings.SplitSeq(diff, "\n") {
+		if line, isAdded := strings.CutPrefix(row, "+"); isAdded {
+			edit.Added = append(edit.Added, line)
+		} else if strings.HasPrefix(row, "-") {
+			edit.Removed++
+		}
+	}
+	turn.Edits = append(turn.Edits, edit)
+	turn.Steps = append(turn.Steps, entry.Step{Type: entry.StepEdit, Path: edit.Path, Change: edit.Change, Diff: diff})
 }
 
 func commit(subject string) step {
@@ -101,15 +138,20 @@ func (w *world) turn(prompt string, steps ...step) {
 
 func (w *world) record(work coderepo.Work, e *entry.Entry) {
 	e.Project, e.Origin, e.Files, e.Commits = work.Project.Name, work.Project.Origin, work.Files, work.Commits
+	e.Steps = work.Steps
 	_, err := diary.NewRecorder(w.shelf).Record(w.t.Context(), diary.Draft{Entry: e, Work: work})
 	require.NoError(w.t, err)
 }
 
-func (w *world) try(target string) (*Answer, error) {
+func (w *world) diary() blame.Diary {
 	x, err := index.Open(w.t.Context(), w.config, w.shelf, nil)
 	require.NoError(w.t, err)
-	defer x.Close()
-	return Ask(w.t.Context(), blame.Diary{Index: x, Home: w.Home, Filter: w.filter}, w.Dir, target)
+	w.t.Cleanup(func() { x.Close() })
+	return blame.Diary{Index: x, Home: w.Home, Filter: w.filter}
+}
+
+func (w *world) try(target string) (*Answer, error) {
+	return Ask(w.t.Context(), w.diary(), w.Dir, target)
 }
 
 func (w *world) ask(target string) *Answer {
@@ -134,3 +176,19 @@ func (w *world) expect(answers map[string]string) {
 		require.Equal(w.t, want, strings.Join(got, ", "), target)
 	}
 }
+
+// writers returns the prompt behind each line of a file, or "-".
+func (w *world) writers(path string) string {
+	w.t.Helper()
+	var prompts []string
+	for _, line := range w.ask(path + ":1-1000000").File.Lines {
+		if line.Writer == nil {
+			prompts = append(prompts, "-")
+		} else {
+			prompts = append(prompts, line.Writer.Prompts[0])
+		}
+	}
+	return strings.Join(prompts, " ")
+}
+
+func lines(texts ...string) string { return strings.Join(texts, "\n") + "\n" }

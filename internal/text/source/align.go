@@ -22,6 +22,8 @@ func (o Origin) Kept() bool { return o.To > 0 && !o.Changed }
 func Align(a, b []*Line) []Origin {
 	c := newComparison(a, b)
 	c.compare(gap{a1: len(a), b1: len(b)})
+	Slide(a, b, c.origins)
+	c.used = usedBy(c.origins, len(a))
 	c.findMoves(MovedWithin, nil)
 	c.attachBrackets()
 	return c.origins
@@ -47,6 +49,17 @@ type comparison struct {
 
 func newComparison(a, b []*Line) *comparison {
 	return &comparison{a: a, b: b, origins: make([]Origin, len(b)), used: make([]bool, len(a))}
+}
+
+// usedBy returns for each line of a whether it is an origin.
+func usedBy(origins []Origin, lines int) []bool {
+	used := make([]bool, lines)
+	for _, o := range origins {
+		for i := o.From; i < o.To; i++ {
+			used[i] = true
+		}
+	}
+	return used
 }
 
 // gap is a[a0:a1] and b[b0:b1]. At an open end, b may go on where a does not.

@@ -72,5 +72,7 @@ func isImport(code string) bool {
 		return slices.Contains(words, "from")
 	}
 	// Go's, within parentheses
-	return len(words) <= 2 && len(last) > 2 && last[0] == '"' && strings.IndexByte(last[1:], '"') == len(last)-2 && !strings.ContainsAny(code, ":=")
+	isQuoted := len(last) > 2 && last[0] == '"' && strings.IndexByte(last[1:], '"') == len(last)-2
+	hasAlias := len(words) == 2 && words[0] != "return" && strings.Contains(last, "/")
+	return isQuoted && (len(words) == 1 || hasAlias) && !strings.ContainsAny(code, ":=")
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Style is how a file holds its lines.
@@ -118,6 +119,9 @@ func (t *Table) decode(text string) string {
 		quoted := strings.TrimPrefix(strings.TrimSuffix(strings.TrimSpace(text), ","), `"source":`)
 		quoted = strings.TrimSpace(quoted)
 		decoded = strings.HasPrefix(quoted, `"`) && json.Unmarshal([]byte(quoted), &text) == nil
+	}
+	if strings.Contains(text, "\n") { // a string may hold a whole cell
+		return strings.Join(lists.Map(strings.Split(text, "\n"), t.decode), "")
 	}
 	if t.style.Legacy {
 		return strings.Map(func(r rune) rune {

@@ -47,6 +47,8 @@ func (c *comparison) rewraps(g gap) (pieces []gap) {
 			continue
 		}
 		if piece, found := c.rewrapAt(g, places[openingAt(c.b, j, g.b1)], j, next); found {
+			text := openingAt(c.b, j, g.b1)
+			places[text] = slices.DeleteFunc(places[text], func(i int) bool { return i == piece.a0 })
 			pieces, next, j = append(pieces, piece), piece.a1, piece.b1-1
 		}
 	}
@@ -60,11 +62,19 @@ func (c *comparison) rewrapAt(g gap, places []int, j, next int) (gap, bool) {
 	for n := range min(len(places), most) {
 		piece, agrees := c.agree(g, places[(first+n)%len(places)], j)
 		oneToOne := piece.a1-piece.a0 == 1 && piece.b1-piece.b0 == 1
-		if agrees && (!oneToOne || sameButForEnds(c.a[piece.a0], c.b[j])) {
+		if agrees && calls(c.a[piece.a0:piece.a1]) == calls(c.b[j:piece.b1]) && (!oneToOne || sameButForEnds(c.a[piece.a0], c.b[j])) {
 			return piece, true
 		}
 	}
 	return gap{}, false
+}
+
+// calls counts the empty parentheses, which no formatter adds.
+func calls(lines []*Line) (n int) {
+	for _, line := range lines {
+		n += strings.Count(line.Key.text, "()")
+	}
+	return n
 }
 
 // agree follows both sides from a line of each until they next end a line together.
@@ -125,12 +135,33 @@ func (c *comparison) join(piece gap, moved bool) {
 	}
 }
 
-// attachBrackets gives a line of closing brackets that rewrapping has made the origin of the line before it.
+// attachBrackets gives the lines of brackets that rewrapped text still lacks the origin of the line before them.
 func (c *comparison) attachBrackets() {
-	for j := 1; j < len(c.b); j++ {
-		if c.origins[j].To == 0 && c.origins[j-1].Rewrap && !c.b[j].Blank() && c.b[j].stripped() == "" {
+	lacking, counted := 0, 0 // closing brackets; and how far a is counted
+	for j, line := range c.b {
+		switch o := c.origins[j]; {
+		case o.Rewrap:
+			lacking += depth(line)
+			if goesOn := j > 0 && c.origins[j-1].Rewrap && o.From == c.origins[j-1].To-1; !goesOn && o.From != counted {
+				lacking, counted = depth(line), o.From
+			}
+			for ; counted < o.To || counted < len(c.a) && !c.used[counted] && isBrackets(c.a[counted]); counted++ {
+				lacking -= depth(c.a[counted])
+			}
+		case o.To == 0 && lacking != 0 && isBrackets(line):
+			lacking += depth(line)
 			c.origins[j] = c.origins[j-1]
 			c.origins[j].From = c.origins[j].To - 1
+		default:
+			lacking = 0
 		}
 	}
+}
+
+func isBrackets(l *Line) bool { return !l.Blank() && l.stripped() == "" }
+
+// depth is how many more brackets a line opens than it closes.
+func depth(l *Line) int {
+	text := l.Key.text
+	return strings.Count(text, "(") + strings.Count(text, "{") - strings.Count(text, ")") - strings.Count(text, "}")
 }
