@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // answer is what a short prompt says to the reply before it.
@@ -118,15 +119,18 @@ func (a answer) agreedTo(previous *entry.Entry) []string {
 	return titles
 }
 
-func (a answer) chosen(reply string) string {
+// options returns what a reply gives to choose from.
+func (a answer) options(reply string) []string {
 	items := menu(reply, a.lettered)
 	isNumbered := len(items) > 0 && items[0].label != 0
 	if either := alternatives(offer(reply)); len(either) > 1 && !isNumbered {
-		items = nil
-		for _, text := range either {
-			items = append(items, item{text: text})
-		}
+		return either
 	}
+	return lists.Map(items, func(it item) string { return it.text })
+}
+
+func (a answer) chosen(reply string) string {
+	items := a.options(reply)
 	var texts []string
 	for _, place := range a.choices {
 		if place == lastPlace {
@@ -135,7 +139,7 @@ func (a answer) chosen(reply string) string {
 		if place < 1 || place > len(items) {
 			return ""
 		}
-		texts = append(texts, items[place-1].text)
+		texts = append(texts, items[place-1])
 	}
 	return strings.Join(slices.Compact(texts), "; ")
 }
