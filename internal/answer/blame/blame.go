@@ -2,8 +2,11 @@
 package blame
 
 import (
+	"slices"
+
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/source"
 )
 
 // Link says how a turn is known to stand behind some code.
@@ -35,6 +38,24 @@ type File struct {
 	Turns    int  // how many turns have changed it
 	Stepless int  // those of them without a diff
 	Shallow  bool // some lines go back to where the clone's history ends
+
+	all []*source.Line // also those that were not asked about
+}
+
+// Around returns the texts near a line: its neighbours, and those that open the blocks that it is in.
+func (f *File) Around(number int) (texts []string) {
+	const reach = 2
+	at := number - 1
+	for _, line := range f.all[max(at-reach, 0):min(at+reach+1, len(f.all))] {
+		texts = append(texts, shownText(line))
+	}
+	indent := f.all[at].Indent()
+	for _, line := range slices.Backward(f.all[:at]) {
+		if !line.Blank() && line.Indent() < indent {
+			texts, indent = append(texts, shownText(line)), line.Indent()
+		}
+	}
+	return texts
 }
 
 // Line is a line, and where its text began.

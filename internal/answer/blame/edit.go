@@ -44,6 +44,7 @@ type hunk struct {
 
 	whole     bool // it gives all of a file, and does not say what that replaced
 	byCommand bool
+	continues bool // the diff of the hunk before it
 }
 
 // block is where a hunk put after[from:to] in the place of other lines.
@@ -128,7 +129,7 @@ func (x *texts) parseDiff(diff string, whole bool) (hunks []*hunk) {
 		header, rows, _ := strings.Cut(text, "\n")
 		_, start, _ := strings.Cut(header, "+")
 		number, _ := strconv.Atoi(start[:len(start)-len(strings.TrimLeft(start, "0123456789"))])
-		h := &hunk{near: number - 1, whole: whole}
+		h := &hunk{near: number - 1, whole: whole, continues: len(hunks) > 0}
 		x.readRows(h, rows)
 		hunks = append(hunks, h)
 	}

@@ -120,31 +120,30 @@ func (x *texts) recordOf(ctx context.Context, names ...string) (*record, error) 
 	if err != nil {
 		return nil, err
 	}
-	r := &record{names: names, byHash: map[string][]*edit{}, removed: map[*source.Key]*edit{}}
+	var edits []*edit
 	for _, item := range items {
-		if item.Kind != entry.KindCommit {
-			r.add(x, x.turnOf(item))
+		// A turn that moved the file changed it under its later name last.
+		for _, name := range names {
+			if item.Kind != entry.KindCommit {
+				edits = append(edits, x.editsOf(x.turnOf(item), name)...)
+			}
 		}
 	}
-	x.records[key] = r
-	return r, nil
+	x.records[key] = newRecord(names, edits)
+	return x.records[key], nil
 }
 
-func (r *record) add(x *texts, turn *turn) {
-	// A turn that moved the file changed it under its later name last.
-	for _, name := range r.names {
-		for _, e := range x.editsOf(turn, name) {
-			r.edits = append(r.edits, e)
-			for hash := range e.unplaced {
-				r.byHash[hash] = append(r.byHash[hash], e)
-			}
-			for _, line := range e.removed {
-				if r.removed[line.Key] == nil {
-					r.removed[line.Key] = e
-				}
-			}
+func newRecord(names []string, edits []*edit) *record {
+	r := &record{names: names, edits: edits, byHash: map[string][]*edit{}, removed: map[*source.Key]*edit{}}
+	for _, e := range slices.Backward(edits) {
+		for hash := range e.unplaced {
+			r.byHash[hash] = append(r.byHash[hash], e)
+		}
+		for _, line := range e.removed {
+			r.removed[line.Key] = e
 		}
 	}
+	return r
 }
 
 // shown returns a turn as an answer may name it: nil if the filter hides it.

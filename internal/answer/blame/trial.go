@@ -45,8 +45,10 @@ func (t *trial) run(derived []*hunk) {
 	}
 	for _, h := range slices.Backward(t.edit.hunks) {
 		t.undo(h)
+		if !h.continues {
+			t.findMoves()
+		}
 	}
-	t.findMoves()
 }
 
 func (t *trial) mark(n *node, f fate) {

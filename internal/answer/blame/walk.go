@@ -44,7 +44,7 @@ func (t *Tracer) File(ctx context.Context, q Question) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &File{Path: q.Path, Shallow: w.shallow}
+	file := &File{Path: q.Path, Shallow: w.shallow, all: lines}
 	record, err := w.recordOf(ctx, l.names...)
 	if err != nil {
 		return nil, err

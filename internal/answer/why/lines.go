@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // linePattern knows FILE:LINE, with a column as compilers print it, and FILE:A-B.
@@ -65,7 +66,20 @@ func askLines(ctx context.Context, diary blame.Diary, dir, target string, histor
 		}
 		return a, err
 	}
-	return a, nil
+	return a, a.findReasons(ctx, diary)
+}
+
+// codeOf returns a match's lines, and then what is around the first.
+func (a *Answer) codeOf(m Match) (code []string) {
+	const most = 30
+	first, numbers := a.File.Lines[0].Number, m.Lines
+	if len(numbers) == 0 {
+		numbers = []int{first}
+	}
+	for _, number := range numbers[:min(len(numbers), most)] {
+		code = append(code, a.File.Lines[number-first].Text)
+	}
+	return lists.Union(code, a.File.Around(numbers[0])...)
 }
 
 func (a *Answer) addLine(line blame.Line) {

@@ -1,6 +1,7 @@
 package why
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -201,4 +202,18 @@ func TestNoSettingOrCloneBreaksIt(t *testing.T) {
 		assert.Equal(t, want, w.writers(path), flag)
 		assert.Len(t, w.ask(path+":1").File.Caveats(), 1, flag)
 	}
+}
+
+func TestTheReasonBehindAYes(t *testing.T) {
+	w := newWorld(t)
+	w.turn("Totals are off by a cent on large carts", say("Floats lose cents. Shall I round each line with roundHalfEven?"))
+	w.turn("yes", write("cart.py", lines("def line_total(item):", "    return roundHalfEven(item.price)")),
+		say("Done.\n\n- The README has a new example.\n- `line_total` now rounds with roundHalfEven, so that sums match the invoice."))
+	answer := w.ask("cart.py:2")
+	text := written(t, answer, lang.English)
+	assert.Regexp(t, `(?s)Asked earlier\n  │ Totals are off.*Prompt\n  │ yes.*on this code\n  │ [^\n]*sums match the invoice`, text)
+	assert.NotContains(t, text, "README")
+	data, err := json.Marshal(answer.Matches[0])
+	require.NoError(t, err)
+	assert.Contains(t, string(data), `"lines":[2],"reason":{"request":"Totals are off`)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/blame"
+	"github.com/git-diary/git-diary/internal/answer/reason"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -153,8 +154,18 @@ func (p *page) match(m Match, line bool) {
 	p.line(p.Style.Yellow(clip.Bytes(m.ID, shortID)), " ", p.Style.Bold(p.title(m.Entry)))
 	p.line("  ", p.Style.Dim(p.facts(m.Item)))
 	p.line("  ", p.Style.Dim(t("Link: ", "연결: ")), p.Style.Green(string(m.Link)), p.Style.Dim(" ("+m.Explain(p.Lang, line)+")"))
+	r := m.Reason
+	p.quote(t("Asked earlier", "이전 요청"), r.Request, r.RequestID, p.Style.Cyan)
+	p.quote(t("Proposed", "제안"), r.Proposal, cmp.Or(r.RequestID, m.ID), p.Style.Dim)
 	p.quote(t("Prompt", "요청"), strings.Join(m.Prompts, "\n\n"), m.ID, p.Style.Cyan)
-	p.quote(t("Reply", "응답"), conclusion(m.Entry), m.ID, p.Style.Dim)
+	switch {
+	case r.Passage == "":
+		p.quote(t("Reply", "응답"), conclusion(m.Entry), m.ID, p.Style.Dim)
+	case r.PassageFrom == reason.FromPlan:
+		p.quote(t("The plan, on this code", "이 코드에 관한 계획"), r.Passage, r.PassageID, p.Style.Dim)
+	default:
+		p.quote(t("The reply, on this code", "이 코드에 관한 응답"), r.Passage, r.PassageID, p.Style.Dim)
+	}
 	if command := view.Resume(m.Entry); command != "" {
 		p.line()
 		p.line("  ", p.Style.Bold(t("Resume", "이어서 하기")))

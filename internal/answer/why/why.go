@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/answer/blame"
+	"github.com/git-diary/git-diary/internal/answer/reason"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/git"
@@ -31,6 +32,8 @@ type Match struct {
 
 	Lines []int      // those of the answer that it wrote
 	Deed  blame.Deed // in a history, what it did to the line
+
+	Reason reason.Reason // not in a range's story, which tells its own
 }
 
 func (m Match) same(other Match) bool {
@@ -44,10 +47,11 @@ func (m Match) MarshalJSON() ([]byte, error) {
 		return nil, err
 	}
 	more, err := json.Marshal(struct {
-		Link  blame.Link `json:"link"`
-		Lines []int      `json:"lines,omitempty"`
-		Deed  blame.Deed `json:"deed,omitempty"`
-	}{m.Link, m.Lines, m.Deed})
+		Link   blame.Link    `json:"link"`
+		Lines  []int         `json:"lines,omitempty"`
+		Deed   blame.Deed    `json:"deed,omitempty"`
+		Reason reason.Reason `json:"reason,omitzero"`
+	}{m.Link, m.Lines, m.Deed, m.Reason})
 	return append(append(data[:len(data)-1], ','), more[1:]...), err
 }
 
@@ -79,7 +83,25 @@ func Ask(ctx context.Context, diary blame.Diary, dir, target string) (*Answer, e
 	if err != nil {
 		return nil, err
 	}
-	return answer, narrow(ctx, diary, answer)
+	if err := narrow(ctx, diary, answer); err != nil || answer.Range {
+		return answer, err
+	}
+	return answer, answer.findReasons(ctx, diary)
+}
+
+func (a *Answer) findReasons(ctx context.Context, diary blame.Diary) (err error) {
+	for i := range a.Matches {
+		m := &a.Matches[i]
+		var path string
+		var code []string
+		if a.File != nil {
+			path, code = a.File.Path, a.codeOf(*m)
+		}
+		if m.Reason, err = reason.Of(ctx, diary.Index, diary.Filter, m.Item, path, code); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // narrow drops the matches that the filter does not choose.

@@ -114,6 +114,10 @@ func noteEdit(turn *agent.Turn, edit agent.Edit, diff string) {
 	turn.Steps = append(turn.Steps, entry.Step{Type: entry.StepEdit, Path: edit.Path, Change: edit.Change, Diff: diff})
 }
 
+func say(reply string) step {
+	return func(_ *world, turn *agent.Turn) { turn.Replies = append(turn.Replies, reply) }
+}
+
 func commit(subject string) step {
 	return run("git add -A && git commit -qm '" + subject + "'")
 }
@@ -127,11 +131,14 @@ func (w *world) turn(prompt string, steps ...step) {
 	}
 	w.now = w.now.Add(time.Minute)
 	turn.End = w.now
+	if turn.Replies == nil {
+		turn.Replies = []string{"Looking.", "Done: " + prompt}
+	}
 	finder := coderepo.NewFinder(w.Home)
 	work := finder.Work(w.t.Context(), turn, nil)
 	w.record(work, &entry.Entry{
 		Kind: entry.KindTurn, Time: turn.Start, End: turn.End, Agent: "claude", Session: "s-1", Cwd: finder.Shorten(w.Dir),
-		Prompts: []string{prompt}, Replies: []string{"Looking.", "Done: " + prompt},
+		Prompts: []string{prompt}, Replies: turn.Replies,
 		Tokens: []entry.Tokens{{Model: "m", Input: 1000, CacheRead: 200, CacheWrite: 30, Output: 4}},
 	})
 }

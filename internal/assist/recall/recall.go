@@ -222,7 +222,8 @@ func (r *Reader) Why(ctx context.Context, target string) (string, error) {
 	}
 	return listing(answer.Matches, most, none, func(page *Page, m why.Match) {
 		page.Add(r.head(m.Item)+" · "+m.Explain(lang.English, answer.File != nil), m.Title,
-			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", describe.LastReply(m.Entry), excerpt))
+			labelled("asked earlier", m.Reason.Request, excerpt), labelled("proposed", m.Reason.Proposal, excerpt),
+			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", cmp.Or(m.Reason.Passage, describe.LastReply(m.Entry)), excerpt))
 	}), nil
 }
 
