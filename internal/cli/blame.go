@@ -44,7 +44,7 @@ func runBlame(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	opts, notes := c.listDisplay(diary.Index), file.Caveats()
-	if len(file.Lines) > 0 && !slices.ContainsFunc(file.Lines, func(l blame.Line) bool { return l.Writer != nil || l.Hidden }) {
+	if len(file.Lines) > 0 && !slices.ContainsFunc(file.Lines, func(l blame.Line) bool { return l.Known() || l.Hidden }) {
 		notes = slices.Concat(notes, []string{opts.Lang.T("There is no entry: ", "기록 없음: ") + file.Unknown(opts.Lang)}, file.Hints(opts.Lang))
 	}
 	c.atClose = append(c.atClose, func() { c.notes(notes) }) // after the pager

@@ -61,8 +61,8 @@ func runWhy(ctx context.Context, c *commandLine) error {
 		c.page(ctx)
 		return answer.Write(c.stdout, opts)
 	}
-	if len(answer.Matches) == 0 {
+	if len(answer.Matches)+len(answer.NotedAgents()) == 0 {
 		c.note("%s", answer.NoEntry(opts.Lang))
 	}
-	return printJSON(c, answer.Matches)
+	return errors.Join(printJSON(c, answer.Matches), printJSON(c, answer.NotedAgents()))
 }

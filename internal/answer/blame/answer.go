@@ -39,6 +39,9 @@ func (a *answer) finish(ctx context.Context, files ...*File) error {
 			}
 		}
 		stories = stories[len(file.Lines):]
+		if err := a.readNotes(ctx, file); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -39,6 +39,8 @@ type File struct {
 	Stepless int  // those of them without a diff
 	Shallow  bool // some lines go back to where the clone's history ends
 
+	BadNotes []string // a sentence for each of git-ai's notes that could not be used so far
+
 	all []*source.Line // also those that were not asked about
 }
 
@@ -70,8 +72,9 @@ type Line struct {
 	Place Place
 	// Writer is nil if no turn is known to have written it. It has no steps.
 	Writer *index.Item
+	Note   *Note // what git-ai says, if no turn is known
 	Link   Link
-	Hidden bool // a turn wrote it, but the filter does not choose that
+	Hidden bool // its writer is known, but the filter does not choose that
 	Common bool // alone it proves nothing
 
 	// History is what happened to the line, newest first.

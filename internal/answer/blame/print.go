@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
-	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/shell"
@@ -22,22 +21,46 @@ type Row struct {
 	Line   int    `json:"line"`
 	Text   string `json:"text"`
 	Commit string `json:"commit,omitempty"`
+	Credit
+}
+
+// Credit is what JSON has of a line's writer.
+type Credit struct {
 	Entry  string `json:"entry,omitempty"`
 	Link   Link   `json:"link,omitempty"`
 	Title  string `json:"title,omitempty"`
 	Agent  string `json:"agent,omitempty"`
 	Model  string `json:"model,omitempty"`
 	Member string `json:"member,omitempty"`
+
+	// From git-ai's note.
+	Session string `json:"session,omitempty"` // only if the diary has it
+	Person  string `json:"person,omitempty"`  // who wrote the line by hand
 }
 
 // Row returns what JSON has of the line.
 func (l Line) Row() Row {
-	row := Row{Line: l.Number, Text: l.Text, Commit: l.Commit.Hash, Link: l.Link}
-	if turn := l.Writer; turn != nil {
-		row.Entry, row.Title, row.Agent, row.Model, row.Member = turn.ID, turn.Title, turn.Agent, ModelOf(turn.Entry), turn.Member
-	}
-	return row
+	return Row{Line: l.Number, Text: l.Text, Commit: l.Commit.Hash, Credit: l.Credit()}
 }
+
+// Credit is zero if nobody is known to have written the line.
+func (l Line) Credit() Credit {
+	switch turn, note := l.Writer, l.Note; {
+	case turn != nil:
+		return Credit{Entry: turn.ID, Link: l.Link, Title: turn.Title, Agent: turn.Agent, Model: ModelOf(turn.Entry), Member: turn.Member}
+	case note == nil:
+		return Credit{}
+	case note.Agent == "":
+		return Credit{Person: note.Who(lang.English)}
+	case note.InDiary:
+		return Credit{Link: ByNote, Agent: note.Agent, Model: note.Model, Session: note.Session}
+	default:
+		return Credit{Link: ByNote, Agent: note.Agent, Model: note.Model}
+	}
+}
+
+// Known reports whether the answer names the line's writer.
+func (l Line) Known() bool { return l.Writer != nil || l.Note != nil }
 
 // ModelOf returns the model that gave most of a turn's output, or "".
 func ModelOf(e *entry.Entry) string {
@@ -59,20 +82,22 @@ func (f *File) Write(w io.Writer, opts view.Options) error {
 	}
 	const narrowest, widest, forCode = 20, 48, 100
 	width := 0
-	if slices.ContainsFunc(f.Lines, func(l Line) bool { return l.Writer != nil }) {
+	if slices.ContainsFunc(f.Lines, Line.Known) {
 		width = cmp.Or(min(opts.Room(forCode, narrowest), widest), widest)
 	}
 	out, style, digits := bufio.NewWriter(w), opts.Style, len(strconv.Itoa(f.Lines[len(f.Lines)-1].Number))
-	described := ""
+	var described Line
 	for _, line := range f.Lines {
 		id, about := "", ""
 		if turn := line.Writer; turn != nil {
 			id = turn.ID
-			if id != described {
-				about = term.Truncate(describe(turn, opts), width)
-			}
+		} else if line.Note != nil {
+			id = string(ByNote)
 		}
-		described = id
+		if line.Known() && (line.Credit().Entry != described.Credit().Entry || line.Note != described.Note) {
+			about = term.Truncate(describe(line, opts), width)
+		}
+		described = line
 		margin := style.Dim(term.Pad(cmp.Or(clip.Bytes(line.Commit.Hash, shortHash), "-"), shortHash))
 		if width > 0 {
 			margin += " " + style.Yellow(term.Pad(term.Line(clip.Runes(id, shortID)), shortID)) + " " + term.Pad(about, width)
@@ -82,7 +107,17 @@ func (f *File) Write(w io.Writer, opts view.Options) error {
 	return out.Flush()
 }
 
-func describe(turn *index.Item, opts view.Options) string {
+func describe(line Line, opts view.Options) string {
+	switch note, t := line.Note, opts.Lang.T; {
+	case note == nil:
+	case note.Agent == "":
+		return t("by hand: ", "직접 작성: ") + note.Who(opts.Lang)
+	case note.InDiary:
+		return note.Who(opts.Lang) + t(", session ", ", 세션 ") + term.Line(clip.Runes(note.Session, shortID))
+	default:
+		return note.Who(opts.Lang)
+	}
+	turn := line.Writer
 	who := turn.Agent
 	if opts.ShowMember {
 		who = turn.Member + "/" + who
@@ -122,5 +157,8 @@ func (f *File) Caveats() (notes []string) {
 		notes = append(notes, "This clone lacks the file's earlier history, so some lines name too late a commit, and may lack their turn. "+
 			"`git fetch --unshallow`, or for a partial clone one `git blame`, gets the rest.")
 	}
-	return notes
+	if slices.ContainsFunc(f.Lines, func(l Line) bool { return l.Note != nil }) {
+		notes = append(notes, "What is marked git-ai comes from that tool's notes in the repository, not from the diary.")
+	}
+	return append(notes, f.BadNotes...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/code/gitai"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/source"
 )
@@ -50,6 +51,9 @@ type Tracer struct {
 	admitted map[*turn]bool
 	texts    map[source.Style]*texts
 
+	notes *gitai.Notes
+	noted map[gitai.Author]*Note
+
 	recent    []index.Item
 	recentFor string // a commit
 }
@@ -61,6 +65,7 @@ func Open(ctx context.Context, diary Diary, dir string) (*Tracer, error) {
 		return nil, err
 	}
 	t := &Tracer{Diary: diary, Checkout: checkout}
+	t.notes, t.noted = gitai.Open(checkout), map[gitai.Author]*Note{}
 	t.forget()
 	t.Repository, err = diary.Index.Repository(ctx, checkout)
 	return t, err

@@ -118,7 +118,7 @@ func (a *Answer) unknownLines() (numbers []int) {
 		return nil
 	}
 	for _, line := range a.File.Lines {
-		if line.Writer == nil && strings.TrimSpace(line.Text) != "" {
+		if !line.Known() && strings.TrimSpace(line.Text) != "" {
 			numbers = append(numbers, line.Number)
 		}
 	}

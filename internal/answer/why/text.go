@@ -60,7 +60,8 @@ func (p *page) answer(a *Answer) {
 		}
 		p.match(match, a.File != nil)
 	}
-	if len(a.Matches) == 0 {
+	p.noted(a)
+	if len(a.Matches)+len(a.Noted()) == 0 {
 		p.gap()
 		p.line(a.NoEntry(p.Lang))
 	} else if others := a.unknownLines(); len(others) > 0 {
