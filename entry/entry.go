@@ -66,6 +66,7 @@ type Entry struct {
 	Commands []Command `json:"commands,omitempty"`
 	Errors   []string  `json:"errors,omitempty"`
 	Commits  []Commit  `json:"commits,omitempty"`
+	Pulls    []string  `json:"pulls,omitempty"` // the URLs of the pull requests that it opened or was linked to
 	Tasks    []Task    `json:"tasks,omitempty"`
 	Tokens   []Tokens  `json:"tokens,omitempty"`
 	Usage    []Usage   `json:"usage,omitempty"`
@@ -215,6 +216,7 @@ func (e *Entry) Clone() *Entry {
 	c.Categories = slices.Clone(e.Categories)
 	c.Errors = slices.Clone(e.Errors)
 	c.Commits = slices.Clone(e.Commits)
+	c.Pulls = slices.Clone(e.Pulls)
 	c.Tokens = slices.Clone(e.Tokens)
 	c.Usage = slices.Clone(e.Usage)
 	c.Steps = cloneSteps(e.Steps)

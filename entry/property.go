@@ -42,6 +42,7 @@ var entryProperties = []property[Entry]{
 	{"origin", false, func(e *Entry) any { return &e.Origin }},
 	{"cwd", false, func(e *Entry) any { return &e.Cwd }},
 	{"source", false, func(e *Entry) any { return &e.Source }},
+	{"pulls", false, func(e *Entry) any { return &e.Pulls }},
 	{"nonce", false, func(e *Entry) any { return &e.Nonce }},
 }
 
@@ -297,6 +298,8 @@ func cutProperty(line string) (key, value string, err error) {
 func setProperty(e *Entry, key, value string) error {
 	field, known := findField(e, key)
 	switch {
+	case key == "pulls" && parseField(field, value) != nil: // an entry's own field may have had the name first
+		e.Pulls = nil
 	case field != nil:
 		return parseField(field, value)
 	case known:

@@ -106,6 +106,7 @@ func interfaceUser(t *testing.T) (m sandbox.Machine, id string) {
 		ID: "3f9c2a7be01d44c8", Kind: entry.KindTurn, Time: at, End: at.Add(time.Hour), Idle: []entry.Span{{From: at, To: at.Add(time.Minute)}},
 		Agent: "claude", Session: "one", Project: "shop", Origin: "example.com/acme/shop", Cwd: "~/shop", Branch: "main", Text: "Coupons",
 		Prompts: []string{"Add coupons"}, Replies: []string{"Added coupons."}, Summary: []string{"Coupons"}, Errors: []string{"x"}, Masked: 1,
+		Pulls:    []string{"https://example.com/acme/shop/pull/7"},
 		Files:    []entry.File{{Path: "a.go", Change: entry.Created, Added: 1, Removed: 1}},
 		Commands: []entry.Command{{Command: "make", Exit: &exit}}, Commits: []entry.Commit{{Hash: m.Git("rev-parse", "HEAD"), Subject: "feat: coupons"}},
 		Tokens: []entry.Tokens{{Model: "m", Input: 1, CacheRead: 1, CacheWrite: 1, Output: 1}},

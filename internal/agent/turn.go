@@ -32,6 +32,7 @@ type Turn struct {
 	Errors   []string
 	Edits    []Edit
 	Commands []Command
+	Pulls    []string // the URLs of the pull requests that it opened or was linked to
 	Tasks    []entry.Task
 	Tokens   []entry.Tokens // one for each model
 	Usage    []entry.Usage

@@ -127,7 +127,7 @@ func draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live 
 		Agent: turn.Agent, Session: turn.Session,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(turn.Cwd), Branch: work.Branch,
 		Prompts: turn.Prompts, Replies: turn.Replies, Errors: turn.Errors,
-		Files: work.Files, Commits: work.Commits, Tokens: turn.Tokens, Usage: turn.Usage, Steps: work.Steps,
+		Files: work.Files, Commits: work.Commits, Pulls: turn.Pulls, Tokens: turn.Tokens, Usage: turn.Usage, Steps: work.Steps,
 	}
 	for step := range entry.Walk(e.Steps) {
 		if !step.Time.IsZero() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
+	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
 // parser takes lines in file order: parallel calls and rewinds branch the chain of parents.
@@ -71,10 +72,21 @@ func (p *parser) remark(line jsonl.Value) {
 		p.progress(line)
 	case kind.Is("queue-operation"):
 		p.queue(line)
+	case kind.Is("pr-link"):
+		p.link(line.Get("prUrl").Text())
 	case attachment.Get("type").Is("edited_text_file"):
 		p.Turn().Forget(attachment.Get("filename").Text())
 	case line.Get("subtype").Is("compact_boundary"):
 		p.ExpectRepeats()
+	}
+}
+
+// link gives a pull request to the turn that first names it. The line is repeated as the session goes on.
+func (p *parser) link(address string) {
+	pull, ok := forge.ParsePull(address)
+	if ok && p.Begun() && p.State.Pull != transcript.Hash(pull.URL) {
+		p.State.Pull = transcript.Hash(pull.URL)
+		p.Turn().Pulls = forge.Add(p.Turn().Pulls, pull.URL)
 	}
 }
 

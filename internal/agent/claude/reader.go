@@ -164,6 +164,7 @@ type state struct {
 	Agents   []agentNote  `json:"agents,omitempty"`
 	Reads    []readNote   `json:"reads,omitempty"`
 	Endings  []endingNote `json:"endings,omitempty"`
+	Pull     uint64       `json:"pull,omitempty"` // the latest that was linked
 }
 
 // noted returns a new list that ends with a note, and has lost the oldest beyond a limit.

@@ -9,6 +9,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
+	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
 // idleAfter is the longest wait that still counts as work.
@@ -156,6 +157,13 @@ func (d *Draft) finish() *agent.Turn {
 	}
 	turn.Usage, turn.Idle, turn.Steps = d.usage(), d.waits(), d.steps(d, 0)
 	turn.Tokens, turn.Surplus = byModel(turn.Usage), d.Surplus+d.unpaid
+	turn.Pulls = nil
+	for _, command := range turn.Commands {
+		turn.Pulls = forge.Opened(turn.Pulls, command.Text, command.Output)
+	}
+	opened := len(turn.Pulls)
+	turn.Pulls = forge.Add(turn.Pulls, d.Pulls...)
+	turn.Surplus += int64(len(turn.Pulls) - opened)
 	if d.interjected {
 		turn.Prompts = promptsIn(turn.Steps)
 	}

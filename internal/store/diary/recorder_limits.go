@@ -146,7 +146,7 @@ func cutLists(e *entry.Entry, limit int) {
 		e.Files[i].LineHashes = nil
 	}
 	dropped := keep(&e.Prompts, limit) + keep(&e.Replies, limit) + keep(&e.Summary, limit) + keep(&e.Files, limit) +
-		keep(&e.Commands, limit) + keep(&e.Errors, limit) + keep(&e.Commits, limit) + keep(&e.Tasks, limit)
+		keep(&e.Commands, limit) + keep(&e.Errors, limit) + keep(&e.Commits, limit) + keep(&e.Pulls, limit) + keep(&e.Tasks, limit)
 	if dropped > 0 {
 		e.Errors = append([]string{fmt.Sprintf("[cut: %d more items did not fit in this entry]", dropped)}, e.Errors...)
 	}

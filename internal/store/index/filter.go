@@ -3,6 +3,7 @@ package index
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ type Filter struct {
 	Member   string // any of the user's ids stands for the user
 	Session  string // its id, or else the start of one
 	Branch   string
+	Pull     int    // the number of a pull request, in any repository
 	Source   string // the tool that it was imported from
 	Diary    string // that diary's copies, also where another diary has a better one
 
@@ -94,6 +96,7 @@ func Day(year int, month time.Month, day int) time.Time {
 const (
 	categoryFence = "\x1f"
 	patchPrefix   = "patch " // sorts after every hash
+	pullPrefix    = "pull "
 	shortestHash  = 4
 )
 
@@ -160,6 +163,9 @@ func (r reader) selection(f Filter) *selection {
 		}
 		s.andLinks(ranges)
 	}
+	if f.Pull != 0 {
+		s.and("n IN (SELECT n FROM links WHERE hash = ?)", pullLink(f.Pull))
+	}
 	if f.Files != nil {
 		s.and("n IN (SELECT n FROM json_each(?) CROSS JOIN touches WHERE file = value AND n BETWEEN ?1 AND ?2)", r.numberFiles(s, f.Files))
 	}
@@ -175,6 +181,8 @@ func (r reader) lastSession(session string) string {
 	}
 	return session + afterAll
 }
+
+func pullLink(number int) string { return pullPrefix + strconv.Itoa(number) }
 
 func hashRanges(hashes []string) [][2]string {
 	ranges := [][2]string{}

@@ -33,6 +33,7 @@ type Row struct {
 	Done       []string // see [describe.Done]
 	Categories []string
 	Commits    []entry.Commit
+	Pulls      []string
 	Tokens     []entry.Tokens
 
 	// These leave out changes that were only seen, which may be anyone's.
@@ -110,7 +111,7 @@ func (r Row) Outcome() string {
 func newRow(e *entry.Entry) Row {
 	row := Row{
 		Brief: e.Fields[diary.LevelField] != nil, Time: e.Time, End: e.End, Idle: e.Idle, Title: e.Title,
-		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Tokens: e.Tokens,
+		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls, Tokens: e.Tokens,
 	}
 	if row.Title == "" {
 		row.Title = describe.Title(e)
@@ -146,6 +147,7 @@ func (r Row) encode() []byte {
 	encodeList(&e, r.Done, func(line string) { e.texts(line) })
 	encodeList(&e, r.Categories, func(name string) { e.texts(name) })
 	encodeList(&e, r.Commits, func(c entry.Commit) { e.texts(c.Hash, c.Subject, c.PatchID, c.Origin) })
+	encodeList(&e, r.Pulls, func(address string) { e.texts(address) })
 	encodeList(&e, r.Tokens, func(t entry.Tokens) { e.texts(t.Model); e.tokens(t) })
 	encodeList(&e, r.touched, func(t touch) { e.numbers(t.actual, t.named-t.actual); e.flags(t.seen) })
 	return e
@@ -177,6 +179,7 @@ func scanRow(s *sqlite3.Stmt) Row {
 	r.Commits = decodeList(&d, func() entry.Commit {
 		return entry.Commit{Hash: d.text(), Subject: d.text(), PatchID: d.text(), Origin: d.text()}
 	})
+	r.Pulls = decodeList(&d, d.text)
 	r.Tokens = decodeList(&d, func() entry.Tokens { return d.tokens(d.text()) })
 	r.touched = decodeList(&d, func() touch {
 		actual := d.number()

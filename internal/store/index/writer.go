@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
 // update is a [diary.Update], with all the work done that needs no store.
@@ -24,7 +26,7 @@ func newUpdate(of diary.Update, keywords map[string][]string) update {
 	if of.Stored == nil {
 		return update{Update: of}
 	}
-	e := of.Stored.WithoutSteps()
+	e := withPulls(of.Stored.Entry).WithoutSteps()
 	body, badBody := pack(e)
 	steps, badSteps := packSteps(of.Stored.Steps)
 	if err := errors.Join(badBody, badSteps); err != nil {
@@ -38,6 +40,18 @@ func newUpdate(of diary.Update, keywords map[string][]string) update {
 	row.storedTitle, row.leans = cmp.Or(e.Title, row.Title), diary.IsRecordedTurn(e) && describe.Leans(e)
 	row.hasSteps = steps != nil
 	return update{Update: of, row: row, body: body, steps: steps, words: document(of.Stored.Entry)}
+}
+
+// withPulls finds the pull requests of an entry that names them only in its steps.
+func withPulls(e *entry.Entry) *entry.Entry {
+	if len(e.Pulls) > 0 {
+		return e
+	}
+	found := *e
+	for step := range entry.Walk(e.Steps) {
+		found.Pulls = forge.Opened(found.Pulls, step.Command, step.Output)
+	}
+	return &found
 }
 
 // writer applies updates within one transaction.
@@ -238,6 +252,11 @@ func (w *writer) relate(row Row, forFile, forHash string) {
 		w.exec(forHash, strings.ToLower(commit.Hash), row.key)
 		if commit.PatchID != "" {
 			w.exec(forHash, patchPrefix+commit.PatchID, row.key)
+		}
+	}
+	for _, address := range row.Pulls {
+		if pull, ok := forge.ParsePull(address); ok {
+			w.exec(forHash, pullLink(pull.Number), row.key)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/forge"
 	"github.com/git-diary/git-diary/internal/text/shell"
 )
 
@@ -71,6 +72,15 @@ func (r *Rule) madeElsewhere(c entry.Commit) bool {
 	return c.Origin != "" && !slices.Contains(r.origins, c.Origin)
 }
 
+// openedElsewhere takes a repository of the project's name for the one that it is a fork of.
+func (r *Rule) openedElsewhere(address string) bool {
+	pull, _ := forge.ParsePull(address)
+	if slices.ContainsFunc(r.origins, func(origin string) bool { return strings.EqualFold(origin, pull.Repository) }) {
+		return false
+	}
+	return !r.names.isOurs(path.Base(pull.Repository)) || r.names.in(address)
+}
+
 // maskLabels covers what stays even of an entry that worked elsewhere.
 func (r *Rule) maskLabels(e *entry.Entry) {
 	for i, commit := range e.Commits {
@@ -108,6 +118,7 @@ func (r *Rule) dropMentions(e *entry.Entry) {
 	if r.names.in(e.Text) {
 		e.Text = ""
 	}
+	e.Pulls = slices.DeleteFunc(e.Pulls, r.openedElsewhere)
 	e.Commands = slices.DeleteFunc(e.Commands, func(c entry.Command) bool { return r.names.in(c.Command) })
 	e.Tasks = slices.DeleteFunc(e.Tasks, func(t entry.Task) bool {
 		return r.names.within([]any{t.Subject, t.Description, t.ActiveForm, t.Owner, t.Metadata})
