@@ -28,7 +28,7 @@ func TestFilesChangedThroughTheShell(t *testing.T) {
 		"rm -rf src":                                  {[]string{"deleted src/a.txt +0 -2 shell"}, nil},
 		"mv src/a.txt b.txt":                          {[]string{"deleted src/a.txt +0 -2 shell", "created b.txt +2 -0 shell"}, nil},
 		"git mv src lib":                              {[]string{"created lib/a.txt +2 -0 shell", "deleted src/a.txt +0 -2 shell"}, nil},
-		`f=new.txt; seq 2 > "$f"`:                     {[]string{"created new.txt +2 -0 seen"}, nil},
+		`f=$(basename new.txt); seq 2 > "$f"`:         {[]string{"created new.txt +2 -0 seen"}, nil},
 	} {
 		t.Run(text, func(t *testing.T) {
 			t.Parallel()

@@ -32,13 +32,11 @@ func (w *walker) git(arguments, input []string, s scope, m mode) {
 	}
 	switch verb, arguments := arguments[0], arguments[1:]; verb {
 	case "mv":
-		if m.sure {
-			w.transfer(verb, arguments, &s)
-		}
+		w.transfer(verb, arguments, &s)
+	case "apply":
+		w.gitApply(arguments, input, &s)
 	case "rm":
-		if m.sure {
-			w.gitRemove(parseOptions(arguments), &s)
-		}
+		w.gitRemove(parseOptions(arguments), &s)
 	case "add", "status", "diff", "log", "show", "blame", "grep", "branch", "tag", "checkout", "switch", "restore", "reset", "stash",
 		"fetch", "push", "remote", "config", "init", "clone", "worktree", "reflog", "rev-parse", "ls-files":
 	default:

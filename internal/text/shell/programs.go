@@ -13,13 +13,16 @@ func (w *walker) program(arguments, input []string, s *scope, m mode) {
 	if len(arguments) == 0 {
 		return
 	}
-	program, arguments := strings.TrimSuffix(path.Base(arguments[0]), ".exe"), arguments[1:]
+	w.edits(arguments, input, s)
+	program, arguments := programName(arguments[0]), arguments[1:]
 	w.noteRun(program, arguments, m)
 	if wrapsCommit(program, arguments) {
 		message := parseOptions(arguments, "-m", "--message").first("-m", "--message")
 		w.script.Wrappers = append(w.script.Wrappers, Commit{Dir: wrapperDir(arguments, s), Verb: "commit", Subject: subject(message)})
 	}
 	switch program {
+	case "read", "unset", "source", ".", "eval", "mapfile", "getopts":
+		s.variables, w.script.Opaque = nil, true
 	case "cd", "pushd", "popd":
 		w.changeDir(program, arguments, s)
 	case "exit", "return":
@@ -32,14 +35,15 @@ func (w *walker) program(arguments, input []string, s *scope, m mode) {
 		}
 	case "git":
 		w.git(arguments, input, *s, m)
-	case "tee", "sed", "gsed", "touch", "rm", "mv", "cp":
-		if m.sure {
-			w.fileCommand(program, arguments, input, s)
-		}
+	case "sed", "gsed":
+	case "tee", "touch", "rm", "mv", "cp":
+		w.fileCommand(program, arguments, input, s)
 	default:
 		w.script.Opaque = w.script.Opaque || !neverCommits(program, arguments)
 	}
 }
+
+func programName(word string) string { return strings.TrimSuffix(path.Base(word), ".exe") }
 
 // unwrap drops the programs that only start another one in the same folder.
 func unwrap(arguments []string) []string {
@@ -96,13 +100,11 @@ func (w *walker) fileCommand(program string, arguments, input []string, s *scope
 	case "mv", "cp":
 		w.transfer(program, arguments, s)
 		return
-	case "sed", "gsed":
-		write.Op, o.operands = Edit, editedBySed(arguments)
 	case "tee":
-		write.Lines = input
-		if o.has("-a", "--append") {
-			write.Op = Append
+		for _, operand := range o.operands {
+			w.put(input, operand, o.has("-a", "--append"), s)
 		}
+		return
 	case "touch":
 		o = parseOptions(arguments, "-d", "-t", "-r", "--date", "--reference")
 		if o.has("-c", "--no-create") {
@@ -118,29 +120,6 @@ func (w *walker) fileCommand(program string, arguments, input []string, s *scope
 	for _, operand := range o.operands {
 		w.write(write, s.resolve(operand))
 	}
-}
-
-// editedBySed returns the files that sed changes in place, in GNU's and BSD's spelling.
-func editedBySed(arguments []string) []string {
-	var plain []string
-	for i, argument := range arguments {
-		backup := i > 0 && arguments[i-1] == "-i" && (argument == "" || argument[0] == '.' && !strings.Contains(argument, "/"))
-		if strings.HasPrefix(argument, "-i") {
-			argument = "-i" // the rest is a backup's suffix
-		}
-		if !backup {
-			plain = append(plain, argument)
-		}
-	}
-	scripts := []string{"-e", "-f", "--expression", "--file"}
-	o := parseOptions(plain, scripts...)
-	switch {
-	case !o.has("-i", "--in-place") || len(o.operands) == 0:
-		return nil
-	case o.has(scripts...):
-		return o.operands
-	}
-	return o.operands[1:]
 }
 
 func (w *walker) transfer(program string, arguments []string, s *scope) {
@@ -165,9 +144,9 @@ func (w *walker) transfer(program string, arguments []string, s *scope) {
 		switch {
 		case write.From == "" || to == "":
 		case into:
-			w.write(write, filepath.Join(to, filepath.Base(write.From)))
+			w.carry(write, filepath.Join(to, filepath.Base(write.From)))
 		default:
-			w.write(write, to)
+			w.carry(write, to)
 		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/git-diary/git-diary/internal/text/shell/editor"
 )
 
 const (
@@ -14,6 +16,8 @@ const (
 	maxNesting = 5000 // opening brackets; the parser recurses on each
 	maxChain   = 2000 // commands joined by &&
 	maxShells  = 4    // shells started by shells
+	// maxFollowed bounds the bytes of the scripts, loops and variables that one command leads to.
+	maxFollowed = 4 * maxText
 )
 
 // Script is what a command does.
@@ -25,6 +29,8 @@ type Script struct {
 	Opaque   bool      // it runs a program that might commit unseen
 	// Wrappers are the programs and tasks in it whose names say that they commit, such as "make release".
 	Wrappers []Commit
+
+	Clues Clues
 
 	Runs   []Run // its programs, in order
 	Quotes bool  // it prints text that none of its programs has made: a file, a log or a diff
@@ -60,6 +66,8 @@ type Write struct {
 	Tree  bool     // From may well be a folder
 	Lines []string // what was written, if the command spells it out
 	Early bool     // it comes before any step that is likely to fail
+	// Computed marks content that the command's rewrites do not tell.
+	Computed bool
 }
 
 // Commit is a git command that can make a commit.
@@ -73,23 +81,30 @@ type Commit struct {
 }
 
 // MayAct is a cheap look at a command. If it says no, [Parse] would find no
-// write, git command that commits, or folder.
+// write, rewrite, git command that commits, or folder.
 func MayAct(text string) bool {
 	if strings.Count(text, ">") > strings.Count(text, ">&1") {
 		return true
 	}
+	mayEdit := false
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '-' && (r < 'A' || r > 'z' || r > 'Z' && r < 'a') }) {
-		if commits(word) || slices.Contains([]string{"cd", "pushd", "-C", "tee", "sed", "gsed", "rm", "mv", "cp", "touch"}, word) {
+		if commits(word) || slices.Contains([]string{"cd", "pushd", "-C", "tee", "sed", "gsed", "rm", "mv", "cp", "touch", "perl", "patch", "apply"}, word) {
 			return true
 		}
+		mayEdit = mayEdit || languageOf(word) != 0 || word == "uv"
 	}
-	return false
+	return mayEdit && (editor.MayWrite(text) || strings.Contains(text, "ruby"))
 }
 
 // Parse reads a command that began in dir. A command that is not valid bash,
 // or is too large, is only [Script.Opaque].
 func Parse(text, dir, home string) Script {
-	w := walker{home: home}
+	return ParseWith(text, dir, home, func(string) (string, bool) { return "", false })
+}
+
+// ParseWith also follows the scripts and patches that the command uses, if read knows their text.
+func ParseWith(text, dir, home string, read func(path string) (text string, known bool)) Script {
+	w := walker{home: home, read: read, left: new(maxFollowed)}
 	w.source(text, &scope{dir: dir}, mode{sure: true, checked: true})
 	return w.script
 }
@@ -101,12 +116,22 @@ type walker struct {
 	risked bool // a step that may well fail has run
 	// outputs are the files that redirections and tee have written, or may have, as the command spells them.
 	outputs []string
+
+	read func(path string) (string, bool)
+	left *int // of maxFollowed
+
+	// Of the statement at hand.
+	variables     map[string]string
+	sure          bool
+	stdin, stdout string // the files of its redirections
 }
 
 // scope is the state of one shell process.
 type scope struct {
 	dir    string // empty once it is unknown
 	exited bool   // it may have ended early, with success
+	// variables are those whose values are known. Scopes share the map, so it is never changed.
+	variables map[string]string
 }
 
 // mode is what is known about a statement, given that the command succeeded.
@@ -162,15 +187,17 @@ func (w *walker) statement(statement *syntax.Stmt, s *scope, m mode, input []str
 	if statement.Background {
 		s = new(*s)
 	}
+	w.variables, w.sure = s.variables, m.sure
 	w.noteOutputs(statement)
-	if m.sure {
-		w.redirections(statement, s, input)
-	}
+	stdin, stdout := w.redirections(statement, s, input)
 	switch command := statement.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
 		w.substitutions(command, s, m)
-		w.program(w.arguments(command.Args), w.input(statement, input), s, m)
+		w.variables, w.sure, w.stdin, w.stdout = s.variables, m.sure, stdin, stdout
+		arguments, input := w.arguments(command.Args), w.input(statement, input)
+		w.assign(command.Assigns, s, m, len(arguments) == 0)
+		w.program(arguments, input, s, m)
 		w.risked = w.risked || !dependable(statement)
 	case *syntax.BinaryCmd:
 		w.binary(command, s, m)
@@ -184,10 +211,13 @@ func (w *walker) statement(statement *syntax.Stmt, s *scope, m mode, input []str
 		}
 	case *syntax.DeclClause:
 		w.substitutions(command, s, m)
+		w.assign(command.Args, s, m, true)
 	case *syntax.TestClause:
 		w.substitutions(command, s, m)
 		w.risked = true
-	case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+	case *syntax.ForClause:
+		w.loop(command, s, m)
+	case *syntax.WhileClause, *syntax.FuncDecl:
 		w.perhaps(command, s, mode{loop: true})
 	default:
 		w.perhaps(command, s, mode{loop: m.loop})
@@ -210,13 +240,14 @@ func (w *walker) binary(command *syntax.BinaryCmd, s *scope, m mode) {
 		first := m
 		first.checked = false
 		w.statement(command.X, new(*s), first, nil)
+		w.variables = s.variables
 		w.statement(command.Y, new(*s), m, w.output(command.X, nil))
 	}
 }
 
 // perhaps follows a statement, or those inside another node, that may not have run.
 func (w *walker) perhaps(node syntax.Node, s *scope, m mode) {
-	before := s.dir
+	before, variables := s.dir, s.variables
 	syntax.Walk(node, func(node syntax.Node) bool {
 		statement, ok := node.(*syntax.Stmt)
 		if ok {
@@ -227,6 +258,7 @@ func (w *walker) perhaps(node syntax.Node, s *scope, m mode) {
 	if s.dir != before {
 		s.dir = ""
 	}
+	s.keepUnchanged(variables)
 }
 
 func (w *walker) substitutions(node syntax.Node, s *scope, m mode) {
@@ -241,31 +273,7 @@ func dependable(statement *syntax.Stmt) bool {
 		return command.Op == syntax.AndStmt && dependable(command.Y) && dependable(command.X)
 	case *syntax.CallExpr:
 		return !statement.Negated && (len(command.Args) == 0 ||
-			slices.Contains([]string{"cd", "pushd", "mkdir", "echo", "printf", "cat", "touch", "cp", "mv", "rm", "chmod"}, command.Args[0].Lit()))
+			slices.Contains([]string{"cd", "pushd", "mkdir", "echo", "printf", "cat", "touch", "cp", "mv", "rm", "chmod", "sed", "perl"}, command.Args[0].Lit()))
 	}
 	return false
-}
-
-func (w *walker) redirections(statement *syntax.Stmt, s *scope, input []string) {
-	for _, redirect := range statement.Redirs {
-		write := Write{Op: Replace}
-		switch redirect.Op {
-		case syntax.RdrOut, syntax.RdrClob, syntax.RdrAll:
-		case syntax.AppOut, syntax.AppAll:
-			write.Op = Append
-		default:
-			continue
-		}
-		if redirect.N == nil || redirect.N.Value == "1" {
-			write.Lines = w.output(statement, input)
-		}
-		w.write(write, s.resolve(w.literal(redirect.Word)))
-	}
-}
-
-func (w *walker) write(write Write, path string) {
-	if path != "" {
-		write.Path, write.Early = path, !w.risked
-		w.script.Writes = append(w.script.Writes, write)
-	}
 }

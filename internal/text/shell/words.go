@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -55,10 +56,17 @@ func (w *walker) literal(word *syntax.Word) string {
 			}
 			text.WriteString(unescape(value, "", "*?[{"))
 		case *syntax.SglQuoted:
-			if part.Dollar && strings.Contains(part.Value, `\`) {
-				text.WriteString(unknown)
+			if part.Dollar {
+				text.WriteString(formatted(part.Value, nil))
+			} else {
+				text.WriteString(part.Value)
 			}
-			text.WriteString(part.Value)
+		case *syntax.ParamExp:
+			value := w.variable(part)
+			if value == "" || strings.ContainsAny(value, " \t\n*?[") { // the shell would drop, split or match it
+				value = unknown
+			}
+			text.WriteString(value)
 		case *syntax.DblQuoted:
 			text.WriteString(w.quoted(part.Parts, "$`\"\\"))
 		default:
@@ -75,6 +83,8 @@ func (w *walker) quoted(parts []syntax.WordPart, escapable string) string {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text.WriteString(unescape(part.Value, escapable, ""))
+		case *syntax.ParamExp:
+			text.WriteString(w.variable(part))
 		case *syntax.CmdSubst: // agents pass commit messages as "$(cat <<EOF ...)"
 			lines := []string{unknown}
 			if len(part.Stmts) == 1 {
@@ -141,8 +151,19 @@ func (w *walker) hereDocument(redirect *syntax.Redirect) []string {
 	return lines
 }
 
-// output returns the lines that a statement prints, or nil if they are unknown.
+// output returns the lines that a statement prints, or nil if they are unknown. Parts of them may be.
 func (w *walker) output(statement *syntax.Stmt, piped []string) []string {
+	if block, ok := statement.Cmd.(*syntax.Block); ok {
+		var lines []string
+		for _, each := range block.Stmts {
+			printed := w.output(each, nil)
+			if printed == nil || slices.ContainsFunc(each.Redirs, writes) {
+				return nil
+			}
+			lines = append(lines, printed...)
+		}
+		return lines
+	}
 	command, ok := statement.Cmd.(*syntax.CallExpr)
 	if !ok || len(command.Args) == 0 {
 		return nil
@@ -159,29 +180,49 @@ func (w *walker) output(statement *syntax.Stmt, piped []string) []string {
 		if text := strings.Join(arguments, " "); !hasOption && !strings.Contains(text, `\`) {
 			return split(text + "\n")
 		}
+		if len(arguments) > 1 && arguments[0] == "-e" {
+			return split(formatted(strings.Join(arguments[1:], " "), nil) + "\n")
+		}
 	case "printf":
 		return printed(w.arguments(command.Args[1:]))
 	}
 	return nil
 }
 
-// printed returns the output of printf, for plain text and for a list of lines.
+// printed returns the output of printf, for formats that only put in strings.
 func printed(arguments []string) []string {
-	if len(arguments) > 1 && arguments[0] == `%s\n` {
-		return split(strings.Join(arguments[1:], "\n") + "\n")
+	if len(arguments) > 0 && arguments[0] == "--" {
+		arguments = arguments[1:]
 	}
-	if len(arguments) != 1 {
+	if len(arguments) == 0 || strings.HasPrefix(arguments[0], "-") {
 		return nil
 	}
-	text := strings.ReplaceAll(strings.ReplaceAll(arguments[0], `\n`, "\n"), `\t`, "\t")
-	if strings.ContainsAny(text, `%\`) {
+	format, values := strings.ReplaceAll(arguments[0], "%%", ""), arguments[1:]
+	holes := strings.Count(format, "%s")
+	if holes != strings.Count(format, "%") || len(format)*len(values) > maxText {
 		return nil
 	}
-	return split(text)
+	if holes == 0 || len(values) == 0 {
+		return split(formatted(arguments[0], []string{}))
+	}
+	var text strings.Builder
+	for some := range slices.Chunk(values, holes) {
+		text.WriteString(formatted(arguments[0], some))
+	}
+	return split(text.String())
+}
+
+// formatted follows printf. With nil for values, it only reads the escapes.
+func formatted(format string, values []string) string {
+	text, _, err := expand.Format(new(expand.Config), format, values)
+	if err != nil || !known(format) {
+		return unknown
+	}
+	return text
 }
 
 func split(text string) []string {
-	if text == "" || !known(text) {
+	if text == "" {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")

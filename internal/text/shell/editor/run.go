@@ -1,0 +1,299 @@
+package editor
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	maxSteps     = 200_000
+	bytesPerStep = 64
+)
+
+// Setting is what a program is given.
+type Setting struct {
+	Arguments []string // as the program sees them; "" for one that is unknown
+	Input     string
+	Read      func(path string) (text string, known bool)
+	Variable  func(name string) (text string, known bool)
+}
+
+// Run follows a program as far as its text allows, through its variables, loops
+// and functions, and both ways at each branch. It returns what that writes, and the program's strings.
+func Run(program string, language Language, setting Setting) (outputs []Output, texts []string) {
+	m := &machine{Setting: setting, language: language, names: map[string]*value{}, left: maxSteps}
+	tokens := tokenize(program, language)
+	m.run(tokens)
+	cutShort := m.left < 0
+	m.left = maxSteps
+	for _, s := range m.sinks {
+		out := m.output(s)
+		if cutShort || !m.spend(len(out.Rewrites)) {
+			out.Computed, out.Rewrites = true, nil
+		}
+		outputs = append(outputs, out)
+	}
+	return outputs, stringsIn(tokens, nil)
+}
+
+// MayWrite is a cheap look at a program, or a command that holds it. If it says no, [Run] would find no output.
+func MayWrite(text string) bool {
+	return slices.ContainsFunc([]string{"write", "open", "File", "inplace", "shutil", "cpSync"}, func(name string) bool { return strings.Contains(text, name) })
+}
+
+func stringsIn(tokens []token, texts []string) []string {
+	for _, t := range tokens {
+		if t.kind == quoted && strings.TrimSpace(t.text) != "" {
+			texts = append(texts, t.text)
+		}
+		texts = stringsIn(t.inside, texts)
+	}
+	return texts
+}
+
+type machine struct {
+	Setting
+	language Language
+	names    map[string]*value
+	sinks    []*sink
+	printsTo *sink    // if not the terminal
+	results  []*value // of the function that is running
+
+	left, depth, changes int
+	doubts               int // the branches, and loops of unknown length, that it is in
+}
+
+// spend reports whether there are steps left.
+func (m *machine) spend(steps int) bool {
+	m.left -= steps
+	return m.left >= 0
+}
+
+// run follows statements, and returns the value of the last.
+func (m *machine) run(tokens []token) *value {
+	last := &value{}
+	m.depth++
+	for len(tokens) > 0 && m.depth <= maxDepth && m.spend(1) {
+		if tokens[0].kind == lineEnd || tokens[0].is(";") {
+			tokens = tokens[1:]
+			continue
+		}
+		last, tokens = m.statement(tokens)
+	}
+	m.depth--
+	return last
+}
+
+// perhaps follows what may not run, or may run many times.
+func (m *machine) perhaps(follow func()) {
+	m.doubts++
+	follow()
+	m.doubts--
+}
+
+// simple splits off a statement that has no block of its own.
+func simple(tokens []token) (statement, rest []token) {
+	for i, t := range tokens {
+		goesOn := at(tokens, i-1).kind == sign && !at(tokens, i-1).is("|") || at(tokens, i+1).is(".", "+", "?", ":")
+		if t.is(";") || t.kind == lineEnd && !goesOn {
+			tokens, rest = tokens[:i], tokens[i+1:]
+			break
+		}
+	}
+	return withoutLineEnds(tokens), rest
+}
+
+func withoutLineEnds(tokens []token) []token {
+	return slices.DeleteFunc(slices.Clone(tokens), func(t token) bool { return t.kind == lineEnd })
+}
+
+// compound splits what follows a keyword into its head and its block.
+func (m *machine) compound(tokens []token) (head, body, rest []token) {
+	if m.language == JavaScript && at(tokens, 0).is("(") {
+		if at(tokens, 1).is("{") {
+			return tokens[0].inside, tokens[1].inside, tokens[2:]
+		}
+		body, rest = simple(tokens[1:])
+		return tokens[0].inside, body, rest
+	}
+	head, rest = simple(tokens)
+	if block := index(tokens, "{"); m.language == JavaScript && block >= 0 && block < len(head) {
+		return tokens[:block], tokens[block].inside, tokens[block+1:]
+	}
+	if !at(head, len(head)-1).is("{") {
+		return nil, head, rest
+	}
+	return head[:len(head)-1], head[len(head)-1].inside, rest
+}
+
+func (m *machine) statement(tokens []token) (_ *value, rest []token) {
+	keyword := tokens[0]
+	switch {
+	case keyword.is("async", "await", "const", "let", "var", "export"), keyword.is("else") && !at(tokens, 1).is("{"):
+		return &value{}, tokens[1:]
+	case keyword.is("def", "function", "for", "with", "if", "elif", "else", "unless", "while", "try", "finally", "begin", "except", "catch", "class"):
+		head, body, rest := m.compound(tokens[1:])
+		m.spend(len(head))
+		m.block(keyword.text, head, body)
+		return &value{}, rest
+	}
+	tokens, rest = simple(tokens)
+	switch m.spend(len(tokens)); {
+	case keyword.is("import", "from", "assert", "raise", "throw", "del"):
+		return &value{}, rest
+	case keyword.is("return"):
+		m.results = append(m.results, m.expression(tokens[1:]))
+		return &value{}, rest
+	}
+	return m.assignment(tokens), rest
+}
+
+func (m *machine) block(keyword string, head, body []token) {
+	switch keyword {
+	case "def", "function":
+		parameters := head[min(len(head), 1):]
+		if at(parameters, 0).is("(") {
+			parameters = parameters[0].inside
+		}
+		m.names[at(head, 0).text] = &value{kind: function, parameters: parameters, body: body}
+	case "for":
+		in := index(head, "in", "of")
+		m.each(m.expression(head[in+1:]), func(v *value) {
+			m.bind(head[:max(in, 0)], v)
+			m.run(body)
+		})
+	case "with":
+		for _, part := range divide(head, ",") {
+			if as := index(part, "as"); as > 0 {
+				m.bind(part[as+1:], m.expression(part[:as]))
+			}
+		}
+		m.run(body)
+	case "try", "finally", "begin":
+		m.run(body)
+	case "except", "catch", "class":
+	default:
+		if at(head, 0).is("__name__") {
+			m.run(body)
+		} else {
+			m.perhaps(func() { m.run(body) })
+		}
+	}
+}
+
+// each visits the items of a value: all of them if they are known, and else one that stands for all.
+func (m *machine) each(v *value, visit func(*value)) {
+	switch v.kind {
+	case list, table:
+		for _, each := range slices.Clone(v.items) {
+			if v.kind == table {
+				each = each.items[0]
+			}
+			if m.spend(1) {
+				visit(each)
+			}
+		}
+	default:
+		m.perhaps(func() { visit(m.mix(v)) })
+	}
+}
+
+func (m *machine) assignment(tokens []token) *value {
+	i := index(tokens, "=", "+=", "<<")
+	if i < 0 || index(tokens[:i], "lambda", "=>") >= 0 {
+		return m.expression(tokens)
+	}
+	target, right := tokens[:i], tokens[i+1:]
+	if parts := divide(right, ","); m.language == JavaScript && len(parts) > 1 {
+		right = parts[0]
+		defer m.run(tokens[i+len(right)+2:])
+	}
+	v := m.expression(right)
+	last := at(target, len(target)-1)
+	switch {
+	case tokens[i].is("<<"):
+		m.insert(m.expression(target), v)
+	case tokens[i].is("+="):
+		m.bind(target, m.add(m.expression(target), v))
+	case len(target) > 1 && last.is("[") && index(target, ",") < 0:
+		m.store(m.expression(target[:len(target)-1]), m.expression(last.inside), v)
+	default:
+		m.bind(target, v)
+	}
+	return v
+}
+
+// bind gives a value to a name, or its parts to several.
+func (m *machine) bind(target []token, v *value) {
+	if at(target, 0).is("const", "let", "var") {
+		target = target[1:]
+	}
+	parts := divide(target, ",")
+	switch only := at(target, 0); {
+	case len(parts) > 1:
+		m.unpack(parts, v)
+	case len(target) == 1 && only.is("{"):
+		for _, name := range divide(withoutLineEnds(only.inside), ",") {
+			m.bind(name[max(len(name)-1, 0):], m.member(v, at(name, 0).text))
+		}
+	case len(target) == 1 && only.kind == group:
+		m.unpack(divide(only.inside, ","), v)
+	case only.kind == word && (len(target) == 1 || target[1].is(":")):
+		// A branch that changes a line of a file leaves others as they were.
+		if old := m.names[only.text]; m.doubts > 0 && old != nil && old.kind == content && v.kind == literal {
+			v = m.mix(old, v)
+		}
+		m.names[only.text] = v
+	}
+}
+
+func (m *machine) unpack(targets [][]token, v *value) {
+	for i, target := range targets {
+		if v.kind == list {
+			m.bind(target, item(v.items, i))
+		} else {
+			m.bind(target, m.mix(v))
+		}
+	}
+}
+
+// invoke follows a function of the program's. What it assigns to outer names stays.
+func (m *machine) invoke(f *value, c call) *value {
+	if f.kind != function || !m.spend(1+len(m.names)/8) {
+		return &value{}
+	}
+	outer, results := maps.Clone(m.names), m.results
+	m.results = nil
+	var own []string
+	for i, parameter := range divide(f.parameters, ",") {
+		v := item(c.arguments, i)
+		if equals := index(parameter, "="); equals >= 0 {
+			if i >= len(c.arguments) {
+				v = m.expression(parameter[equals+1:])
+			}
+			parameter = parameter[:equals]
+		}
+		if at(parameter, 0).is("*", "...") {
+			parameter, v = parameter[1:], listOf(c.arguments[min(i, len(c.arguments)):]...)
+		}
+		name := at(parameter, 0).text
+		if named := c.named[name]; named != nil {
+			v = named
+		}
+		own = append(own, name)
+		delete(m.names, name)
+		m.bind(parameter, v)
+	}
+	result := m.run(f.body)
+	if len(m.results) == 1 {
+		result = m.results[0]
+	} else if len(m.results) > 1 {
+		result = m.mix(m.results...)
+	}
+	for _, name := range own {
+		m.names[name] = outer[name]
+	}
+	m.results = results
+	return result
+}
