@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/answer/blame"
+	"github.com/git-diary/git-diary/internal/answer/story"
 	"github.com/git-diary/git-diary/internal/answer/why"
 )
 
@@ -59,6 +60,9 @@ func runWhy(ctx context.Context, c *commandLine) error {
 	opts := c.listDisplay(diary.Index)
 	if !c.Bool("json") {
 		c.page(ctx)
+		if answer.Range && len(answer.Matches) > 0 {
+			return story.Write(ctx, c.stdout, diary, dir, answer, opts)
+		}
 		return answer.Write(c.stdout, opts)
 	}
 	if len(answer.Matches)+len(answer.NotedAgents()) == 0 {

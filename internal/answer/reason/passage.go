@@ -30,7 +30,7 @@ func candidates(turns []*entry.Entry, followed int) (all []candidate) {
 		}
 		add := func(text, from string) {
 			for _, p := range describe.Passages(text) {
-				if len(strings.Fields(p.Text)) >= fewestWords && !isUnder(p, passed) {
+				if len(strings.Fields(p.Text)) >= fewestWords && !p.IsUnder(passed) {
 					all = append(all, candidate{Passage: p, from: from, id: turn.ID, distant: i > followed})
 				}
 			}
@@ -49,12 +49,6 @@ func candidates(turns []*entry.Entry, followed int) (all []candidate) {
 		}
 	}
 	return all
-}
-
-// isUnder reports whether a passage belongs to one of the items of a menu.
-func isUnder(p describe.Passage, items []string) bool {
-	above := strings.ToLower(strings.ReplaceAll(strings.Join(p.Under, "\n"), "`", ""))
-	return slices.ContainsFunc(items, func(item string) bool { return strings.Contains(above, strings.ToLower(item)) })
 }
 
 // The weights of what a passage shares with the code. Each is less where more passages share it.

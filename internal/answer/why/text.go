@@ -26,14 +26,10 @@ const (
 	quotedLines = 15 // of a prompt or reply; `show` has the rest
 )
 
-// Write prints an answer for a person: a range as Markdown, the rest for a terminal.
+// Write prints an answer for a terminal.
 func (a *Answer) Write(w io.Writer, opts view.Options) error {
 	p := &page{Options: opts}
-	if a.Range && len(a.Matches) > 0 {
-		p.story(a)
-	} else {
-		p.answer(a)
-	}
+	p.answer(a)
 	_, err := io.WriteString(w, p.String())
 	return err
 }

@@ -21,6 +21,12 @@ type Passage struct {
 	Under []string // the heading above it, and its paragraph with the bullets that hold it
 }
 
+// IsUnder reports whether a passage belongs to one of the items of a menu.
+func (p Passage) IsUnder(items []string) bool {
+	above := strings.ToLower(strings.ReplaceAll(strings.Join(p.Under, "\n"), "`", ""))
+	return slices.ContainsFunc(items, func(item string) bool { return strings.Contains(above, strings.ToLower(item)) })
+}
+
 // Passages splits a reply or a plan. It leaves out code, tables, headings, questions, narration and stock lines.
 func Passages(text string) (all []Passage) {
 	for _, b := range blocks(clip.Bytes(text, longestProse)) {
@@ -40,7 +46,8 @@ func Passages(text string) (all []Passage) {
 func statements(paragraph string) []string {
 	all := sentences(paragraph)
 	for i, sentence := range all {
-		if rest := withoutPreamble(sentence); rest != sentence {
+		_, isVerdict := cutAny(sentence, "Yes", "No,", "No ")
+		if rest := withoutPreamble(sentence); rest != sentence && !isVerdict {
 			all[i] = capital(rest)
 		}
 	}
@@ -57,19 +64,32 @@ func saysNothing(sentence string) bool {
 	return (narrates || flatters) && !GivesReason(sentence)
 }
 
+// Reason returns the sentence of a passage that says why, after the one that it leans on, or "".
+func (p Passage) Reason() string {
+	all := sentences(p.Text)
+	at := slices.IndexFunc(all, GivesReason)
+	if at < 0 {
+		return ""
+	}
+	if _, leans := cutAny(all[at], "This ", "That ", "It ", "They ", "These ", "Otherwise"); leans && at > 0 {
+		return all[at-1] + " " + all[at]
+	}
+	return all[at]
+}
+
 // GivesReason reports whether a text says why, or weighs one way against another.
 func GivesReason(text string) bool {
 	text = " " + strings.ToLower(text)
-	return slices.ContainsFunc([]string{
+	return hasAny(text,
 		" because ", " so that ", ", so ", " since ", " instead of ", " rather than ", " to avoid ", " otherwise", " avoids ", " to prevent ", " which means ",
 		" root cause", " the cause ", " the reason ", " trade-off", " tradeoff", " i chose ", " i went with ", " deliberately ", " on purpose",
-		"때문", "므로 ", " 대신 ", " 위해", "원인은",
-	}, func(sign string) bool { return strings.Contains(text, sign) })
+		"때문", "므로 ", " 대신 ", " 위해", "원인은")
 }
 
 // block is a paragraph or a bullet.
 type block struct {
 	text   string
+	listed bool
 	indent int
 	under  []string
 }
@@ -96,7 +116,7 @@ func blocks(text string) (all []block) {
 			}
 		default:
 			bullets = slices.DeleteFunc(bullets, func(open block) bool { return open.indent >= indent })
-			b := block{text: words, indent: indent, under: slices.Clone(heading)}
+			b := block{text: words, listed: marked, indent: indent, under: slices.Clone(heading)}
 			for _, open := range bullets {
 				b.under = append(b.under, open.text)
 			}
@@ -141,6 +161,17 @@ func Plan(e *entry.Entry) string {
 		}
 	}
 	return ""
+}
+
+// PlanSteps returns the outer bullets of a plan that say what to do: not why, nor how to check it.
+func PlanSteps(plan string) (steps []string) {
+	for _, b := range blocks(clip.Bytes(plan, longestProse)) {
+		isAside := hasPhrase(wordsOf(strings.Join(b.under, " ")), "context, background, problem, verification, testing, test plan, risks, alternatives, out of scope, non goals")
+		if step := firstSentence(b.text); b.listed && b.indent == 0 && !isAside && !GivesReason(step) && HasPoint(step) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 // IsPlan reports whether one of a turn's replies is a plan: by its steps, or else by the reply's heading.

@@ -1,0 +1,119 @@
+// Package story tells how a range of commits came about, as Markdown for a pull request.
+package story
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/blame"
+	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/answer/why"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
+)
+
+// role is what a turn is to a story.
+type role int
+
+const (
+	other   role = iota // work on something else, or a turn that the filter hides
+	talk                // it changed nothing
+	attempt             // what it wrote was taken back
+	undoing             // it took an attempt back, and left nothing of its own
+	kept                // it stands behind the commits
+)
+
+// turn is an entry of one of the story's sessions.
+type turn struct {
+	index.Item
+	role    role
+	commits []coderepo.Logged
+
+	dropped  []entry.File // by their paths in the repository
+	partly   bool         // its work on other files was kept
+	undoneBy *turn
+
+	previous *turn        // in its session, whether or not the story has it
+	said     *entry.Entry // what of it may be posted; nil if it is not of the story
+}
+
+// session is the turns of one chat that belong to the story, oldest first.
+type session []*turn
+
+// teller holds an answer against the diary and the repository.
+type teller struct {
+	*blame.Tracer
+	answer *why.Answer
+	result *result
+}
+
+// Write tells the story of an answer for a range, as seen from a folder of its repository.
+func Write(ctx context.Context, w io.Writer, diary blame.Diary, dir string, answer *why.Answer, opts view.Options) error {
+	tracer, err := blame.Open(ctx, diary, dir)
+	if err != nil {
+		return err
+	}
+	defer tracer.Close()
+	t := &teller{Tracer: tracer, answer: answer, result: newResult(tracer, answer.Commits)}
+	sessions, err := t.sessions(ctx)
+	if err != nil {
+		return err
+	}
+	scrub := newScrubber(diary.Home, sessions)
+	if err := t.publish(ctx, sessions, scrub); err != nil {
+		return err
+	}
+	p := &page{Options: opts, scrub: scrub}
+	p.story(answer, sessions)
+	_, err = io.WriteString(w, p.String())
+	return err
+}
+
+// sessions returns the story's turns by session, the first begun first.
+func (t *teller) sessions(ctx context.Context) (all []session, err error) {
+	matches := slices.DeleteFunc(slices.Clone(t.answer.Matches), func(m why.Match) bool { return m.Kind == entry.KindCommit })
+	keys, groups := lists.Group(matches, func(m why.Match) chat { return chatOf(m.Item) })
+	for _, key := range keys {
+		turns, err := t.turnsOf(ctx, groups[key][0].Item, groups[key])
+		if err != nil {
+			return nil, err
+		}
+		if err := t.findAttempts(ctx, turns); err != nil {
+			return nil, err
+		}
+		s := t.belonging(turns)
+		planning, err := t.planning(ctx, s[0], keys)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, append(planning, s...))
+	}
+	slices.SortStableFunc(all, func(a, b session) int { return a[0].Time.Compare(b[0].Time) })
+	return all, nil
+}
+
+// chat names a session. An entry without one stands for its own.
+type chat struct{ member, agent, session, entry string }
+
+func chatOf(item index.Item) chat {
+	if item.Session == "" {
+		return chat{member: item.Member, entry: item.ID}
+	}
+	return chat{member: item.Member, agent: item.Agent, session: item.Session}
+}
+
+func (s session) inRole(r role) []*turn {
+	return slices.DeleteFunc(slices.Clone(s), func(t *turn) bool { return t.role != r })
+}
+
+// lines is how much a session changed in the commits.
+func (s session) lines() (total int) {
+	for _, t := range s.inRole(kept) {
+		added, removed := t.Lines()
+		total += added + removed
+	}
+	return total
+}
