@@ -27,12 +27,17 @@ type machine struct {
 }
 
 func (b *bench) machine(name, transcripts string, initFlags ...string) machine {
-	home := filepath.Join(b.dir, name)
-	check(os.RemoveAll(home))
-	check(os.MkdirAll(home, 0o700))
-	m := machine{home: home, dir: home, env: append(sandbox.Environ(home), "PATH="+b.bin+":"+os.Getenv("PATH"), "CLAUDE_CONFIG_DIR="+transcripts)}
+	m := b.existing(name, transcripts)
+	check(os.RemoveAll(m.home))
+	check(os.MkdirAll(m.home, 0o700))
 	m.diary(append([]string{"init", "--no-install", "--name", "Alice", "--email", "alice@example.com"}, initFlags...)...)
 	return m
+}
+
+// existing is a machine as an earlier run has left it.
+func (b *bench) existing(name, transcripts string) machine {
+	home := filepath.Join(b.dir, name)
+	return machine{home: home, dir: home, env: append(sandbox.Environ(home), "PATH="+b.bin+":"+os.Getenv("PATH"), "CLAUDE_CONFIG_DIR="+transcripts)}
 }
 
 type result struct {

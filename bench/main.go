@@ -38,9 +38,13 @@ func main() {
 	turns := flag.Int("turns", 2000, "the turns of the real-shaped corpus; the part steps has five times as many")
 	whole := flag.Bool("whole", false, "fill the diaries of -sizes with whole turns, not light ones")
 	folder := flag.String("corpus", "", "only write the real-shaped corpus, to this folder")
-	only := flag.String("only", "", "run only the parts that match: hook, backfill, size, steps, year, query, audit, sync, import, scale")
+	only := flag.String("only", "", "run only the parts that match: hook, backfill, size, steps, year, replay, query, audit, sync, import, scale, blame")
 	keep := flag.String("keep", "", "work in this folder, and leave it there for profiling")
 	memoryOf := flag.Bool("memory-of", false, "only run the command that follows, and print its peak memory")
+	var history replayOptions
+	flag.StringVar(&history.repository, "repository", ".", "the repository whose history the part replay takes")
+	flag.StringVar(&history.revisions, "range", ownHistory, "the commits that it takes, as A..B")
+	flag.BoolVar(&history.onlyScores, "rescore", false, "only score again the replay that -keep has left")
 	flag.Parse()
 	if *memoryOf {
 		printPeakMemory(flag.Args())
@@ -60,6 +64,10 @@ func main() {
 		b.dir = must(os.MkdirTemp("", "git-diary-bench-"))
 		defer os.RemoveAll(b.dir)
 	}
+	b.dir = must(filepath.Abs(b.dir))
+	if history.onlyScores {
+		b.only = regexp.MustCompile("replay")
+	}
 	if b.wants("hook") {
 		b.hooks()
 	}
@@ -71,6 +79,9 @@ func main() {
 	}
 	if b.wants("year") {
 		b.singleCommits()
+	}
+	if b.wants("replay") {
+		b.replay(history)
 	}
 	b.atScale()
 	b.print()

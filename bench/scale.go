@@ -32,7 +32,7 @@ type scene struct {
 func (b *bench) atScale() {
 	var earlier *scene
 	for _, size := range b.sizes {
-		if !slices.ContainsFunc([]string{"query", "audit", "sync", "import", "scale"}, b.wants) {
+		if !slices.ContainsFunc([]string{"query", "audit", "sync", "import", "scale", "blame"}, b.wants) {
 			return
 		}
 		s := b.newScene(size)
@@ -41,7 +41,8 @@ func (b *bench) atScale() {
 			run  func()
 		}{
 			{"query", s.queries}, {"audit", s.audit}, {"import", s.imports}, {"sync", s.sync}, {"scale", s.others},
-			{"hook", s.hooks}, // last, since it leaves a session at one size only
+			{"blame", s.blame}, // late, since it adds entries
+			{"hook", s.hooks},  // last, since it leaves a session at one size only
 		} {
 			if b.wants(part.name) {
 				part.run()
