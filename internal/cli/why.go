@@ -16,10 +16,10 @@ import (
 func whyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "why", Category: groupRead, Usage: "Show the prompt and reply behind a commit or a line of code",
-		ArgsUsage: "COMMIT | A..B | FILE:LINE",
-		Description: "The link survives amend, rebase and squash. A range gives Markdown for a pull request.\n\n" +
+		ArgsUsage: "COMMIT | A..B | '#N' | FILE:LINE",
+		Description: "The link survives amend, rebase and squash. A range, or a pull request's number, gives Markdown to post.\n\n" +
 			"git diary why HEAD\ngit diary why src/discount.py:12\ngit diary why src/discount.py:12-30\n" +
-			"git diary why src/discount.py:12 --history\ngit diary why main..HEAD",
+			"git diary why src/discount.py:12 --history\ngit diary why main..HEAD\ngit diary why '#325'",
 		Flags:  filterFlags(&cli.BoolFlag{Name: "history", Usage: "each turn that wrote, changed or moved the line"}, jsonFlag()),
 		Action: takes(1, 1, runWhy),
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/why"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/describe"
 )
@@ -45,7 +46,7 @@ func (t *teller) turnsOf(ctx context.Context, of index.Item, matches []why.Match
 }
 
 // commitsOtherWork is for a turn that is behind none of the story's commits. On a branch of its own, a squash may have replaced those it made.
-func commitsOtherWork(t *turn) bool { return len(t.Commits) > 0 && isShared(t.Branch) }
+func commitsOtherWork(t *turn) bool { return len(t.Commits) > 0 && coderepo.IsSharedBranch(t.Branch) }
 
 // ifAdmitted returns a role, or [other] for a turn of another repository or one that the filter hides.
 func (t *teller) ifAdmitted(ctx context.Context, item index.Item, r role) (role, error) {
@@ -111,7 +112,7 @@ func (t *teller) leadsTo(turn, later, work *turn, all []*turn, topic topic) bool
 	isAfter := turn.Time.After(work.Time) && turn.Time.After(t.result.end)
 	switch {
 	case turn.role != talk:
-		isBefore := isShared(turn.Branch) && turn.Time.Before(t.result.began)
+		isBefore := coderepo.IsSharedBranch(turn.Branch) && turn.Time.Before(t.result.began)
 		return ownBranch || turn.Branch == work.Branch && !isAfter && !isBefore
 	case later != nil && describe.Answers(later.Entry) && !describe.IsChore(later.Title):
 		return true // also on the branch from which the work's own was then made
@@ -119,20 +120,15 @@ func (t *teller) leadsTo(turn, later, work *turn, all []*turn, topic topic) bool
 		return false
 	case ownBranch:
 		return true
-	case turn.Branch != work.Branch && !isShared(turn.Branch):
+	case turn.Branch != work.Branch && !coderepo.IsSharedBranch(turn.Branch):
 		return false
 	}
 	return topic.isIn(turn.Entry)
 }
 
-// isShared reports whether a branch is one on which all kinds of work are done.
-func isShared(branch string) bool {
-	return slices.Contains([]string{"", "HEAD", "main", "master", "trunk", "develop", "dev"}, branch)
-}
-
 // isOwnBranch reports whether a session did nothing on a branch but the story's work.
 func isOwnBranch(branch string, turns []*turn) bool {
-	return !isShared(branch) && !slices.ContainsFunc(turns, func(t *turn) bool { return t.role == other && t.Branch == branch })
+	return !coderepo.IsSharedBranch(branch) && !slices.ContainsFunc(turns, func(t *turn) bool { return t.role == other && t.Branch == branch })
 }
 
 // topic is the telling words of some work.

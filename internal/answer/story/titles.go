@@ -51,7 +51,10 @@ func (s session) title() string {
 			titles = append(titles, largest.title())
 		}
 	}
-	for _, t := range turns {
+	for _, t := range s {
+		if len(t.dropped) > 0 || t.role == undoing {
+			continue
+		}
 		titles = append(titles, lists.Map(t.said.Commits, func(c entry.Commit) string { return c.Subject })...)
 	}
 	for _, title := range append(titles, lists.Map(s, (*turn).title)...) {

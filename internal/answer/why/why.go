@@ -76,6 +76,9 @@ func (e TargetError) Error() string { return string(e) }
 
 // Ask answers for a target, which is COMMIT, A..B, FILE:LINE or FILE:A-B, as seen from a folder.
 func Ask(ctx context.Context, diary blame.Diary, dir, target string) (*Answer, error) {
+	if answer, isPull, err := askPull(ctx, diary, dir, target); isPull {
+		return answer, err
+	}
 	if linePattern().MatchString(target) {
 		return askLines(ctx, diary, dir, target, false)
 	}
