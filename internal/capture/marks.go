@@ -202,12 +202,24 @@ func baselineFile(paths config.Paths, key string) string {
 	return filepath.Join(paths.State, "baselines", filepath.Base(key))
 }
 
-// TakeBaseline notes which files are dirty as a turn begins, so that they are
+// TakeBaseline notes which files and lines are dirty as a turn begins, so that they are
 // not taken for its work. Without one, a turn is credited with less.
 func TakeBaseline(ctx context.Context, paths config.Paths, request string) {
 	if part := strings.SplitN(request, " ", 3); len(part) == 3 {
+		defer dropOldBaselines(filepath.Dir(baselineFile(paths, part[0])))
 		if baseline := coderepo.NewFinder(paths.Home).Snapshot(ctx, part[2]); baseline != nil {
 			_ = safefile.WriteUnsynced(baselineFile(paths, part[0]), append([]byte(part[1]+" "), baseline...), 0o600)
+		}
+	}
+}
+
+// dropOldBaselines removes those that no turn can need any more, as their hashes could confirm a guess at a line.
+func dropOldBaselines(dir string) {
+	const longestTurn = 24 * time.Hour
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > longestTurn {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}
 }

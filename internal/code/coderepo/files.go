@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
@@ -21,7 +22,9 @@ type trail struct {
 	proven          bool // existed is a fact, not a guess
 	added, removed  int
 	lines           []string
-	commits         []string // the comparisons of the turn's commits that hold it
+	byTools         int        // how many of the lines, from the first, are an editing tool's
+	spelled         []spelling // the others, as commands spell them out
+	commits         []string   // the comparisons of the turn's commits that hold it
 
 	edited    bool // by an editing tool
 	shell     bool
@@ -51,7 +54,7 @@ func (t *trail) committed() bool {
 
 // empty forgets what the turn has put in the file.
 func (t *trail) empty() {
-	t.added, t.removed, t.lines = 0, max(t.removed-t.added, 0), nil
+	t.added, t.removed, t.lines, t.byTools = 0, max(t.removed-t.added, 0), nil, 0
 }
 
 func (t *trail) add(lines []string) {
@@ -65,6 +68,9 @@ type trails struct {
 	inOrder []*trail
 	byPath  map[string]*trail
 	swept   []string // paths at or below which a command removed, moved or copied whatever was there
+
+	commits  []string // the comparisons of the turn's commits, oldest first
+	observed bool     // the work tree was compared with a baseline
 }
 
 // at returns a file's trail. If it is the first, existed is taken as a guess.
@@ -97,12 +103,13 @@ func (ts *trails) edit(path string, edit agent.Edit) {
 		t.removed += edit.Removed
 		t.add(edit.Added)
 	}
+	t.byTools = len(t.lines)
 }
 
 // readWrite enters what a command wrote. A turn does not say how its commands
 // and edits interleave, so the edits are taken to have come first unless the
 // write makes sense only the other way round.
-func (s *survey) readWrite(ctx context.Context, write shell.Write) {
+func (s *survey) readWrite(ctx context.Context, write shell.Write, ended time.Time) {
 	switch moved := write.Op == shell.Move; {
 	case moved && s.IsAgentNote(write.From):
 		write.Op = shell.Copy
@@ -125,11 +132,12 @@ func (s *survey) readWrite(ctx context.Context, write shell.Write) {
 	case shell.Copy, shell.Move:
 		s.files.transfer(write, s.real(write.From), path)
 	default:
-		s.files.write(path, write.Op, write.Lines)
+		s.files.write(path, write, ended)
 	}
 }
 
-func (ts *trails) write(path string, op shell.Op, lines []string) {
+func (ts *trails) write(path string, write shell.Write, ended time.Time) {
+	op, lines := write.Op, write.Lines
 	t, first := ts.at(path, op == shell.Append || op == shell.Edit)
 	t.touched = op == shell.Touch && (first || t.touched)
 	switch {
@@ -144,7 +152,11 @@ func (ts *trails) write(path string, op shell.Op, lines []string) {
 	}
 	t.shell = !t.edited
 	t.uncounted = !t.edited && (t.uncounted || lines == nil || op == shell.Replace)
+	if lines == nil {
+		lines = spelledLines(write.Rewrites)
+	}
 	t.add(lines)
+	t.spelled = append(t.spelled, spelling{ended, lines})
 }
 
 // remove enters the removal of a file that must have been there.
@@ -220,9 +232,11 @@ func (ts *trails) transferFile(op shell.Op, from, to string) {
 	}
 	if !t.edited {
 		t.empty()
+		t.byTools = source.byTools
 	}
 	t.shell, t.uncounted, t.touched, t.copied = !t.edited, !t.edited, false, !scratch
 	t.add(source.lines)
+	t.spelled = append(t.spelled, source.spelled...)
 }
 
 // infer enters a file that only git knows to have changed.
@@ -258,6 +272,7 @@ func (ts *trails) commit(path string, file entry.File, commit revision) {
 		t.added, t.removed = t.added+file.Added, t.removed+file.Removed
 	}
 	t.commits = append(t.commits, commit.comparison())
+	ts.commits = slices.Compact(append(ts.commits, commit.comparison()))
 }
 
 func isDir(path string) bool {

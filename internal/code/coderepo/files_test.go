@@ -20,7 +20,7 @@ func TestFilesChangedThroughTheShell(t *testing.T) {
 		"sed -i.bak s/two/2/ src/a.txt; rm src/*.bak": {[]string{"modified src/a.txt +1 -1 shell"}, code{"src/a.txt": {"2"}}},
 		"sed s/two/2/ src/a.txt >t && mv t src/a.txt": {[]string{"modified src/a.txt +1 -1 shell"}, code{"src/a.txt": {"2"}}},
 		"seq 1 >> src/a.txt && git commit -qm A src":  {[]string{"modified src/a.txt +1 -0 shell"}, code{"src/a.txt": {"1"}}},
-		"seq 1 >> dirty.txt":                          {[]string{"modified dirty.txt +0 -0 shell"}, nil},
+		"seq 1 >> dirty.txt":                          {[]string{"modified dirty.txt +1 -0 shell"}, code{"dirty.txt": {"1"}}},
 		"echo new > new.txt; false":                   {[]string{"created new.txt +1 -0 shell"}, code{"new.txt": {"new"}}},
 		"false && echo new > README.md":               {},
 		"echo new > t; rm t; touch README.md":         {},

@@ -32,6 +32,9 @@ type Work struct {
 	Commits []entry.Commit
 
 	Steps []entry.Step // the turn's, with paths written like those of Files
+
+	Observed bool // the work tree was compared with what it was when the turn began
+	spelled  map[string][]spelling
 }
 
 // survey gathers the work of one turn.
@@ -49,15 +52,12 @@ type survey struct {
 type command struct {
 	agent.Command
 	script *shell.Script
+	staged map[string]string // the files that it names, as the turn had written them
 }
 
 func (c *command) succeeded() bool {
 	status := c.Reported()
 	return status != nil && *status == 0
-}
-
-func (c *command) wroteBeforeFailing(write shell.Write) bool {
-	return c.Exit != nil && write.Early && write.Lines != nil && exists(write.Path)
 }
 
 // Work returns what a turn did. In a backfill live is nil.
@@ -86,6 +86,7 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 		s.examine(ctx, status)
 	}
 	s.listFiles(ctx, &work)
+	work.Observed, work.spelled = s.files.observed, s.spellings()
 	work.Steps = s.placeSteps(turn.Steps)
 	for _, tree := range s.trees[1:] {
 		same := func(other Project) bool { return other.CommonDir == tree.CommonDir }
@@ -143,23 +144,13 @@ func (s *survey) readCommands(ctx context.Context) {
 		c := &s.commands[i]
 		c.Command, c.Dir = ran, cmp.Or(ran.Dir, s.turn.Cwd)
 		s.enter(ctx, c.Dir)
-		if len(c.Commits) == 0 && !shell.MayAct(c.Text) {
-			continue
-		}
-		for _, dir := range s.parse(c).Dirs {
-			s.enter(ctx, dir)
-		}
-		for _, write := range c.script.Writes {
-			if c.succeeded() || c.wroteBeforeFailing(write) {
-				s.readWrite(ctx, write)
-			}
-		}
+		s.readCommand(ctx, c)
 	}
 }
 
 func (s *survey) parse(c *command) *shell.Script {
 	if c.script == nil {
-		c.script = new(shell.Parse(c.Text, c.Dir, s.home))
+		c.script = new(shell.ParseWith(c.Text, c.Dir, s.home, c.stagedText))
 	}
 	return c.script
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 const (
@@ -44,34 +46,18 @@ func (s *survey) examine(ctx context.Context, status *status) {
 		}
 	}
 	s.recall(before, status)
-	s.count(ctx, status.root, uncounted, before != nil)
+	var suspects []*suspect
 	if before != nil {
-		s.readCommitted(ctx, status.root, before)
+		suspects, s.files.observed = s.suspects(status), true
 	}
-}
-
-// rewritten reports whether a command wrote lines that the transcript may not spell out.
-func (t *trail) rewritten() bool {
-	return t.shell && t.uncounted && !t.inferred && !t.copied
-}
-
-// readCommitted takes from the turn's commits what its commands wrote to files that were clean.
-func (s *survey) readCommitted(ctx context.Context, root string, before *earlier) {
-	var files []*trail
-	var commits []string
-	for _, t := range s.files.below(root) {
-		if _, wasDirty := before.lookup(t.path, s.live.From); t.rewritten() && t.committed() && t.exists && !wasDirty {
-			files, commits = append(files, t), append(commits, t.commits...)
+	diffs := workDiffs(ctx, status.root, slices.Concat(dirtyAmong(suspects, status), uncounted))
+	for _, file := range uncounted {
+		if diff, known := diffs[file.path]; known {
+			t := s.files.byPath[file.path]
+			t.added, t.removed = len(diff.added()), len(diff.Removed)
 		}
 	}
-	if len(files) == 0 {
-		return
-	}
-	added := addedLines(ctx, root, distinct(commits)...)
-	for _, t := range files {
-		name, _ := within(root, t.path)
-		t.lines = append(t.lines, added[name]...)
-	}
+	s.attribute(ctx, status, suspects, diffs, before)
 }
 
 // recall corrects the guesses at which files were there when the turn began.
@@ -111,45 +97,53 @@ func (s *survey) changedMeanwhile(file dirtyFile, before *earlier) bool {
 	return !now.After(s.live.To) && (!now.Before(from) || s.files.isSwept(file.path))
 }
 
-// count fills in the line counts of files whose whole difference from the last
-// commit is the turn's. If they are known to have been clean, so are the lines.
-func (s *survey) count(ctx context.Context, root string, files []dirtyFile, clean bool) {
-	fill := func(t *trail, added []string, removed int) {
-		t.added, t.removed = len(added), removed
-		if clean && t.rewritten() {
-			t.lines = added
-		}
-	}
+// allContext makes a diff hold the whole of both versions.
+const allContext = "--unified=2000000"
+
+// workDiffs returns how dirty files differ from the last commit, by their absolute paths.
+func workDiffs(ctx context.Context, root string, files []dirtyFile) map[string]FileDiff {
+	diffs, met := map[string]FileDiff{}, map[string]bool{}
 	var tracked []string
 	var size int64
-	length := 0
-	for _, file := range files[:min(len(files), maxInferred)] {
+	for _, file := range files {
+		if met[file.path] || len(met) >= maxInferred {
+			continue
+		}
+		met[file.path] = true
 		if file.info != nil {
 			size += min(file.info.Size(), maxCountedSize)
 			if file.info.Size() > maxCountedSize || size > maxCountedTotal {
 				continue
 			}
 		}
-		switch name, _ := within(root, file.path); {
-		case file.committed && length < maxPathspecs:
-			tracked, length = append(tracked, name), length+len(name)
-		case !file.committed && file.info != nil && file.info.Mode().IsRegular():
-			fill(s.files.byPath[file.path], readLines(file.path), 0)
+		if file.committed {
+			tracked = append(tracked, file.path)
+		} else if file.info != nil && file.info.Mode().IsRegular() {
+			diffs[file.path] = FileDiff{After: lists.Map(readLines(file.path), func(text string) Line { return Line{Text: text, Added: true} })}
 		}
 	}
-	if len(tracked) == 0 {
-		return
+	for _, diff := range wholeDiffs(ctx, root, tracked, nil, "diff-index", "--no-ext-diff", "--no-textconv", allContext, "HEAD") {
+		diffs[filepath.Join(root, diff.Path)] = diff
 	}
-	args := []string{"-c", "core.bigFileThreshold=1m", "diff-index", "--unified=0", "--no-ext-diff", "--no-textconv", "HEAD", "--"}
-	patch, whole := askLong(ctx, root, nil, append(args, tracked...)...)
+	return diffs
+}
+
+// wholeDiffs runs a git command that prints the diffs of some files.
+func wholeDiffs(ctx context.Context, root string, paths, input []string, command ...string) []FileDiff {
+	if len(paths) == 0 {
+		return nil
+	}
+	args, length := slices.Concat([]string{"-c", "core.bigFileThreshold=1m"}, command, []string{"--"}), 0
+	for _, path := range paths {
+		if name, _ := within(root, path); length < maxPathspecs {
+			args, length = append(args, name), length+len(name)
+		}
+	}
+	patch, whole := askLong(ctx, root, input, args...)
 	if !whole {
-		return
+		return nil
 	}
-	for _, file := range parsePatch(patch) {
-		if slices.Contains(tracked, file.Path) {
-			fill(s.files.byPath[filepath.Join(root, file.Path)], file.added(), len(file.Removed))
-		}
-	}
+	return parsePatch(patch)
 }
 
 // readLines reads a file as git does: a binary one has no lines.

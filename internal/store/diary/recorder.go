@@ -223,7 +223,7 @@ func (r recording) prepare(deliveries []*delivery) error {
 	for _, d := range deliveries {
 		group.Go(func() (err error) {
 			earlier, from := d.earlier()
-			d.draft.Entry = keepObserved(d.draft.Entry, earlier)
+			d.draft = keepObserved(d.draft, earlier)
 			// The rules see the steps in any case, since those may show that a word elsewhere is a secret.
 			d.stored = r.filters[d.to].apply(d.draft)
 			if d.stored == nil {

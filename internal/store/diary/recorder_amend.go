@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -45,11 +46,12 @@ func unmasks(e, earlier *entry.Entry) bool {
 }
 
 // keepObserved carries over what only the work tree showed when the turn had just ended.
-func keepObserved(e, earlier *entry.Entry) *entry.Entry {
+func keepObserved(draft Draft, earlier *entry.Entry) Draft {
 	if earlier == nil {
-		return e
+		return draft
 	}
-	merged := *e
+	e, merged := draft.Entry, *draft.Entry
+	draft.Entry, draft.Work.Code = &merged, maps.Clone(draft.Work.Code)
 	merged.Files, merged.Commits = slices.Clone(e.Files), slices.Clone(e.Commits)
 	// A turn that has not gone on is only read again, and its folder may have gone or changed since.
 	reread := IsRecordedTurn(e) && IsRecordedTurn(earlier) && !e.End.After(earlier.End)
@@ -63,8 +65,12 @@ func keepObserved(e, earlier *entry.Entry) *entry.Entry {
 	for _, old := range earlier.Files {
 		i := slices.IndexFunc(merged.Files, func(f entry.File) bool { return f.Path == old.Path })
 		switch {
-		case i >= 0 && reread && old.Shell:
-			merged.Files[i] = old
+		case i >= 0 && !old.Seen && !draft.Work.Observed:
+			later := draft.Work.CodeAfter(old.Path, earlier.End)
+			merged.Files[i] = withObserved(merged.Files[i], old, reread || len(later) == 0)
+			if draft.Work.Code != nil {
+				draft.Work.Code[old.Path] = later
+			}
 		case i < 0 && (old.Shell || old.Seen || moved):
 			merged.Files = append(merged.Files, old)
 		}
@@ -80,5 +86,16 @@ func keepObserved(e, earlier *entry.Entry) *entry.Entry {
 			merged.Commits[i] = old
 		}
 	}
-	return &merged
+	return draft
+}
+
+// withObserved returns a file with the lines that it was known to have got, and if it has got no more, as it was.
+func withObserved(file, old entry.File, unchanged bool) entry.File {
+	if unchanged && old.Shell && (file.Change != entry.Deleted || old.Change == entry.Deleted) {
+		return old
+	}
+	if file.Change != entry.Deleted {
+		file.LineHashes = old.LineHashes
+	}
+	return file
 }

@@ -185,7 +185,7 @@ func (f *filter) apply(draft Draft) *entry.Entry {
 	f.withholdGlances(e, draft.unkept == nil)
 	for i, file := range e.Files {
 		if lines := draft.Work.Code[file.Path]; len(lines) > 0 {
-			e.Files[i].LineHashes = f.hashLines(lines)
+			e.Files[i].LineHashes = lists.Union(file.LineHashes, f.hashLines(lines)...)
 		}
 	}
 	f.scrubs.dropLines(e)

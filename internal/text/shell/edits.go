@@ -75,7 +75,9 @@ func launched(command []string) []string {
 	return command
 }
 
-func isPlaceholder(word string) bool { return word == unknown+"{}" || word == "{}" || word == "%" || word == "@" }
+func isPlaceholder(word string) bool {
+	return word == unknown+"{}" || word == "{}" || word == "%" || word == "@"
+}
 
 // sed knows GNU's and BSD's spelling.
 func (w *walker) sed(arguments []string, s *scope) {

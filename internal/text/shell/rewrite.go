@@ -73,12 +73,14 @@ func (w *walker) note(out editor.Output, name string, s *scope) {
 	} else if out.Append {
 		write.Op = Append
 	}
+	first := len(w.script.Rewrites)
 	for _, rewrite := range out.Rewrites {
 		isKnown := known(rewrite.Old) && known(rewrite.New) && (rewrite.Pattern == nil || known(rewrite.Pattern.String()))
 		if !isKnown || !w.rewrite(rewrite, path) {
 			write.Computed = true
 		}
 	}
+	write.Rewrites = slices.Clone(w.script.Rewrites[first:])
 	if len(out.Rewrites) == 1 && !out.Rewrites[0].Replaces() && !out.InPlace && !write.Computed {
 		write.Lines = split(out.Rewrites[0].New)
 	}

@@ -66,8 +66,9 @@ type Write struct {
 	Tree  bool     // From may well be a folder
 	Lines []string // what was written, if the command spells it out
 	Early bool     // it comes before any step that is likely to fail
-	// Computed marks content that the command's rewrites do not tell.
-	Computed bool
+
+	Rewrites []Rewrite // those of the script's that it brings
+	Computed bool      // they do not tell all that it writes
 }
 
 // Commit is a git command that can make a commit.
