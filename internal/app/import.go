@@ -53,6 +53,15 @@ func (a *App) Import(ctx context.Context, finds *importer.Finds, options importe
 	return nil
 }
 
+// ImportEntire records the user's sessions that Entire keeps in the repository of a folder.
+func (a *App) ImportEntire(ctx context.Context, dir string, options importer.Options) (importer.Result, error) {
+	if err := a.open(); err != nil {
+		return importer.Result{}, err
+	}
+	collectRarely()
+	return importer.ImportEntire(ctx, a.config, a.scribe(), dir, options)
+}
+
 // OldHooks finds the hooks that still run the other tools. unrecorded is the
 // agent that those record and git-diary does not, if there is one.
 func (a *App) OldHooks(ctx context.Context, tools []string) (hooks []install.OldHooks, unrecorded string, err error) {

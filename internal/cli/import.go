@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,12 +23,13 @@ func importCommand() *cli.Command {
 		Name: "import", Aliases: []string{"migrate"}, Category: groupSetup, ArgsUsage: "[PATH...]",
 		Usage: "Bring in the entries and settings of other diary tools",
 		Description: "Reads agent-diary, agentic-diaries, todo-log, nightcap, autodiary, tomldiary and git-diary's own JSONL.\n" +
-			"Without PATH, it looks for them. Their files are only read. Safe to repeat; exits with 1 if a record was left.\n\n" +
-			"git diary import --dry-run\ngit diary import ~/working-diary\ngit diary import diary.jsonl",
+			"Without PATH, it looks for them. Their files are only read. Safe to repeat; exits with 1 if a record was left.\n" +
+			"With --format entire, it takes your sessions from Entire's checkpoints in a code repository, by default this one.\n\n" +
+			"git diary import --dry-run\ngit diary import ~/working-diary\ngit diary import diary.jsonl\ngit diary import --format entire ~/shop",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "format", Usage: "read only `TOOL`: " + strings.Join(importer.Tools, ", ")},
+			&cli.StringFlag{Name: "format", Usage: "read only `TOOL`: " + strings.Join(importer.Formats(), ", ")},
 			&cli.StringFlag{Name: "zone", Usage: "the `ZONE` of times that are stored without one, such as Asia/Seoul or +09:00"},
-			&cli.StringFlag{Name: "member", Usage: "your `NAME` in a team's clone or export"},
+			&cli.StringFlag{Name: "member", Usage: "your `NAME` in a team's clone or export, or among the authors of checkpoints"},
 			&cli.BoolFlag{Name: "all", Usage: "also take the other members' entries, into your own log"},
 			&cli.BoolFlag{Name: "no-settings", Usage: "leave the other tools' settings, their privacy rules too"},
 			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "remove the other tools' hooks without asking"},
@@ -57,6 +60,9 @@ func runImport(ctx context.Context, c *commandLine) error {
 	}
 	if err != nil {
 		return err
+	}
+	if format == importer.Entire {
+		return c.importEntire(ctx, options)
 	}
 	finds, err := c.importFinds(ctx, format)
 	if err != nil {
@@ -89,6 +95,34 @@ func runImport(ctx context.Context, c *commandLine) error {
 		err = c.json(all)
 	}
 	return errors.Join(err, c.retireOldTools(ctx, finds.Tools()), c.reportLeft(all))
+}
+
+func (c *commandLine) importEntire(ctx context.Context, options importer.Options) (err error) {
+	dirs := lists.Map(c.Args().Slice(), c.settings().Expand)
+	if len(dirs) == 0 {
+		dirs = []string{"."}
+	}
+	all := imported{Settings: []*importer.Settings{}}
+	for _, dir := range dirs {
+		if dir, err = filepath.Abs(dir); err == nil {
+			_, err = os.Stat(dir)
+		}
+		if err != nil {
+			return err
+		}
+		result, err := c.app.ImportEntire(ctx, dir, options)
+		if err != nil {
+			return err
+		}
+		all.Sources = append(all.Sources, result)
+		if !c.Bool("json") {
+			c.printImport(result)
+		}
+	}
+	if c.Bool("json") {
+		err = c.json(all)
+	}
+	return errors.Join(err, c.reportLeft(all))
 }
 
 func (c *commandLine) importOptions() (options importer.Options, format string, err error) {

@@ -96,6 +96,8 @@ type Result struct {
 	Others     map[string]int `json:"others,omitempty"` // entries left to their writers, by member
 	Left       []Problem      `json:"left,omitempty"`
 	Notes      []string       `json:"notes,omitempty"`
+
+	OthersSessions map[string]int `json:"others_sessions,omitempty"` // those that Entire keeps for others, by author
 }
 
 // Written is the number of entries that were added or amended.

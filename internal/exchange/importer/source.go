@@ -30,6 +30,9 @@ const (
 // Tools lists them in the order in which they are imported.
 var Tools = []string{Export, AgentDiary, AgenticDiaries, TodoLog, Nightcap, Autodiary, Tomldiary}
 
+// Formats lists them with [Entire], which is read only when it is named.
+func Formats() []string { return append(slices.Clone(Tools), Entire) }
+
 // originalAgent is the one that the tools were written for.
 func originalAgent() *agent.Agent { return all.Agents().Original() }
 
@@ -39,10 +42,10 @@ func ParseFormat(name string) (string, error) {
 	aliases := map[string]string{
 		"claude-diary": AgentDiary, "working-diary": AgentDiary, "agentic-diary": AgenticDiaries, "git-diary": Export, "toml": Tomldiary,
 	}
-	if tool := cmp.Or(aliases[name], name); slices.Contains(Tools, tool) {
+	if tool := cmp.Or(aliases[name], name); slices.Contains(Formats(), tool) {
 		return tool, nil
 	}
-	return "", fmt.Errorf("%q is not a format that can be imported: use %s", name, strings.Join(Tools, ", "))
+	return "", fmt.Errorf("%q is not a format that can be imported: use %s", name, strings.Join(Formats(), ", "))
 }
 
 // Source is the files that one tool keeps in one folder.

@@ -190,6 +190,11 @@ func (r *Reader) Holdings(ctx context.Context) (*Holdings, error) {
 	return &Holdings{logs: logs, book: r.shelf.Rules.Orders(ctx)}, err
 }
 
+// NoHoldings returns those of a user who has no diary yet.
+func (r *Reader) NoHoldings(ctx context.Context) *Holdings {
+	return &Holdings{book: r.shelf.Rules.Orders(ctx)}
+}
+
 // Status returns what recording an entry of that extent would do, privacy rules aside.
 func (h *Holdings) Status(ctx context.Context, start time.Time, id string, extent int64) (Status, error) {
 	if order := h.book.On(id); order != nil {

@@ -31,6 +31,8 @@ type Draft struct {
 
 	// Quiet keeps an entry out of the exporters' outboxes, as befits old work.
 	Quiet bool
+	// Unshared keeps it from a team until the user shares the past, as befits work whose project is only inferred.
+	Unshared bool
 
 	into   string    // a diary of the user's own
 	began  time.Time // the start, with the fraction of its second

@@ -232,7 +232,7 @@ func (p *policy) sharesSteps(ctx context.Context, draft Draft, now target) bool 
 
 // mayBeShared is false for what was imported, until the user shares the past.
 func (d Draft) mayBeShared() bool {
-	return !d.Entry.Kind.Personal() && (d.Work.Project.Root != "" || d.stored)
+	return !d.Entry.Kind.Personal() && !d.Unshared && (d.Work.Project.Root != "" || d.stored)
 }
 
 // projectsOf returns an entry's own project, and the others that it touched.
