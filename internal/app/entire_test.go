@@ -106,7 +106,8 @@ func (s *shop) take(options importer.Options) (result importer.Result) {
 func (s *shop) backfill() (tally capture.Tally) {
 	s.t.Helper()
 	s.run(func(a *App) {
-		var err error
+		err := a.Ready(s.t.Context())
+		require.NoError(s.t, err)
 		tally, err = a.Backfill(s.t.Context(), capture.Backfill{})
 		require.NoError(s.t, err)
 	})
@@ -176,6 +177,7 @@ func TestEntireKeepsOutWhatWasRuledOut(t *testing.T) {
 	s.take(importer.Options{})
 	id := s.turns()[0].ID
 	s.run(func(a *App) {
+		require.NoError(t, a.Ready(t.Context()))
 		plan, err := a.PlanDelete(t.Context(), Deletion{IDs: []string{id}, Purge: true})
 		require.NoError(t, err)
 		_, err = a.Erase(t.Context(), plan)

@@ -14,18 +14,25 @@ import (
 
 func blameCommand() *cli.Command {
 	return &cli.Command{
-		Name: "blame", Category: groupRead, Usage: "Show the turn behind each line of a file", ArgsUsage: "FILE",
+		Name: "blame", Category: groupRead, Usage: "Show the turn behind each line of a file", ArgsUsage: "FILE | --stat [A..B] [PATH...]",
 		Description: "A line goes to the turn that wrote it, not to one that moved or reformatted it.\n\n" +
-			"git diary blame src/discount.py\ngit diary blame src/discount.py -L 10,30",
+			"git diary blame src/discount.py\ngit diary blame src/discount.py -L 10,30\ngit diary blame --stat\ngit diary blame --stat main..HEAD src/",
 		Flags: filterFlags(
 			&cli.StringFlag{Name: "lines", Aliases: []string{"L"}, Usage: "only the lines `A,B`, or A,+COUNT"},
+			&cli.BoolFlag{Name: "stat", Usage: "the share of lines by agent, model and member: of the tree, or of what a range added"},
 			jsonFlag(),
 		),
-		Action: takes(1, 1, runBlame),
+		Action: action(runBlame),
 	}
 }
 
 func runBlame(ctx context.Context, c *commandLine) error {
+	if c.Bool("stat") {
+		return runBlameStat(ctx, c)
+	}
+	if err := c.wantArgs(1, 1); err != nil {
+		return err
+	}
 	from, to, err := lineRange(c.String("lines"))
 	if err != nil {
 		return err

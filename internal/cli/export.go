@@ -5,12 +5,14 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/exchange/agenttrace"
 	"github.com/git-diary/git-diary/internal/exchange/dump"
 	"github.com/git-diary/git-diary/internal/exchange/export"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -18,17 +20,18 @@ import (
 
 func exportCommand() *cli.Command {
 	return &cli.Command{
-		Name: "export", Category: groupShare, Usage: "Write entries to a file, or send them to an exporter", ArgsUsage: "[NAME]",
+		Name: "export", Category: groupShare, Usage: "Write entries to a file, or send them to an exporter", ArgsUsage: "[NAME | A..B]",
 		Description: "git diary export --format jsonl > diary.jsonl\n" +
 			"git diary export --month 2026-07 -o july.csv\n" +
 			"git diary export --format markdown -o days/\n" +
+			"git diary export --format agent-trace main..HEAD\n" +
 			"git diary export obsidian\n" +
 			"git diary export slack --digest --days 7",
 		Flags: filterFlags(
 			&cli.BoolFlag{Name: "digest", Usage: "post one message about the period, by default the last 7 days"},
 			&cli.BoolFlag{Name: "waiting", Usage: "send only what waits since it was recorded"},
 			&cli.BoolFlag{Name: "all", Usage: "send everyone's entries, not only yours"},
-			&cli.StringFlag{Name: "format", Usage: "write `FORMAT`: jsonl, csv, sqlite or markdown; -o's extension says so too"},
+			&cli.StringFlag{Name: "format", Usage: "write `FORMAT`: jsonl, csv, sqlite or markdown, as -o's extension says too; or agent-trace, for this repository's commits"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to this `PATH`"},
 			&cli.BoolFlag{Name: "no-steps", Usage: "leave the turns' steps out of jsonl; no other format has them"},
 			privateFlag(), dryRunFlag(), yesFlag(),
@@ -38,6 +41,9 @@ func exportCommand() *cli.Command {
 }
 
 func runExport(ctx context.Context, c *commandLine) error {
+	if strings.EqualFold(strings.TrimSpace(c.String("format")), agenttrace.Format) {
+		return exportTrace(ctx, c)
+	}
 	if c.NArg() > 0 {
 		if c.IsSet("format") || c.IsSet("output") {
 			return usagef("give an exporter's name, or --format and -o PATH for a file, not both")
@@ -97,7 +103,7 @@ func (c *commandLine) exportFormat() (dump.Format, error) {
 	}
 	format, err := dump.ParseFormat(c.String("format"))
 	if err != nil {
-		return "", usageError{err}
+		return "", usagef("%w; or %s, for a repository's commits", err, agenttrace.Format)
 	} else if format == dump.SQLite && c.outputPath() == "" {
 		return "", usagef("a database needs a file: add -o diary.db")
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
@@ -20,7 +19,7 @@ const ByNote Link = "git-ai"
 // Note is what git-ai says of a line.
 type Note struct {
 	gitai.Author
-	InDiary bool // the diary has turns of its session
+	Member string // whose turns of its session the diary has; "" if it has none
 }
 
 // Who names the agent and its model, or the person.
@@ -82,7 +81,9 @@ func (t *Tracer) noteOf(ctx context.Context, author gitai.Author) (*Note, error)
 		if err != nil {
 			return nil, err
 		}
-		note.InDiary = slices.ContainsFunc(rows, func(row index.Row) bool { return row.Session == author.Session })
+		if len(rows) > 0 && rows[0].Session == author.Session {
+			note.Member = rows[0].Member
+		}
 	}
 	t.noted[author] = note
 	return note, nil

@@ -52,8 +52,8 @@ func (l Line) Credit() Credit {
 		return Credit{}
 	case note.Agent == "":
 		return Credit{Person: note.Who(lang.English)}
-	case note.InDiary:
-		return Credit{Link: ByNote, Agent: note.Agent, Model: note.Model, Session: note.Session}
+	case note.Member != "":
+		return Credit{Link: ByNote, Agent: note.Agent, Model: note.Model, Member: note.Member, Session: note.Session}
 	default:
 		return Credit{Link: ByNote, Agent: note.Agent, Model: note.Model}
 	}
@@ -112,7 +112,7 @@ func describe(line Line, opts view.Options) string {
 	case note == nil:
 	case note.Agent == "":
 		return t("by hand: ", "직접 작성: ") + note.Who(opts.Lang)
-	case note.InDiary:
+	case note.Member != "":
 		return note.Who(opts.Lang) + t(", session ", ", 세션 ") + term.Line(clip.Runes(note.Session, shortID))
 	default:
 		return note.Who(opts.Lang)

@@ -61,7 +61,7 @@ func (p *page) noted(a *Answer) {
 		if n.Person != "" {
 			p.line("  ", p.Style.Dim(t("Prompted by: ", "요청한 사람: ")), term.Line(n.Person))
 		}
-		if n.InDiary {
+		if n.Member != "" {
 			p.line("  ", t("Its session is in the diary: ", "이 세션은 일지에 있습니다: "), "git diary log --session ", shell.Quote(term.Line(n.Session)))
 		}
 	}

@@ -50,7 +50,7 @@ type Changeset struct {
 
 // Changesets returns the commits of a range that are no merges, oldest first. If since is not zero, it looks no further back.
 func (c *Checkout) Changesets(ctx context.Context, revisions string, since time.Time) (sets []Changeset, err error) {
-	args := []string{"rev-list", "--reverse", "--date-order", "--no-merges", loggedFormat}
+	args := []string{"rev-list", "--reverse", "--date-order", "--no-merges", "--ignore-missing", loggedFormat}
 	if since.Unix() > 0 {
 		args = append(args, "--max-age="+strconv.FormatInt(since.Unix(), 10))
 	}
