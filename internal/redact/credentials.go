@@ -30,8 +30,8 @@ var (
 	isMember = wordSet("process.env import.meta.env deno.env bun.env os.env c.env this.env self.env")
 )
 
-// holdsCredentials reports whether a file does so by its kind.
-func holdsCredentials(name string) bool {
+// HoldsCredentials reports whether a file does so by its kind.
+func HoldsCredentials(name string) bool {
 	name = strings.ToLower(strings.ReplaceAll(name, `\`, "/"))
 	dir, base := path.Split(strings.TrimSuffix(name, "~"))
 	if isCredentialsFile(base) {
@@ -104,8 +104,8 @@ func mayMatchCredentials(pattern string) bool {
 	dir, base := path.Split(pattern)
 	for name := range strings.FieldsSeq(".env .env.local .netrc .npmrc id_rsa id_ed25519 credentials config config.json hosts.yml environ terraform.tfstate") {
 		// A shell leaves out hidden files, and a bare star says nothing of any but the folder's own.
-		isMeant := strings.HasPrefix(base, name[:1]) || name[0] != '.' && !holdsCredentials(name) || base != "*" && strings.Contains(name, strings.Trim(base, "*"))
-		if matched, _ := path.Match(base, name); matched && isMeant && holdsCredentials(dir+name) {
+		isMeant := strings.HasPrefix(base, name[:1]) || name[0] != '.' && !HoldsCredentials(name) || base != "*" && strings.Contains(name, strings.Trim(base, "*"))
+		if matched, _ := path.Match(base, name); matched && isMeant && HoldsCredentials(dir+name) {
 			return true
 		}
 	}

@@ -140,7 +140,7 @@ func (m *masking) name(s string) (result masked) {
 }
 
 func (m *masking) file(f *entry.File) {
-	if holdsCredentials(f.Path) {
+	if HoldsCredentials(f.Path) {
 		f.LineHashes = nil // they could confirm a guess
 	}
 	if !m.paths.covers(f.Path, place{root: m.place.root}) && !m.paths.covers(f.RepoPath, place{}) {

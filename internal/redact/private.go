@@ -51,7 +51,7 @@ func (f *privateFiles) has(name string) bool {
 
 func (f *privateFiles) hasLocated(name string) bool {
 	absolute := f.absolute(name)
-	return holdsCredentials(absolute) || f.copies[absolute] || f.rules.covers(name, f.place) || f.diary.covers(absolute, place{})
+	return HoldsCredentials(absolute) || f.copies[absolute] || f.rules.covers(name, f.place) || f.diary.covers(absolute, place{})
 }
 
 // hasInProject is has for a name that starts at the project's root, as in steps and in git's diffs.
@@ -64,7 +64,7 @@ func (f *privateFiles) hasInProject(name string) bool {
 		absolute = path.Join(f.place.root, absolute)
 	}
 	isRuledOut := f.place.hidden.has(name) || f.rules.covers(name, place{root: f.place.root})
-	return isRuledOut || holdsCredentials(absolute) || f.copies[absolute] || f.diary.covers(absolute, place{})
+	return isRuledOut || HoldsCredentials(absolute) || f.copies[absolute] || f.diary.covers(absolute, place{})
 }
 
 func (f *privateFiles) isOwn(name string) bool {

@@ -88,6 +88,13 @@ func TestLinesOfALiveTurnsCommands(t *testing.T) {
 		"a copy and a move": {func(s *scene) {
 			s.sh("cp clean.py copy.py && mv a.py b.py && echo 'more = 1' >> b.py")
 		}, "b.py: more = 1 | copy.py: rate = 0.19 ¶ save(order)"},
+		"a draft that is copied over a file, with a person typing": {func(s *scene) {
+			s.create("../draft.py", strings.Split(inGit+theirs+"drafted = 1", "\n")...)
+			s.sh("cp ../draft.py a.py")
+			s.types("a.py")
+			s.turn.Commands[0].Text += "; rm ../draft.py"
+			require.NoError(s.t, os.Remove(filepath.Join(s.Home, "draft.py")))
+		}, "a.py: drafted = 1"},
 		"a moved file that a tool made": {func(s *scene) {
 			s.create("t.py", "made = 1")
 			s.sh("mv t.py u.py")
@@ -185,8 +192,9 @@ func TestLinesOfABackfilledTurnsCommands(t *testing.T) {
 func TestABaselineIsBoundedAndQuotesNothing(t *testing.T) {
 	m := dirtyShop(t)
 	m.Write("long.txt", strings.Repeat("\n", maxMarkedLines+1))
+	m.Write(".env", "PASSWORD=hunter2\n")
 	baseline := NewFinder(m.Home).Snapshot(t.Context(), m.Dir)
-	assert.Len(t, baseline, headSize+2*fileSize+3*markSize)
+	assert.Len(t, baseline, headSize+3*fileSize+3*markSize)
 	assert.NotContains(t, string(baseline), "mine")
 	for length := range baseline {
 		assert.NotPanics(t, func() { baseline[:length].decode(m.Dir) })

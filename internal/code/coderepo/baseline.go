@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/git-diary/git-diary/internal/redact"
 )
 
 // Baseline records what was dirty when a turn began, without naming or quoting it. It is a salt, and the
@@ -44,7 +46,7 @@ func (f *Finder) Snapshot(ctx context.Context, dir string) Baseline {
 	for i, file := range s.files {
 		var lines []string
 		isText := file.info == nil
-		if i < maxInferred && file.isSmall() && file.info.Size() <= bytesLeft {
+		if i < maxInferred && file.isSmall() && file.info.Size() <= bytesLeft && !redact.HoldsCredentials(file.path) {
 			lines, bytesLeft = readLines(file.path), bytesLeft-file.info.Size()
 			isText = (lines != nil || file.info.Size() == 0) && len(lines) <= linesLeft
 			if info, err := os.Lstat(file.path); err == nil {

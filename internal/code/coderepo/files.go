@@ -24,6 +24,7 @@ type trail struct {
 	lines           []string
 	byTools         int        // how many of the lines, from the first, are an editing tool's
 	spelled         []spelling // the others, as commands spell them out
+	carried         []string   // those that a copy or move brought from a file that the turn had written
 	commits         []string   // the comparisons of the turn's commits that hold it
 
 	edited    bool // by an editing tool
@@ -130,7 +131,7 @@ func (s *survey) readWrite(ctx context.Context, write shell.Write, ended time.Ti
 			t.remove()
 		}
 	case shell.Copy, shell.Move:
-		s.files.transfer(write, s.real(write.From), path)
+		s.files.transfer(write, s.real(write.From), path, ended)
 	default:
 		s.files.write(path, write, ended)
 	}
@@ -184,11 +185,11 @@ func (ts *trails) below(dir string) []*trail {
 	return found
 }
 
-func (ts *trails) transfer(write shell.Write, from, to string) {
+func (ts *trails) transfer(write shell.Write, from, to string, ended time.Time) {
 	to = destination(from, to)
 	contents := slices.DeleteFunc(ts.below(from), func(t *trail) bool { return t.path == from })
 	if len(contents) == 0 && !isDir(to) && (!write.Tree || exists(to)) {
-		ts.transferFile(write.Op, from, to)
+		ts.transferFile(write.Op, from, to, ended)
 		return
 	}
 	ts.swept = append(ts.swept, to)
@@ -197,7 +198,7 @@ func (ts *trails) transfer(write shell.Write, from, to string) {
 	}
 	for _, t := range contents {
 		if t.exists && len(ts.inOrder) < maxDirty { // copies of copies multiply
-			ts.transferFile(write.Op, t.path, to+t.path[len(from):])
+			ts.transferFile(write.Op, t.path, to+t.path[len(from):], ended)
 		}
 	}
 }
@@ -213,7 +214,7 @@ func destination(from, to string) string {
 	return to
 }
 
-func (ts *trails) transferFile(op shell.Op, from, to string) {
+func (ts *trails) transferFile(op shell.Op, from, to string, ended time.Time) {
 	if from == to {
 		return
 	}
@@ -232,11 +233,10 @@ func (ts *trails) transferFile(op shell.Op, from, to string) {
 	}
 	if !t.edited {
 		t.empty()
-		t.byTools = source.byTools
 	}
 	t.shell, t.uncounted, t.touched, t.copied = !t.edited, !t.edited, false, !scratch
 	t.add(source.lines)
-	t.spelled = append(t.spelled, source.spelled...)
+	t.carried, t.spelled = source.lines, append(slices.Clip(t.spelled), spelling{ended, source.lines})
 }
 
 // infer enters a file that only git knows to have changed.

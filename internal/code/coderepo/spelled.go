@@ -2,6 +2,7 @@ package coderepo
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,11 +52,6 @@ func (c *command) editorFailed() bool {
 	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains("\n"+c.Output, sign) })
 }
 
-func (c *command) stagedText(path string) (text string, known bool) {
-	text, known = c.staged[path]
-	return text, known
-}
-
 // stagedFor returns the files that a command names and that the turn had written whole before it, such as a script or a patch.
 func (s *survey) stagedFor(c *command) (staged map[string]string) {
 	keep := func(path, text string) {
@@ -84,10 +80,13 @@ func (s *survey) stagedFor(c *command) (staged map[string]string) {
 			for _, write := range script.Writes {
 				if write.Op == shell.Replace && write.Lines != nil && isNamed(write.Path) {
 					keep(write.Path, strings.Join(write.Lines, "\n")+"\n")
+				} else if _, known := staged[write.Path]; known && made[write.Path] == 0 {
+					delete(staged, write.Path)
 				}
 			}
 		}
 	}
+	maps.DeleteFunc(staged, func(_, text string) bool { return text == "" })
 	return staged
 }
 

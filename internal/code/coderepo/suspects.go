@@ -46,6 +46,9 @@ func (s *survey) suspects(status *status) (suspects []*suspect) {
 		for _, r := range slices.Backward(readings) {
 			found.consider(r, name)
 		}
+		if len(t.carried) > 0 {
+			found.rewrites = append(found.rewrites, shell.Rewrite{Path: t.path, New: strings.Join(t.carried, "\n") + "\n", Whole: true})
+		}
 		if found.named || len(found.rewrites) > 0 {
 			slices.Reverse(found.rewrites)
 			suspects = append(suspects, found)
@@ -57,12 +60,7 @@ func (s *survey) suspects(status *status) (suspects []*suspect) {
 func (s *survey) readings() (readings []reading) {
 	for i := range s.commands {
 		c := &s.commands[i]
-		r := reading{command: c, Script: shell.ParseWith(c.Text, c.Dir, s.home, func(path string) (string, bool) {
-			if text := c.staged[path]; text != "" {
-				return text, true
-			}
-			return readScript(path)
-		})}
+		r := reading{command: c, Script: shell.ParseWith(c.Text, c.Dir, s.home, shell.Files{Written: c.staged, Read: readScript})}
 		for i, write := range r.Clues.Writes {
 			if write.Path = s.real(write.Path); write.From != "" {
 				write.From = s.real(write.From)

@@ -150,7 +150,7 @@ func (s *survey) readCommands(ctx context.Context) {
 
 func (s *survey) parse(c *command) *shell.Script {
 	if c.script == nil {
-		c.script = new(shell.ParseWith(c.Text, c.Dir, s.home, c.stagedText))
+		c.script = new(shell.ParseWith(c.Text, c.Dir, s.home, shell.Files{Written: c.staged}))
 	}
 	return c.script
 }

@@ -65,7 +65,7 @@ func keepObserved(draft Draft, earlier *entry.Entry) Draft {
 	for _, old := range earlier.Files {
 		i := slices.IndexFunc(merged.Files, func(f entry.File) bool { return f.Path == old.Path })
 		switch {
-		case i >= 0 && !old.Seen && !draft.Work.Observed:
+		case i >= 0 && !old.Seen && !draft.Work.Observed && len(earlier.Commands) > 0:
 			later := draft.Work.CodeAfter(old.Path, earlier.End)
 			merged.Files[i] = withObserved(merged.Files[i], old, reread || len(later) == 0)
 			if draft.Work.Code != nil {

@@ -15,7 +15,7 @@ func (w *walker) edits(command, input []string, s *scope) {
 	program, arguments := programName(command[0]), command[1:]
 	switch {
 	case program == "sed" || program == "gsed":
-		w.sed(arguments, s)
+		w.sed(arguments, input, s)
 	case program == "perl" || program == "ruby" && slices.ContainsFunc(arguments, isInPlaceFlag):
 		w.perl(program, arguments, s)
 	case program == "patch":
@@ -80,7 +80,7 @@ func isPlaceholder(word string) bool {
 }
 
 // sed knows GNU's and BSD's spelling.
-func (w *walker) sed(arguments []string, s *scope) {
+func (w *walker) sed(arguments, input []string, s *scope) {
 	var plain []string
 	for i, argument := range arguments {
 		backup := i > 0 && isInPlaceFlag(arguments[i-1]) && (argument == "" || argument[0] == '.' && !strings.Contains(argument, "/"))
@@ -105,6 +105,15 @@ func (w *walker) sed(arguments []string, s *scope) {
 	script := strings.Join(scripts, "\n")
 	out := editor.Sed(script, o.has("-E", "-r", "--regexp-extended"))
 	out.Computed = out.Computed || !known(script)
+	for _, name := range out.Inserts {
+		text := unknown
+		if name == "/dev/stdin" && input != nil {
+			text = joined(input)
+		} else if written, isKnown := w.written(s.resolve(name)); isKnown {
+			text = written
+		}
+		out.Rewrites = append(out.Rewrites, Rewrite{New: text})
+	}
 	if !inPlace { // the file that it prints to mostly takes the other's place
 		out.InPlace, out.Computed, files = false, true, []string{w.stdout}
 		w.sure = false // the redirection is entered already

@@ -41,7 +41,7 @@ func (w *walker) programFile(language editor.Language, command, input []string, 
 	if language == editor.JavaScript {
 		command = append([]string{"node"}, command...)
 	}
-	if isKnown {
+	if isKnown && !parseOptions(command).has("--check", "--dry-run", "--help") {
 		w.follow(program, language, command, input, s)
 	}
 }
@@ -55,7 +55,7 @@ func (w *walker) follow(program string, language editor.Language, arguments, inp
 	if language == editor.Ruby {
 		arguments = arguments[1:]
 	}
-	setting := editor.Setting{Arguments: arguments, Variable: w.lookUp, Read: func(name string) (string, bool) { return w.textOf(name, s) }}
+	setting := editor.Setting{Arguments: arguments, Variable: w.lookUp, Read: func(name string) (string, bool) { return w.written(s.resolve(name)) }}
 	if input != nil {
 		setting.Input = joined(input)
 	}

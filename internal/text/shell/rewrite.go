@@ -79,6 +79,12 @@ func (w *walker) note(out editor.Output, name string, s *scope) {
 		if !isKnown || !w.rewrite(rewrite, path) {
 			write.Computed = true
 		}
+		if !isKnown && !rewrite.Replaces() {
+			lines := slices.DeleteFunc(split(rewrite.New), func(line string) bool { return !known(line) })
+			if len(lines) > 0 {
+				w.rewrite(Rewrite{New: joined(lines), Whole: rewrite.Whole && !slices.Contains(split(rewrite.New), unknown)}, path)
+			}
+		}
 	}
 	write.Rewrites = slices.Clone(w.script.Rewrites[first:])
 	if len(out.Rewrites) == 1 && !out.Rewrites[0].Replaces() && !out.InPlace && !write.Computed {
@@ -126,22 +132,31 @@ func (w *walker) follows(size int) bool {
 	return *w.left >= 0
 }
 
-// textOf returns what the file that a word names holds, if the command has written it or the caller knows.
-func (w *walker) textOf(name string, s *scope) (text string, isKnown bool) {
-	path := s.resolve(name)
+// written returns what a file holds, if this command or an earlier step has spelled that out.
+func (w *walker) written(path string) (text string, isKnown bool) {
 	if path == "" || !w.follows(len(w.script.Clues.Writes)) {
 		return "", false
 	}
-	text, isKnown = w.read(path)
+	text, isKnown = w.files.Written[path]
 	for _, write := range w.script.Clues.Writes {
 		switch {
-		case write.Path != path:
+		case write.Path != path || write.Op == Remove || write.Op == Clear:
 		case write.Op == Append:
 			text, isKnown = text+joined(write.Lines), isKnown && write.Lines != nil
-		case write.Lines != nil:
-			text, isKnown = joined(write.Lines), true
+		default:
+			text, isKnown = joined(write.Lines), write.Lines != nil
 		}
 	}
+	return text, isKnown && len(text) <= maxText && w.follows(len(text))
+}
+
+// textOf returns the text of the script or patch that a word names.
+func (w *walker) textOf(name string, s *scope) (text string, isKnown bool) {
+	path := s.resolve(name)
+	if text, isKnown = w.written(path); isKnown || path == "" || w.files.Read == nil || *w.left < 0 {
+		return text, isKnown
+	}
+	text, isKnown = w.files.Read(path)
 	return text, isKnown && len(text) <= maxText && w.follows(len(text))
 }
 

@@ -57,6 +57,8 @@ func TestRewritesOfTheShellAndItsTools(t *testing.T) {
 		{`sed -i '' 's/\(a\)\{2\}$/b/' a`, `a: /(a){2}$/ b`},
 		{"sed -i -e '3a\\  x; y' -e '/z/i\\\none\\\ntwo' -e '$c last' -e '4s/.*/new/' -e 5d a", "a: +   x; y¶ | a: + one¶two¶ | a: + last¶ | a: + new¶"},
 		{`sed -i "s/a/$B/" a; sed -i '2r more' b; sed -n 's/a/b/p' c`, "a? | b?"},
+		{"echo x > t; { head a; cat t; } > b; sed -i '2r t' c; sed -i '2r /dev/stdin' d <<< y", "t: = x¶ | b: + x¶ | c: + x¶ | d: + y¶ | b?"},
+		{"cat > a <<END\nx\ny = $Y\nEND", "a: = x¶ | a?"},
 		{`sed s/a/b/ a > t && mv t a`, "t: a → b | a: a → b | t? | t?"},
 		{`sed -i s/a/b/ *.go; grep -l c . | xargs sed -i s/c/d/; find . -exec perl -pi -e 's/e/f/' {} +`, ": a → b | : c → d | : e → f"},
 		{`for f in a b; do sed -i s/x/y/ "$f"; done; for f in *; do sed -i s/y/z/ $f; done`, "a: x → y | b: x → y | : y → z"},
@@ -91,6 +93,9 @@ func TestRewritesOfPython(t *testing.T) {
 		{"d = json.load(open('a'))\nd['k'] = 1\njson.dump(d, open('a', 'w'))", "a?"},
 		{"open('b', 'w').write(open('a').read())", "b?"},
 		{"open('t', 'w').write('x')\nos.replace('t', 'a')", "a: = x"},
+		{"begin, new = '1', '2'\nvar = 'a'\nopen(var, 'w').write(open(var).read().replace(begin, new))", "a: 1 → 2"},
+		{"class E:\n  def __init__(s, p): s.p = p; s.t = open(p).read()\n  def sub(s, a, b): s.t = s.t.replace(a, b)\n" +
+			"  def save(s): open(s.p, 'w').write(s.t)\ne = E('a')\ne.sub('1', '2')\ne.save()", "a: 1 → 2"},
 		{"def unused():\n    open('a', 'w').write('x')\nprint(open('b').read().replace('1', '2'))\nsys.stdout.write('x')", ""},
 	} {
 		cases = append(cases, [2]string{heredoc("python3 -", c[0]), c[1]})

@@ -100,12 +100,19 @@ func MayAct(text string) bool {
 // Parse reads a command that began in dir. A command that is not valid bash,
 // or is too large, is only [Script.Opaque].
 func Parse(text, dir, home string) Script {
-	return ParseWith(text, dir, home, func(string) (string, bool) { return "", false })
+	return ParseWith(text, dir, home, Files{})
 }
 
-// ParseWith also follows the scripts and patches that the command uses, if read knows their text.
-func ParseWith(text, dir, home string, read func(path string) (text string, known bool)) Script {
-	w := walker{home: home, read: read, left: new(maxFollowed)}
+// Files is what a caller knows of the files that a command may use.
+type Files struct {
+	Written map[string]string // what they held when it began, by their absolute paths
+	// Read, which may be nil, returns a script or a patch as it is now.
+	Read func(path string) (text string, known bool)
+}
+
+// ParseWith also follows the scripts and patches that the command uses.
+func ParseWith(text, dir, home string, files Files) Script {
+	w := walker{home: home, files: files, left: new(maxFollowed)}
 	w.source(text, &scope{dir: dir}, mode{sure: true, checked: true})
 	return w.script
 }
@@ -118,10 +125,11 @@ type walker struct {
 	// outputs are the files that redirections and tee have written, or may have, as the command spells them.
 	outputs []string
 
-	read func(path string) (string, bool)
-	left *int // of maxFollowed
+	files Files
+	left  *int // of maxFollowed
 
 	// Of the statement at hand.
+	dir           string
 	variables     map[string]string
 	sure          bool
 	stdin, stdout string // the files of its redirections
@@ -188,7 +196,7 @@ func (w *walker) statement(statement *syntax.Stmt, s *scope, m mode, input []str
 	if statement.Background {
 		s = new(*s)
 	}
-	w.variables, w.sure = s.variables, m.sure
+	w.dir, w.variables, w.sure = s.dir, s.variables, m.sure
 	w.noteOutputs(statement)
 	stdin, stdout := w.redirections(statement, s, input)
 	switch command := statement.Cmd.(type) {

@@ -94,7 +94,7 @@ func (w *walker) loop(loop *syntax.ForClause, s *scope, m mode) {
 
 // aside follows steps with a walker of their own.
 func (w *walker) aside(follow func(*walker)) Script {
-	inner := &walker{home: w.home, read: w.read, left: w.left, shells: w.shells + 1, risked: w.risked}
+	inner := &walker{home: w.home, files: w.files, left: w.left, shells: w.shells + 1, risked: w.risked}
 	follow(inner)
 	return inner.script
 }

@@ -158,7 +158,7 @@ func (w *walker) output(statement *syntax.Stmt, piped []string) []string {
 		for _, each := range block.Stmts {
 			printed := w.output(each, nil)
 			if printed == nil || slices.ContainsFunc(each.Redirs, writes) {
-				return nil
+				printed = []string{unknown}
 			}
 			lines = append(lines, printed...)
 		}
@@ -170,9 +170,7 @@ func (w *walker) output(statement *syntax.Stmt, piped []string) []string {
 	}
 	switch command.Args[0].Lit() {
 	case "cat":
-		if len(command.Args) == 1 {
-			return w.input(statement, piped)
-		}
+		return w.concatenated(w.arguments(command.Args[1:]), w.input(statement, piped))
 	case "echo":
 		// Shells disagree about echo's options and backslashes.
 		arguments := w.arguments(command.Args[1:])
@@ -187,6 +185,25 @@ func (w *walker) output(statement *syntax.Stmt, piped []string) []string {
 		return printed(w.arguments(command.Args[1:]))
 	}
 	return nil
+}
+
+// concatenated returns the output of cat.
+func (w *walker) concatenated(names, input []string) (lines []string) {
+	if len(names) == 0 {
+		return input
+	}
+	for _, name := range names {
+		text, isKnown := w.written((&scope{dir: w.dir}).resolve(name))
+		switch {
+		case name == "-" && input != nil && w.follows(len(joined(input))):
+			lines = append(lines, input...)
+		case isKnown:
+			lines = append(lines, split(text)...)
+		default:
+			lines = append(lines, unknown)
+		}
+	}
+	return lines
 }
 
 // printed returns the output of printf, for formats that only put in strings.

@@ -164,7 +164,7 @@ func joinPaths(parts ...*value) *value {
 
 // operand follows a value with all its members, calls and indexes.
 func (m *machine) operand(tokens []token) (v *value, rest []token) {
-	for at(tokens, 0).is("await", "new") {
+	for at(tokens, 0).is("await", "new") && at(tokens, 1).kind == word {
 		tokens = tokens[1:]
 	}
 	if len(tokens) == 0 || tokens[0].kind == sign {
@@ -183,18 +183,13 @@ func (m *machine) operand(tokens []token) (v *value, rest []token) {
 			owner, name, receiver, rest = name, rest[1].text, v, rest[2:]
 			if m.language == Ruby && !at(rest, 0).is("(") && (receiver.kind != unknown || owner == "File" || owner == "IO") {
 				v, rest = m.bareCall(call{owner: owner, name: name, receiver: receiver}, rest)
-			} else if !at(rest, 0).is("(") {
+			} else {
 				v = m.member(receiver, name)
 			}
 		case next.is("("):
 			c := m.arguments(call{owner: owner, name: name, receiver: receiver}, next.inside)
 			rest = m.takeBlock(&c, rest[1:])
-			if receiver == nil && v.kind == function {
-				v = m.invoke(v, c)
-			} else {
-				v = m.call(c)
-			}
-			name, receiver = "", nil
+			v, name, receiver = m.apply(v, c), "", nil
 		case next.is("["):
 			v, rest = m.element(v, name, next.inside), rest[1:]
 		default:
@@ -202,6 +197,23 @@ func (m *machine) operand(tokens []token) (v *value, rest []token) {
 		}
 	}
 	return v, nil
+}
+
+// apply follows a call of the program's own function, class or method, or else of one of the language's.
+func (m *machine) apply(callee *value, c call) *value {
+	switch {
+	case callee.kind == function && c.receiver != nil && m.language == Python:
+		c.arguments = append([]*value{c.receiver}, c.arguments...)
+	case callee.kind == table && c.receiver == nil && m.spend(len(callee.items)):
+		c.receiver = &value{kind: table, items: slices.Clone(callee.items)}
+		if start := callee.field("__init__"); start != nil && start.kind == function {
+			m.apply(start, c)
+		}
+		return c.receiver
+	case callee.kind != function || c.receiver != nil && c.receiver.kind != table:
+		return m.call(c)
+	}
+	return m.invoke(callee, c)
 }
 
 func (m *machine) atom(tokens []token) (v *value, rest []token) {
@@ -236,7 +248,7 @@ func (m *machine) atom(tokens []token) (v *value, rest []token) {
 
 func (m *machine) member(v *value, name string) *value {
 	switch {
-	case v.field(name) != nil:
+	case m.spend(len(v.items)/8) && v.field(name) != nil:
 		return v.field(name)
 	case v.kind != unknown:
 	case name == "argv" || name == "ARGV":

@@ -30,6 +30,7 @@ type Output struct {
 	Append   bool
 	Computed bool      // the rewrites do not tell all of it
 	Rewrites []Rewrite // without paths
+	Inserts  []string  // the files whose text it puts in
 }
 
 // Apply returns what a rewrite that replaces something makes of a line.

@@ -34,7 +34,15 @@ func Run(program string, language Language, setting Setting) (outputs []Output, 
 		}
 		outputs = append(outputs, out)
 	}
-	return outputs, stringsIn(tokens, nil)
+	texts = stringsIn(tokens, nil)
+	if len(outputs) == 0 && showsWriting(program, texts) { // by a way that was not followed
+		outputs = []Output{{Computed: true}}
+	}
+	return outputs, texts
+}
+
+func showsWriting(program string, texts []string) bool {
+	return slices.Contains(texts, "w") && strings.Contains(program, "open(") || strings.Contains(program, ".write_text(") || strings.Contains(program, "writeFile")
 }
 
 // MayWrite is a cheap look at a program, or a command that holds it. If it says no, [Run] would find no output.
@@ -129,6 +137,9 @@ func (m *machine) compound(tokens []token) (head, body, rest []token) {
 
 func (m *machine) statement(tokens []token) (_ *value, rest []token) {
 	keyword := tokens[0]
+	if at(tokens, 1).is("=", "+=", ",", ".") { // one language's keyword is a name in another
+		keyword = token{}
+	}
 	switch {
 	case keyword.is("async", "await", "const", "let", "var", "export"), keyword.is("else") && !at(tokens, 1).is("{"):
 		return &value{}, tokens[1:]
@@ -172,7 +183,18 @@ func (m *machine) block(keyword string, head, body []token) {
 		m.run(body)
 	case "try", "finally", "begin":
 		m.run(body)
-	case "except", "catch", "class":
+	case "class":
+		outer, class := m.names, &value{kind: table}
+		m.names = map[string]*value{}
+		if m.language == Python {
+			m.run(body)
+		}
+		for name, member := range m.names {
+			class.items = append(class.items, listOf(textValue(name), member))
+		}
+		m.names = outer
+		m.names[at(head, 0).text] = class
+	case "except", "catch":
 	default:
 		if at(head, 0).is("__name__") {
 			m.run(body)
@@ -226,13 +248,17 @@ func (m *machine) assignment(tokens []token) *value {
 
 // bind gives a value to a name, or its parts to several.
 func (m *machine) bind(target []token, v *value) {
-	if at(target, 0).is("const", "let", "var") {
+	if m.language == JavaScript && at(target, 0).is("const", "let", "var") {
 		target = target[1:]
 	}
 	parts := divide(target, ",")
 	switch only := at(target, 0); {
 	case len(parts) > 1:
 		m.unpack(parts, v)
+	case len(target) == 3 && target[1].is("."):
+		if object := m.names[only.text]; object != nil && object.kind == table {
+			m.store(object, textValue(target[2].text), v)
+		}
 	case len(target) == 1 && only.is("{"):
 		for _, name := range divide(withoutLineEnds(only.inside), ",") {
 			m.bind(name[max(len(name)-1, 0):], m.member(v, at(name, 0).text))

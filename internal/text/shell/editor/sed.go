@@ -35,8 +35,11 @@ func Sed(script string, extended bool) Output {
 			c.until(delimiter, false)
 			out.Computed = true
 		case 'r', 'R', 'e', 'w', 'W', '#':
-			_, c.rest, _ = strings.Cut(c.rest, "\n")
-			out.Computed = out.Computed || verb == 'r' || verb == 'R' || verb == 'e'
+			var argument string
+			if argument, c.rest, _ = strings.Cut(c.rest, "\n"); verb == 'r' {
+				out.Inserts = append(out.Inserts, strings.TrimSpace(argument))
+			}
+			out.Computed = out.Computed || verb == 'R' || verb == 'e'
 		case ':', 'b', 't', 'T':
 			c.rest = c.rest[strings.IndexAny(c.rest+";", ";\n"):]
 		}
