@@ -136,7 +136,7 @@ type topic map[string]bool
 
 func (t *teller) topicOf(turns []*turn) topic {
 	words := topic{}
-	for _, turn := range session(turns).inRole(kept) {
+	for _, turn := range session(turns).kept() {
 		texts := []string{describe.Gist(describe.Asked(turn.Entry))}
 		for _, commit := range turn.commits {
 			texts = append(texts, commit.Subject)

@@ -82,12 +82,15 @@ func fitScreen(chapters []*chapter) {
 	var points []*point
 	rank := map[*point]int{}
 	for _, c := range largest[:min(len(largest), mostSessions)] {
-		c.shown, lines, points = true, lines-headingLines, append(points, c.points...)
+		c.shown, lines = true, lines-headingLines
 		earlier := map[kind]int{}
 		for _, point := range c.points {
 			const repeatCost = 2
 			rank[point] = int(point.kind) + earlier[point.kind]*repeatCost
 			earlier[point.kind]++
+			if point.kind <= planned || rank[point] <= int(done)+1 { // a screen need not be filled with more of the same
+				points = append(points, point)
+			}
 		}
 	}
 	slices.SortStableFunc(points, func(a, b *point) int { return cmp.Compare(rank[a], rank[b]) })
@@ -98,7 +101,7 @@ func fitScreen(chapters []*chapter) {
 }
 
 func (p *page) totals(commits int, sessions []session) {
-	turns := session(slices.Concat(sessions...)).inRole(kept)
+	turns := slices.Concat(sessions...).kept()
 	var tokens entry.Tokens
 	for _, turn := range turns {
 		for _, used := range turn.Tokens {
@@ -106,8 +109,11 @@ func (p *page) totals(commits int, sessions []session) {
 		}
 	}
 	l := p.Lang
-	p.line("\n- ", view.Join(" · ", l.Count(commits, "commit", "commits", "커밋 %s개"), l.Count(len(turns), "turn", "turns", "턴 %s개"),
-		l.Count(len(sessions), "session", "sessions", "세션 %s개")))
+	counted := l.Count(commits, "commit", "commits", "커밋 %s개")
+	if commits == 0 {
+		counted = l.T("Commits not in this clone", "이 클론에 없는 커밋")
+	}
+	p.line("\n- ", view.Join(" · ", counted, l.Count(len(turns), "turn", "turns", "턴 %s개"), l.Count(len(sessions), "session", "sessions", "세션 %s개")))
 	p.line("- ", l.T("Agent time: ", "에이전트 작업 시간: "), l.Duration(activeTime(turns...)))
 	if tokens.Total() > 0 {
 		p.line("- ", l.T("Tokens: ", "토큰: "), l.Number(tokens.Total()), " (",

@@ -126,7 +126,7 @@ func (r *reader) prompts(t *turn, opens bool) {
 		case followsRefusal(t.said, prompt) && r.isNew(cmp.Or(gist, t.ID)):
 			r.add(dropped, t, r.lang.T("An edit that was refused", "거부된 편집")+r.because(gist))
 		case !describe.HasPoint(gist) || describe.IsChore(gist):
-		case (i > 0 || !opens) && describe.Corrects(prompt) || i == 0 && describe.Answers(t.said):
+		case (i > 0 || !opens) && describe.Corrects(prompt):
 			if r.isNew(gist) {
 				r.add(corrected, t, quoted(gist, longText))
 			}
@@ -229,7 +229,7 @@ func (r *reader) discussion(t *turn, question, reply string, passed []string) {
 	if len(passages) == 0 || passages[0].IsUnder(passed) || !r.isNew(passages[0].Text) {
 		return
 	}
-	text, k := inert(passages[0].Text, longText), discussed
+	text, k := inert(passages[0].Text, longText-shortText/2), discussed
 	if describe.GivesReason(passages[0].Text) {
 		k = reasoned
 	}
@@ -247,7 +247,8 @@ func (r *reader) reasons(t *turn, text string, a describe.Assent, most int) bool
 		for _, joint := range []string{" - ", " — ", " – ", ": "} {
 			why = strings.TrimPrefix(why, a.Taken+joint)
 		}
-		if told < most && !p.IsUnder(a.Passed) && !describe.TellsOfAttempt(p.Text) && r.tell(reasoned, t, why) {
+		isTaken := !p.IsUnder(a.Passed) && !describe.TellsOfAttempt(p.Text) && (a.Taken != "" || !describe.IsSuggestion(why))
+		if told < most && isTaken && r.tell(reasoned, t, why) {
 			told++
 		}
 	}

@@ -105,13 +105,13 @@ func chatOf(item index.Item) chat {
 	return chat{member: item.Member, agent: item.Agent, session: item.Session}
 }
 
-func (s session) inRole(r role) []*turn {
-	return slices.DeleteFunc(slices.Clone(s), func(t *turn) bool { return t.role != r })
+func (s session) kept() []*turn {
+	return slices.DeleteFunc(slices.Clone(s), func(t *turn) bool { return t.role != kept })
 }
 
 // lines is how much a session changed in the commits.
 func (s session) lines() (total int) {
-	for _, t := range s.inRole(kept) {
+	for _, t := range s.kept() {
 		added, removed := t.Lines()
 		total += added + removed
 	}

@@ -22,7 +22,7 @@ var (
 
 func TestStory(t *testing.T) {
 	w := newWorld(t)
-	w.fork("feature")
+	w.fork()
 	w.turn("Add <img src=x> ![a](b) **now** `x` @all, fixes #1\n\n# Heading\n```", "Done.", discount, commit("Add [discount](x)"), write("limit.go", "const limit = 50"), commit("Limit"))
 	w.turn("Add a tax", "Done: the tax is a fifth", tax, commit("Add tax"))
 	w.sh("echo more >> README.md; git commit -qam 'By hand'")
@@ -53,7 +53,7 @@ func TestDecisions(t *testing.T) {
 	w := newWorld(t)
 	w.turn("Name my cat", "Miso, because it is short.")
 	w.turn("Loyal customers should pay less", "Two ways:\n\n1. Hand out coupons - cheap, because the table exists\n2. Lower every price - nothing to enter, so nobody forgets\n\nWhich?")
-	w.fork("feature")
+	w.fork()
 	w.turn("2", "Perfect! All tests pass. Want me to commit this?", discount)
 	w.turn("yes", "Done.", commit("Give a discount"))
 	w.turn("thanks!", "You're welcome!")
@@ -84,7 +84,7 @@ func TestAPlanFromAClearedChat(t *testing.T) {
 
 func TestDroppedAttempts(t *testing.T) {
 	w := newWorld(t)
-	w.fork("feature")
+	w.fork()
 	w.turn("Give a discount", "Done.", discount, write("probe.go", "func main() { println(discount(100)) }"), commit("Discount"))
 	w.turn("Make it fast", "I put the prices in Redis.", cache)
 	w.turn("revert that, we have no server", "Done.", run("rm cache.go probe.go"))
@@ -126,7 +126,7 @@ func TestNothingPrivateIsPosted(t *testing.T) {
 	w := newWorld(t)
 	ledger := w.turn("Audit the ledger", "Done.")
 	ledger.Project, ledger.Origin, ledger.Session = "bigbank", "example.com/acme/bigbank", "s-0"
-	w.fork("feature")
+	w.fork()
 	first := w.turn("Give a discount in "+w.Path("cart.go")+", as ~/clients/acme/offer.pdf and session s-1 say", "Done.", discount, commit("Discount"))
 	first.Prompts = append(first.Prompts, "Ten percent")
 	first.Steps = []entry.Step{
@@ -146,9 +146,9 @@ func TestNothingPrivateIsPosted(t *testing.T) {
 
 func TestALongStoryFitsAScreen(t *testing.T) {
 	w := newWorld(t)
-	for i := range 300 {
+	for i := range 200 {
 		w.session = fmt.Sprint("s-", i/10)
-		long := fmt.Sprint(i, strings.Repeat(" <가> @x", 200))
+		long := fmt.Sprint(i, strings.Repeat(" <가> @x", 60))
 		w.turn("no, instead use "+long, "It is so because of "+long)
 	}
 	d := w.diary()

@@ -25,7 +25,7 @@ func goalOf(sessions []session) string {
 	return ""
 }
 
-// goal is the first request of a session, or if it only asks something, the first that led to work.
+// goal is the first request of a session, or failing that its first question or correction.
 func (s session) goal() (goal string) {
 	for i, t := range s {
 		gist := describe.Gist(describe.Asked(t.said))
@@ -33,7 +33,8 @@ func (s session) goal() (goal string) {
 			continue
 		}
 		isTakenUp := i+1 < len(s) && describe.Answers(s[i+1].said)
-		if t.role != talk || isTakenUp || !strings.HasSuffix(gist, "?") {
+		isRequest := t.role != talk || isTakenUp || !strings.HasSuffix(gist, "?")
+		if isRequest && (t.previous == nil || !describe.Corrects(gist)) {
 			return gist
 		}
 		goal = cmp.Or(goal, gist)
@@ -43,7 +44,7 @@ func (s session) goal() (goal string) {
 
 // title is that of the turn which left the most in the commits. A correction names no work, so a commit or the first request does then.
 func (s session) title() string {
-	turns := slices.DeleteFunc(s.inRole(kept), func(t *turn) bool { return len(t.dropped) > 0 })
+	turns := slices.DeleteFunc(s.kept(), func(t *turn) bool { return len(t.dropped) > 0 })
 	var titles []string
 	if len(turns) > 0 {
 		largest := slices.MaxFunc(turns, func(a, b *turn) int { return cmp.Compare(session{a}.lines(), session{b}.lines()) })

@@ -57,9 +57,9 @@ func (w *world) sh(text string) string {
 	return w.With("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).Run("sh", "-ec", text)
 }
 
-func (w *world) fork(branch string) {
-	w.sh("git switch -qc " + branch)
-	w.branch = branch
+func (w *world) fork() {
+	w.sh("git switch -qc feature")
+	w.branch = "feature"
 }
 
 // A deed is something that an agent does.

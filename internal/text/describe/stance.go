@@ -67,9 +67,10 @@ func corrects(line string) bool {
 		return false
 	}
 	saysNo := words[0] == "no" && (len(words) == 1 || hasAny(line[:min(len(line), len("no —"))], ",", ".", "!", "-", "—"))
-	return saysNo || hasPhrase(words[:1], "nope, nah, not, actually, wait, stop, wrong, never, keep, leave, 아니, 아니요, 아니야, 아뇨") ||
+	return saysNo || hasPhrase(words[:1], "nope, nah, not, actually, wait, stop, wrong, never, leave, 아니, 아니요, 아니야, 아뇨") ||
 		hasPhrase(words[:min(len(words), 3)], "dont, do not") && !hasPhrase(words, "i dont, why dont, i do not, dont forget") ||
-		hasPhrase(words, "instead, rather, shouldnt, should not, must not, thats wrong, thats not, not what i, i meant, i said, dont want, dont like, no need") ||
+		hasPhrase(words[:min(len(words), 4)], "but") || // "yes, but …"
+		hasPhrase(wordsOf(firstSentence(line)), "instead, id rather, would rather, shouldnt, should not, must not, thats wrong, thats not, not what i, i meant, i said, dont want, dont like, no need") ||
 		hasAny(line, "말고", "대신", "하지 마")
 }
 
@@ -88,9 +89,19 @@ func Undoes(prompt string) bool {
 func IsChore(line string) bool {
 	const chores = `commit commits push pushing amend rebase squash merge stage open create pr pull request draft branch main master origin onto against
 		run rerun tests test lint linter build checks ci format formatter suite then message 커밋 푸시`
-	return !slices.ContainsFunc(wordsOf(line), func(word string) bool {
+	words := wordsOf(line)
+	said := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return roleOf(word) == filler || roleOf(word) == assent })
+	if len(said) > 0 && said[0] == "commit" && hasPhrase(words, "commit it, commit this, commit that, commit these, commit everything, commit and") {
+		return true
+	}
+	return !slices.ContainsFunc(words, func(word string) bool {
 		return roleOf(word) == content && !slices.Contains(strings.Fields(chores), stemOf(word))
 	})
+}
+
+// IsSuggestion reports whether an agent only says what might be done.
+func IsSuggestion(sentence string) bool {
+	return hasPhrase(wordsOf(sentence), "we could, i could, you could, i would, we can, i can, you can, you may want, you might want, id suggest, id recommend")
 }
 
 // TellsOfAttempt reports whether an agent says that it tried something and gave it up.
