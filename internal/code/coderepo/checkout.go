@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/system/git"
@@ -26,6 +27,7 @@ type Checkout struct {
 	Origins []string
 	git     git.Client
 	objects objectReader
+	changes sync.Map // by commit, since one may have created thousands of files
 }
 
 // Checkout opens the repository that a folder is in.
@@ -78,23 +80,34 @@ type Changed struct {
 }
 
 // Changes returns the files that a commit changed since its first parent. The hash "" stands for the work tree.
+// The list is shared.
 func (c *Checkout) Changes(ctx context.Context, hash string) (changes []Changed, err error) {
+	if known, isKnown := c.changes.Load(hash); isKnown {
+		return known.([]Changed), nil
+	}
 	args := []string{"diff-tree", "-r", "--root", "--no-commit-id", "--diff-merges=first-parent", hash}
 	if hash == "" {
 		args = []string{"diff-index", "HEAD"}
 	}
 	output, err := c.git.Output(ctx, append(args, "-M", "-z", "--name-status", "--ignore-submodules", "--")...)
-	for fields := strings.Split(output, "\x00"); len(fields) > 2; fields = fields[2:] {
-		change := Changed{Path: fields[1], OldPath: fields[1]}
-		switch fields[0][0] {
-		case 'A':
-			change.OldPath = ""
-		case 'R':
-			change.Path, fields = fields[2], fields[1:]
-		}
-		changes = append(changes, change)
+	for fields := strings.Split(output, "\x00"); len(fields) > 2; {
+		changes, fields = appendChange(changes, fields)
+	}
+	if err == nil && hash != "" {
+		c.changes.Store(hash, changes)
 	}
 	return changes, err
+}
+
+// appendChange reads the first file from the fields of --name-status -z, and returns the other fields.
+func appendChange(changes []Changed, fields []string) ([]Changed, []string) {
+	switch fields[0][0] {
+	case 'A':
+		return append(changes, Changed{Path: fields[1]}), fields[2:]
+	case 'R':
+		return append(changes, Changed{Path: fields[2], OldPath: fields[1]}), fields[3:]
+	}
+	return append(changes, Changed{Path: fields[1], OldPath: fields[1]}), fields[2:]
 }
 
 // PathOf returns the path from the root of a file, whose own has no symbolic links.

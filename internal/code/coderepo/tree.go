@@ -69,19 +69,12 @@ func (c *Checkout) Changesets(ctx context.Context, revisions string, since time.
 	}
 	output, err = c.git.Pipe(ctx, strings.NewReader(hashes.String()), "diff-tree", "--stdin", "--always", "-r", "--root", renames, "-z", "--name-status")
 	at := -1
-	for fields := strings.Split(output, "\x00"); err == nil && len(fields) > 1; fields = fields[1:] {
+	for fields := strings.Split(output, "\x00"); err == nil && len(fields) > 1; {
 		if at+1 < len(sets) && fields[0] == sets[at+1].Hash {
-			at++
-			continue
+			at, fields = at+1, fields[1:]
+		} else {
+			sets[at].Files, fields = appendChange(sets[at].Files, fields)
 		}
-		change := Changed{Path: fields[1], OldPath: fields[1]}
-		switch fields[0][0] {
-		case 'A':
-			change.OldPath = ""
-		case 'R':
-			change.Path, fields = fields[2], fields[1:]
-		}
-		sets[at].Files, fields = append(sets[at].Files, change), fields[1:]
 	}
 	return sets, err
 }
