@@ -20,8 +20,10 @@ import (
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/importer"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/team"
 )
 
 const entireBranch = "refs/remotes/origin/entire/checkpoints/v1"
@@ -288,4 +290,21 @@ func TestEntireGivesTheIDsOfEachAgentsTranscripts(t *testing.T) {
 	}
 	require.Equal(t, len(copies), s.backfill().Amended)
 	require.Equal(t, lists.Map(s.turns(), summary), copies)
+}
+
+func TestEntireSendsNothingToATeam(t *testing.T) {
+	s := newShop(t)
+	s.run(func(a *App) {
+		a.Now = func() time.Time { return time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC) }
+		require.NoError(t, a.Ready(t.Context()))
+		_, err := a.SetUp(t.Context(), diary.Plan{Name: "acme", Settings: team.Settings{Signed: true, Team: true}})
+		require.NoError(t, err)
+		plan, err := a.PlanShare(t.Context(), ShareRequest{Dir: s.Dir, Diary: "acme", Level: "full"})
+		require.NoError(t, err)
+		require.NoError(t, a.Share(t.Context(), plan))
+	})
+	turn := claudeTurn("a", 1, s.Dir, "Shared?", "No.", "", "")
+	s.checkpoint("Alice", "a", strings.ReplaceAll(turn, "2026-02-01", time.Now().AddDate(0, 0, 2).Format(time.DateOnly)))
+	s.take(importer.Options{})
+	require.Equal(t, diary.Personal, s.turns()[0].Diary)
 }

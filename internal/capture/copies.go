@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
@@ -44,7 +45,7 @@ func (r *Scribe) Copies(ctx context.Context, dryRun bool) *Copies {
 // Readers returns those of the agent with a title, or with "" of all. They divide a session as the diary has.
 func (c *Copies) Readers(ctx context.Context, title string) (readers []agent.Reader) {
 	for _, reader := range c.pass.readers {
-		if title == "" || c.pass.agents.Title(reader.Name()) == title {
+		if title == "" || strings.EqualFold(title, c.pass.agents.Title(reader.Name())) || strings.EqualFold(title, reader.Name()) {
 			readers = append(readers, keepingApart(reader, c.pass.knows(ctx)))
 		}
 	}

@@ -122,7 +122,10 @@ func (c *commandLine) importEntire(ctx context.Context, options importer.Options
 	if c.Bool("json") {
 		err = c.json(all)
 	}
-	return errors.Join(err, c.reportLeft(all))
+	if c.reportLeft(all) != nil {
+		return errors.Join(err, errors.New("those checkpoints could not be read whole; all else was"))
+	}
+	return err
 }
 
 func (c *commandLine) importOptions() (options importer.Options, format string, err error) {
