@@ -170,6 +170,7 @@ func TestLinesOfABackfilledTurnsCommands(t *testing.T) {
 			ran(python(edit(`[('a', 'b = 1')]`)), 1, ""),
 			ran(python(edit(`[('a', 'b = 1')]`))+"\nls", 0, "Traceback\n  File \"<stdin>\", line 2"),
 		}},
+		"a.py: new = 1": {Commands: []agent.Command{ran("cat -n a.py", 0, "     1\t"+theirs), ran("cat > a.py <<E\n"+theirs+"new = 1\nE", 0, "")}},
 		"a.py: b = 1 ¶ b = 2 | ~/e.py:": {
 			Edits: []agent.Edit{
 				{Path: script, Change: entry.Created, Added: strings.Split(edit(`[('a', 'b = 1')]`), "\n")},

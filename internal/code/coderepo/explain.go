@@ -89,7 +89,7 @@ func (c *comparison) apply(rewrite shell.Rewrite, text string) string {
 	case c.left < 0:
 		return text
 	case rewrite.Pattern != nil:
-		cost *= patternCost
+		cost *= patternCost + len(rewrite.Pattern.String())/patternCost
 		if rewrite.All {
 			places = len(rewrite.Pattern.FindAllStringIndex(text, -1))
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/shell"
 	"github.com/git-diary/git-diary/internal/text/shell/editor"
 	"github.com/git-diary/git-diary/internal/text/source"
@@ -25,9 +26,35 @@ func (s *survey) readCommand(ctx context.Context, c *command) {
 	}
 	for _, write := range c.script.Writes {
 		if c.wrote(write) {
-			s.readWrite(ctx, write, c.End)
+			s.readWrite(ctx, s.withoutShown(write, c), c.End)
 		}
 	}
+}
+
+// withoutShown takes from a file that is written whole the lines that earlier commands showed it to have had.
+func (s *survey) withoutShown(write shell.Write, c *command) shell.Write {
+	if write.Op != shell.Replace || write.Lines == nil || s.files.byPath[s.real(write.Path)] != nil {
+		return write
+	}
+	table := source.NewTable(source.Style{})
+	var shown []*source.Line
+	for i := 0; &s.commands[i] != c; i++ {
+		earlier := &s.commands[i]
+		if !strings.Contains(earlier.Text, filepath.Base(write.Path)) || !shell.Parse(earlier.Text, earlier.Dir, s.home).Quotes {
+			continue
+		}
+		for line := range strings.Lines(earlier.Output) {
+			if number, text, isNumbered := strings.Cut(line, "\t"); isNumbered && number != "" && strings.Trim(number, " 0123456789") == "" {
+				line = text
+			}
+			shown = append(shown, table.Line(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	if len(shown) > 0 {
+		lines := lists.Map(write.Lines, table.Line)
+		write.Lines, write.Rewrites = lists.Map(fresh(lines, source.Align(shown, lines)), func(line *source.Line) string { return line.Text }), nil
+	}
+	return write
 }
 
 func (c *command) wrote(write shell.Write) bool {

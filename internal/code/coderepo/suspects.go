@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -33,7 +34,7 @@ type reading struct {
 
 // suspects returns the files of the work tree that commands may have written to.
 func (s *survey) suspects(status *status) (suspects []*suspect) {
-	readings, inferred := s.readings(), 0
+	readings, inferred := sync.OnceValue(s.readings), 0
 	for _, t := range s.files.below(status.root) {
 		if t.inferred {
 			inferred++
@@ -43,7 +44,7 @@ func (s *survey) suspects(status *status) (suspects []*suspect) {
 		}
 		name, _ := within(status.root, t.path)
 		found := &suspect{trail: t, names: []string{t.path}}
-		for _, r := range slices.Backward(readings) {
+		for _, r := range slices.Backward(readings()) {
 			found.consider(r, name)
 		}
 		if len(t.carried) > 0 {

@@ -48,8 +48,7 @@ func (w *walker) programFile(language editor.Language, command, input []string, 
 
 // follow enters what a program writes. The first of its arguments is its own name.
 func (w *walker) follow(program string, language editor.Language, arguments, input []string, s *scope) {
-	const least = maxFollowed / 200 // so that few programs are followed, however short
-	if !editor.MayWrite(program) || !w.follows(max(len(program), least)) {
+	if !editor.MayWrite(program) || !w.follows(len(program)) {
 		return
 	}
 	if language == editor.Ruby {
@@ -59,10 +58,12 @@ func (w *walker) follow(program string, language editor.Language, arguments, inp
 	if input != nil {
 		setting.Input = joined(input)
 	}
-	outputs, texts := editor.Run(program, language, setting)
+	outputs, texts, steps := editor.Run(program, language, setting)
 	for _, out := range outputs {
 		w.note(out, out.Path, s)
 	}
+	const stepCost = 10
+	w.follows(steps * stepCost)
 	clues := &w.script.Clues
 	if len(outputs) > 0 {
 		clues.Texts, clues.Generates = append(clues.Texts, texts...), true

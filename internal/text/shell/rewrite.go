@@ -75,6 +75,10 @@ func (w *walker) note(out editor.Output, name string, s *scope) {
 	}
 	first := len(w.script.Rewrites)
 	for _, rewrite := range out.Rewrites {
+		if !w.follows(1 + len(rewrite.Old) + len(rewrite.New)) {
+			write.Computed = true
+			break
+		}
 		isKnown := known(rewrite.Old) && known(rewrite.New) && (rewrite.Pattern == nil || known(rewrite.Pattern.String()))
 		if !isKnown || !w.rewrite(rewrite, path) {
 			write.Computed = true
@@ -118,7 +122,7 @@ func (w *walker) write(write Write, path string) {
 func (w *walker) carry(write Write, to string) {
 	if w.follows(len(w.script.Rewrites)) {
 		for _, rewrite := range w.script.Rewrites {
-			if rewrite.Path == write.From {
+			if rewrite.Path == write.From && w.follows(len(rewrite.Old)+len(rewrite.New)) {
 				w.rewrite(rewrite, to)
 			}
 		}
@@ -141,6 +145,8 @@ func (w *walker) written(path string) (text string, isKnown bool) {
 	for _, write := range w.script.Clues.Writes {
 		switch {
 		case write.Path != path || write.Op == Remove || write.Op == Clear:
+		case !w.follows(len(text) + len(write.Lines)):
+			return "", false
 		case write.Op == Append:
 			text, isKnown = text+joined(write.Lines), isKnown && write.Lines != nil
 		default:

@@ -152,7 +152,7 @@ func TestProgramsThatGrowAreBounded(t *testing.T) {
 func FuzzPrograms(f *testing.F) {
 	for _, seed := range []string{
 		"for a, b in [(1, f'{x}')]:\n  open(a, 'w').write(re.sub('a', lambda m: b, s[1:]))", "const {a} = x; [1].forEach(f => write(`${f}`, /a[/]/g))",
-		"def f(a)\n File.write a, <<~X\n x\nX\nend", `2,/a\/b/{s/\(a\)[]x]/\1&/g;a\` + "\nx\n}", "--- a\n+++ b\n@@\n+x", "s{a}{$1}; print 'x'",
+		"def f(a)\n File.write a, <<~X\n x\nX\nend", `2,/a\/b/{s/\(a\)[]x]/\1&/g;a\` + "\nx\n}", "--- a\n+++ b\n@@\n+x", "s{a}{$1}; print 'x'", "f(function a /b/)()",
 	} {
 		f.Add(seed)
 	}

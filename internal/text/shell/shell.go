@@ -16,8 +16,8 @@ const (
 	maxNesting = 5000 // opening brackets; the parser recurses on each
 	maxChain   = 2000 // commands joined by &&
 	maxShells  = 4    // shells started by shells
-	// maxFollowed bounds the bytes of the scripts, loops and variables that one command leads to.
-	maxFollowed = 4 * maxText
+	// maxFollowed bounds the bytes of the scripts, loops, variables and rewrites that one command leads to.
+	maxFollowed = 16 * maxText
 )
 
 // Script is what a command does.

@@ -149,7 +149,7 @@ func (m *machine) transfer(c call, name string) *value {
 		m.create(to, false, contentOf(from))
 	case name == "rename" || name == "replace" && (c.owner == "os" || m.language == Python && len(c.arguments) == 2) || name == "move" && c.owner == "shutil":
 		for _, s := range m.sinks {
-			if s.path == from && m.spend(1) {
+			if m.spend(1) && s.path == from {
 				s.path = to
 			}
 		}

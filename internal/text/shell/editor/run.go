@@ -20,12 +20,13 @@ type Setting struct {
 }
 
 // Run follows a program as far as its text allows, through its variables, loops
-// and functions, and both ways at each branch. It returns what that writes, and the program's strings.
-func Run(program string, language Language, setting Setting) (outputs []Output, texts []string) {
+// and functions, and both ways at each branch. It returns what that writes, the program's strings, and the steps that it took.
+func Run(program string, language Language, setting Setting) (outputs []Output, texts []string, steps int) {
 	m := &machine{Setting: setting, language: language, names: map[string]*value{}, left: maxSteps}
 	tokens := tokenize(program, language)
 	m.run(tokens)
 	cutShort := m.left < 0
+	steps = maxSteps - max(m.left, 0)
 	m.left = maxSteps
 	for _, s := range m.sinks {
 		out := m.output(s)
@@ -38,7 +39,7 @@ func Run(program string, language Language, setting Setting) (outputs []Output, 
 	if len(outputs) == 0 && showsWriting(program, texts) { // by a way that was not followed
 		outputs = []Output{{Computed: true}}
 	}
-	return outputs, texts
+	return outputs, texts, steps
 }
 
 func showsWriting(program string, texts []string) bool {
@@ -55,7 +56,9 @@ func stringsIn(tokens []token, texts []string) []string {
 		if t.kind == quoted && strings.TrimSpace(t.text) != "" {
 			texts = append(texts, t.text)
 		}
-		texts = stringsIn(t.inside, texts)
+		if t.kind != slashed {
+			texts = stringsIn(t.inside, texts)
+		}
 	}
 	return texts
 }
@@ -126,7 +129,7 @@ func (m *machine) compound(tokens []token) (head, body, rest []token) {
 		return tokens[0].inside, body, rest
 	}
 	head, rest = simple(tokens)
-	if block := index(tokens, "{"); m.language == JavaScript && block >= 0 && block < len(head) {
+	if block := index(tokens[:len(head)], "{"); m.language == JavaScript && block >= 0 {
 		return tokens[:block], tokens[block].inside, tokens[block+1:]
 	}
 	if !at(head, len(head)-1).is("{") {
@@ -145,16 +148,17 @@ func (m *machine) statement(tokens []token) (_ *value, rest []token) {
 		return &value{}, tokens[1:]
 	case keyword.is("def", "function", "for", "with", "if", "elif", "else", "unless", "while", "try", "finally", "begin", "except", "catch", "class"):
 		head, body, rest := m.compound(tokens[1:])
-		m.spend(len(head))
+		m.spend(len(tokens) - len(rest))
 		m.block(keyword.text, head, body)
 		return &value{}, rest
 	}
 	tokens, rest = simple(tokens)
-	switch m.spend(len(tokens)); {
+	m.spend(len(tokens))
+	switch {
 	case keyword.is("import", "from", "assert", "raise", "throw", "del"):
 		return &value{}, rest
 	case keyword.is("return"):
-		m.results = append(m.results, m.expression(tokens[1:]))
+		m.results = append(m.results, m.expression(tokens[min(len(tokens), 1):]))
 		return &value{}, rest
 	}
 	return m.assignment(tokens), rest

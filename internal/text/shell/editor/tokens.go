@@ -129,7 +129,7 @@ func (l *lexer) token(last token) token {
 	case c == '/' && l.language != Python && expectsValue:
 		l.next()
 		pattern := l.untilSlash()
-		return token{slashed, pattern, []token{{kind: word, text: l.skip("gimsuxy")}}}
+		return token{slashed, pattern, []token{{kind: quoted, text: l.skip("gimsuxy")}}}
 	case l.language == Ruby && expectsValue && (c == '%' || strings.HasPrefix(l.rest, "<<")):
 		return l.rubyText()
 	case isLetter(c):
