@@ -101,9 +101,9 @@ func TestLinesOfALiveTurnsCommands(t *testing.T) {
 		}, "u.py: made = 1"},
 		"output, which is a person's too once they have saved the file": {func(s *scene) {
 			s.types("a.py")
-			s.sh("echo 'save(order)' > t; cat t a.py > u; mv u clean.py; rm t; seq 2 > new.py")
+			s.sh("echo 'head = 1' > t; cat t a.py > u; mv u clean.py; rm t; seq 2 > new.py")
 			s.types("new.py")
-		}, "clean.py: save(order) ¶ mine = total(price, 'net') ¶ typed_meanwhile = True | new.py:"},
+		}, "clean.py: head = 1 ¶ mine = total(price, 'net') ¶ typed_meanwhile = True | new.py:"},
 		"commits": {func(s *scene) {
 			s.sh("seq 1 >> a.py; git commit -qam One; seq 2 2 >> a.py; git commit -qam Two; seq 3 3 >> a.py")
 		}, "a.py: 1 ¶ 2 ¶ 3"},

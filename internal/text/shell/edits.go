@@ -11,7 +11,7 @@ import (
 
 // edits follows a program, given with its name, as far as it may change the text of files.
 func (w *walker) edits(command, input []string, s *scope) {
-	command = launched(command)
+	command, w.onlyEdits = launched(command), false
 	program, arguments := programName(command[0]), command[1:]
 	switch {
 	case program == "sed" || program == "gsed":
@@ -20,6 +20,7 @@ func (w *walker) edits(command, input []string, s *scope) {
 		w.perl(program, arguments, s)
 	case program == "patch":
 		w.patch(arguments, input, s)
+		w.onlyEdits = true
 	case program == "bun" && managedFiles(program, arguments) != nil:
 		w.tool(program, arguments, s)
 	case languageOf(program) != 0:
@@ -153,6 +154,7 @@ func (w *walker) perl(program string, arguments []string, s *scope) {
 		return
 	}
 	text := strings.Join(code, "\n")
+	w.onlyEdits = len(code) > 0 && !mayStartPrograms(text)
 	out := editor.Perl(text, w.lookUp)
 	if program == "ruby" {
 		out = editor.RubyFilter(text)

@@ -62,6 +62,7 @@ func (w *walker) follow(program string, language editor.Language, arguments, inp
 	for _, out := range outputs {
 		w.note(out, out.Path, s)
 	}
+	w.onlyEdits = len(outputs) > 0 && !mayStartPrograms(program) && language != editor.Ruby
 	const stepCost = 10
 	w.follows(steps * stepCost)
 	clues := &w.script.Clues
@@ -71,6 +72,12 @@ func (w *walker) follow(program string, language editor.Language, arguments, inp
 	if slices.ContainsFunc(outputs, func(out editor.Output) bool { return out.Computed && s.resolve(out.Path) == "" }) {
 		clues.Hints = slices.Concat(clues.Hints, texts, arguments)
 	}
+}
+
+// mayStartPrograms reports whether a program could have git commit.
+func mayStartPrograms(program string) bool {
+	signs := []string{"subprocess", "child_process", "system", "popen", "exec", "spawn", "Bun.$", "Deno.", "import git", "from git", "pygit", "dulwich", "-git"}
+	return !known(program) || slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(program, sign) })
 }
 
 // shellScript follows a file of commands, or without a name the input.

@@ -39,7 +39,7 @@ func (w *walker) program(arguments, input []string, s *scope, m mode) {
 	case "tee", "touch", "rm", "mv", "cp":
 		w.fileCommand(program, arguments, input, s)
 	default:
-		w.script.Opaque = w.script.Opaque || !neverCommits(program, arguments)
+		w.script.Opaque = w.script.Opaque || !w.onlyEdits && !neverCommits(program, arguments)
 	}
 }
 

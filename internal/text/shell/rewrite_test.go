@@ -135,6 +135,16 @@ func TestOnlyWhatIsWrittenIsListed(t *testing.T) {
 	}
 }
 
+func TestAScriptThatOnlyEditsCannotHaveCommitted(t *testing.T) {
+	for text, want := range map[string]bool{
+		`python -c "open('a', 'w').write('x')"; perl -pi -e s/a/b/ a; patch -p1 < p`: false,
+		`python -c "open('a', 'w').write('x'); subprocess.run(c)"`:                   true,
+		`python -c "open('a', 'w').write('x')"; make`:                                true,
+	} {
+		assert.Equal(t, want, parse(t, text).Opaque, text)
+	}
+}
+
 func TestProgramsThatGrowAreBounded(t *testing.T) {
 	for _, text := range []string{
 		heredoc("python", "def f(s):\n    f(s + s); f(s + s)\nf('x')\nopen('a', 'w')"),

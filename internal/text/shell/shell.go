@@ -132,6 +132,7 @@ type walker struct {
 	dir           string
 	variables     map[string]string
 	sure          bool
+	onlyEdits     bool   // its program is known to do nothing else
 	stdin, stdout string // the files of its redirections
 }
 
