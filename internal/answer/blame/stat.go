@@ -57,24 +57,24 @@ type Stat struct {
 	badNotes []string
 }
 
-// writer is what lines are counted by.
-type writer struct {
+// originator is what lines are counted by.
+type originator struct {
 	kind                 Kind
 	agent, model, member string
 }
 
-func writerOf(line Line) writer {
+func originatorOf(line Line) originator {
 	switch credit := line.Credit(); {
 	case line.Hidden:
-		return writer{kind: Hidden}
+		return originator{kind: Hidden}
 	case !line.Known():
-		return writer{kind: Unknown}
+		return originator{kind: Unknown}
 	case line.Note == nil:
-		return writer{AnAgent, credit.Agent, credit.Model, credit.Member}
+		return originator{AnAgent, credit.Agent, credit.Model, credit.Member}
 	case credit.Agent == "":
-		return writer{kind: APerson}
+		return originator{kind: APerson}
 	default:
-		return writer{AnAgent, credit.Agent, credit.Model, cmp.Or(line.Note.Member, line.Note.Person)}
+		return originator{AnAgent, credit.Agent, credit.Model, cmp.Or(line.Note.Member, line.Note.Person)}
 	}
 }
 
@@ -87,20 +87,20 @@ type census struct {
 
 	mu    sync.Mutex
 	stat  Stat
-	lines map[writer]int
+	lines map[originator]int
 }
 
 // Stat counts lines by their writers. It follows only the files that can have one.
 func (t *Tracer) Stat(ctx context.Context, scope Scope) (*Stat, error) {
-	c := &census{Scope: scope, lines: map[writer]int{}}
+	c := &census{Scope: scope, lines: map[originator]int{}}
 	paths, err := c.prepare(ctx, t)
 	if err == nil {
 		err = t.sideBySide(ctx, len(paths), func(ctx context.Context, t *Tracer, i int) error { return c.count(ctx, t, paths[i]) })
 	}
 	s := &c.stat
-	s.ByAgent = c.shares(func(w writer) string { return w.agent })
-	s.ByModel = c.shares(func(w writer) string { return w.model })
-	s.ByMember = c.shares(func(w writer) string { return w.member })
+	s.ByAgent = c.shares(func(w originator) string { return w.agent })
+	s.ByModel = c.shares(func(w originator) string { return w.model })
+	s.ByMember = c.shares(func(w originator) string { return w.member })
 	s.badNotes = t.notes.Problems()
 	slices.Sort(s.Binary)
 	slices.Sort(s.TooLarge)
@@ -158,9 +158,9 @@ func (c *census) count(ctx context.Context, t *Tracer, path string) error {
 	case file != nil:
 		c.addLines(file)
 	case c.Since != "":
-		c.add(writer{kind: Unknown}, c.gains[path])
+		c.add(originator{kind: Unknown}, c.gains[path])
 	case text != "":
-		c.add(writer{kind: Unknown}, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1)
+		c.add(originator{kind: Unknown}, strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1)
 	}
 	if c.stat.Lines > before {
 		c.stat.Files++
@@ -174,19 +174,19 @@ func (c *census) addLines(file *File) {
 		if line.Older && c.Since != "" {
 			continue
 		}
-		c.add(writerOf(line), 1)
+		c.add(originatorOf(line), 1)
 		if line.Note != nil {
 			c.stat.NotedLines++
 		}
 	}
 }
 
-func (c *census) add(w writer, lines int) {
+func (c *census) add(w originator, lines int) {
 	c.lines[w] += lines
 	c.stat.Lines += lines
 }
 
-func (c *census) shares(keyOf func(writer) string) []Share {
+func (c *census) shares(keyOf func(originator) string) []Share {
 	lines := map[Share]int{}
 	for w, count := range c.lines {
 		lines[Share{Kind: w.kind, Key: keyOf(w)}] += count
