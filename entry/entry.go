@@ -55,6 +55,16 @@ type Entry struct {
 	Branch  string `json:"branch,omitempty"`
 	Source  string `json:"source,omitempty"` // the tool that an imported entry came from
 
+	// Began is the folder in which the session began, if that is not Cwd.
+	Began string `json:"began,omitempty"`
+	// CwdOrigin is set if Cwd lies outside the project: to the origin that a session begun there would have.
+	CwdOrigin string `json:"cwd_origin,omitempty"`
+
+	// These show which folders are one project.
+	RootCommit string   `json:"root_commit,omitempty"` // the first that holds a file, along first parents
+	CloneID    string   `json:"clone_id,omitempty"`    // names one clone, wherever it is moved
+	Pushed     []string `json:"pushed,omitempty"`      // the origins that it pushed to, if its own is a path
+
 	Title      string   `json:"title,omitempty"`
 	Text       string   `json:"text,omitempty"` // the body of a note, journal or reflection
 	Prompts    []string `json:"prompts,omitempty"`
@@ -216,7 +226,7 @@ func (e *Entry) Clone() *Entry {
 	c.Categories = slices.Clone(e.Categories)
 	c.Errors = slices.Clone(e.Errors)
 	c.Commits = slices.Clone(e.Commits)
-	c.Pulls = slices.Clone(e.Pulls)
+	c.Pulls, c.Pushed = slices.Clone(e.Pulls), slices.Clone(e.Pushed)
 	c.Tokens = slices.Clone(e.Tokens)
 	c.Usage = slices.Clone(e.Usage)
 	c.Steps = cloneSteps(e.Steps)

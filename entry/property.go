@@ -42,6 +42,11 @@ var entryProperties = []property[Entry]{
 	{"origin", false, func(e *Entry) any { return &e.Origin }},
 	{"cwd", false, func(e *Entry) any { return &e.Cwd }},
 	{"source", false, func(e *Entry) any { return &e.Source }},
+	{"began", false, func(e *Entry) any { return &e.Began }},
+	{"cwd_origin", false, func(e *Entry) any { return &e.CwdOrigin }},
+	{"root_commit", false, func(e *Entry) any { return &e.RootCommit }},
+	{"clone_id", false, func(e *Entry) any { return &e.CloneID }},
+	{"pushed", false, func(e *Entry) any { return &e.Pushed }},
 	{"pulls", false, func(e *Entry) any { return &e.Pulls }},
 	{"nonce", false, func(e *Entry) any { return &e.Nonce }},
 }
@@ -294,12 +299,19 @@ func cutProperty(line string) (key, value string, err error) {
 	return "", "", errors.New(`expected "key: value" on one line`)
 }
 
+// laterKeys may also be the names of fields in entries that were written without them.
+var laterKeys = []string{"began", "cwd_origin", "root_commit", "clone_id", "pushed", "pulls"}
+
+func fits(key, value string) bool {
+	field, _ := findField(new(Entry), key)
+	return parseField(field, value) == nil
+}
+
 // setProperty stores a value under a known key, or else in Fields.
 func setProperty(e *Entry, key, value string) error {
 	field, known := findField(e, key)
 	switch {
-	case key == "pulls" && parseField(field, value) != nil: // an entry's own field may have had the name first
-		e.Pulls = nil
+	case slices.Contains(laterKeys, key) && !fits(key, value):
 	case field != nil:
 		return parseField(field, value)
 	case known:

@@ -24,7 +24,6 @@ type Agent struct {
 	Dir          func(home string) string   // where the user's one is, if HomeVariable is heeded
 	Instructions string                     // the file there that it reads in every session
 	Notes        []string                   // patterns for the places there in which it keeps its plans and memories
-	Worktrees    string                     // where in a project it makes short-lived worktrees, if it does
 	Projects     func(home string) []string // the folders that it was started in, or nil if it keeps no list
 	NewReader    func(home string) Reader
 	Setup        func(home string) install.Client // all but what [List.Clients] takes from here

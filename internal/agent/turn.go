@@ -10,12 +10,13 @@ import (
 // Turn is what a transcript says about one request to an agent: unmasked,
 // valid UTF-8, and with absolute paths.
 type Turn struct {
-	Agent   string
-	Key     string // the turn's own identifier, the same in every copy of it
-	Session string
-	Cwd     string // where the turn began
-	Branch  string
-	Remote  string // the code repository's remote URL, if the transcript names it
+	Agent      string
+	Key        string // the turn's own identifier, the same in every copy of it
+	Session    string
+	Cwd        string // where the turn began
+	SessionCwd string // where its session did; "" for the same
+	Branch     string
+	Remote     string // the code repository's remote URL, if the transcript names it
 
 	Start, End time.Time
 	Idle       []entry.Span

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -28,6 +29,11 @@ func (a *App) Index(ctx context.Context) (*index.Index, error) {
 	x, err := a.IndexAsItStands(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if dir, err := os.Getwd(); err == nil { // a folder that is gone belongs to no project
+		if err := x.Visit(ctx, dir); err != nil {
+			return nil, err
+		}
 	}
 	const most = 10
 	problems := x.Problems()

@@ -163,8 +163,12 @@ func (a *App) PlanShare(ctx context.Context, r ShareRequest) (*Sharing, error) {
 	if s.Members, err = d.Members(ctx); err != nil {
 		return nil, err
 	}
-	if r.Past {
-		s.Past, err = a.shelf.Rules.Past(ctx, s.Route)
+	if !r.Past {
+		return s, nil
+	}
+	kin, err := a.kinOf(ctx, s.Project)
+	if err == nil {
+		s.Past, err = a.shelf.Rules.Past(ctx, s.Route, s.Project, kin)
 	}
 	return s, err
 }

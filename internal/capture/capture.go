@@ -104,7 +104,7 @@ func (r *Scribe) Try(ctx context.Context, path string, use func(*entry.Entry) er
 		if isSkipped(book, turn) || wasErased(book, turn) || marks.skipped(turn) {
 			return use(nil)
 		}
-		entries, err := r.shelf.Rules.Preview(draft(ctx, finder, turn, nil))
+		entries, err := r.shelf.Rules.Preview(r.draft(ctx, finder, turn, nil))
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}

@@ -158,10 +158,12 @@ func (p *pass) recordCommit(ctx context.Context, j *job) error {
 		j.remove(p.paths)
 		return nil
 	}
+	id := finder.Identify(ctx, work.Project, p.paths.Cache)
 	outcomes, err := p.recorder.Record(ctx, diary.Draft{Work: work, Entry: &entry.Entry{
 		ID: entry.DeriveID(agent.Git, info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: agent.Git,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(j.Path), Branch: work.Branch,
 		Text: strings.TrimSpace(info.Body), Files: work.Files, Commits: work.Commits, Title: info.Subject,
+		RootCommit: id.RootCommit, CloneID: id.CloneID,
 	}})
 	if err != nil {
 		j.fail(p.paths, err)

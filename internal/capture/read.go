@@ -68,7 +68,7 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 		if from, to, ok := marks.window(turn, next); ok {
 			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
 		}
-		seen.draft, seen.size = draft(ctx, p.finder, turn, live), sizeOf(turn)
+		seen.draft, seen.size = p.draft(ctx, p.finder, turn, live), sizeOf(turn)
 		seen.draft.Extent = extent
 		if !p.steps {
 			seen.draft = seen.draft.WithoutSteps()
@@ -120,7 +120,7 @@ func sizeOf(turn *agent.Turn) (size int) {
 }
 
 // draft joins what the transcript says of a turn with what the code repository does.
-func draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live *coderepo.Live) diary.Draft {
+func (r *Scribe) draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live *coderepo.Live) diary.Draft {
 	work := finder.Work(ctx, turn, live)
 	e := &entry.Entry{
 		ID: turn.ID(), Kind: entry.KindTurn, Time: turn.Start.Local(), End: turn.End.Local(),
@@ -128,6 +128,11 @@ func draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, live 
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(turn.Cwd), Branch: work.Branch,
 		Prompts: turn.Prompts, Replies: turn.Replies, Errors: turn.Errors,
 		Files: work.Files, Commits: work.Commits, Pulls: turn.Pulls, Tokens: turn.Tokens, Usage: turn.Usage, Steps: work.Steps,
+	}
+	id := finder.Identify(ctx, work.Project, r.paths.Cache)
+	e.RootCommit, e.CloneID, e.Pushed, e.CwdOrigin = id.RootCommit, id.CloneID, work.Pushed, work.CwdOrigin
+	if turn.SessionCwd != turn.Cwd {
+		e.Began = finder.Shorten(turn.SessionCwd)
 	}
 	for step := range entry.Walk(e.Steps) {
 		if !step.Time.IsZero() {

@@ -140,7 +140,7 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 		case marks.skipped(turn) || wasErased(c.shelf.Rules.Orders(ctx), turn):
 			return nil
 		}
-		kept, err := c.shelf.Rules.Preview(draft(ctx, c.finder, turn, nil))
+		kept, err := c.shelf.Rules.Preview(c.draft(ctx, c.finder, turn, nil))
 		if err == nil && kept[0] != nil {
 			c.missed[id] = true
 			c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unrecorded, Entry: id, Transcript: t.path,

@@ -29,7 +29,7 @@ func Commands() []*cli.Command {
 	commands := slices.Concat(agentCommands(), helpCommands(), installCommands(), upkeepCommands(), []*cli.Command{
 		auditCommand(), backfillCommand(), blameCommand(), configCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
 		exportCommand(), importCommand(), initCommand(), journalCommand(), keyCommand(), logCommand(), memoryCommand(),
-		mirrorCommand(), notionCommand(), reflectCommand(), remoteCommand(), reportCommand(), routeCommand(), scrubCommand(),
+		mirrorCommand(), notionCommand(), projectCommand(), reflectCommand(), remoteCommand(), reportCommand(), routeCommand(), scrubCommand(),
 		searchCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),
 		traceCommand(), tryCommand(), weeklyCommand(), whyCommand(), writeCommand(),
 	})

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -12,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/term"
 	"github.com/git-diary/git-diary/sync"
 )
 
@@ -169,6 +172,12 @@ func (c *commandLine) previewPast(past diary.Past) error {
 		if err := list.Add(index.Item{Entry: e}); err != nil {
 			return err
 		}
+	}
+	if len(past.Folders) > 0 {
+		c.say("They began in:")
+	}
+	for _, folder := range slices.Sorted(maps.Keys(past.Folders)) {
+		c.say("  %s (%d)", term.Line(folder), past.Folders[folder])
 	}
 	if past.Withheld > 0 {
 		c.say("%s personal, having changed files elsewhere too.", plural(past.Withheld, "more stays", "more stay"))

@@ -72,6 +72,9 @@ var (
 		Key: "project.*.origin", Multi: true,
 		Help: "An origin that is shown under this project name; several make one project",
 	})
+	ProjectSplit = Define(Setting{
+		Key: "project.split", Multi: true, Help: "An origin that no evidence joins to another; `git diary project split` sets it",
+	})
 )
 
 // Where entries go.

@@ -67,7 +67,7 @@ func (d *Dashboard) whole(item index.Item) wholeEntry {
 	for _, f := range item.Files {
 		w.Files = append(w.Files, fileChange{
 			Path: f.Path, Change: f.Change, Added: f.Added, Removed: f.Removed, Seen: f.Seen,
-			Origin: cmp.Or(f.Origin, item.Origin), RepoPath: cmp.Or(f.RepoPath, f.Path),
+			Origin: cmp.Or(f.Origin, item.Origin), RepoPath: index.Actual(item.Entry, f).Path,
 		})
 	}
 	return w

@@ -68,7 +68,9 @@ func (d *Dashboard) itemCard(item index.Item) card {
 func (d *Dashboard) timeline(ctx context.Context, q question) (_ any, err error) {
 	switch path := q.params.Get("path"); {
 	case q.params.Has("exact"):
-		q.filter.Files = []index.File{{Origin: q.params.Get("origin"), Path: path}}
+		if q.filter.Files, err = d.index.Namesakes(ctx, index.File{Origin: q.params.Get("origin"), Path: path}); err != nil {
+			return nil, err
+		}
 	case path != "":
 		if q.filter, err = d.index.FilesLike(ctx, q.filter, path); err != nil {
 			return nil, err

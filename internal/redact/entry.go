@@ -35,9 +35,11 @@ func (r *Redactor) entry(e *entry.Entry, keepsSteps bool) (keep bool) {
 		*e, job.count = *e.WithoutSteps(), count
 	}
 
-	if r.paths.covers(e.Cwd, place{}) {
-		e.Cwd = maskedPath
-		job.count++
+	for _, folder := range []*string{&e.Cwd, &e.Began, &e.CwdOrigin} {
+		if r.paths.covers(*folder, place{}) {
+			*folder = maskedPath
+			job.count++
+		}
 	}
 	job.keyedValues(e.Fields, notSecret)
 	for _, task := range e.Tasks {

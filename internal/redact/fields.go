@@ -58,8 +58,8 @@ func changeSteps(e *entry.Entry, change changer) {
 
 // changeNames visits the fields that each name one thing.
 func changeNames(e *entry.Entry, change changer) {
-	change.fields(&e.Agent, &e.Session, &e.Project, &e.Origin, &e.Cwd, &e.Branch, &e.Source)
-	change.lists(e.Categories, e.Pulls)
+	change.fields(&e.Agent, &e.Session, &e.Project, &e.Origin, &e.Cwd, &e.Began, &e.CwdOrigin, &e.Branch, &e.Source)
+	change.lists(e.Categories, e.Pulls, e.Pushed)
 	for i := range e.Files {
 		file := &e.Files[i]
 		change.fields(&file.Path, &file.Origin, &file.RepoPath)

@@ -24,6 +24,7 @@ type pathRules struct {
 type place struct {
 	root   string   // the project's folder
 	subdir string   // the working folder, below root
+	away   string   // the working folder, if it is in another project
 	hidden literals // the paths of its masked files
 }
 
@@ -43,6 +44,15 @@ func newPathRules(rules []string, home string) pathRules {
 // placeOf takes the folder that bears the project's name for its root.
 func (p pathRules) placeOf(e *entry.Entry) place {
 	cwd, project := cleanPath(e.Cwd, p.home), cleanPath(e.Project, "")
+	if e.Began != "" {
+		at := p.placeOf(&entry.Entry{Cwd: e.Began, Project: e.Project})
+		if subdir, inside := below(cwd, at.root); inside {
+			return place{root: at.root, subdir: subdir}
+		}
+		if e.CwdOrigin != "" {
+			return place{root: at.root, away: cwd}
+		}
+	}
 	if i := strings.LastIndex(cwd, "/"+project+"/"); i >= 0 && path.Base(cwd) != project {
 		end := i + 1 + len(project)
 		return place{root: cwd[:end], subdir: cwd[end+1:]}
@@ -59,6 +69,9 @@ func (p pathRules) covers(name string, at place) bool {
 		return p.covers(name[:maxPathLen], at) || p.covers(name[len(name)-maxPathLen:], place{})
 	}
 	name = cleanPath(name, p.home)
+	if at.away != "" && p.covers(name, place{root: at.away}) {
+		return true
+	}
 	if at.root != "" && !isRooted(name) {
 		inRoot := path.Join(at.subdir, name)
 		return p.match(name, "") || p.match(inRoot, "/"+inRoot) || p.match("", path.Join(at.root, inRoot))
@@ -108,7 +121,7 @@ func (p pathRules) mayBeIn(s string, at place) bool {
 	s = foldPathCase(s)
 	return slices.ContainsFunc(p.globs, func(g glob) bool {
 		return strings.Contains(s, g.literal) || strings.Contains(at.root, g.literal) ||
-			strings.Contains(at.subdir, g.literal) || strings.Contains(p.home, g.literal)
+			strings.Contains(at.subdir, g.literal) || strings.Contains(at.away, g.literal) || strings.Contains(p.home, g.literal)
 	})
 }
 

@@ -23,7 +23,7 @@ const (
 var Agent = &agent.Agent{
 	Name: name, Title: "Claude Code", Legacy: true,
 
-	Folder: ownFolder, Dir: userDir, Instructions: "CLAUDE.md", Worktrees: ownFolder + "/worktrees",
+	Folder: ownFolder, Dir: userDir, Instructions: "CLAUDE.md",
 	Notes:    []string{"plans", "projects/*/memory", "agent-memory"},
 	Projects: knownProjects, NewReader: New, Setup: setup,
 

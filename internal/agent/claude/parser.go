@@ -107,6 +107,7 @@ func (p *parser) begin(line jsonl.Value, at time.Time) *transcript.Draft {
 	d.Caller, d.Runner, d.Unannounced, d.Hidden = p.child.caller, p.child.id, p.child.unannounced, p.child.hidden
 	if !p.Subagent {
 		p.session.credit(d, p.originOf(line))
+		d.SessionCwd = p.session.began()
 		d.Skip = d.Skip || transcript.IsMemoryFolder(d.Cwd)
 	}
 	p.current = current{}

@@ -153,6 +153,7 @@ type session struct {
 	known     agent.Known // may be nil
 	format    transcript.Format[state]
 	ids       map[string]transcript.IDSet // by path
+	began     func() string
 }
 
 // state is what a turn needs to know of those before it.
@@ -179,9 +180,17 @@ func without[T any](notes []T, drop func(T) bool) []T {
 
 func newSession(path string, subagents []string, known agent.Known) *session {
 	s := &session{path: path, id: strings.TrimSuffix(filepath.Base(path), extension), ids: map[string]transcript.IDSet{}}
-	s.subagents, s.known = subagents, known
+	s.subagents, s.known, s.began = subagents, known, sync.OnceValue(s.firstFolder)
 	s.format = transcript.Format[state]{Agent: name, Parser: s.parser, IDs: idsOf}
 	return s
+}
+
+func (s *session) firstFolder() (dir string) {
+	_ = jsonl.Scan(s.path, 0, func(line *jsonl.Line) bool { // the read that asks reports a failure
+		dir = strings.Clone(line.Get("cwd").Text())
+		return dir == ""
+	})
+	return dir
 }
 
 func (s *session) parser(pass *transcript.Pass[state]) func(jsonl.Value) {

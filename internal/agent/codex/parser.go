@@ -205,6 +205,7 @@ func (p *parser) keyOr(task string) string {
 func (p *parser) begin(task string) *transcript.Draft {
 	d := p.Begin(p.keyOr(task), p.now)
 	d.Session, d.Cwd, d.Branch, d.Remote = p.header.thread, p.cwd, p.header.branch, p.header.remote
+	d.SessionCwd = p.header.cwd
 	d.Unannounced, d.Hidden = p.header.aside, p.header.aside
 	p.work, p.State.Goal.Pursued = newWork(), 0
 	if p.Subagent {

@@ -53,6 +53,7 @@ func Hours(ctx context.Context, x *index.Index, f index.Filter, idle time.Durati
 	if !f.To.IsZero() {
 		wide.To = f.To.Add(idle)
 	}
+	wide.Wary = f.Wary || f.Scoped()
 	edges := map[string][]edge{}
 	for row, err := range x.Rows(ctx, wide) {
 		if err != nil {
@@ -60,7 +61,7 @@ func Hours(ctx context.Context, x *index.Index, f index.Filter, idle time.Durati
 		}
 		edges[row.Member] = appendEdges(edges[row.Member], row)
 	}
-	projects, err := x.Projects(ctx, f.Project)
+	projects, err := x.ProjectsOf(ctx, f)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -209,7 +210,7 @@ func scalarText(value any) string {
 // ResumeField holds [Resume] in an entry that is also read without this program.
 const ResumeField = "resume"
 
-// Resume returns the shell command that reopens an entry's chat in its folder,
+// Resume returns the shell command that reopens an entry's chat in the folder where it began,
 // or "" if there is none.
 func Resume(e *entry.Entry) string {
 	agent := all.Agents().Named(e.Agent)
@@ -217,7 +218,7 @@ func Resume(e *entry.Entry) string {
 		return ""
 	}
 	command := agent.Resume + " " + e.Session
-	if folder := quoteFolder(e.Cwd); folder != "" {
+	if folder := quoteFolder(cmp.Or(e.Began, e.Cwd)); folder != "" {
 		return "cd " + folder + " && " + command
 	}
 	return command

@@ -112,7 +112,7 @@ func (c *claims) addSteps(ctx context.Context, command int, script *shell.Script
 				step.tree = c.note(c.open(ctx, folder.top)) // the dotfiles
 			}
 			if step.tree == nil {
-				step.tree = c.project(ctx, commit.Dir, "")
+				step.tree = c.project(ctx, commit.Dir, "", "")
 			}
 		}
 		c.steps = append(c.steps, step)

@@ -33,12 +33,19 @@ type Finder struct {
 	histories memo[historyKey, []revision]
 	remotes   memo[string, *Remotes]
 	hosts     memo[sshQuestion, string]
+
+	identities      memo[string, Identity]
+	searches        memo[string, *search]
+	listings        memo[string, []string]
+	branches        memo[[2]string, bool]
+	everyRepository func() []string
 }
 
 // NewFinder returns a finder for the user whose home folder is given.
 func NewFinder(home string) *Finder {
 	f := &Finder{}
 	f.notes = sync.OnceValue(f.findNotes)
+	f.everyRepository = sync.OnceValue(f.findRepositories)
 	if home != "" {
 		f.home = filepath.Clean(home)
 		f.realHome = f.folder(f.home).path
@@ -48,7 +55,7 @@ func NewFinder(home string) *Finder {
 
 // Project returns the project that a folder belongs to. The folder need not exist.
 func (f *Finder) Project(ctx context.Context, dir string) Project {
-	return f.project(ctx, absolute(dir), "").Project
+	return f.project(ctx, absolute(dir), "", "").Project
 }
 
 // Branch returns the branch that is checked out now: "HEAD" if there is none,
@@ -86,7 +93,7 @@ type folder struct {
 func (f *Finder) folder(dir string) folder {
 	return f.folders.get(dir, func() folder {
 		if !filepath.IsAbs(dir) {
-			return folder{path: dir, gone: true}
+			return f.foreign(dir)
 		}
 		found := folder{path: filepath.Clean(dir)}
 		if above := filepath.Dir(found.path); above != found.path {
@@ -109,6 +116,19 @@ func (f *Finder) folder(dir string) folder {
 	})
 }
 
+// foreign reads a path of another system. WSL has the drives of Windows.
+func (f *Finder) foreign(dir string) folder {
+	dir = Slashed(dir)
+	if filepath.IsAbs(dir) || !OnDrive(dir) {
+		return folder{path: dir, gone: true}
+	}
+	drive := "/mnt/" + strings.ToLower(dir[:1])
+	if first, _, _ := strings.Cut(dir[3:], "/"); exists(drive + "/" + first) {
+		return f.folder(drive + dir[2:])
+	}
+	return folder{path: dir, gone: true}
+}
+
 // top is the folder's repository. One that holds the user's dotfiles does not
 // own every folder in the home.
 func (f *Finder) top(folder folder) string {
@@ -120,6 +140,9 @@ func (f *Finder) top(folder folder) string {
 
 // real resolves the symbolic links among a file's folders.
 func (f *Finder) real(path string) string {
+	if !filepath.IsAbs(path) {
+		path = Slashed(path)
+	}
 	return filepath.Join(f.folder(filepath.Dir(path)).path, filepath.Base(path))
 }
 
@@ -132,7 +155,11 @@ func baseName(dir string) string {
 
 // within returns a path relative to a folder that it is in, with forward slashes.
 func within(dir, path string) (string, bool) {
-	rest, ok := strings.CutPrefix(filepath.ToSlash(path), strings.TrimSuffix(filepath.ToSlash(dir), "/"))
+	start := strings.TrimSuffix(filepath.ToSlash(dir), "/")
+	rest, ok := strings.CutPrefix(filepath.ToSlash(path), start)
+	if !ok && OnDrive(dir) && len(path) >= len(start) {
+		rest, ok = filepath.ToSlash(path[len(start):]), strings.EqualFold(filepath.ToSlash(path[:len(start)]), start)
+	}
 	if dir == "" || !ok || rest != "" && rest[0] != '/' {
 		return "", false
 	}
@@ -145,7 +172,7 @@ func isWithin(dir, path string) bool {
 }
 
 func absolute(dir string) string {
-	if path, err := filepath.Abs(dir); err == nil && dir != "" {
+	if path, err := filepath.Abs(dir); err == nil && dir != "" && !OnDrive(dir) {
 		return path
 	}
 	return dir

@@ -6,10 +6,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // worktree is a project with the git directory of its checkout, if it has one.
@@ -17,21 +15,36 @@ type worktree struct {
 	Project
 	gitDir  string
 	remotes string // as git remote -v lists them
+	removed bool
+	guessed bool // it lay outside its repository, and only seems to have been its
 }
 
-// project finds a folder's project. The remote is what the transcript says.
-func (f *Finder) project(ctx context.Context, dir, remote string) *worktree {
+// project finds a folder's project. The remote and the branch are what the transcript says.
+func (f *Finder) project(ctx context.Context, dir, remote, branch string) *worktree {
 	folder := f.folder(dir)
 	origin := f.origin(remote, folder.path)
-	if tree := f.repository(ctx, folder); tree != nil && (!folder.gone || origin == "" || origin == tree.Origin) {
+	tree := cmp.Or(f.removedWorktree(ctx, folder, branch), f.open(ctx, f.top(folder)))
+	if tree != nil && (!folder.gone || origin == "" || origin == tree.Origin) {
 		return tree
 	}
-	main, root := agentWorktree(folder.path)
-	if root == "" {
-		root = f.clonedAs(folder, baseName(origin))
-		main = root
+	byName := slices.IndexFunc(f.layouts(folder), func(l Layout) bool { return l.Main == "" && !l.Loose })
+	switch {
+	case tree != nil && tree.removed:
+		tree.CommonDir, tree.guessed = "", false
+	case byName >= 0:
+		layout := f.layouts(folder)[byName]
+		tree = f.plain(layout.Holder).removedAt(f.topOf(layout, branch, ""))
+		tree.Name = validText(layout.Name)
+	default:
+		tree = f.plain(f.clonedAs(folder, baseName(origin)))
 	}
-	return &worktree{Project: Project{Name: baseName(main), Origin: cmp.Or(origin, f.Shorten(main)), Root: root}}
+	tree.Origin = cmp.Or(origin, tree.Origin)
+	return tree
+}
+
+// plain is the project of a folder about which git cannot be asked.
+func (f *Finder) plain(dir string) *worktree {
+	return &worktree{Project: Project{Name: baseName(dir), Origin: f.Shorten(dir), Root: dir}}
 }
 
 // clonedAs finds the top of a repository that is gone by its remote's name.
@@ -47,29 +60,10 @@ func (f *Finder) clonedAs(dir folder, name string) string {
 
 // repository returns the repository that a folder is in, or nil.
 func (f *Finder) repository(ctx context.Context, folder folder) *worktree {
-	tree := f.open(ctx, f.top(folder))
-	if tree == nil {
-		return nil
-	}
-	if main, root := agentWorktree(folder.path); folder.gone && main == tree.Root {
-		removed := &worktree{Project: tree.Project}
-		removed.Root = root
+	if removed := f.removedWorktree(ctx, folder, ""); removed != nil && removed.CommonDir != "" {
 		return removed
 	}
-	return tree
-}
-
-// agentWorktree recognises the place where an agent makes its short-lived
-// worktrees, which git knows nothing about once they are removed.
-func agentWorktree(dir string) (main, root string) {
-	for _, folder := range all.Agents().Each(func(a *agent.Agent) string { return a.Worktrees }) {
-		place := filepath.FromSlash("/" + folder + "/")
-		if main, rest, ok := strings.Cut(dir, place); ok {
-			name, _, _ := strings.Cut(rest, string(filepath.Separator))
-			return main, main + place + name
-		}
-	}
-	return "", ""
+	return f.open(ctx, f.top(folder))
 }
 
 // open returns the repository whose work tree has the given top.

@@ -9,6 +9,9 @@ import (
 
 // written is a path without symbolic links as the turn's entry has it.
 func (s *survey) written(path string) string {
+	if rest, inside := s.inSibling(path); inside {
+		return cmp.Or(validText(rest), ".")
+	}
 	if rest, inside := within(s.own.Root, path); inside {
 		return cmp.Or(validText(rest), ".")
 	}

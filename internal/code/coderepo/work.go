@@ -31,6 +31,11 @@ type Work struct {
 	Code    map[string][]string // the added lines, by the Path of a file
 	Commits []entry.Commit
 
+	CwdOrigin string // see [entry.Entry.CwdOrigin]
+	Pushed    []string
+	Guessed   bool      // its folder is gone, and only seems to have been a worktree of the project
+	Suspects  []Project // its folder is gone, and may have been a worktree of any of these
+
 	Steps []entry.Step // the turn's, with paths written like those of Files
 
 	Observed bool // the work tree was compared with what it was when the turn began
@@ -46,6 +51,9 @@ type survey struct {
 	trees    []*worktree // own, then every other worktree that it was active in
 	commands []command
 	files    trails
+
+	cwdOrigin string
+	suspects  []Project
 }
 
 // command is a shell command, which is parsed only if that can tell something.
@@ -69,18 +77,17 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 		f.folders.values.Clear() // the turn may have made folders and repositories
 		dirty = start(func() *status { return f.status(ctx, f.folder(turn.Cwd)) })
 	}
-	s.own = f.project(ctx, turn.Cwd, turn.Remote)
-	s.trees = []*worktree{s.own}
+	s.settle(ctx)
 	s.readEdits(ctx)
 	s.readCommands(ctx)
 	s.readCommitTools(ctx)
 	commits := s.credit(ctx)
 
-	work := Work{Project: s.own.Project, Branch: turn.Branch}
+	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed, Suspects: s.suspects}
 	work.Commits = s.describe(ctx, commits)
 	if status := dirty(); status != nil {
 		// The transcript names the branch that the turn, or even the session, began on.
-		if status.branch != detached || work.Branch == "" {
+		if s.cwdOrigin == "" && (status.branch != detached || work.Branch == "") {
 			work.Branch = status.branch
 		}
 		s.examine(ctx, status)
@@ -95,17 +102,6 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 		}
 	}
 	return work
-}
-
-// visit notes that the turn was active in a folder, and returns its project:
-// a repository, the turn's own folder, or nil.
-func (s *survey) visit(ctx context.Context, dir string) *worktree {
-	folder := s.folder(dir)
-	tree := s.repository(ctx, folder)
-	if isWithin(s.own.Root, folder.path) && (tree == nil || len(tree.Root) <= len(s.own.Root)) {
-		return s.own
-	}
-	return s.note(tree)
 }
 
 // enter visits a folder in which a command ran.
@@ -176,7 +172,9 @@ func (s *survey) listFiles(ctx context.Context, work *Work) {
 		file.Path = s.written(trail.path)
 		if tree != nil && tree != s.own {
 			path, _ := within(tree.Root, trail.path)
-			file.Origin, file.RepoPath = tree.Origin, validText(path)
+			if path = validText(path); path != file.Path {
+				file.Origin, file.RepoPath = tree.Origin, path
+			}
 		}
 		work.Files = append(work.Files, file)
 		if len(trail.lines) > 0 {

@@ -147,14 +147,14 @@ func (t *textSearch) diary(ctx context.Context, log *ownLog, plan *Scrub) error 
 func (t *textSearch) readFiles(ctx context.Context, e *entry.Entry) {
 	const maxFile = 4 << 20
 	for _, file := range e.Files {
-		key := e.Cwd + "\x00" + file.Path
+		key := folderOf(e) + "\x00" + file.Path
 		if len(file.LineHashes) == 0 || t.files[key] {
 			continue
 		}
 		t.files[key] = true
 		path := t.expand(file.Path)
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(t.projectAt(ctx, e.Cwd, e.Origin).Root, path)
+			path = filepath.Join(t.projectAt(ctx, folderOf(e), e.Origin).Root, path)
 		}
 		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Size() <= maxFile {
 			content, _ := os.ReadFile(path) // the transcript may still show it

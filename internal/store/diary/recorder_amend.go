@@ -58,9 +58,13 @@ func keepObserved(draft Draft, earlier *entry.Entry) Draft {
 	moved := reread && earlier.Origin != e.Origin
 	if reread {
 		merged.Project, merged.Origin, merged.Branch = earlier.Project, earlier.Origin, earlier.Branch
+		merged.CwdOrigin = earlier.CwdOrigin
+	}
+	if moved || e.CloneID+e.RootCommit == "" && e.Origin == earlier.Origin {
+		merged.RootCommit, merged.CloneID = earlier.RootCommit, earlier.CloneID
 	}
 	if moved {
-		merged.Files = nil
+		merged.Files, merged.Began = nil, earlier.Began
 	}
 	for _, old := range earlier.Files {
 		i := slices.IndexFunc(merged.Files, func(f entry.File) bool { return f.Path == old.Path })

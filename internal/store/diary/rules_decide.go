@@ -1,6 +1,7 @@
 package diary
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -81,7 +82,7 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 		r.home = then.log.Name
 	case then.isOwn():
 		r.home = Withheld
-	case then.held && !now.known && draft.stored && !safefile.Exists(p.expand(draft.Entry.Cwd)): // no order speaks of it, so it stays as it was decided
+	case then.held && !now.known && draft.stored && !safefile.Exists(p.expand(folderOf(draft.Entry))): // no order speaks of it, so it stays as it was decided
 		r.team, r.level = then.log, then.level
 	case then.sameAs(now) && draft.mayBeShared():
 		r.team, r.level = p.share(draft, others, now, then)
@@ -230,9 +231,10 @@ func (p *policy) sharesSteps(ctx context.Context, draft Draft, now target) bool 
 	})
 }
 
-// mayBeShared is false for what was imported, until the user shares the past.
+// mayBeShared is false for what was imported, and where the project is a guess, until the user shares the past.
 func (d Draft) mayBeShared() bool {
-	return !d.Entry.Kind.Personal() && !d.Unshared && (d.Work.Project.Root != "" || d.stored)
+	placed := d.Work.Project.Root != "" && !d.Work.Guessed
+	return !d.Entry.Kind.Personal() && !d.Unshared && (placed || d.stored)
 }
 
 // projectsOf returns an entry's own project, and the others that it touched.
@@ -241,7 +243,8 @@ func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Proj
 		return own, nil
 	}
 	if draft.Work.Project.Root == "" {
-		return p.projectsIn(ctx, draft.Entry)
+		own, others = p.projectsIn(ctx, draft.Entry)
+		return cmp.Or(draft.takenFor, own), others
 	}
 	projects := draft.projects()
 	for _, dir := range draft.Work.Dirs {
@@ -254,7 +257,10 @@ func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Proj
 
 // projectsIn works them out from what an entry says.
 func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.Project, others []coderepo.Project) {
-	own = p.projectAt(ctx, e.Cwd, e.Origin)
+	own = p.projectAt(ctx, folderOf(e), e.Origin)
+	if e.CwdOrigin != "" {
+		others = append(others, p.projectAt(ctx, e.Cwd, e.CwdOrigin))
+	}
 	for _, file := range e.Files {
 		place := p.expand(file.Path)
 		inside := !path.IsAbs(file.Path) && !filepath.IsAbs(place)
@@ -272,6 +278,14 @@ func (p *policy) projectsIn(ctx context.Context, e *entry.Entry) (own coderepo.P
 		}
 	}
 	return own, others
+}
+
+// folderOf returns a folder of an entry's own project.
+func folderOf(e *entry.Entry) string {
+	if e.CwdOrigin != "" {
+		return e.Began
+	}
+	return e.Cwd
 }
 
 // projectAt does not take a folder for what it was, if another repository lies there now.

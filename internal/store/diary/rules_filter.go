@@ -156,11 +156,19 @@ func (f *filter) skips(draft Draft) bool { return f.touches(draft, f.Redactor) }
 // touches reports whether some rules skip any project that the work touched.
 func (f *filter) touches(draft Draft, rules *redact.Redactor) bool {
 	e, dirs := draft.Entry, slices.Clone(draft.Work.Dirs)
-	if e.Cwd != "" {
-		dirs = append(dirs, f.paths.Expand(e.Cwd))
+	for _, dir := range []string{e.Cwd, e.Began} {
+		if dir != "" {
+			dirs = append(dirs, f.paths.Expand(dir))
+		}
+	}
+	reached := slices.Concat(draft.projects(), draft.Work.Suspects)
+	for _, origin := range append([]string{e.CwdOrigin}, e.Pushed...) {
+		if origin != "" {
+			reached = append(reached, coderepo.Project{Origin: origin})
+		}
 	}
 	isSkipped := func(p coderepo.Project) bool { return rules.SkipsProject(p.Name, p.Origin, p.Root, p.CommonDir) }
-	return rules.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(draft.projects(), isSkipped)
+	return rules.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(reached, isSkipped)
 }
 
 // rulesOut reports whether the rules skip a draft, for its project or for a word in it.

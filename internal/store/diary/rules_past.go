@@ -7,18 +7,23 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 )
 
 // Past is the old work of a project, ready to be copied along a route.
 type Past struct {
 	Drafts   []Draft        // for [Recorder.Record], once the route is set
 	Shown    []*entry.Entry // each as the route's diary would get it, team rules aside
+	Folders  map[string]int // how many of them began in each
 	Withheld int            // entries that also touched something else, and stay personal
 }
 
 // Past finds the old entries that a route would take, where no other route says otherwise.
-func (r *Rules) Past(ctx context.Context, route Route) (past Past, err error) {
+// Those of kin, which are origins whose folders are gone, count as the project's.
+func (r *Rules) Past(ctx context.Context, route Route, project coderepo.Project, kin []string) (past Past, err error) {
+	past.Folders = map[string]int{}
 	holdings, err := r.shelf.Reader.Holdings(ctx)
 	if err != nil {
 		return past, err
@@ -29,6 +34,9 @@ func (r *Rules) Past(ctx context.Context, route Route) (past Past, err error) {
 	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
 		e := draft.Entry
 		own, _ := p.projectsIn(ctx, e)
+		if slices.Contains(kin, e.Origin) && !safefile.Exists(p.expand(folderOf(e))) && !p.target(own, time.Time{}, draft).known {
+			own, draft.takenFor = project, project
+		}
 		covered := p.routes.closest([]*orders.Order{&order}, own, true).Order != nil
 		if !covered || seen[e.ID] || target.Team && e.Kind.Personal() {
 			return nil
@@ -51,6 +59,7 @@ func (r *Rules) Past(ctx context.Context, route Route) (past Past, err error) {
 		if held[target] != nil && !held[target].isBelow(levelOf(e)) {
 			return nil
 		}
+		past.Folders[cmp.Or(draft.Entry.Began, draft.Entry.Cwd, draft.Entry.Origin)]++
 		past.Drafts, past.Shown = append(past.Drafts, draft), append(past.Shown, e)
 		return nil
 	})

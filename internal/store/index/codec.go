@@ -95,24 +95,24 @@ func decodeList[T any](d *decoder, one func() T) []T {
 	return list
 }
 
-// bare is an entry without its JSON methods, which take three passes to sort out its Fields.
-type bare entry.Entry
+// methodless is an entry without its JSON methods, which take three passes to sort out its Fields.
+type methodless entry.Entry
 
 type packed struct {
-	*bare
+	*methodless
 	Own map[string]any `json:"own,omitempty"`
 }
 
 // pack returns a whole entry as compressed JSON.
-func pack(e *entry.Entry) ([]byte, error) { return compress(packed{(*bare)(e), e.Fields}) }
+func pack(e *entry.Entry) ([]byte, error) { return compress(packed{(*methodless)(e), e.Fields}) }
 
 func unpack(body []byte) (*entry.Entry, error) {
-	p := packed{bare: new(bare)}
+	p := packed{methodless: new(methodless)}
 	if err := decompress(body, &p); err != nil {
 		return nil, err
 	}
 	p.Fields = p.Own
-	return (*entry.Entry)(p.bare), nil
+	return (*entry.Entry)(p.methodless), nil
 }
 
 func compress(value any) ([]byte, error) {

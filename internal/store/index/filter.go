@@ -46,6 +46,9 @@ type Filter struct {
 	// project alone, by its [scope.Rule], and personal kinds only if Kinds names them.
 	HandedOn bool
 
+	// Wary tells apart the projects that may only have been cut from one template. A scoped filter always does.
+	Wary bool
+
 	// Steps asks for the entries' steps, and lets a search look into them. A scoped filter never gets any.
 	Steps bool
 
@@ -111,12 +114,12 @@ type selection struct {
 
 // form is what a filter asks of each result.
 type form struct {
-	scoped, alone, steps bool
-	anyCopy              bool // the steps may be those of another diary's copy
+	scoped, wary, alone, steps bool
+	anyCopy                    bool // the steps may be those of another diary's copy
 }
 
 func (f *Filter) form() form {
-	return form{scoped: f.Scoped(), alone: f.Alone, steps: f.Steps && !f.Scoped(), anyCopy: f.Diary == ""}
+	return form{scoped: f.Scoped(), wary: f.Wary || f.Scoped(), alone: f.Alone, steps: f.Steps && !f.Scoped(), anyCopy: f.Diary == ""}
 }
 
 func (s *selection) and(sql string, args ...any) {
@@ -143,6 +146,9 @@ func (r reader) selection(f Filter) *selection {
 	}
 	if f.Category != "" {
 		s.and("instr(categories, ?)", categoryFence+strings.ToLower(f.Category)+categoryFence)
+	}
+	if f.Branch != "" {
+		s.and("branch = ?", strings.ToLower(f.Branch))
 	}
 	if f.ID != "" {
 		s.and("n IN (SELECT n FROM entries WHERE id = ?)", f.ID)
@@ -216,6 +222,7 @@ func (r reader) numberFiles(s *selection, files []File) []int64 {
 
 // placesFor returns the places with entries that a filter admits, and whether that is all of them.
 func (c *catalog) placesFor(f Filter) (places []int, all bool) {
+	c = c.as(f.form())
 	projects := map[*project]bool{}
 	for _, p := range c.projectsCalled(f.Project) {
 		projects[p] = true
@@ -250,7 +257,7 @@ func (c *catalog) isUser(name string) (is bool) {
 func (f *Filter) admits(p *place) bool {
 	allowed := f.admitsKind(p.kind) && (f.Private || !p.private) && (!f.Own || p.own)
 	rightCopy := (f.Diary != "" || !p.spare) && p.echo == f.echoes && named(f.Diary, p.diary)
-	rightNames := named(f.Agent, p.agent) && named(f.Branch, p.branch) && named(f.Source, p.source) && named(f.Origin, p.origin)
+	rightNames := named(f.Agent, p.agent) && named(f.Source, p.source) && named(f.Origin, p.origin)
 	return allowed && rightCopy && rightNames
 }
 

@@ -4,7 +4,7 @@
 // Every query takes a [Filter]. [Index.Rows] lists light rows and
 // [Index.Entries] whole entries; [Index.Get] finds one by its id,
 // [Index.Search] by its words and [Index.Trace] by its files; [Index.Summary]
-// adds them up. No query starts git. Project and member names in results are
+// adds them up. No query starts git: [Index.Visit] asks checkouts. Project and member names in results are
 // those to display, and days are those of [time.Local].
 package index
 
@@ -32,6 +32,7 @@ type Index struct {
 	mu        sync.Mutex
 	store     *store
 	current   bool // the store has caught up at least once
+	grown     bool // it has taken in entries since the last Refresh
 	logs      []diary.Log
 	announced []diary.Log // as they stood at the last Refresh
 	me        string      // the user's id in the personal diary
@@ -66,6 +67,14 @@ func (x *Index) Close() {
 // Refresh catches up with the diaries, and reports whether they have changed
 // since the last call. If they have not, it reads only a few small files.
 func (x *Index) Refresh(ctx context.Context) (changed bool, err error) {
+	changed, grown, err := x.refresh(ctx)
+	if grown && err == nil {
+		err = x.visitKnown(ctx, false)
+	}
+	return changed, err
+}
+
+func (x *Index) refresh(ctx context.Context) (changed, grown bool, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.current = false
@@ -74,7 +83,8 @@ func (x *Index) Refresh(ctx context.Context) (changed bool, err error) {
 		changed = !slices.Equal(x.announced, x.logs)
 		x.announced = x.logs
 	}
-	return changed, err
+	grown, x.grown = x.grown, false
+	return changed, grown, err
 }
 
 // Problems names the entries and logs that cannot be read, and so are in no result.
@@ -180,14 +190,14 @@ func (x *Index) catchUp(ctx context.Context) error {
 	if err != nil || !behind {
 		return err
 	}
-	s.catalog = nil
+	s.catalog, x.grown = nil, true
 	return s.transaction(ctx, "BEGIN IMMEDIATE", func() {
 		s.fail(s.conn.Exec(writingCache)) // it stays, as the memory is paid for
 		tips := x.compare(ctx)            // again: another process may have done the work meanwhile
 		if encrypted, err := x.shelf.Encrypted(ctx); err != nil || encrypted && s.clear {
 			s.fail(errors.Join(err, errUnusable))
 		}
-		w := newWriter(s, x.config.Categories())
+		w := newWriter(s, x.config)
 		for _, log := range x.logs {
 			if s.err != nil || tips[log] == log.Tip {
 				continue
@@ -263,7 +273,7 @@ func (x *Index) readLog(ctx context.Context, w *writer, log diary.Log, since str
 		err = x.shelf.Reader.Updates(ctx, log, since, func(u diary.Update) error {
 			made := make(chan update, 1)
 			updates <- made
-			go func() { made <- newUpdate(u, w.keywords) }()
+			go func() { made <- w.newUpdate(witnessOf(log.Own, log.Member), u) }()
 			return nil
 		})
 	}()

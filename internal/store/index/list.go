@@ -148,6 +148,7 @@ func (r reader) rowsAmong(s *selection, order string, at *cursor, size int) iter
 }
 
 func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
+	r.catalog = r.as(s.form)
 	return func(yield func(Row) bool) {
 		where, args := s.where(tailArgs...)
 		for statement := range r.query("SELECT "+rowColumns+" FROM entries"+where+tail, args...) {
@@ -177,6 +178,9 @@ func (r reader) rows(s *selection, tail string, tailArgs ...any) iter.Seq[Row] {
 func (r reader) item(row Row) Item {
 	item := r.original(row)
 	item.Project, item.Title, item.Categories = row.Project, cmp.Or(row.Title, item.Title), row.Categories
+	if item.Began == "" && row.began != item.Cwd && !row.form.scoped && !row.form.alone {
+		item.Began = row.began
+	}
 	return item
 }
 

@@ -82,7 +82,7 @@ func (w *writer) tradeKeys(tie, sorted []held) {
 		if h.key != tie[i].key {
 			e := w.body(h.key)
 			e.Steps = w.steps(h.key)
-			moved[i] = newUpdate(diary.Update{ID: h.ID, Stored: &diary.Stored{Entry: e}}, w.keywords)
+			moved[i] = w.newUpdate(h.witness(), diary.Update{ID: h.ID, Stored: &diary.Stored{Entry: e}})
 			w.fail(moved[i].Err)
 			w.remove(h)
 		}

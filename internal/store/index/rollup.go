@@ -178,10 +178,11 @@ func (r reader) rollUp(f Filter) (whole *rollup, fresh []memo) {
 func (r reader) question(f Filter) string {
 	var meaning []any
 	if f.Project != "" || f.Member != "" {
-		places, _ := r.placesFor(Filter{Project: f.Project, Member: f.Member, Diary: f.Diary, Kinds: f.Kinds, Private: f.Private})
+		places, _ := r.placesFor(Filter{Wary: f.form().wary, Project: f.Project, Member: f.Member, Diary: f.Diary, Kinds: f.Kinds, Private: f.Private})
 		meaning = append(meaning, places)
 	}
 	if f.Scoped() {
+		r.catalog = r.as(f.form())
 		meaning = append(meaning, r.ruleInputs())
 	}
 	if f.Session != "" {

@@ -47,6 +47,8 @@ type Row struct {
 	leans                 bool // see [describe.Leans]
 	hasSteps              bool
 
+	cwd, began string // the folder of its session is that of the first turn
+
 	form    form
 	key     int64
 	place   int
@@ -60,12 +62,12 @@ type touch struct {
 	seen          bool
 }
 
-func touchesOf(e *entry.Entry, number func(File) int64) (touched []touch) {
+func touchesOf(e *entry.Entry, f facets, number func(File) int64) (touched []touch) {
 	for _, file := range e.Files {
-		named := number(File{e.Origin, file.Path})
+		named := number(File{f.site(), file.Path})
 		actual := named
-		if file.Origin != "" {
-			actual = number(File{file.Origin, cmp.Or(file.RepoPath, file.Path)})
+		if own := Actual(e, file); own != (File{e.Origin, file.Path}) {
+			actual = number(File{qualified(f.witness(), own.Origin), own.Path})
 		}
 		touched = append(touched, touch{actual: actual, named: named, seen: file.Seen})
 	}
@@ -111,6 +113,7 @@ func (r Row) Outcome() string {
 func newRow(e *entry.Entry) Row {
 	row := Row{
 		Brief: e.Fields[diary.LevelField] != nil, Time: e.Time, End: e.End, Idle: e.Idle, Title: e.Title,
+		Branch: e.Branch, cwd: cmp.Or(e.Began, e.Cwd), began: cmp.Or(e.Began, e.Cwd),
 		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls, Tokens: e.Tokens,
 	}
 	if row.Title == "" {
@@ -142,6 +145,11 @@ func (r Row) encode() []byte {
 			e.texts(title)
 		}
 	}
+	e.texts(r.Branch, r.cwd)
+	e.flags(r.began != r.cwd)
+	if r.began != r.cwd {
+		e.texts(r.began)
+	}
 	encodeList(&e, r.Idle, func(s entry.Span) { e.numbers(s.From.Unix()-start, s.To.Unix()-start) })
 	encodeList(&e, r.Summary, func(line string) { e.texts(line) })
 	encodeList(&e, r.Done, func(line string) { e.texts(line) })
@@ -172,6 +180,11 @@ func scanRow(s *sqlite3.Stmt) Row {
 		return r.Title
 	}
 	r.ownTitle, r.storedTitle = otherTitle(), otherTitle()
+	r.Branch, r.cwd = d.text(), d.text()
+	r.began = r.cwd
+	if differs := d.flag(); differs {
+		r.began = d.text()
+	}
 	r.Idle = decodeList(&d, func() entry.Span { return entry.Span{From: moment(), To: moment()} })
 	r.Summary = decodeList(&d, d.text)
 	r.Done = decodeList(&d, d.text)

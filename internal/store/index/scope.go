@@ -17,6 +17,7 @@ func (f Filter) Scoped() bool { return f.HandedOn && f.Project != "" }
 // Within returns the items of the named projects, with nothing of any other.
 func (x *Index) Within(ctx context.Context, items []Item, names []string) ([]Item, error) {
 	return read(ctx, x, func(r reader) (kept []Item) {
+		r.catalog = r.as(form{wary: true})
 		var chosen []*project
 		for _, name := range names {
 			if name != "" {
@@ -25,12 +26,20 @@ func (x *Index) Within(ctx context.Context, items []Item, names []string) ([]Ite
 		}
 		rule := r.newRule(chosen)
 		for _, item := range items {
-			if slices.ContainsFunc(chosen, func(p *project) bool { return p.listed && p.Name == item.Project }) {
+			if slices.ContainsFunc(chosen, func(p *project) bool { return p.listed && r.holds(p, item) }) {
 				item.Entry = rule.Apply(item.Entry)
 				kept = append(kept, item)
 			}
 		}
 		return kept
+	})
+}
+
+// holds goes by an item's origin, since its project may be named as a filter that is not wary does.
+func (c *catalog) holds(p *project, item Item) bool {
+	return slices.ContainsFunc(c.places, func(at place) bool {
+		sameSource := at.projectInfo == p && at.origin == item.Origin && at.memberName == item.Member
+		return sameSource && (at.origin != "" || p.Name == item.Project || at.project == item.Project)
 	})
 }
 
@@ -50,7 +59,7 @@ func (r reader) scoped(row Row) Row {
 	}
 	kept.Time, kept.End, kept.Idle = row.Time, row.End, row.Idle
 	r.label(&kept)
-	kept.Branch, kept.touched, kept.whole = e.Branch, touchesOf(e, r.fileNumber), e
+	kept.Branch, kept.touched, kept.whole = e.Branch, touchesOf(e, r.places[row.place].facets, r.fileNumber), e
 	return kept
 }
 
@@ -61,7 +70,7 @@ func (r reader) newRule(chosen []*project) *scope.Rule {
 		known := r.knownAs(p)
 		if slices.Contains(chosen, p) {
 			own.Names, own.Origins = append(own.Names, known.Names...), append(own.Origins, known.Origins...)
-		} else if !slices.Equal(p.Origins, []string{"~"}) { // its name is the user's, and in every path
+		} else if !slices.Equal(known.Origins, []string{"~"}) { // its name is the user's, and in every path
 			others = append(others, known)
 		}
 	}
@@ -75,9 +84,14 @@ func (r reader) newRule(chosen []*project) *scope.Rule {
 
 // knownAs includes the origins that the user has given a project, but in which no entry began.
 func (r reader) knownAs(p *project) scope.Project {
-	known := scope.Project{Names: append([]string{p.Name, p.plain}, p.stored...), Origins: slices.Clone(p.Origins)}
+	known := scope.Project{Names: append([]string{p.Name, p.plain}, p.stored...)}
+	for _, s := range p.sites {
+		for _, origin := range s.spellings {
+			known.Origins = append(known.Origins, bare(origin))
+		}
+	}
 	for _, n := range r.neighbours() {
-		if p.chosen && r.renamed[strings.ToLower(n.Origins[0])] == p.Name {
+		if p.chosen && r.choices.names[choiceKey(n.Origins[0])] == p.Name {
 			known.Origins = append(known.Origins, n.Origins...)
 		}
 	}

@@ -21,13 +21,13 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 7
+const schemaVersion = 8
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `
 CREATE TABLE logs (diary TEXT, member TEXT, own INTEGER, tip TEXT, PRIMARY KEY (diary, member)) WITHOUT ROWID;
 CREATE TABLE places (place INTEGER PRIMARY KEY, entries INTEGER, facets BLOB);
-CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, card BLOB);
+CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, card BLOB);
 CREATE INDEX entries_id ON entries (id);
 CREATE INDEX entries_session ON entries (session);
 CREATE INDEX entries_tasks ON entries (n) WHERE tasks;
@@ -36,6 +36,12 @@ CREATE TABLE files (file INTEGER PRIMARY KEY, origin TEXT, path TEXT, UNIQUE (or
 CREATE TABLE neighbours (origin TEXT, folder TEXT, PRIMARY KEY (origin, folder)) WITHOUT ROWID;
 CREATE TABLE touches (file INTEGER, n INTEGER, PRIMARY KEY (file, n)) WITHOUT ROWID;
 CREATE TABLE links (hash TEXT, n INTEGER, PRIMARY KEY (hash, n)) WITHOUT ROWID;
+CREATE TABLE clues (witness TEXT, origin TEXT, kind TEXT, value TEXT, entries INTEGER, last INTEGER,
+	PRIMARY KEY (witness, origin, kind, value)) WITHOUT ROWID;
+CREATE TABLE made (origin TEXT, n INTEGER, hash TEXT, subject TEXT, witness TEXT, PRIMARY KEY (origin, n, hash)) WITHOUT ROWID;
+CREATE TABLE checkouts (top TEXT PRIMARY KEY, round INTEGER, stamp TEXT, said TEXT) WITHOUT ROWID;
+CREATE TABLE rounds (round INTEGER); -- rises when there are new commits to look for in checkouts
+INSERT INTO rounds VALUES (0);
 CREATE TABLE tombstones (id TEXT, diary TEXT, PRIMARY KEY (id, diary)) WITHOUT ROWID;
 CREATE TABLE unreadable (id TEXT, diary TEXT, member TEXT, cause TEXT, PRIMARY KEY (id, diary, member)) WITHOUT ROWID;
 CREATE TABLE rollups (question BLOB UNIQUE, first INTEGER, last INTEGER, answer BLOB);

@@ -78,6 +78,7 @@ const topFiles = 50
 func (x *Index) Summary(ctx context.Context, f Filter) (*Summary, error) {
 	return read(ctx, x, func(r reader) *Summary {
 		whole, fresh := r.rollUp(f)
+		r.catalog = r.as(f.form())
 		summary := r.summarize(whole)
 		r.remember(fresh)
 		return summary
@@ -85,6 +86,7 @@ func (x *Index) Summary(ctx context.Context, f Filter) (*Summary, error) {
 }
 
 func (r reader) summarize(whole *rollup) *Summary {
+	r.uniteFiles(whole.files)
 	s := &Summary{Files: r.mostChanged(whole.files)}
 	var all Group
 	projects, members, agents, kinds := groups{}, groups{}, groups{}, groups{}
@@ -129,6 +131,32 @@ func entryCounts(list []Group) map[string]int {
 	return counts
 }
 
+// uniteFiles counts a file once, in however many folders of its project it was changed.
+func (r reader) uniteFiles(entries map[int64]int) {
+	for _, p := range r.projects {
+		folders := r.foldersIn(p.sites, "")
+		if len(folders) < 2 {
+			continue
+		}
+		first := map[string]int64{}
+		for _, f := range folders {
+			for row := range r.query("SELECT file, path FROM files WHERE origin = ?", f.origin) {
+				number := row.ColumnInt64(0)
+				if entries[number] == 0 {
+					continue
+				}
+				name, _ := f.path(row.ColumnText(1))
+				if first[name] == 0 {
+					first[name] = number
+					continue
+				}
+				entries[first[name]] += entries[number]
+				delete(entries, number)
+			}
+		}
+	}
+}
+
 func (r reader) mostChanged(entries map[int64]int) (files []FileCount) {
 	numbers := slices.SortedFunc(maps.Keys(entries), func(a, b int64) int {
 		return cmp.Or(cmp.Compare(entries[b], entries[a]), cmp.Compare(a, b))
@@ -136,7 +164,7 @@ func (r reader) mostChanged(entries map[int64]int) (files []FileCount) {
 	for _, number := range numbers[:min(len(numbers), topFiles)] {
 		for row := range r.query("SELECT origin, path FROM files WHERE file = ?", number) {
 			file := File{row.ColumnText(0), row.ColumnText(1)}
-			files = append(files, FileCount{Project: r.projectAt(file.Origin), File: file, Entries: entries[number]})
+			files = append(files, FileCount{Project: r.projectAt(file.Origin), File: File{bare(file.Origin), file.Path}, Entries: entries[number]})
 		}
 	}
 	slices.SortFunc(files, func(a, b FileCount) int {

@@ -56,9 +56,25 @@ func (w *writer) retitle(entries []held) {
 			title = cmp.Or(describe.TitleAfter(w.body(h.key), w.body(previous)), title)
 		}
 		if title != h.Title {
-			h.Title = title
+			h.Title, entries[i].Title = title, title
 			w.exec("UPDATE entries SET card = ? WHERE n = ?", h.Row.encode(), h.key)
 			w.dropRollups(h.key)
+		}
+	}
+}
+
+// shareBeginning tells the turns of a session where the first of them in their log began.
+func (w *writer) shareBeginning(entries []held) {
+	first := map[[2]string]string{}
+	for _, h := range entries {
+		log := [2]string{h.diary, h.member}
+		if h.kind != entry.KindTurn || h.source != "" || h.cwd == "" {
+			continue
+		}
+		first[log] = cmp.Or(first[log], h.cwd)
+		if h.began != first[log] {
+			h.began = first[log]
+			w.exec("UPDATE entries SET card = ? WHERE n = ?", h.Row.encode(), h.key)
 		}
 	}
 }

@@ -26,16 +26,21 @@ func (x *Index) Trace(ctx context.Context, f Filter, dir, pattern string) (Filte
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
-	var spots []File
+	var spots []spot
 	finder := coderepo.NewFinder(x.config.Home)
 	if _, err := os.Lstat(path); explicit || err == nil && f.Project == "" && f.Origin == "" {
 		spots = locate(ctx, finder, filepath.Clean(path))
 	}
+	for _, at := range spots {
+		if err := x.Visit(ctx, at.root); err != nil {
+			return f, err
+		}
+	}
 	var err error
 	f.Files, err = read(ctx, x, func(r reader) []File {
 		files := []File{}
-		for _, spot := range spots {
-			files = append(files, r.files(spot.covers, "WHERE origin = ?", spot.Origin)...)
+		for _, at := range spots {
+			files = append(files, r.filesIn(r.foldersOf(at.origins, at.root), File{Path: at.path})...)
 		}
 		switch {
 		case len(files) > 0:
@@ -49,21 +54,28 @@ func (x *Index) Trace(ctx context.Context, f Filter, dir, pattern string) (Filte
 	return f, err
 }
 
-// FilesOf returns the files that entries have touched in the given repositories, for [Filter.Files].
-func (x *Index) FilesOf(ctx context.Context, origins []string) ([]File, error) {
-	return read(ctx, x, func(r reader) []File {
-		return r.files(func(File) bool { return true }, "WHERE origin IN (SELECT value FROM json_each(?))", origins)
-	})
-}
-
 // FilesLike is [Index.Trace] for a pattern that is typed in no folder: it is looked for in every project.
 func (x *Index) FilesLike(ctx context.Context, f Filter, pattern string) (_ Filter, err error) {
 	f.Files, err = read(ctx, x, func(r reader) []File { return r.filesLike(pattern) })
 	return f, err
 }
 
+// spot is a path in a project's folder.
+type spot struct {
+	origins    []string
+	root, path string
+}
+
+func spotIn(ctx context.Context, finder *coderepo.Finder, project coderepo.Project, path string) spot {
+	origins := []string{project.Origin}
+	if project.CommonDir != "" {
+		origins = append(origins, finder.MainFolder(ctx, project.Root)) // from before it had a remote
+	}
+	return spot{origins, project.Root, path}
+}
+
 // locate places a path in its repository. A folder above repositories stands for them too.
-func locate(ctx context.Context, finder *coderepo.Finder, path string) (spots []File) {
+func locate(ctx context.Context, finder *coderepo.Finder, path string) (spots []spot) {
 	dir := path
 	for info, err := os.Stat(dir); (err != nil || !info.IsDir()) && dir != filepath.Dir(dir); info, err = os.Stat(dir) {
 		dir = filepath.Dir(dir)
@@ -71,14 +83,14 @@ func locate(ctx context.Context, finder *coderepo.Finder, path string) (spots []
 	project := finder.Project(ctx, dir)
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		if rest, err := filepath.Rel(project.Root, filepath.Join(resolved, strings.TrimPrefix(path, dir))); err == nil {
-			spots = append(spots, File{project.Origin, filepath.ToSlash(rest)})
+			spots = append(spots, spotIn(ctx, finder, project, filepath.ToSlash(rest)))
 		}
 	}
 	if project.CommonDir == "" && dir == path {
 		children, _ := os.ReadDir(dir)
 		for _, child := range children {
 			if _, err := os.Stat(filepath.Join(dir, child.Name(), ".git")); err == nil {
-				spots = append(spots, File{finder.Project(ctx, filepath.Join(dir, child.Name())).Origin, "."})
+				spots = append(spots, spotIn(ctx, finder, finder.Project(ctx, filepath.Join(dir, child.Name())), "."))
 			}
 		}
 	}

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/forge"
@@ -20,13 +21,15 @@ type update struct {
 	body  []byte
 	steps []byte // nil if it has none
 	words [columns]string
+
+	testimony testimony
 }
 
-func newUpdate(of diary.Update, keywords map[string][]string) update {
+func (w *writer) newUpdate(witness string, of diary.Update) update {
 	if of.Stored == nil {
 		return update{Update: of}
 	}
-	e := withPulls(of.Stored.Entry).WithoutSteps()
+	e := completed(of.Stored.Entry)
 	body, badBody := pack(e)
 	steps, badSteps := packSteps(of.Stored.Steps)
 	if err := errors.Join(badBody, badSteps); err != nil {
@@ -35,23 +38,11 @@ func newUpdate(of diary.Update, keywords map[string][]string) update {
 	}
 	// It waits for its turn without the steps, which take much memory.
 	of.Stored = new(*of.Stored)
-	of.Stored.Entry = describeAnew(e, keywords)
+	of.Stored.Entry = describeAnew(e, w.keywords)
 	row := newRow(of.Stored.Entry)
 	row.storedTitle, row.leans = cmp.Or(e.Title, row.Title), diary.IsRecordedTurn(e) && describe.Leans(e)
 	row.hasSteps = steps != nil
-	return update{Update: of, row: row, body: body, steps: steps, words: document(of.Stored.Entry)}
-}
-
-// withPulls finds the pull requests of an entry that names them only in its steps.
-func withPulls(e *entry.Entry) *entry.Entry {
-	if len(e.Pulls) > 0 {
-		return e
-	}
-	found := *e
-	for step := range entry.Walk(e.Steps) {
-		found.Pulls = forge.Opened(found.Pulls, step.Command, step.Output)
-	}
-	return &found
+	return update{Update: of, row: row, body: body, steps: steps, words: document(of.Stored.Entry), testimony: testimonyOf(witness, e, w.home)}
 }
 
 // writer applies updates within one transaction.
@@ -64,6 +55,10 @@ type writer struct {
 	rollups bool // there are any
 
 	keywords map[string][]string // of the user's categories
+	home     string
+
+	clues    map[clue]tally // what has been added
+	unrooted bool           // a commit has come from an entry that names no root commit
 
 	tied     map[int64]bool // the first keys of the seconds that have gained a further entry
 	arrivals map[copyID]diary.Arrival
@@ -72,10 +67,11 @@ type writer struct {
 	sessions map[string]bool // whose turns have changed
 }
 
-func newWriter(s *store, keywords map[string][]string) *writer {
+func newWriter(s *store, cfg *config.Config) *writer {
 	s.needWords()
 	w := &writer{
-		store: s, keywords: keywords, places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
+		store: s, keywords: cfg.Categories(), home: filepath.ToSlash(cfg.Home), clues: map[clue]tally{},
+		places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
 		tied: map[int64]bool{}, arrivals: map[copyID]diary.Arrival{}, sessions: map[string]bool{},
 	}
 	for i, p := range w.places {
@@ -90,10 +86,12 @@ func (w *writer) finish() {
 	for session := range w.sessions {
 		entries := w.held("session = ? ORDER BY n", session)
 		w.retitle(entries)
+		w.shareBeginning(entries)
 		if w.imports {
 			w.findEchoes(entries)
 		}
 	}
+	w.saveClues()
 	for i := range w.changed {
 		w.exec("REPLACE INTO places VALUES (?, ?, ?)", i, w.places[i].entries, w.places[i].encode())
 	}
@@ -209,11 +207,12 @@ func (w *writer) dropRollups(key int64) {
 
 func (w *writer) add(u update, key int64, f facets) held {
 	e, row := u.Stored.Entry, u.row
-	row.key, row.touched = key, touchesOf(e, w.file)
+	row.key, row.touched = key, touchesOf(e, f, w.file)
+	w.note(u.testimony, f, key, +1)
 	w.addNeighbours(e)
 	categories := categoryFence + strings.ToLower(strings.Join(e.Categories, categoryFence)) + categoryFence
-	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
-		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.ID, e.Session, categories, row.encode())
+	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), row.encode())
 	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
 	w.exec("INSERT INTO words (rowid, title, asked, answered, done) VALUES (?, ?, ?, ?, ?)",
 		row.key, u.words[0], u.words[1], u.words[2], u.words[3])
@@ -229,6 +228,7 @@ func (w *writer) add(u update, key int64, f facets) held {
 func (w *writer) remove(old held) {
 	w.turnChanged(old.Session, old.facets)
 	w.count(old.facets, old.key, -1)
+	w.note(testimonyOf(old.witness(), w.body(old.key), w.home), old.facets, old.key, -1)
 	w.exec("DELETE FROM entries WHERE n = ?", old.key)
 	w.exec("DELETE FROM bodies WHERE n = ?", old.key)
 	w.exec("DELETE FROM words WHERE rowid = ?", old.key)

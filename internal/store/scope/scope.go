@@ -52,6 +52,9 @@ func (r *Rule) Apply(e *entry.Entry) *entry.Entry {
 	kept.Commits = slices.DeleteFunc(kept.Commits, r.madeElsewhere)
 	r.maskLabels(kept)
 	if r.workedElsewhere(e) {
+		if e.CwdOrigin != "" {
+			kept.Cwd, kept.Branch = kept.Began, ""
+		}
 		dropWords(kept)
 		kept.Title = cmp.Or(describe.Title(kept), untitled)
 		return kept
@@ -94,6 +97,10 @@ func (r *Rule) maskLabels(e *entry.Entry) {
 	if r.names.in(e.Cwd) {
 		e.Cwd = ""
 	}
+	if r.names.in(e.Began) {
+		e.Began = ""
+	}
+	e.Pushed = nil
 	e.Branch = r.names.mask(e.Branch)
 	e.Categories = slices.DeleteFunc(e.Categories, r.names.in)
 }
@@ -156,7 +163,8 @@ func (r *Rule) workedElsewhere(e *entry.Entry) bool {
 		beyondOwn := strings.ReplaceAll(c.Command, strings.TrimPrefix(e.Cwd, "~"), "")
 		return r.names.in(beyondOwn) || r.leaves(c.Command, e.Cwd)
 	}
-	return slices.ContainsFunc(e.Commits, r.madeElsewhere) || slices.ContainsFunc(e.Files, changedElsewhere) ||
+	stoodElsewhere := e.CwdOrigin != "" && !slices.Contains(r.origins, e.CwdOrigin)
+	return stoodElsewhere || slices.ContainsFunc(e.Commits, r.madeElsewhere) || slices.ContainsFunc(e.Files, changedElsewhere) ||
 		slices.ContainsFunc(e.Commands, ranElsewhere)
 }
 

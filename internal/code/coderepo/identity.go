@@ -1,0 +1,172 @@
+package coderepo
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/forge"
+	"github.com/git-diary/git-diary/internal/text/shell"
+)
+
+// Identity is what stays of a repository when its folder or its remote changes.
+type Identity struct {
+	RootCommit string    // see [entry.Entry.RootCommit]
+	CloneID    string    // see [entry.Entry.CloneID]
+	Born       time.Time // when this clone was made, if that is known
+}
+
+// Identify returns a project's identity. It walks a clone's history once, and notes the result in a cache folder.
+func (f *Finder) Identify(ctx context.Context, project Project, cache string) Identity {
+	if project.CommonDir == "" {
+		return Identity{}
+	}
+	return f.identities.get(project.CommonDir, func() (id Identity) {
+		// Git writes this file once. A copy or a move keeps its time, and a coarse time is many files'.
+		if info, err := os.Stat(filepath.Join(project.CommonDir, "description")); err == nil && info.ModTime().Nanosecond()%1e7 != 0 {
+			id.Born, id.CloneID = info.ModTime(), entry.DeriveID("clone", fmt.Sprint(info.ModTime().UnixNano()))
+		}
+		note := filepath.Join(cache, "roots", entry.DeriveID(id.CloneID, project.CommonDir))
+		if noted, _ := os.ReadFile(note); isHash(string(noted)) && len(noted) >= len(emptyTree) {
+			id.RootCommit = string(noted)
+		} else if !isShallow(project.CommonDir) {
+			id.RootCommit = rootOf(context.WithoutCancel(ctx), project.CommonDir, "HEAD")
+			if id.RootCommit != "" && id.CloneID != "" && cache != "" {
+				_ = safefile.WriteUnsynced(note, []byte(id.RootCommit), 0o600) // it only saves time
+			}
+		}
+		return id
+	})
+}
+
+func isShallow(commonDir string) bool { return exists(filepath.Join(commonDir, "shallow")) }
+
+func isHash(text string) bool { return len(text) >= 7 && strings.Trim(text, "0123456789abcdef") == "" }
+
+const (
+	emptyTree       = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	emptyTreeSHA256 = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+)
+
+func isEmpty(tree string) bool { return tree == emptyTree || tree == emptyTreeSHA256 }
+
+// rootOf passes over empty commits, which are equal in two repositories that one person begins in one second.
+func rootOf(ctx context.Context, commonDir, commit string) (root string) {
+	read := func(r io.Reader) {
+		for lines := bufio.NewScanner(r); lines.Scan(); {
+			if hash, tree, _ := strings.Cut(lines.Text(), " "); hash != "commit" && !isEmpty(tree) {
+				root = hash
+			}
+		}
+	}
+	if !stream(ctx, commonDir, nil, read, "--git-dir=.", "rev-list", "--first-parent", "--format=%H %T", commit, "--") {
+		return ""
+	}
+	return root
+}
+
+// commitsIn returns the whole hashes of those commits that a repository has, by the hashes given.
+// An abbreviated hash needs the subject too.
+func commitsIn(ctx context.Context, top string, commits []entry.Commit) map[string]string {
+	var asked, hashes []string
+	for _, commit := range commits {
+		if isHash(commit.Hash) {
+			asked = append(asked, commit.Hash)
+		}
+	}
+	if len(asked) == 0 {
+		return nil
+	}
+	answers, _ := askLong(ctx, top, asked, "cat-file", "--batch-check=%(objectname) %(objecttype)")
+	for line := range strings.Lines(answers) {
+		if hash, isCommit := strings.CutSuffix(strings.TrimSpace(line), " commit"); isCommit {
+			hashes = append(hashes, hash)
+		}
+	}
+	if len(hashes) == 0 {
+		return nil
+	}
+	found := map[string]string{}
+	listed, _ := askLong(ctx, top, hashes, "rev-list", "--no-walk", "--stdin", "--format=%H%x00%T%x00%s")
+	for _, fields := range records(listed, 3) {
+		for _, commit := range commits {
+			same := commit.Hash == fields[0] || isHash(commit.Hash) && strings.HasPrefix(fields[0], commit.Hash) && commit.Subject == fields[2]
+			if same && !isEmpty(fields[1]) {
+				found[commit.Hash] = fields[0]
+			}
+		}
+	}
+	return found
+}
+
+// Has returns, for each list of commits, one that is in the checkout's own line of history, or "".
+// Those of a library that it has fetched or merged are not.
+func (c *Checkout) Has(ctx context.Context, id Identity, lists [][]entry.Commit) []string {
+	found, had := commitsIn(ctx, c.Root, slices.Concat(lists...)), make([]string, len(lists))
+	for i, commits := range lists {
+		at := slices.IndexFunc(commits, func(commit entry.Commit) bool { return found[commit.Hash] != "" })
+		if at >= 0 && (id.RootCommit == "" || rootOf(ctx, c.CommonDir, found[commits[at].Hash]) == id.RootCommit) {
+			had[i] = found[commits[at].Hash]
+		}
+	}
+	return had
+}
+
+// MainFolder returns the shortened path of the main worktree of the repository with a top.
+func (f *Finder) MainFolder(ctx context.Context, top string) string {
+	return f.Shorten(f.open(ctx, top).mainRoot())
+}
+
+// Stamp returns the top of the repository that a folder is in, or "", and a text
+// that changes when that gains a commit or a remote. It starts no process.
+func (f *Finder) Stamp(dir string) (top, stamp string) {
+	top = f.top(f.folder(absolute(dir)))
+	if top == "" {
+		return "", ""
+	}
+	gitDir := gitDirOf(top)
+	common := commonDirOf(gitDir)
+	files := []string{filepath.Join(gitDir, "logs", "HEAD"), filepath.Join(gitDir, "FETCH_HEAD")}
+	for _, name := range []string{"description", "config", "shallow", "objects", "objects/pack", "refs/heads", "reftable"} {
+		files = append(files, filepath.Join(common, name))
+	}
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size())
+		}
+		stamp += ","
+	}
+	return top, stamp
+}
+
+// Leaves reports whether a command enters any other folder than the one that it began in, and that one's worktrees.
+func Leaves(command, dir, home string) bool {
+	if !shell.MayAct(command) {
+		return false
+	}
+	start := path.Join("/", Slashed(filepath.ToSlash(dir)))
+	return slices.ContainsFunc(shell.Parse(command, start, home).Dirs, func(entered string) bool {
+		entered = filepath.ToSlash(entered)
+		inWorktree := slices.ContainsFunc(Layouts(entered, home), func(l Layout) bool { return l.Main == start })
+		return entered != start && !inWorktree
+	})
+}
+
+// Pushed adds to some origins those that a command's output says it pushed to.
+func Pushed(known []string, command, output string) []string {
+	for _, remote := range forge.Pushed(command, output) {
+		if origin := new(Finder).origin(remote, "/"); origin != "" && !IsFolder(origin) {
+			known = forge.Add(known, origin)
+		}
+	}
+	return known
+}
