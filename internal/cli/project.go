@@ -75,7 +75,7 @@ func (c *commandLine) showProjects(projects ...index.Project) error {
 func (c *commandLine) explain(e index.Evidence) string {
 	t := c.display().Lang.T
 	return fmt.Sprintf(map[string]string{
-		index.ByUser:       t("you merged it with %[1]s", "%[1]s 와(과) 직접 합침"),
+		index.ByUser:       t("your settings join it with %[1]s", "설정에서 %[1]s 와(과) 합침"),
 		index.ByClone:      t("the same clone as %[1]s", "%[1]s 와(과) 같은 클론"),
 		index.ByRootCommit: t("shares the root commit %.7[2]s with %[1]s", "%[1]s 와(과) 루트 커밋 %.7[2]s 공유"),
 		index.ByCommit:     t("made the commit %.7[2]s, which %[1]s has", "여기서 만든 커밋 %.7[2]s 이(가) %[1]s 에 있음"),

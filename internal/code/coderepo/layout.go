@@ -12,24 +12,22 @@ type Layout struct {
 	Main   string // the repository's folder, if the path tells
 	Name   string // of the repository
 	Holder string // the folder of its worktrees
-	Loose  bool   // the holder's name may mean something else
+	Loose  bool   // the holder may be something else, or hold the worktrees of several repositories
 
 	below []string
 	depth int // of the worktree below the holder, if that is fixed
 }
 
 // Layouts returns the ways in which a path can be read as one in a worktree, the likeliest first.
-func Layouts(dir, home string) []Layout {
+func Layouts(dir, home string) (found []Layout) {
 	if !strings.Contains(dir, "tree") && !strings.Contains(dir, "conductor") && !strings.Contains(dir, ".wt/") {
 		return nil
 	}
 	parts := strings.Split(dir, "/")
 	for i := range len(parts) - 1 {
-		if found := layoutsAt(parts, i, home); found != nil {
-			return found
-		}
+		found = append(found, layoutsAt(parts, i, home)...)
 	}
-	return nil
+	return found
 }
 
 // layoutsAt takes one part of a path for the holder.
@@ -40,22 +38,23 @@ func layoutsAt(parts []string, i int, home string) (found []Layout) {
 	byName := Layout{Name: below[0], Holder: join(i + 2), below: below[1:]}
 	switch tool := path.Base(above); {
 	case name == "worktrees" && tool == ".codex" && len(below) > 1 && isHome(join(i-1), home):
-		return []Layout{{Name: below[1], Holder: byName.Holder, below: below[1:], depth: 1}}
+		return []Layout{{Name: below[1], Holder: byName.Holder, Loose: true, below: below[1:], depth: 1}}
 	case name == "workspaces" && tool == "conductor":
 		own.Main, byName.depth = "", 1
 	case name == "worktrees" && i > 0 && len(tool) > 1 && tool[0] == '.' && tool != ".git":
 		own.Main, own.depth = join(i-1), 1
 	case name == "worktrees":
-		own.Loose = true
-	case slices.Contains([]string{".worktrees", ".worktree", ".trees", ".wt", ".conductor", ".claude-worktrees"}, name):
+		own.Loose, byName.Loose = true, true
+	case name == ".claude-worktrees":
+	case slices.Contains([]string{".worktrees", ".worktree", ".trees", ".wt", ".conductor"}, name):
+		byName.Loose = true
 	default:
 		stem, isHolder := strings.CutSuffix(name, "worktrees")
 		own.Name = strings.TrimRight(stem, ".-_")
 		if !isHolder || own.Name == stem || own.Name == "" || i == 0 {
 			return nil
 		}
-		own.Main = above + "/" + own.Name
-		return []Layout{own}
+		own.Main, own.Loose = above+"/"+own.Name, stem != own.Name+"."
 	}
 	if own.Main != "" && !isHome(own.Main, home) {
 		own.Name, byName.Loose = path.Base(own.Main), true

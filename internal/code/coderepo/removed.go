@@ -39,7 +39,8 @@ func (f *Finder) layouts(folder folder) []Layout {
 	if !folder.gone {
 		return nil
 	}
-	return Layouts(filepath.ToSlash(folder.path), filepath.ToSlash(f.realHome))
+	isStillThere := func(l Layout) bool { return isWithin(l.Holder, f.top(folder)) }
+	return slices.DeleteFunc(Layouts(filepath.ToSlash(folder.path), filepath.ToSlash(f.realHome)), isStillThere)
 }
 
 // removedAt returns a worktree of the same repository, of which git knows nothing.
@@ -77,12 +78,13 @@ type search struct {
 const maxTries = 5
 
 // adopt looks for the repository that a folder was a worktree of, though its path does not lead there.
-// A name or a branch makes a suspect; only the turn's own work, found there, proves it.
-func (f *Finder) adopt(ctx context.Context, folder folder, turn *agent.Turn) (tree *worktree, suspects []Project) {
+// A name or a branch makes one likely; only the turn's own work, found there, proves it.
+func (f *Finder) adopt(ctx context.Context, folder folder, turn *agent.Turn, likely ...string) (tree *worktree, perhaps []Project) {
 	if !folder.gone || !filepath.IsAbs(folder.path) || f.top(folder) != "" {
 		return nil, nil
 	}
-	root, likely, others := f.candidates(folder, turn.Branch)
+	root, named, others := f.candidates(folder, turn.Branch)
+	likely = distinct(slices.Concat(likely, named))
 	s := f.searches.get(root, func() *search { return &search{} })
 	s.Lock()
 	defer s.Unlock()
@@ -103,12 +105,12 @@ func (f *Finder) adopt(ctx context.Context, folder folder, turn *agent.Turn) (tr
 	if s.found != nil {
 		return s.found, nil
 	}
-	for _, top := range likely {
+	for _, top := range named {
 		if len(f.layouts(folder)) > 0 || f.hadBranch(top, turn.Branch) {
-			suspects = append(suspects, f.open(ctx, top).Project)
+			perhaps = append(perhaps, f.open(ctx, top).Project)
 		}
 	}
-	return nil, suspects
+	return nil, perhaps
 }
 
 // candidates returns the top of a folder that is gone, and the repositories that it may have belonged to.

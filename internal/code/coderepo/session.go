@@ -34,8 +34,8 @@ func (s *survey) projectOf(ctx context.Context, dir string) *worktree {
 	if tree.CommonDir != "" || s.turn.Remote != "" {
 		return tree
 	}
-	adopted, suspects := s.adopt(ctx, s.folder(dir), s.turn)
-	s.suspects = suspects
+	adopted, perhaps := s.adopt(ctx, s.folder(dir), s.turn)
+	s.perhaps = perhaps
 	return cmp.Or(adopted, tree)
 }
 
@@ -73,10 +73,10 @@ func (s *survey) removedSibling(ctx context.Context, folder folder) *worktree {
 		}
 		return nil
 	}
-	if s.own.CommonDir == "" || isWithin(s.own.Root, folder.path) {
+	if s.own.gitDir == "" || isWithin(s.own.Root, folder.path) {
 		return nil
 	}
-	if tree, _ := s.adopt(ctx, folder, s.turn); tree.sharesRepository(s.own) {
+	if tree, _ := s.adopt(ctx, folder, s.turn, s.own.Root); tree.sharesRepository(s.own) {
 		return tree
 	}
 	return nil

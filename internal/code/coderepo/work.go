@@ -34,7 +34,7 @@ type Work struct {
 	CwdOrigin string // see [entry.Entry.CwdOrigin]
 	Pushed    []string
 	Guessed   bool      // its folder is gone, and only seems to have been a worktree of the project
-	Suspects  []Project // its folder is gone, and may have been a worktree of any of these
+	Perhaps   []Project // its folder is gone, and may have been a worktree of any of these
 
 	Steps []entry.Step // the turn's, with paths written like those of Files
 
@@ -53,7 +53,7 @@ type survey struct {
 	files    trails
 
 	cwdOrigin string
-	suspects  []Project
+	perhaps   []Project
 }
 
 // command is a shell command, which is parsed only if that can tell something.
@@ -83,7 +83,7 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 	s.readCommitTools(ctx)
 	commits := s.credit(ctx)
 
-	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed, Suspects: s.suspects}
+	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed, Perhaps: s.perhaps}
 	work.Commits = s.describe(ctx, commits)
 	if status := dirty(); status != nil {
 		// The transcript names the branch that the turn, or even the session, began on.

@@ -161,7 +161,7 @@ func (f *filter) touches(draft Draft, rules *redact.Redactor) bool {
 			dirs = append(dirs, f.paths.Expand(dir))
 		}
 	}
-	reached := slices.Concat(draft.projects(), draft.Work.Suspects)
+	reached := slices.Concat(draft.projects(), draft.Work.Perhaps)
 	for _, origin := range append([]string{e.CwdOrigin}, e.Pushed...) {
 		if origin != "" {
 			reached = append(reached, coderepo.Project{Origin: origin})

@@ -149,11 +149,8 @@ func mayHaveLeft(e *entry.Entry, home string) bool {
 func topFolder(e *entry.Entry) string {
 	dir := coderepo.Slashed(cmp.Or(e.Began, e.Cwd))
 	for _, layout := range coderepo.Layouts(dir, "") {
-		if !layout.Loose && layout.Main != "" {
-			return layout.Main
-		}
-		if !layout.Loose {
-			return layout.Holder
+		if !layout.Loose && layout.Name == e.Project {
+			return cmp.Or(layout.Main, layout.Holder)
 		}
 	}
 	if at := strings.LastIndex(dir+"/", "/"+e.Project+"/"); at >= 0 && e.Project != "" {

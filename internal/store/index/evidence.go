@@ -181,7 +181,8 @@ func (r *record) linkSeen(seen sighting) {
 	// It was there already when their last turn ran, so it is the repository that they ran in.
 	for _, other := range r.sorted() {
 		last, wasHere := other.last[seen.Folder]
-		if wasHere && seen.Born != 0 && seen.Born < last>>tieBits && !differs(other.clues, here.clues) {
+		older := seen.Born != 0 && seen.Born < last>>tieBits
+		if wasHere && older && !differs(other.clues, here.clues) {
 			r.link(other, here, ByClone, "", "")
 		}
 	}

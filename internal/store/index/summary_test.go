@@ -116,5 +116,5 @@ func TestProjectNames(t *testing.T) {
 	}
 	projects, err := x.Projects(t.Context(), "app")
 	require.NoError(t, err)
-	assert.Equal(t, []Project{{"acme/app", []string{"host/acme/app"}}, {"play/app", []string{"~/play/app"}}}, projects)
+	assert.Equal(t, []Project{{Name: "acme/app", Origins: []string{"host/acme/app"}}, {Name: "play/app", Origins: []string{"~/play/app"}}}, projects)
 }
