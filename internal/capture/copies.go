@@ -123,7 +123,7 @@ func (c *Copies) status(ctx context.Context, turn *agent.Turn) (status diary.Sta
 
 // draft keeps the folder that a turn really ran in, since a skip rule may name that.
 func (c *Copies) draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, folder string) diary.Draft {
-	d := draft(ctx, finder, turn, nil)
+	d := c.pass.draft(ctx, finder, turn, nil)
 	d.Extent, d.Unshared = copyExtent+d.Extent, true
 	if folder != "" {
 		d.Entry.Cwd = finder.Shorten(folder)

@@ -129,7 +129,11 @@ func (r *Scribe) draft(ctx context.Context, finder *coderepo.Finder, turn *agent
 		Prompts: turn.Prompts, Replies: turn.Replies, Errors: turn.Errors,
 		Files: work.Files, Commits: work.Commits, Pulls: turn.Pulls, Tokens: turn.Tokens, Usage: turn.Usage, Steps: work.Steps,
 	}
-	id := finder.Identify(ctx, work.Project, r.paths.Cache)
+	var cache string // a backfill asks only once, and a trial writes nothing
+	if live != nil {
+		cache = r.paths.Cache
+	}
+	id := finder.Identify(ctx, work.Project, cache)
 	e.RootCommit, e.CloneID, e.Pushed, e.CwdOrigin = id.RootCommit, id.CloneID, work.Pushed, work.CwdOrigin
 	if turn.SessionCwd != turn.Cwd {
 		e.Began = finder.Shorten(turn.SessionCwd)

@@ -82,7 +82,7 @@ func (s *sojourn) take(turn *agent.Turn) {
 		}
 	}
 	place(&turn.Cwd)
-	turn.Cwd, turn.Remote = cmp.Or(turn.Cwd, s.checkout.Root), ""
+	turn.Cwd, turn.SessionCwd, turn.Remote = cmp.Or(turn.Cwd, s.checkout.Root), "", ""
 	for i := range turn.Commands {
 		place(&turn.Commands[i].Dir)
 		turn.Commands[i].Dir = cmp.Or(turn.Commands[i].Dir, turn.Cwd)

@@ -25,7 +25,7 @@ type Identity struct {
 	Born       time.Time // when this clone was made, if that is known
 }
 
-// Identify returns a project's identity. It walks a clone's history once, and notes the result in a cache folder.
+// Identify returns a project's identity. It walks a clone's history once, and notes the result in a cache folder, if one is given.
 func (f *Finder) Identify(ctx context.Context, project Project, cache string) Identity {
 	if project.CommonDir == "" {
 		return Identity{}
@@ -36,7 +36,7 @@ func (f *Finder) Identify(ctx context.Context, project Project, cache string) Id
 			id.Born, id.CloneID = info.ModTime(), entry.DeriveID("clone", fmt.Sprint(info.ModTime().UnixNano()))
 		}
 		note := filepath.Join(cache, "roots", entry.DeriveID(id.CloneID, project.CommonDir))
-		if noted, _ := os.ReadFile(note); isHash(string(noted)) && len(noted) >= len(emptyTree) {
+		if noted, _ := os.ReadFile(note); cache != "" && isHash(string(noted)) && len(noted) >= len(emptyTree) {
 			id.RootCommit = string(noted)
 		} else if !isShallow(project.CommonDir) {
 			id.RootCommit = rootOf(context.WithoutCancel(ctx), project.CommonDir, "HEAD")
@@ -156,7 +156,7 @@ func Leaves(command, dir, home string) bool {
 	start := path.Join("/", Slashed(filepath.ToSlash(dir)))
 	return slices.ContainsFunc(shell.Parse(command, start, home).Dirs, func(entered string) bool {
 		entered = filepath.ToSlash(entered)
-		inWorktree := slices.ContainsFunc(Layouts(entered, home), func(l Layout) bool { return l.Main == start })
+		inWorktree := slices.ContainsFunc(Nests(entered, home), func(n Nest) bool { return n.Main == start })
 		return entered != start && !inWorktree
 	})
 }

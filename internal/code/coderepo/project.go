@@ -27,14 +27,14 @@ func (f *Finder) project(ctx context.Context, dir, remote, branch string) *workt
 	if tree != nil && (!folder.gone || origin == "" || origin == tree.Origin) {
 		return tree
 	}
-	byName := slices.IndexFunc(f.layouts(folder), func(l Layout) bool { return l.Main == "" && !l.Loose })
+	byName := slices.IndexFunc(f.nests(folder), func(n Nest) bool { return n.Main == "" && !n.Loose })
 	switch {
 	case tree != nil && tree.removed:
 		tree.CommonDir, tree.guessed = "", false
 	case byName >= 0:
-		layout := f.layouts(folder)[byName]
-		tree = f.plain(layout.Holder).removedAt(f.topOf(layout, branch, ""))
-		tree.Name = validText(layout.Name)
+		nest := f.nests(folder)[byName]
+		tree = f.plain(nest.Holder).removedAt(f.topOf(nest, branch, ""))
+		tree.Name = validText(nest.Name)
 	default:
 		tree = f.plain(f.clonedAs(folder, baseName(origin)))
 	}

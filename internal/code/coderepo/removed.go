@@ -17,30 +17,30 @@ import (
 
 // removedWorktree recognises a folder that is gone by where it lay: below its repository, or beside it.
 func (f *Finder) removedWorktree(ctx context.Context, folder folder, branch string) *worktree {
-	for _, layout := range f.layouts(folder) {
-		if layout.Main == "" {
+	for _, nest := range f.nests(folder) {
+		if nest.Main == "" {
 			continue
 		}
-		main := f.folder(filepath.FromSlash(layout.Main))
+		main := f.folder(filepath.FromSlash(nest.Main))
 		top := f.top(main)
 		switch {
 		case top == main.path:
-			removed := f.open(ctx, top).removedAt(f.topOf(layout, branch, top))
+			removed := f.open(ctx, top).removedAt(f.topOf(nest, branch, top))
 			removed.guessed = !isWithin(top, removed.Root)
 			return removed
-		case main.gone && !layout.Loose && f.top(folder) == "":
-			return f.plain(main.path).removedAt(f.topOf(layout, branch, ""))
+		case main.gone && !nest.Loose && f.top(folder) == "":
+			return f.plain(main.path).removedAt(f.topOf(nest, branch, ""))
 		}
 	}
 	return nil
 }
 
-func (f *Finder) layouts(folder folder) []Layout {
+func (f *Finder) nests(folder folder) []Nest {
 	if !folder.gone {
 		return nil
 	}
-	isStillThere := func(l Layout) bool { return isWithin(l.Holder, f.top(folder)) }
-	return slices.DeleteFunc(Layouts(filepath.ToSlash(folder.path), filepath.ToSlash(f.realHome)), isStillThere)
+	isStillThere := func(n Nest) bool { return isWithin(n.Holder, f.top(folder)) }
+	return slices.DeleteFunc(Nests(filepath.ToSlash(folder.path), filepath.ToSlash(f.realHome)), isStillThere)
 }
 
 // removedAt returns a worktree of the same repository, of which git knows nothing.
@@ -51,11 +51,11 @@ func (t *worktree) removedAt(root string) *worktree {
 }
 
 // topOf finds a removed worktree's top by the folders that were left above it, or by those that its repository has.
-func (f *Finder) topOf(layout Layout, branch, main string) string {
-	top, _ := layout.Split(branch)
+func (f *Finder) topOf(nest Nest, branch, main string) string {
+	top, _ := nest.Split(branch)
 	byBranch := branch != "" && strings.HasSuffix(top, "/"+branch)
-	for depth := 1; depth <= len(layout.below) && layout.depth == 0 && !byBranch; depth++ {
-		candidate, rest := layout.splitAt(depth)
+	for depth := 1; depth <= len(nest.below) && nest.depth == 0 && !byBranch; depth++ {
+		candidate, rest := nest.splitAt(depth)
 		next, _, _ := strings.Cut(rest, "/")
 		if next != "" && main != "" && exists(filepath.Join(main, next)) {
 			return filepath.FromSlash(candidate)
@@ -106,7 +106,7 @@ func (f *Finder) adopt(ctx context.Context, folder folder, turn *agent.Turn, lik
 		return s.found, nil
 	}
 	for _, top := range named {
-		if len(f.layouts(folder)) > 0 || f.hadBranch(top, turn.Branch) {
+		if len(f.nests(folder)) > 0 || f.hadBranch(top, turn.Branch) {
 			perhaps = append(perhaps, f.open(ctx, top).Project)
 		}
 	}
@@ -115,15 +115,15 @@ func (f *Finder) adopt(ctx context.Context, folder folder, turn *agent.Turn, lik
 
 // candidates returns the top of a folder that is gone, and the repositories that it may have belonged to.
 func (f *Finder) candidates(folder folder, branch string) (root string, likely, others []string) {
-	for _, layout := range f.layouts(folder) {
-		likely = f.repositoriesIn(filepath.FromSlash(layout.Holder))
+	for _, nest := range f.nests(folder) {
+		likely = f.repositoriesIn(filepath.FromSlash(nest.Holder))
 		for _, top := range f.everyRepository() {
-			if filepath.Base(top) == layout.Name {
+			if filepath.Base(top) == nest.Name {
 				likely = append(slices.Clip(likely), top)
 			}
 		}
 		if len(likely) > 0 {
-			return f.topOf(layout, branch, likely[0]), likely, nil
+			return f.topOf(nest, branch, likely[0]), likely, nil
 		}
 	}
 	root = folder.path

@@ -77,7 +77,13 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 	own, others := p.projectsOf(ctx, draft)
 	now := p.target(own, time.Time{}, draft)
 	then := p.startOf(own, draft, held, now)
+	visited := p.visited(ctx, draft)
 	switch {
+	case visited.isOwn() && !visited.sameAs(then) && !then.held:
+		r.home = Withheld
+		if visited.log != nil && !then.isOwn() {
+			r.home = visited.log.Name
+		}
 	case then.isOwn() && then.log != nil && (then.sameAs(now) || !now.known):
 		r.home = then.log.Name
 	case then.isOwn():
@@ -95,6 +101,14 @@ func (p *policy) decide(ctx context.Context, draft Draft, held map[*ownLog]*hold
 	}
 	r.home = p.follow(draft, r.home)
 	return r
+}
+
+// visited returns the route that held for the folder of a turn that ran outside its session's project.
+func (p *policy) visited(ctx context.Context, draft Draft) target {
+	if draft.Entry.CwdOrigin == "" {
+		return target{}
+	}
+	return p.target(p.projectAt(ctx, draft.Entry.Cwd, draft.Entry.CwdOrigin), draft.began, draft)
 }
 
 func (p *policy) against(draft Draft) *orders.Order {

@@ -148,9 +148,9 @@ func mayHaveLeft(e *entry.Entry, home string) bool {
 // topFolder takes the folder that bears the project's name for its top, or else the one that the session began in.
 func topFolder(e *entry.Entry) string {
 	dir := coderepo.Slashed(cmp.Or(e.Began, e.Cwd))
-	for _, layout := range coderepo.Layouts(dir, "") {
-		if !layout.Loose && layout.Name == e.Project {
-			return cmp.Or(layout.Main, layout.Holder)
+	for _, nest := range coderepo.Nests(dir, "") {
+		if !nest.Loose && nest.Name == e.Project {
+			return cmp.Or(nest.Main, nest.Holder)
 		}
 	}
 	if at := strings.LastIndex(dir+"/", "/"+e.Project+"/"); at >= 0 && e.Project != "" {
@@ -178,9 +178,8 @@ func (w *writer) note(t testimony, f facets, key int64, step int) {
 		}
 		w.exec("INSERT OR IGNORE INTO made VALUES (?, ?, ?, ?, ?)", qualified(witness, f.origin), key, commit.Hash, commit.Subject, witness)
 	}
-	if rooted := slices.ContainsFunc(t.clues, func(c clue) bool { return c.kind == clueRoot }); len(t.commits) > 0 && !rooted {
-		w.unrooted = true
-	}
+	asked := slices.ContainsFunc(t.clues, func(c clue) bool { return c.kind == clueAsked })
+	w.strays = w.strays || len(t.commits) > 0 && !asked
 }
 
 func (w *writer) saveClues() {
@@ -189,7 +188,7 @@ func (w *writer) saveClues() {
 			c.witness, c.origin, c.kind, c.value, t.entries, t.last)
 	}
 	w.exec("DELETE FROM clues WHERE entries <= 0")
-	if w.unrooted {
+	if w.strays {
 		w.exec("UPDATE rounds SET round = round + 1")
 	}
 }

@@ -222,10 +222,10 @@ func (r *record) linkFolders() {
 // topAbove returns the folder of the repository that a path belongs to, and the path below its worktree's top.
 func (r *record) topAbove(s *site, tops map[string][]*site) (folder, kind, prefix string) {
 	witness := strings.TrimSuffix(s.name, bare(s.name))
-	for _, layout := range coderepo.Layouts(bare(s.name), filepath.ToSlash(r.paths.Home)) {
-		folder = witness + cmp.Or(layout.Main, layout.Holder)
-		if len(tops[folder]) > 0 && r.wasRepository(folder, tops) || !layout.Loose && (layout.Main == "" || r.isGone(folder)) {
-			_, prefix = layout.Split("")
+	for _, nest := range coderepo.Nests(bare(s.name), filepath.ToSlash(r.paths.Home)) {
+		folder = witness + cmp.Or(nest.Main, nest.Holder)
+		if len(tops[folder]) > 0 && r.wasRepository(folder, tops) || !nest.Loose && (nest.Main == "" || r.isGone(folder)) {
+			_, prefix = nest.Split("")
 			return folder, ByWorktree, prefix
 		}
 	}

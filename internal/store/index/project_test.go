@@ -110,7 +110,7 @@ func TestACheckoutKnowsTheFoldersThatMadeItsCommits(t *testing.T) {
 	below, beside := made("/gone/old/src", "Fee", shop, "fee.py", "/gone/old/top.py"), made("/box/app", "Fee", shop, ".worktrees/feat/x/src/fee.py")
 	s.record(below, beside, made("/gone/lib", "Initial commit", lib, "src/fee.py"), made("/gone/twin", "Another", shop, "src/fee.py"))
 	x := s.open()
-	checkout, err := coderepo.NewFinder(m.Home).Checkout(t.Context(), shop.Dir)
+	checkout, err := coderepo.NewFinder(s.config.Home).Checkout(t.Context(), shop.Dir)
 	require.NoError(t, err)
 	repository, err := x.Repository(t.Context(), checkout)
 	require.NoError(t, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,9 @@ func (s *store) sightings() (all []sighting) {
 		var seen sighting
 		s.fail(json.Unmarshal(row.ColumnRawText(0), &seen))
 		all = append(all, seen)
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.unsaved)) {
+		all = append(all, s.unsaved[key])
 	}
 	return all
 }
@@ -191,6 +195,9 @@ func (r reader) keep(q inquiry, seen sighting) bool {
 	r.exec("BEGIN IMMEDIATE")
 	r.exec("REPLACE INTO checkouts VALUES (?, ?, ?, ?)", q.key, q.round, q.stamp, string(said))
 	r.exec("COMMIT")
-	r.store.catalog = nil
+	if r.err != nil && related { // as in an agent's sandbox
+		r.unsaved[q.key] = seen
+	}
+	r.err, r.store.catalog = nil, nil
 	return true
 }

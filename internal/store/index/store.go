@@ -90,6 +90,8 @@ type store struct {
 	statements map[string]*sqlite3.Stmt
 	err        error
 
+	unsaved map[string]sighting // by checkout, where the file could not be written
+
 	catalog        *catalog
 	catalogVersion int64
 }
@@ -103,7 +105,7 @@ func removeFile(cfg *config.Config) error {
 }
 
 func openStore(ctx context.Context, cfg *config.Config, shelf *diary.Shelf, inMemory bool) (*store, error) {
-	s, name := &store{statements: map[string]*sqlite3.Stmt{}}, ":memory:"
+	s, name := &store{statements: map[string]*sqlite3.Stmt{}, unsaved: map[string]sighting{}}, ":memory:"
 	if !inMemory {
 		key, err := shelf.Keys.ForCache(ctx)
 		if err == nil {

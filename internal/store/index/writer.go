@@ -57,8 +57,8 @@ type writer struct {
 	keywords map[string][]string // of the user's categories
 	home     string
 
-	clues    map[clue]tally // what has been added
-	unrooted bool           // a commit has come from an entry that names no root commit
+	clues  map[clue]tally // what has been added
+	strays bool           // a commit has come from a folder in which git could not be asked
 
 	tied     map[int64]bool // the first keys of the seconds that have gained a further entry
 	arrivals map[copyID]diary.Arrival

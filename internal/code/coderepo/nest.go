@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// Layout is what a path says of the worktree that it leads into. Git knows
+// Nest is what a path says of the worktree that it leads into. Git knows
 // nothing of one that was removed. All paths have forward slashes.
-type Layout struct {
+type Nest struct {
 	Main   string // the repository's folder, if the path tells
 	Name   string // of the repository
 	Holder string // the folder of its worktrees
@@ -18,27 +18,27 @@ type Layout struct {
 	depth int // of the worktree below the holder, if that is fixed
 }
 
-// Layouts returns the ways in which a path can be read as one in a worktree, the likeliest first.
-func Layouts(dir, home string) (found []Layout) {
+// Nests returns the ways in which a path can be read as one in a worktree, the likeliest first.
+func Nests(dir, home string) (found []Nest) {
 	if !strings.Contains(dir, "tree") && !strings.Contains(dir, "conductor") && !strings.Contains(dir, ".wt/") {
 		return nil
 	}
 	parts := strings.Split(dir, "/")
 	for i := range len(parts) - 1 {
-		found = append(found, layoutsAt(parts, i, home)...)
+		found = append(found, nestsAt(parts, i, home)...)
 	}
 	return found
 }
 
-// layoutsAt takes one part of a path for the holder.
-func layoutsAt(parts []string, i int, home string) (found []Layout) {
+// nestsAt takes one part of a path for the holder.
+func nestsAt(parts []string, i int, home string) (found []Nest) {
 	join := func(end int) string { return strings.Join(parts[:end], "/") }
 	name, above, below := parts[i], join(i), parts[i+1:]
-	own := Layout{Main: above, Holder: join(i + 1), below: below}
-	byName := Layout{Name: below[0], Holder: join(i + 2), below: below[1:]}
+	own := Nest{Main: above, Holder: join(i + 1), below: below}
+	byName := Nest{Name: below[0], Holder: join(i + 2), below: below[1:]}
 	switch tool := path.Base(above); {
 	case name == "worktrees" && tool == ".codex" && len(below) > 1 && isHome(join(i-1), home):
-		return []Layout{{Name: below[1], Holder: byName.Holder, Loose: true, below: below[1:], depth: 1}}
+		return []Nest{{Name: below[1], Holder: byName.Holder, Loose: true, below: below[1:], depth: 1}}
 	case name == "workspaces" && tool == "conductor":
 		own.Main, byName.depth = "", 1
 	case name == "worktrees" && i > 0 && len(tool) > 1 && tool[0] == '.' && tool != ".git":
@@ -73,19 +73,19 @@ func isHome(dir, home string) bool {
 
 // Split returns the worktree's top, and the rest of the path. A worktree that
 // is named after its branch may lie several folders deep.
-func (l Layout) Split(branch string) (top, rest string) {
-	depth := max(l.depth, 1)
+func (n Nest) Split(branch string) (top, rest string) {
+	depth := max(n.depth, 1)
 	switch {
-	case branch != "" && strings.HasPrefix(path.Join(l.below...)+"/", branch+"/"):
+	case branch != "" && strings.HasPrefix(path.Join(n.below...)+"/", branch+"/"):
 		depth = strings.Count(branch, "/") + 1
-	case len(l.below) > 1 && l.depth == 0 && isBranchKind(l.below[0]):
+	case len(n.below) > 1 && n.depth == 0 && isBranchKind(n.below[0]):
 		depth = 2
 	}
-	return l.splitAt(depth)
+	return n.splitAt(depth)
 }
 
-func (l Layout) splitAt(depth int) (top, rest string) {
-	return l.Holder + "/" + path.Join(l.below[:depth]...), path.Join(l.below[depth:]...)
+func (n Nest) splitAt(depth int) (top, rest string) {
+	return n.Holder + "/" + path.Join(n.below[:depth]...), path.Join(n.below[depth:]...)
 }
 
 func isBranchKind(name string) bool {
@@ -98,11 +98,11 @@ func FromWorktreeTop(file, branch string) string {
 	if !strings.HasPrefix(file, ".") {
 		return file
 	}
-	layouts := Layouts(top+"/"+path.Dir(file), "")
-	if len(layouts) == 0 || layouts[0].Main != top {
+	nests := Nests(top+"/"+path.Dir(file), "")
+	if len(nests) == 0 || nests[0].Main != top {
 		return file
 	}
-	_, rest := layouts[0].Split(branch)
+	_, rest := nests[0].Split(branch)
 	return path.Join(rest, path.Base(file))
 }
 
