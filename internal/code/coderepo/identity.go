@@ -74,9 +74,9 @@ func rootOf(ctx context.Context, commonDir, commit string) (root string) {
 	return root
 }
 
-// commitsIn returns the whole hashes of those commits that a repository has, by the hashes given.
+// commitsIn returns the whole hashes of those commits that a repository has.
 // An abbreviated hash needs the subject too.
-func commitsIn(ctx context.Context, top string, commits []entry.Commit) map[string]string {
+func commitsIn(ctx context.Context, top string, commits []entry.Commit) map[entry.Commit]string {
 	var asked, hashes []string
 	for _, commit := range commits {
 		if isHash(commit.Hash) {
@@ -95,13 +95,13 @@ func commitsIn(ctx context.Context, top string, commits []entry.Commit) map[stri
 	if len(hashes) == 0 {
 		return nil
 	}
-	found := map[string]string{}
+	found := map[entry.Commit]string{}
 	listed, _ := askLong(ctx, top, hashes, "rev-list", "--no-walk", "--stdin", "--format=%H%x00%T%x00%s")
 	for _, fields := range records(listed, 3) {
 		for _, commit := range commits {
 			same := commit.Hash == fields[0] || isHash(commit.Hash) && strings.HasPrefix(fields[0], commit.Hash) && commit.Subject == fields[2]
 			if same && !isEmpty(fields[1]) {
-				found[commit.Hash] = fields[0]
+				found[commit] = fields[0]
 			}
 		}
 	}
@@ -113,9 +113,9 @@ func commitsIn(ctx context.Context, top string, commits []entry.Commit) map[stri
 func (c *Checkout) Has(ctx context.Context, id Identity, lists [][]entry.Commit) []string {
 	found, had := commitsIn(ctx, c.Root, slices.Concat(lists...)), make([]string, len(lists))
 	for i, commits := range lists {
-		at := slices.IndexFunc(commits, func(commit entry.Commit) bool { return found[commit.Hash] != "" })
-		if at >= 0 && (id.RootCommit == "" || rootOf(ctx, c.CommonDir, found[commits[at].Hash]) == id.RootCommit) {
-			had[i] = found[commits[at].Hash]
+		at := slices.IndexFunc(commits, func(commit entry.Commit) bool { return found[commit] != "" })
+		if at >= 0 && (id.RootCommit == "" || rootOf(ctx, c.CommonDir, found[commits[at]]) == id.RootCommit) {
+			had[i] = found[commits[at]]
 		}
 	}
 	return had
