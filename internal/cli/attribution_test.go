@@ -80,7 +80,9 @@ func TestBlameStat(t *testing.T) {
 
 func TestExportAgentTrace(t *testing.T) {
 	shop := attributedShop(t)
-	export := func(args ...string) string { return shop.Diary(append([]string{"export", "--format", "agent-trace"}, args...)...) }
+	export := func(args ...string) string {
+		return shop.Diary(append([]string{"export", "--format", "agent-trace"}, args...)...)
+	}
 	summary := func(output string) (conversations []string) {
 		for _, record := range jsonLines[agenttrace.Record](t, output) {
 			require.Regexp(t, `^[0-9a-f]{8}-[0-9a-f]{4}-8[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`, record.ID)
