@@ -188,12 +188,14 @@ func TestEntireKeepsOutWhatWasRuledOut(t *testing.T) {
 		require.NoError(t, err)
 	})
 	s.checkpoint("Alice", "b", claudeTurn("b", 3, "/Users/alice/client/shop", "For the client?", "Yes.", "", ""))
+	s.checkpoint("Alice", "d", claudeTurn("d", 5, "/Users/alice/client", "Begun there?", "Yes.", "", "")+chat("d", 6, "Gone on elsewhere?", "Yes."))
+	s.checkpoint("Alice", "e", claudeTurn("e", 7, "/Users/alice", "Edited there?", "Yes.", "/Users/alice/client/a.py", "x"), "client/a.py")
 	s.checkpoint("Alice", "c", chat("c", 4, "Under the switch?", "Yes."))
 	began := time.Date(2026, 2, 1, 9, 3, 59, 0, time.UTC)
 	s.Write(filepath.Join(s.Home, ".local/state/git-diary/marks", entry.DeriveID("claude", "c")), fmt.Sprintln("b true 99999", began.UnixNano()))
 
 	result := s.take(importer.Options{})
-	require.Equal(t, []int{1, 2}, []int{result.Deleted, result.Skipped})
+	require.Equal(t, []int{1, 5}, []int{result.Deleted, result.Skipped})
 	require.Equal(t, []string{"Kept? Yes."}, s.dialogue())
 }
 

@@ -1,13 +1,16 @@
 package capture
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // copyExtent puts the extent of a copy below zero. So a copy amends only a
@@ -55,10 +58,7 @@ func (c *Copies) Readers(ctx context.Context, title string) (readers []agent.Rea
 // Add records a session in a repository's project, wherever it ran.
 func (c *Copies) Add(ctx context.Context, layout *coderepo.Layout, session Copy) (err error) {
 	from := &source{}
-	var folders []string
-	for _, turn := range session.Turns {
-		folders = append(folders, turn.Cwd)
-	}
+	places := lists.Map(session.Turns, placesOf)
 	finder := layout.Adopt(ctx, session.Turns, session.Changed)
 	for i, turn := range session.Turns {
 		seen := sighting{source: from}
@@ -66,7 +66,7 @@ func (c *Copies) Add(ctx context.Context, layout *coderepo.Layout, session Copy)
 			return err
 		}
 		if seen.status == diary.Added || seen.status == diary.Amended {
-			seen.draft, seen.size = c.draft(ctx, finder, turn, folders[i]), sizeOf(turn)
+			seen.draft, seen.size = c.draft(ctx, finder, turn, places[i]), sizeOf(turn)
 			seen.draft.Entry.Fields, c.sent[turn.ID()] = session.Fields(turn), turn.Extent()
 		}
 		c.waiting.sightings, c.waiting.size = append(c.waiting.sightings, seen), c.waiting.size+seen.size
@@ -121,13 +121,26 @@ func (c *Copies) status(ctx context.Context, turn *agent.Turn) (status diary.Sta
 	return status, false, err
 }
 
-// draft keeps the folder that a turn really ran in, since a skip rule may name that.
-func (c *Copies) draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, folder string) diary.Draft {
+// places is where a turn really ran and edited, which a skip rule may name.
+type places struct {
+	cwd, began string
+	edited     []string
+}
+
+func placesOf(turn *agent.Turn) places {
+	edited := lists.Map(turn.Edits, func(edit agent.Edit) string { return filepath.Dir(edit.Path) })
+	return places{turn.Cwd, turn.SessionCwd, slices.DeleteFunc(edited, func(dir string) bool { return !filepath.IsAbs(dir) })}
+}
+
+func (c *Copies) draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, at places) diary.Draft {
 	d := c.pass.draft(ctx, finder, turn, nil)
 	d.Extent, d.Unshared = copyExtent+d.Extent, true
-	if folder != "" {
-		d.Entry.Cwd = finder.Shorten(folder)
-		if project := c.pass.finder.Project(ctx, folder); project.CommonDir != d.Work.Project.CommonDir {
+	d.Entry.Cwd, d.Work.Dirs = finder.Shorten(cmp.Or(at.cwd, turn.Cwd)), lists.Union(d.Work.Dirs, at.edited...)
+	if at.began != at.cwd {
+		d.Entry.Began = finder.Shorten(at.began)
+	}
+	for _, dir := range lists.Union([]string{at.cwd, at.began}) {
+		if project := c.pass.finder.Project(ctx, dir); project.CommonDir != d.Work.Project.CommonDir {
 			d.Work.Others = append(slices.Clip(d.Work.Others), project)
 		}
 	}
