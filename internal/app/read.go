@@ -30,10 +30,9 @@ func (a *App) Index(ctx context.Context) (*index.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dir, err := os.Getwd(); err == nil { // a folder that is gone belongs to no project
-		if err := x.Visit(ctx, dir); err != nil {
-			return nil, err
-		}
+	dir, _ := os.Getwd() // a folder that is gone belongs to no project
+	if err := x.Visit(ctx, dir); err != nil {
+		return nil, err
 	}
 	const most = 10
 	problems := x.Problems()

@@ -55,6 +55,9 @@ func (d *Dashboard) refresh(ctx context.Context) error {
 	if changed {
 		d.changes, d.memos = d.changes+1, map[string]any{}
 	}
+	if changed && err == nil {
+		err = d.index.Visit(ctx, "")
+	}
 	return err
 }
 

@@ -35,7 +35,6 @@ type Reader struct {
 // NewReader returns a reader for the project of dir.
 func NewReader(ctx context.Context, x *index.Index, cfg *config.Config, dir string) *Reader {
 	project := coderepo.NewFinder(cfg.Home).Project(ctx, dir)
-	_ = x.Visit(ctx, dir) // the first question meets the same fault
 	return &Reader{index: x, config: cfg, dir: dir, project: cmp.Or(project.Origin, dir)}
 }
 

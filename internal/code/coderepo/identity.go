@@ -31,21 +31,29 @@ func (f *Finder) Identify(ctx context.Context, project Project, cache string) Id
 		return Identity{}
 	}
 	return f.identities.get(project.CommonDir, func() (id Identity) {
-		// Git writes this file once. A copy or a move keeps its time, and a coarse time is many files'.
-		if info, err := os.Stat(filepath.Join(project.CommonDir, "description")); err == nil && info.ModTime().Nanosecond()%1e7 != 0 {
-			id.Born, id.CloneID = info.ModTime(), entry.DeriveID("clone", fmt.Sprint(info.ModTime().UnixNano()))
-		}
+		id.CloneID, id.Born = cloneOf(project.CommonDir)
 		note := filepath.Join(cache, "roots", entry.DeriveID(id.CloneID, project.CommonDir))
 		if noted, _ := os.ReadFile(note); cache != "" && isHash(string(noted)) && len(noted) >= len(emptyTree) {
 			id.RootCommit = string(noted)
 		} else if !isShallow(project.CommonDir) {
-			id.RootCommit = rootOf(context.WithoutCancel(ctx), project.CommonDir, "HEAD")
+			id.RootCommit = rootOf(ctx, project.CommonDir, "HEAD")
 			if id.RootCommit != "" && id.CloneID != "" && cache != "" {
 				_ = safefile.WriteUnsynced(note, []byte(id.RootCommit), 0o600) // it only saves time
 			}
 		}
 		return id
 	})
+}
+
+// cloneOf goes by a file that git writes once, and that a move leaves as it is. Without templates a folder must do.
+func cloneOf(commonDir string) (id string, born time.Time) {
+	for _, name := range []string{"description", "objects/info"} {
+		info, err := os.Stat(filepath.Join(commonDir, name))
+		if err == nil && info.ModTime().Nanosecond()%1e7 != 0 { // a coarse time is many files'
+			return entry.DeriveID("clone", fmt.Sprint(info.ModTime().UnixNano(), fileNumber(info))), info.ModTime()
+		}
+	}
+	return "", time.Time{}
 }
 
 func isShallow(commonDir string) bool { return exists(filepath.Join(commonDir, "shallow")) }
@@ -126,26 +134,27 @@ func (f *Finder) MainFolder(ctx context.Context, top string) string {
 	return f.Shorten(f.open(ctx, top).mainRoot())
 }
 
-// Stamp returns the top of the repository that a folder is in, or "", and a text
-// that changes when that gains a commit or a remote. It starts no process.
-func (f *Finder) Stamp(dir string) (top, stamp string) {
+// Stamp returns the top of the repository that a folder is in, or "". It starts no process.
+// One text changes when that fetches or gets another remote, and the other with a commit too.
+func (f *Finder) Stamp(dir string) (top, fetched, committed string) {
 	top = f.top(f.folder(absolute(dir)))
 	if top == "" {
-		return "", ""
+		return "", "", ""
 	}
 	gitDir := gitDirOf(top)
 	common := commonDirOf(gitDir)
-	files := []string{filepath.Join(gitDir, "logs", "HEAD"), filepath.Join(gitDir, "FETCH_HEAD")}
-	for _, name := range []string{"description", "config", "shallow", "objects", "objects/pack", "refs/heads", "reftable"} {
-		files = append(files, filepath.Join(common, name))
-	}
+	fetched = stampOf(gitDir, "FETCH_HEAD") + stampOf(common, "description", "config", "shallow", "objects/pack")
+	return top, fetched, fetched + stampOf(gitDir, "logs/HEAD") + stampOf(common, "objects")
+}
+
+func stampOf(dir string, files ...string) (stamp string) {
 	for _, file := range files {
-		if info, err := os.Stat(file); err == nil {
+		if info, err := os.Stat(filepath.Join(dir, file)); err == nil {
 			stamp += fmt.Sprint(info.ModTime().UnixNano(), info.Size())
 		}
 		stamp += ","
 	}
-	return top, stamp
+	return stamp
 }
 
 // Leaves reports whether a command enters any other folder than the one that it began in, and that one's worktrees.

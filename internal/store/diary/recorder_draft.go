@@ -39,8 +39,6 @@ type Draft struct {
 	stored bool      // it was read from a diary
 	past   bool      // the user has asked for it to follow today's routes
 
-	takenFor coderepo.Project // its folder is gone, and the user has agreed that it was this project's
-
 	unkept []entry.Step // they only show the rules which of its errors quote what is withheld
 }
 

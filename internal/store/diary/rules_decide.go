@@ -1,7 +1,6 @@
 package diary
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -257,8 +256,7 @@ func (p *policy) projectsOf(ctx context.Context, draft Draft) (own coderepo.Proj
 		return own, nil
 	}
 	if draft.Work.Project.Root == "" {
-		own, others = p.projectsIn(ctx, draft.Entry)
-		return cmp.Or(draft.takenFor, own), others
+		return p.projectsIn(ctx, draft.Entry)
 	}
 	projects := draft.projects()
 	for _, dir := range draft.Work.Dirs {

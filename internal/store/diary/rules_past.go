@@ -35,7 +35,10 @@ func (r *Rules) Past(ctx context.Context, route Route, project coderepo.Project,
 		e := draft.Entry
 		own, _ := p.projectsIn(ctx, e)
 		if slices.Contains(kin, e.Origin) && !safefile.Exists(p.expand(folderOf(e))) && !p.target(own, time.Time{}, draft).known {
-			own, draft.takenFor = project, project
+			// The copy bears the project's origin, so that it follows the project's later routes.
+			e = e.Clone()
+			e.Project, e.Origin, draft.Entry = project.Name, project.Origin, e
+			own, _ = p.projectsIn(ctx, e)
 		}
 		covered := p.routes.closest([]*orders.Order{&order}, own, true).Order != nil
 		if !covered || seen[e.ID] || target.Team && e.Kind.Personal() {

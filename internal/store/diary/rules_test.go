@@ -33,6 +33,9 @@ func TestDecide(t *testing.T) {
 	elsewhere := func(o orders.Order) orders.Order { o.Machine = "another@machine"; return o }
 	namesake := func(o orders.Order) orders.Order { o.DiaryID = "another diary"; return o }
 	touchesLib := func(d *Draft) { d.Work.Others = []coderepo.Project{{Root: s.machine.Path("code/lib")}} }
+	ranInLib := func(d *Draft) {
+		d.Entry.Began, d.Entry.Cwd, d.Entry.CwdOrigin = d.Entry.Cwd, "~/code/lib", "~/code/lib"
+	}
 
 	type routes = []orders.Order
 	type place struct {
@@ -65,6 +68,14 @@ func TestDecide(t *testing.T) {
 		{"also in a private project", routes{app("acme", before)}, touchesLib, private},
 		{"also in another team's", routes{app("acme", before), route("code/lib", "rival", before)}, touchesLib, private},
 		{"also in one with summaries", routes{app("acme", before), brief(route("code/lib", "acme", before))}, touchesLib, summary},
+
+		{"a guess at its project", routes{app("acme", before)}, func(d *Draft) { d.Work.Guessed = true }, private},
+		{"run in an own diary's project", routes{app("acme", before), route("code/lib", "work", before)}, ranInLib, place{home: "work"}},
+		{"run in another own diary's", routes{app("work", before), route("code/lib", "hobby", before)}, ranInLib, place{home: Withheld}},
+		{"run in a private project, with the past", routes{app("acme", after)}, func(d *Draft) {
+			ranInLib(d)
+			d.Work, d.stored, d.past = coderepo.Work{}, true, true
+		}, private},
 
 		{"another machine shares", routes{elsewhere(app("acme", before))}, nil, private},
 		{"another machine holds back", routes{app("acme", before), elsewhere(app("", after))}, nil, private},

@@ -183,12 +183,13 @@ func (w *writer) note(t testimony, f facets, key int64, step int) {
 }
 
 func (w *writer) saveClues() {
+	known := w.number("SELECT count(*) FROM clues")
 	for c, t := range w.clues {
 		w.exec("INSERT INTO clues VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET entries = entries + ?5, last = max(last, ?6)",
 			c.witness, c.origin, c.kind, c.value, t.entries, t.last)
 	}
-	w.exec("DELETE FROM clues WHERE entries <= 0")
-	if w.strays {
-		w.exec("UPDATE rounds SET round = round + 1")
+	if w.strays || w.number("SELECT count(*) FROM clues") > known {
+		w.exec("UPDATE rounds SET round = round + ?, due = due + 1", w.strays)
 	}
+	w.exec("DELETE FROM clues WHERE entries <= 0")
 }

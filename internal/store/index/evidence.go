@@ -160,10 +160,15 @@ func (r *record) linkEqual(clues []clue, kind, evidence string) {
 		other, met := first[c.value]
 		if !met && !r.site(c.origin).isReused() {
 			first[c.value] = c
-		} else if met {
+		} else if met && !(kind == clueClone && r.site(c.origin).hasOtherRoot(r.site(other.origin))) {
 			r.link(r.site(c.origin), r.site(other.origin), evidence, map[string]string{clueRoot: c.value}[kind], cmp.Or(c.witness, other.witness))
 		}
 	}
+}
+
+// hasOtherRoot is true of two clones that have one id by chance, or of one that was begun anew.
+func (s *site) hasOtherRoot(other *site) bool {
+	return differs(map[string][]string{clueRoot: s.clues[clueRoot]}, other.clues)
 }
 
 // isReused reports whether several repositories have lain at one path, which would join them all.

@@ -224,7 +224,7 @@ func (r reader) numberFiles(s *selection, files []File) []int64 {
 func (c *catalog) placesFor(f Filter) (places []int, all bool) {
 	c = c.as(f.form())
 	projects := map[*project]bool{}
-	for _, p := range c.projectsCalled(f.Project) {
+	for _, p := range c.projectsFor(f) {
 		projects[p] = true
 	}
 	isUser := c.isUser(f.Member)

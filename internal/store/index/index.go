@@ -32,7 +32,6 @@ type Index struct {
 	mu        sync.Mutex
 	store     *store
 	current   bool // the store has caught up at least once
-	grown     bool // it has taken in entries since the last Refresh
 	logs      []diary.Log
 	announced []diary.Log // as they stood at the last Refresh
 	me        string      // the user's id in the personal diary
@@ -67,14 +66,6 @@ func (x *Index) Close() {
 // Refresh catches up with the diaries, and reports whether they have changed
 // since the last call. If they have not, it reads only a few small files.
 func (x *Index) Refresh(ctx context.Context) (changed bool, err error) {
-	changed, grown, err := x.refresh(ctx)
-	if grown && err == nil {
-		err = x.visitKnown(ctx, false)
-	}
-	return changed, err
-}
-
-func (x *Index) refresh(ctx context.Context) (changed, grown bool, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.current = false
@@ -83,8 +74,7 @@ func (x *Index) refresh(ctx context.Context) (changed, grown bool, err error) {
 		changed = !slices.Equal(x.announced, x.logs)
 		x.announced = x.logs
 	}
-	grown, x.grown = x.grown, false
-	return changed, grown, err
+	return changed, err
 }
 
 // Problems names the entries and logs that cannot be read, and so are in no result.
@@ -190,7 +180,7 @@ func (x *Index) catchUp(ctx context.Context) error {
 	if err != nil || !behind {
 		return err
 	}
-	s.catalog, x.grown = nil, true
+	s.catalog = nil
 	return s.transaction(ctx, "BEGIN IMMEDIATE", func() {
 		s.fail(s.conn.Exec(writingCache)) // it stays, as the memory is paid for
 		tips := x.compare(ctx)            // again: another process may have done the work meanwhile

@@ -38,7 +38,7 @@ func (x *Index) Projects(ctx context.Context, name string) ([]Project, error) {
 // ProjectsOf is [Index.Projects] as a filter tells projects apart.
 func (x *Index) ProjectsOf(ctx context.Context, f Filter) ([]Project, error) {
 	return read(ctx, x, func(r reader) (projects []Project) {
-		for _, p := range r.as(f.form()).projectsCalled(f.Project) {
+		for _, p := range r.as(f.form()).projectsFor(f) {
 			if p.listed && p.Name != "" {
 				projects = append(projects, p.Project)
 			}
@@ -153,12 +153,22 @@ func (c *catalog) nameProjects() {
 		}
 	}
 	for _, namesakes := range byName {
+		// A folder of a teammate's renames no project of the user's.
+		rivals := choose(namesakes, func(p *project) bool { return !p.inTeammatesHome() })
 		for _, p := range namesakes {
-			if len(namesakes) > 1 && !p.chosen && len(p.Origins) > 0 {
-				p.Name = p.distinctName(namesakes)
+			switch {
+			case p.chosen || len(p.Origins) == 0 || len(namesakes) == 1:
+			case p.inTeammatesHome():
+				p.Name = p.plain + " (" + p.Origins[0] + ")"
+			case len(rivals) > 1:
+				p.Name = p.distinctName(rivals)
 			}
 		}
 	}
+}
+
+func (p *project) inTeammatesHome() bool {
+	return len(p.Origins) > 0 && bare(p.Origins[0]) != p.Origins[0]
 }
 
 // distinctName is the shortest end of the origin that no namesake shares, such as "acme/app".
@@ -179,6 +189,15 @@ func (p *project) distinctName(namesakes []*project) string {
 		return name
 	}
 	return p.plain + " (" + name + ")"
+}
+
+// projectsFor takes a name for that of one project, if the filter is wary and one is displayed so.
+func (c *catalog) projectsFor(f Filter) []*project {
+	called := c.projectsCalled(f.Project)
+	if exact := choose(called, func(p *project) bool { return p.listed && strings.EqualFold(p.Name, f.Project) }); len(exact) > 0 && f.form().wary && f.Project != "" {
+		return exact
+	}
+	return called
 }
 
 // projectsCalled prefers a name that the user chose, then one that is displayed, then one in entries, then a remote's.

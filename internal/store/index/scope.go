@@ -21,7 +21,7 @@ func (x *Index) Within(ctx context.Context, items []Item, names []string) ([]Ite
 		var chosen []*project
 		for _, name := range names {
 			if name != "" {
-				chosen = append(chosen, r.projectsCalled(name)...)
+				chosen = append(chosen, r.projectsFor(Filter{Project: name, Wary: true})...)
 			}
 		}
 		rule := r.newRule(chosen)

@@ -47,13 +47,23 @@ func (s *store) sightings() (all []sighting) {
 	return all
 }
 
-// Visit takes the history of the checkout that a folder is in, if any, as evidence of its project.
-// It starts git only if the checkout or the evidence has changed since the last time.
+// Visit takes as evidence the history of the checkout that a folder is in, if any, and of
+// those that new entries call for. It starts git only for what has changed since the last time.
 func (x *Index) Visit(ctx context.Context, dir string) error {
+	due, err := read(ctx, x, func(r reader) int64 { return r.number("SELECT due FROM rounds") })
+	if err == nil && due > 0 {
+		err = x.visitKnown(ctx, false)
+	}
+	if err == nil && due > 0 {
+		_, err = read(ctx, x, func(r reader) bool { return r.tryToWrite("UPDATE rounds SET due = 0 WHERE due = ?", due) })
+	}
+	if err != nil || dir == "" {
+		return err
+	}
 	return x.visit(ctx, []string{dir}, true)
 }
 
-// VisitAll is [Index.Visit] for every folder in which the user has entries.
+// VisitAll asks every checkout in which the user has entries, if it has changed.
 func (x *Index) VisitAll(ctx context.Context) error { return x.visitKnown(ctx, true) }
 
 func (x *Index) visitKnown(ctx context.Context, closely bool) error {
@@ -79,8 +89,9 @@ func (x *Index) visitKnown(ctx context.Context, closely bool) error {
 
 // inquiry is what to ask one checkout.
 type inquiry struct {
-	top, key, stamp string
-	round           int64
+	top, key           string
+	fetched, committed string // see [coderepo.Finder.Stamp]
+	round              int64
 }
 
 // visit asks a checkout again if there are new commits to look for or, looking closely, if it has changed.
@@ -88,19 +99,19 @@ func (x *Index) visit(ctx context.Context, dirs []string, closely bool) error {
 	finder := coderepo.NewFinder(x.config.Home)
 	var all []inquiry
 	for _, dir := range dirs {
-		top, stamp := finder.Stamp(dir)
+		top, fetched, committed := finder.Stamp(dir)
 		if top != "" && !slices.ContainsFunc(all, func(q inquiry) bool { return q.top == top }) {
-			all = append(all, inquiry{top: top, key: entry.DeriveID("checkout", top), stamp: stamp})
+			all = append(all, inquiry{top: top, key: entry.DeriveID("checkout", top), fetched: fetched, committed: committed})
 		}
 	}
 	if len(all) == 0 {
 		return nil
 	}
 	due, err := read(ctx, x, func(r reader) (due []inquiry) {
-		round := r.number("SELECT round FROM rounds")
+		round, known := r.number("SELECT round FROM rounds"), fmt.Sprint(r.number("SELECT count(*) FROM clues"), len(r.places))
 		for _, q := range all {
-			q.round, q.stamp = round, entry.DeriveID(q.stamp, fmt.Sprint(r.number("SELECT count(*) FROM clues"), len(r.places)))
-			if r.number("SELECT 1 FROM checkouts WHERE top = ? AND round = ? AND (stamp = ? OR NOT ?)", q.key, round, q.stamp, closely) == 0 {
+			q.round, q.fetched, q.committed = round, entry.DeriveID(q.fetched, known), entry.DeriveID(q.committed, known)
+			if r.number("SELECT 1 FROM checkouts WHERE top = ? AND round = ? AND (stamp IN (?, ?) OR NOT ?)", q.key, round, q.fetched, q.committed, closely) == 0 {
 				due = append(due, q)
 			}
 		}
@@ -175,7 +186,7 @@ func (r reader) commitsToSeek(seen sighting) (asked []hadCommit, lists [][]entry
 	return asked, lists
 }
 
-// keep ends the reader's transaction by writing in it. A checkout that has nothing
+// keep saves what a checkout said. A checkout that has nothing
 // to do with any entry leaves no name in the file: it may be one that the user skips.
 func (r reader) keep(q inquiry, seen sighting) bool {
 	related := len(seen.Commits) > 0
@@ -188,16 +199,28 @@ func (r reader) keep(q inquiry, seen sighting) bool {
 	if related {
 		said, _ = json.Marshal(seen) // it holds only texts and a number
 	}
+	stamp := q.fetched
+	if seen.RootCommit == "" { // its next commit may be that
+		stamp = q.committed
+	}
+	saved := r.tryToWrite("REPLACE INTO checkouts VALUES (?, ?, ?, ?)", q.key, q.round, stamp, string(said))
+	if !saved && related {
+		r.unsaved[q.key] = seen
+	}
+	if related {
+		r.store.catalog = nil
+	}
+	return saved
+}
+
+// tryToWrite ends the reader's transaction. In an agent's sandbox the file may be read-only.
+func (r reader) tryToWrite(sql string, args ...any) bool {
 	if r.err != nil {
 		return false
 	}
 	r.exec("ROLLBACK") // a reader that goes on to write would not wait for its turn
-	r.exec("BEGIN IMMEDIATE")
-	r.exec("REPLACE INTO checkouts VALUES (?, ?, ?, ?)", q.key, q.round, q.stamp, string(said))
-	r.exec("COMMIT")
-	if r.err != nil && related { // as in an agent's sandbox
-		r.unsaved[q.key] = seen
-	}
-	r.err, r.store.catalog = nil, nil
-	return true
+	r.exec(sql, args...)
+	saved := r.err == nil
+	r.err = nil
+	return saved
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 8
+const schemaVersion = 9
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `
@@ -40,8 +40,8 @@ CREATE TABLE clues (witness TEXT, origin TEXT, kind TEXT, value TEXT, entries IN
 	PRIMARY KEY (witness, origin, kind, value)) WITHOUT ROWID;
 CREATE TABLE made (origin TEXT, n INTEGER, hash TEXT, subject TEXT, witness TEXT, PRIMARY KEY (origin, n, hash)) WITHOUT ROWID;
 CREATE TABLE checkouts (top TEXT PRIMARY KEY, round INTEGER, stamp TEXT, said TEXT) WITHOUT ROWID;
-CREATE TABLE rounds (round INTEGER); -- rises when there are new commits to look for in checkouts
-INSERT INTO rounds VALUES (0);
+CREATE TABLE rounds (round INTEGER, due INTEGER); -- a round begins with new commits to look for in checkouts
+INSERT INTO rounds VALUES (0, 0);
 CREATE TABLE tombstones (id TEXT, diary TEXT, PRIMARY KEY (id, diary)) WITHOUT ROWID;
 CREATE TABLE unreadable (id TEXT, diary TEXT, member TEXT, cause TEXT, PRIMARY KEY (id, diary, member)) WITHOUT ROWID;
 CREATE TABLE rollups (question BLOB UNIQUE, first INTEGER, last INTEGER, answer BLOB);
