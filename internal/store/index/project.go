@@ -104,10 +104,16 @@ func (p *project) of(f *family) *project {
 		}
 		return rank
 	}
-	p.sites, p.Evidence = slices.Clone(f.sites), f.evidence
+	p.sites, p.Evidence = slices.Clone(f.sites), slices.Clone(f.evidence)
 	slices.SortFunc(p.sites, func(a, b *site) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a.name, b.name)) })
 	for _, s := range p.sites {
 		p.Origins = append(p.Origins, s.name)
+	}
+	for i, e := range p.Evidence {
+		mutual := e.Kind == ByUser || e.Kind == ByClone || e.Kind == ByRootCommit
+		if mutual && slices.Index(p.Origins, e.Origin) < slices.Index(p.Origins, e.With) {
+			p.Evidence[i].Origin, p.Evidence[i].With = e.With, e.Origin
+		}
 	}
 	return p
 }

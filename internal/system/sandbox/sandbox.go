@@ -170,7 +170,7 @@ func (m Machine) Project(dir string) Machine {
 	m.Git("init", "-q")
 	m.Write("README.md", "# "+filepath.Base(dir)+"\n")
 	m.Git("add", ".")
-	m.Git("commit", "-qm", "Initial commit")
+	m.Git("commit", "-qm", "Initial commit", "-m", m.Dir) // else two that begin in one second would be one project
 	return m
 }
 
