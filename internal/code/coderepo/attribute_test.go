@@ -95,6 +95,15 @@ func TestLinesOfALiveTurnsCommands(t *testing.T) {
 			s.turn.Commands[0].Text += "; rm ../draft.py"
 			require.NoError(s.t, os.Remove(filepath.Join(s.Home, "draft.py")))
 		}, "a.py: drafted = 1"},
+		"a copy that a person adds to at once": {func(s *scene) {
+			s.Write("../model.py", "copied = 1\n")
+			s.as("cp ../model.py new.py", "cp ../model.py new.py; echo 'typed = 1' >> new.py", "")
+		}, "new.py: copied = 1"},
+		"a person's new line that the agent reads and repeats": {func(s *scene) {
+			s.types("clean.py")
+			s.as("cat clean.py", "true", inGit+theHand)
+			s.sh("cat > clean.py <<E\n" + inGit + theHand + "more = 1\nE")
+		}, "clean.py: more = 1"},
 		"a moved file that a tool made": {func(s *scene) {
 			s.create("t.py", "made = 1")
 			s.sh("mv t.py u.py")

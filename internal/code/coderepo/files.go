@@ -70,8 +70,9 @@ type trails struct {
 	byPath  map[string]*trail
 	swept   []string // paths at or below which a command removed, moved or copied whatever was there
 
-	commits  []string // the comparisons of the turn's commits, oldest first
-	observed bool     // the work tree was compared with a baseline
+	commits  []string            // the comparisons of the turn's commits, oldest first
+	shown    map[string][]string // by path, the lines that a file was seen to have before a command wrote it whole
+	observed bool                // the work tree was compared with a baseline
 }
 
 // at returns a file's trail. If it is the first, existed is taken as a guess.

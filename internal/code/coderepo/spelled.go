@@ -50,10 +50,15 @@ func (s *survey) withoutShown(write shell.Write, c *command) shell.Write {
 			shown = append(shown, table.Line(strings.TrimSuffix(line, "\n")))
 		}
 	}
-	if len(shown) > 0 {
-		lines := lists.Map(write.Lines, table.Line)
-		write.Lines, write.Rewrites = lists.Map(fresh(lines, source.Align(shown, lines)), func(line *source.Line) string { return line.Text }), nil
+	if len(shown) == 0 {
+		return write
 	}
+	if s.files.shown == nil {
+		s.files.shown = map[string][]string{}
+	}
+	lines, textOf := lists.Map(write.Lines, table.Line), func(line *source.Line) string { return line.Text }
+	s.files.shown[s.real(write.Path)] = lists.Map(shown, textOf)
+	write.Lines, write.Rewrites = lists.Map(fresh(lines, source.Align(shown, lines)), textOf), nil
 	return write
 }
 

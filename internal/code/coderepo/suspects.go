@@ -67,6 +67,12 @@ func (s *survey) readings() (readings []reading) {
 				write.From = s.real(write.From)
 				write.Path = destination(write.From, write.Path)
 			}
+			if write.Op == shell.Copy {
+				text, known := s.copiedText(write.From, c)
+				if write.Computed = !known; known {
+					r.Rewrites = slices.Insert(r.Rewrites, 0, shell.Rewrite{Path: write.Path, New: text, Whole: true})
+				}
+			}
 			r.Clues.Writes[i] = write
 		}
 		for i, rewrite := range r.Rewrites {
@@ -80,6 +86,15 @@ func (s *survey) readings() (readings []reading) {
 		readings = append(readings, r)
 	}
 	return readings
+}
+
+// copiedText returns what a command has copied from a file, if that still holds it.
+func (s *survey) copiedText(from string, c *command) (text string, known bool) {
+	info, err := os.Stat(from)
+	if err != nil || s.files.byPath[from] != nil || info.ModTime().After(c.End) || !c.succeeded() {
+		return "", false
+	}
+	return readScript(from)
 }
 
 func readScript(path string) (text string, known bool) {
@@ -144,7 +159,7 @@ func (f *suspect) considerWrite(write shell.Write, ran bool) bool {
 			f.names = append(f.names, write.From+below)
 		}
 	case write.Op == shell.Copy && (below == "" || exists(write.From+below)):
-		f.computed = f.computed || ran
+		f.computed = f.computed || ran && write.Computed
 	case below != "" && (!f.edited || write.Op != shell.Edit): // a tool that mends a folder may have left any file alone
 		return false
 	case write.Op == shell.Append:
