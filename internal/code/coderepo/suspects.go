@@ -91,7 +91,9 @@ func (s *survey) readings() (readings []reading) {
 // copiedText returns what a command has copied from a file, if that still holds it.
 func (s *survey) copiedText(from string, c *command) (text string, known bool) {
 	info, err := os.Stat(from)
-	if err != nil || s.files.byPath[from] != nil || info.ModTime().After(c.End) || !c.succeeded() {
+	t := s.files.byPath[from]
+	isWrittenByCommands := t != nil && (!t.edited || len(t.spelled) > 0) // perhaps by this one, after the copy
+	if err != nil || isWrittenByCommands || info.ModTime().After(c.End) || !c.succeeded() {
 		return "", false
 	}
 	return readScript(from)
