@@ -3,9 +3,7 @@ package index
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,6 +42,9 @@ type site struct {
 	prefix    string           // where it lies in its repository, if it is a subfolder
 	chosen    string           // the user's name for its project
 	split     bool
+
+	mixed, mayBeMixed bool     // see [record.findMixed]
+	lay               []string // the folders in which the user has seen it
 }
 
 func (s *site) isFolder() bool { return coderepo.IsFolder(bare(s.name)) }
@@ -135,9 +136,12 @@ func (s *store) readRecord(places []place, paths config.Paths) *record {
 		if at := r.site(c.origin); c.witness == "" || !slices.Contains(at.witnesses, "") {
 			at.clues[c.kind] = including(at.clues[c.kind], c.value)
 		}
+		if at := r.site(c.origin); c.witness == "" && c.kind == clueFolder {
+			at.lay = append(at.lay, c.value)
+		}
 	}
-	r.linkEqual(clues, clueClone, ByClone)
-	r.linkEqual(clues, clueRoot, ByRootCommit)
+	r.linkEqual(clues, clueClone)
+	r.linkEqual(clues, clueRoot)
 	for _, seen := range sightings {
 		r.linkSeen(seen)
 	}
@@ -146,23 +150,44 @@ func (s *store) readRecord(places []place, paths config.Paths) *record {
 			r.link(r.site(c.origin), r.address(c.value), map[string]string{cluePush: ByPush, cluePull: ByPull}[c.kind], "", c.witness)
 		}
 	}
+	r.findMixed()
 	r.linkFolders()
 	return r
 }
 
 // linkEqual links the origins that share a clue's value. The user's clues come first.
-func (r *record) linkEqual(clues []clue, kind, evidence string) {
+func (r *record) linkEqual(clues []clue, kind string) {
 	first := map[string]clue{}
 	for _, c := range clues {
 		if c.kind != kind {
 			continue
 		}
+		at := r.site(c.origin)
 		other, met := first[c.value]
-		if !met && !r.site(c.origin).isReused() {
+		switch {
+		case at.isReused():
+		case !met:
 			first[c.value] = c
-		} else if met && !(kind == clueClone && r.site(c.origin).hasOtherRoot(r.site(other.origin))) {
-			r.link(r.site(c.origin), r.site(other.origin), evidence, map[string]string{clueRoot: c.value}[kind], cmp.Or(c.witness, other.witness))
+		case kind == clueRoot:
+			r.link(at, r.site(other.origin), ByRootCommit, c.value, cmp.Or(c.witness, other.witness))
+		case !at.hasOtherRoot(r.site(other.origin)):
+			r.link(at, r.site(other.origin), ByClone, "", cmp.Or(c.witness, other.witness))
 		}
+	}
+}
+
+// findMixed marks the paths that lead to several repositories, as a container's /workspace may.
+func (r *record) findMixed() {
+	reached := map[*site][]*site{}
+	for _, l := range r.links {
+		if !l.a.isFolder() || l.a.has(clueAsked) || l.witness != "" && slices.Contains(l.a.witnesses, "") {
+			continue
+		}
+		for _, other := range reached[l.a] {
+			otherName := !other.isFolder() && !l.b.isFolder() && !strings.EqualFold(path.Base(other.name), path.Base(l.b.name))
+			l.a.mixed, l.a.mayBeMixed = l.a.mixed || other.hasOtherRoot(l.b), l.a.mayBeMixed || otherName
+		}
+		reached[l.a] = including(reached[l.a], l.b)
 	}
 }
 
@@ -173,7 +198,7 @@ func (s *site) hasOtherRoot(other *site) bool {
 
 // isReused reports whether several repositories have lain at one path, which would join them all.
 func (s *site) isReused() bool {
-	return s.isFolder() && len(s.clues[clueRoot]) > 1 && len(s.clues[clueClone]) != 1
+	return s.mixed || s.isFolder() && len(s.clues[clueRoot]) > 1 && len(s.clues[clueClone]) != 1
 }
 
 func (r *record) linkSeen(seen sighting) {
@@ -191,74 +216,4 @@ func (r *record) linkSeen(seen sighting) {
 			r.link(other, here, ByClone, "", "")
 		}
 	}
-}
-
-// linkFolders gives each path that git could not be asked about to the repository that it lay in, or beside.
-func (r *record) linkFolders() {
-	tops, sites := map[string][]*site{}, r.sorted()
-	for _, s := range sites {
-		folders := s.clues[clueFolder]
-		if s.isFolder() {
-			folders = []string{s.name}
-		}
-		for _, folder := range folders {
-			tops[folder] = append(tops[folder], s)
-		}
-	}
-	for _, s := range sites {
-		if !s.isFolder() || s.has(clueAsked) || !r.isGone(s.name) {
-			continue
-		}
-		folder, kind, prefix := r.topAbove(s, tops)
-		owners := choose(tops[folder], func(other *site) bool { return other != s })
-		if hosted := choose(owners, func(other *site) bool { return !other.isFolder() }); len(hosted) == 1 {
-			owners = hosted
-		}
-		if kind == ByWorktree && len(owners) == 0 {
-			owners = []*site{r.site(folder)}
-		}
-		if len(owners) == 1 {
-			s.prefix = prefix
-			r.link(s, owners[0], kind, folder, "")
-		}
-	}
-}
-
-// topAbove returns the folder of the repository that a path belongs to, and the path below its worktree's top.
-func (r *record) topAbove(s *site, tops map[string][]*site) (folder, kind, prefix string) {
-	witness := strings.TrimSuffix(s.name, bare(s.name))
-	for _, nest := range coderepo.Nests(bare(s.name), filepath.ToSlash(r.paths.Home)) {
-		folder = witness + cmp.Or(nest.Main, nest.Holder)
-		if len(tops[folder]) > 0 && r.wasRepository(folder, tops) || !nest.Loose && (nest.Main == "" || r.isGone(folder)) {
-			_, prefix = nest.Split("")
-			return folder, ByWorktree, prefix
-		}
-	}
-	if len(tops[s.name]) > 1 {
-		return s.name, ByFolder, ""
-	}
-	for above := path.Dir(s.name); strings.Contains(above, "/") && above != "/"; above = path.Dir(above) {
-		if r.wasRepository(above, tops) {
-			folder, kind, prefix = above, BySubfolder, s.name[len(above)+1:]
-			if slices.ContainsFunc(tops[above], func(top *site) bool { return top.has(clueAsked) || !top.isFolder() }) {
-				break
-			}
-		}
-	}
-	if kind == "" {
-		return "", "", ""
-	}
-	return folder, kind, prefix
-}
-
-func (r *record) wasRepository(folder string, tops map[string][]*site) bool {
-	return slices.ContainsFunc(tops[folder], func(top *site) bool {
-		return top.has(clueAsked) || !top.isFolder() || top.has(clueBranch) && r.isGone(folder)
-	})
-}
-
-// isGone is true of a teammate's folder too.
-func (r *record) isGone(folder string) bool {
-	_, err := os.Stat(r.paths.Expand(filepath.FromSlash(folder)))
-	return err != nil
 }

@@ -106,7 +106,7 @@ func (l link) holds(a, b *family) bool {
 	case a.chosen != "" && b.chosen != "":
 		return false
 	case l.isOfFolders(): // they follow an origin that was split off
-		return !l.a.split && (len(a.addresses()) == 0 || len(b.addresses()) == 0)
+		return !l.a.split && !l.a.mixed && (len(a.addresses()) == 0 || len(b.addresses()) == 0)
 	case l.a.split || l.b.split || l.a.isReused() || l.b.isReused():
 		return false
 	}
@@ -126,6 +126,9 @@ func (f *family) addresses() []*site {
 
 // isDoubtful is true if the remotes of two families look like neither a fork nor a rename.
 func (l link) isDoubtful(a, b *family) bool {
+	if l.a.mayBeMixed {
+		return true
+	}
 	onlyHistory := l.kind == ByRootCommit || l.kind == ByCommit
 	theirs, ours := a.addresses(), b.addresses()
 	for _, one := range theirs {

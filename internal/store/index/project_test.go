@@ -64,6 +64,15 @@ func TestTheRecordJoinsOrigins(t *testing.T) {
 	}, s.families(x))
 }
 
+func TestAPathThatHeldSeveralRepositoriesJoinsNone(t *testing.T) {
+	s := newScene(t, false)
+	for _, name := range []string{"api", "web"} {
+		s.record(&entry.Entry{Project: name, Origin: "host.test/acme/" + name, RootCommit: name},
+			pushing(turnIn("/gone/box"), "git push", "host.test:acme/"+name))
+	}
+	assert.Equal(t, []string{"api: host.test/acme/api", "box: /gone/box", "web: host.test/acme/web"}, s.families(s.open()))
+}
+
 func TestOutputForOthersKeepsATemplatesProjectsApart(t *testing.T) {
 	s := newScene(t, false)
 	s.record(&entry.Entry{Title: "ours", Project: "app", Origin: "host/acme/app", RootCommit: "r"},
@@ -92,7 +101,11 @@ func TestATeammateJoinsOnlyTheirOwnOrigins(t *testing.T) {
 	r.link(his, shop, ByRootCommit, "", "bob")
 	r.link(his, bank, ByPush, "", "bob")
 	r.link(at("bob", "host/acme/shop"), bank, ByPush, "", "bob")
+	one, two := at("", "/gone/one"), at("", "/gone/two")
+	at("bob", "/gone").clues[clueAsked] = []string{"yes"}
+	r.linkFolders()
 	of, _ := r.families(false)
+	assert.NotSame(t, of[one], of[two])
 	assert.ElementsMatch(t, []*site{shop, his}, of[shop].sites)
 	assert.Equal(t, []*site{mine}, of[mine].sites)
 }

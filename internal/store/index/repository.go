@@ -41,6 +41,7 @@ func (r reader) foldersOf(origins []string, root string) (folders []folder) {
 	var sites []*site
 	for i, origin := range origins {
 		s := r.record.sites[spelling(origin)]
+		isAnother := s != nil && s.isFolder() && differs(s.clues, here.clues) // it lay at this path before
 		switch {
 		case s == nil:
 			folders = append(folders, folder{origin: origin})
@@ -49,7 +50,7 @@ func (r reader) foldersOf(origins []string, root string) (folders []folder) {
 					sites = including(sites, p.sites...)
 				}
 			}
-		case i == 0 || !s.split && !here.split && !(s.isFolder() && differs(s.clues, here.clues)):
+		case i == 0 || !s.split && !here.split && !isAnother:
 			sites = including(sites, r.familyOf[s].sites...)
 		}
 	}
