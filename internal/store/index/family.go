@@ -102,15 +102,14 @@ func (l link) isOfFolders() bool {
 }
 
 func (l link) holds(a, b *family) bool {
+	movesOnlyTheirs := l.witness == "" || a.isOnlyOf(l.witness) || b.isOnlyOf(l.witness)
 	switch {
-	case a.chosen != "" && b.chosen != "":
+	case !movesOnlyTheirs || a.chosen != "" && b.chosen != "":
 		return false
 	case l.isOfFolders(): // they follow an origin that was split off
 		return !l.a.split && !l.a.mixed && (len(a.addresses()) == 0 || len(b.addresses()) == 0)
-	case l.a.split || l.b.split || l.a.isReused() || l.b.isReused():
-		return false
 	}
-	return l.witness == "" || a.isOnlyOf(l.witness) || b.isOnlyOf(l.witness)
+	return !l.a.split && !l.b.split && !l.a.isReused() && !l.b.isReused()
 }
 
 // isOnlyOf reports whether nobody else has entries in a family, or has named it. A teammate's word moves no other's.

@@ -37,7 +37,7 @@ func (r *record) linkFolders() {
 		}
 		if len(owners) == 1 {
 			s.prefix = prefix
-			r.link(s, owners[0], kind, folder, owners[0].witnessOf(folder))
+			r.link(s, owners[0], kind, folder, cmp.Or(s.witnessOf(""), owners[0].witnessOf(folder)))
 		}
 	}
 }

@@ -31,6 +31,7 @@ func TestOnlyAPullRequestThatWasOpenedCounts(t *testing.T) {
 		{"gh pr view 9 -R other/lib --json url -q .url; gh pr create", theirs + "\n" + ours, []string{ours}},
 		{"gh pr create && gh pr list -R other/lib --json url -q '.[].url'", ours + "\n" + theirs, []string{ours}},
 		{"gh pr view 9 -R other/lib --json url -q .url", theirs, nil},
+		{"gh pr list --search 'pr create' --json url -q '.[].url'", theirs, nil},
 		{"grep -A1 'gh pr create' notes.md", theirs, nil},
 	} {
 		assert.Equal(t, c.want, Opened(nil, c.command, c.output), c.command)
