@@ -70,7 +70,7 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 		if !slices.ContainsFunc(origins, source.Origin.Kept) {
 			continue
 		}
-		other, err := t.changeOf(ctx, t.commit, path, path)
+		other, err := t.changeAt(ctx, t.commit, path)
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func (x *texts) changeOf(ctx context.Context, commit coderepo.Logged, path, oldP
 // creation is [texts.changeOf] for a file that git takes to be new. Between two commits it may have had other names.
 func (x *texts) creation(ctx context.Context, commit coderepo.Logged, path string, lines []*source.Line) (*change, error) {
 	names, created, err := x.movesTo(ctx, commit, path)
-	if err == nil && !created {
+	if err == nil && !created && len(lines) > 0 {
 		var more []string
 		more, err = x.resembling(ctx, commit, lines)
 		names = append(names, more...)
@@ -57,6 +57,15 @@ func (x *texts) creation(ctx context.Context, commit coderepo.Logged, path strin
 		}
 	}
 	return x.changeOf(ctx, commit, path, "", names...)
+}
+
+// changeAt is [texts.changeOf] for a file that may have had another name before the commit.
+func (x *texts) changeAt(ctx context.Context, commit coderepo.Logged, path string) (*change, error) {
+	c, err := x.changeOf(ctx, commit, path, path)
+	if err != nil || len(c.base.lines) > 0 {
+		return c, err
+	}
+	return x.creation(ctx, commit, path, nil)
 }
 
 // movesTo returns the names from which turns moved a file, the last first, and whether a turn wrote it under one of them.

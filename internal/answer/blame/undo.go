@@ -179,7 +179,7 @@ func (t *trial) weigh(h *hunk, at []*node, exact bool) {
 		switch {
 		case !h.added[i] || line.Blank():
 		case n == nil && remover != nil && !remover.turn.Time.Before(t.edit.turn.Time):
-		case n == nil || n.old && h.whole:
+		case n == nil || n.old && h.whole && t.base.path == t.path && !t.isRecent(t.edit):
 			run, complete, t.strays = 0, false, t.strays+1
 			if !line.Everyday() {
 				t.missing += line.Weight
