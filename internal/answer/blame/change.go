@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/code/coderepo"
@@ -19,16 +20,20 @@ type change struct {
 	path   string
 	record *record
 	base   base
+	until  *turn // if it is set, only the turns before it count
 
-	nodes []*node // the file, with the turns undone so far
+	nodes []*node // the parts of the file that differ, with the turns undone so far
 
 	had   source.Set // the keys of the base's lines
 	lost  []*source.Line
-	gone  source.Set // the keys of those
-	fresh source.Set // the keys of the lines that are not settled
-	words source.Set // the words of those that are new
-	hit   map[*edit]bool
+	gone  source.Set      // the keys of those
+	fresh source.Set      // the keys of the lines that are not settled
+	text  strings.Builder // of those that are new, without its layout
+	hits  map[*edit]int   // how many of its unplaced hashes are new here; all of them, if one tells
+	met   map[string]bool // those hashes
 }
+
+var Trials, Held int
 
 // base is the file before a commit.
 type base struct {
@@ -43,6 +48,7 @@ type node struct {
 	*source.Line
 	old     bool // a plain comparison finds its text in the base
 	settled bool // and in the same place and layout
+	skipped int  // the lines above it that are not among the change's nodes
 
 	fate
 	// If it has no fate, it comes from the base of a change, or else from nowhere that is known.
@@ -60,37 +66,73 @@ type fate struct {
 	unless *node
 }
 
-// explain returns a node for each of some lines of the file. Only turns that began before a time count.
-func (c *change) explain(ctx context.Context, lines []*source.Line, until *turn) ([]*node, error) {
-	origins := source.Align(c.base.lines, lines)
-	c.prepare(lines, origins)
-	all := c.nodes
+// explain returns a node for each of some lines of the file. They last until the next change is explained.
+func (c *change) explain(ctx context.Context, lines []*source.Line) ([]node, error) {
+	all := c.prepare(lines)
+	places := c.narrow(all)
 	if len(c.fresh) > 0 {
-		if err := c.undoTurns(ctx, until); err != nil {
+		if err := c.undoTurns(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if !slices.Equal(all, c.nodes) {
-		lines = linesOf(c.nodes)
-		origins = source.Align(c.base.lines, lines)
+	before, after := lists.Map(places, func(i int) *source.Line { return c.base.lines[i] }), linesOf(c.nodes)
+	origins := source.Align(before, after)
+	if c.history {
+		source.Resemble(before, after, origins)
 	}
-	source.Resemble(c.base.lines, lines, origins)
-	for i, n := range c.nodes {
-		n.origin = origins[i]
+	for i, o := range origins {
+		if o.To > 0 {
+			o.From, o.To = places[o.From], places[o.To-1]+1
+		}
+		c.nodes[i].origin = o
 	}
 	return all, nil
+}
+
+// narrow takes up only the nodes near a difference, so that the work does not grow with the
+// file. It returns the indexes of the base's lines that are not paired with one of the others.
+func (c *change) narrow(all []node) (places []int) {
+	const reach = 8 // more than a diff's context
+	isNear, next := make([]bool, len(all)), 0
+	for i := range all {
+		n := &all[i]
+		endsEarly := i == len(all)-1 && n.origin.To < len(c.base.lines)
+		if !n.settled || n.origin.From != next || endsEarly {
+			for near := max(i-reach, 0); near < min(i+reach, len(all)); near++ {
+				isNear[near] = true
+			}
+		}
+		if n.settled {
+			next = n.origin.To
+		}
+	}
+	isFar := make([]bool, len(c.base.lines))
+	for i := range all {
+		if n := &all[i]; isNear[i] {
+			n.skipped, c.nodes = i-len(c.nodes), append(c.nodes, n)
+		} else {
+			isFar[n.origin.From] = true
+		}
+	}
+	for i, far := range isFar {
+		if !far {
+			places = append(places, i)
+		}
+	}
+	return places
 }
 
 func linesOf(nodes []*node) []*source.Line {
 	return lists.Map(nodes, func(n *node) *source.Line { return n.Line })
 }
 
-func (c *change) prepare(lines []*source.Line, origins []source.Origin) {
-	c.had, c.hit, c.nodes = source.KeysOf(c.base.lines), map[*edit]bool{}, make([]*node, len(lines))
-	room, kept := make([]node, len(lines)), make([]bool, len(c.base.lines))
-	for i, o := range origins {
-		n := &room[i]
-		n.Line, n.change, n.old, c.nodes[i] = lines[i], c, o.To > 0, n
+// prepare compares the lines with the base.
+func (c *change) prepare(lines []*source.Line) []node {
+	c.had, c.hits, c.met = source.KeysOf(c.base.lines), map[*edit]int{}, map[string]bool{}
+	all, kept := c.roomFor(len(lines)), make([]bool, len(c.base.lines))
+	for i, o := range source.Align(c.base.lines, lines) {
+		n := &all[i]
+		n.Line, n.change, n.old, n.origin = lines[i], c, o.To > 0, o
 		n.settled = n.old && !o.Moved && !o.Rewrap && c.base.lines[o.From] == n.Line
 		for at := o.From; at < o.To; at++ {
 			kept[at] = true
@@ -103,6 +145,17 @@ func (c *change) prepare(lines []*source.Line, origins []source.Origin) {
 		}
 	}
 	c.gone = source.KeysOf(c.lost)
+	return all
+}
+
+// roomFor returns empty nodes. Those of a file's own change are used again for its next, since most lines only pass through.
+func (c *change) roomFor(lines int) []node {
+	if c.until != nil {
+		return make([]node, lines)
+	}
+	c.room = slices.Grow(c.room[:0], lines)[:lines]
+	clear(c.room)
+	return c.room
 }
 
 // notice lets a line call up the turns that may have written it.
@@ -114,33 +167,46 @@ func (c *change) notice(n *node) {
 	if n.old {
 		return
 	}
-	for _, word := range n.Words() {
-		c.words.Add(word)
+	c.text.WriteString(n.Stripped())
+	if len(c.record.byHash) == 0 {
+		return
 	}
-	if len(c.record.byHash) > 0 {
-		for _, hash := range n.Hashes() {
-			for _, e := range c.record.byHash[hash] {
-				c.hit[e] = true
+	for _, hash := range n.Hashes() {
+		if c.met[hash] {
+			continue
+		}
+		c.met[hash] = true
+		for _, e := range c.record.byHash[hash] {
+			c.hits[e]++
+			if c.tells(n.Line) {
+				c.hits[e] = max(c.hits[e], len(e.unplaced))
 			}
 		}
 	}
 }
 
-func (c *change) undoTurns(ctx context.Context, until *turn) error {
-	edits := c.candidates(until)
+// tells reports whether a line could name its writer: it is no everyday one, and the file did not have it.
+func (c *change) tells(l *source.Line) bool { return !c.had.Has(l.Key) && !l.Everyday() }
+
+func (c *change) undoTurns(ctx context.Context) error {
+	edits := c.candidates()
 	derived, err := c.derive(ctx, edits)
+	isExplained := false
 	for i, e := range edits {
-		if err != nil {
+		if err != nil || isExplained {
 			break
 		}
 		if len(derived[e]) == 0 && !c.mayShow(e) {
 			continue
 		}
-		t := &trial{change: c, edit: e, nodes: c.nodes, isOldest: i == len(edits)-1}
+		Trials++
+		t := &trial{change: c, edit: e, nodes: slices.Clone(c.nodes), isOldest: i == len(edits)-1}
 		t.run(derived[e])
 		var holds bool
 		if holds, err = t.holds(ctx); holds {
+			Held++
 			err = t.accept(ctx)
+			isExplained = !c.history && !slices.ContainsFunc(c.nodes, func(n *node) bool { return !n.old && !n.Blank() })
 		} else {
 			t.reject()
 		}
@@ -149,7 +215,7 @@ func (c *change) undoTurns(ctx context.Context, until *turn) error {
 }
 
 // candidates returns the edits that the commit can hold, newest first: none after the turn that made it.
-func (c *change) candidates(until *turn) []*edit {
+func (c *change) candidates() []*edit {
 	edits := c.record.edits
 	first := slices.IndexFunc(edits, func(e *edit) bool { return e.turn.made(c.commit) })
 	if first >= 0 { // another session may have begun later and written sooner
@@ -162,7 +228,7 @@ func (c *change) candidates(until *turn) []*edit {
 		return nil
 	}
 	edits = edits[first:]
-	for len(edits) > 0 && until != nil && (edits[0].turn == until || edits[0].turn.Time.After(until.Time)) {
+	for len(edits) > 0 && c.until != nil && (edits[0].turn == c.until || edits[0].turn.Time.After(c.until.Time)) {
 		edits = edits[1:]
 	}
 	return edits
@@ -170,14 +236,14 @@ func (c *change) candidates(until *turn) []*edit {
 
 // mayShow is a cheap look at an edit. If it says no, a trial would find too little of it.
 func (c *change) mayShow(e *edit) bool {
-	if c.hit[e] || e.turn.authored(c.commit) || c.onlyRemovesHere(e) {
+	if c.hits[e] >= max(len(e.unplaced), 1) || e.turn.authored(c.commit) || c.onlyRemovesHere(e) {
 		return true
 	}
 	all := len(e.added) > 0
 	for _, line := range e.added {
 		isFresh := c.fresh.Has(line.Key)
 		all = all && (isFresh || line.Blank())
-		if !c.had.Has(line.Key) && !line.Everyday() && (isFresh || c.hasWordsOf(line)) {
+		if c.tells(line) && (isFresh || strings.Contains(c.text.String(), line.Stripped())) {
 			return true
 		}
 	}
@@ -197,10 +263,6 @@ func (c *change) onlyRemovesHere(e *edit) bool {
 // isRecent reports whether an edit came after the base, or else in the commit's first form.
 func (c *change) isRecent(e *edit) bool {
 	return !e.turn.ended().Before(c.base.time()) || e.turn.authored(c.commit)
-}
-
-func (c *change) hasWordsOf(line *source.Line) bool {
-	return !slices.ContainsFunc(line.Words(), func(word *source.Key) bool { return !c.words.Has(word) })
 }
 
 // parent names the commit before, as git does.

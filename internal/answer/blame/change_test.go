@@ -84,10 +84,10 @@ func TestNoLineOfASquashGoesToAnother(t *testing.T) {
 		}
 		c.record = newRecord(nil, edits)
 		lines := x.table.Split(d.text())
-		nodes, err := c.explain(t.Context(), lines, nil)
+		nodes, err := c.explain(t.Context(), lines)
 		require.NoError(t, err)
-		for i, n := range nodes {
-			writer, text := writerOf(n), lines[i].Text
+		for i := range nodes {
+			writer, text := turnBehind(&nodes[i]), lines[i].Text
 			switch {
 			case !strings.Contains(text, "by_"):
 			case strings.Contains(text, "by_"+writer+"_"):
@@ -102,7 +102,7 @@ func TestNoLineOfASquashGoesToAnother(t *testing.T) {
 	assert.Less(t, 1000*missed, right)
 }
 
-func writerOf(n *node) string {
+func turnBehind(n *node) string {
 	followed := &trail{}
 	(&follower{onward: func(*trail, *change) {}}).follow(followed, n, Place{})
 	if e := writing(followed.story()); e != nil && e.by != nil {

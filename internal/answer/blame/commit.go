@@ -75,6 +75,7 @@ func (t *Tracer) eachChange(ctx context.Context, commit coderepo.Logged, use fun
 	if len(commit.Parents) > 1 {
 		return nil
 	}
+	t.history = true // so that no turn is passed over that only moved lines
 	changes, err := t.Checkout.Changes(ctx, commit.Hash)
 	for _, changed := range changes {
 		if err == nil {
@@ -100,11 +101,11 @@ func (t *Tracer) explainFile(ctx context.Context, commit coderepo.Logged, file c
 	if err != nil {
 		return err
 	}
-	nodes, err := c.explain(ctx, lines, nil)
+	nodes, err := c.explain(ctx, lines)
 	f, trails := follower{onward: func(*trail, *change) {}}, make([]*trail, len(nodes))
-	for i, n := range nodes {
+	for i := range nodes {
 		trails[i] = &trail{}
-		f.follow(trails[i], n, Place{file.Path, i + 1})
+		f.follow(trails[i], &nodes[i], Place{file.Path, i + 1})
 	}
 	return cmp.Or(err, use(c, trails, lines))
 }
@@ -120,7 +121,7 @@ func ignoreNoText(err error) error {
 // the last deleted the file, or all that one removed is what the commit removes.
 func (c *change) removers(ctx context.Context, after []*source.Line) (found []*edit, err error) {
 	has, claimed := source.KeysOf(after), source.Set{}
-	for i, e := range c.candidates(nil) {
+	for i, e := range c.candidates() {
 		if len(c.lost) == 0 || len(e.hashes) > 0 || e.file.Seen {
 			continue
 		}

@@ -36,7 +36,7 @@ func (t *trial) undoHashes() {
 	const several, fewOthers = 2, 4
 	t.byHashes = telling >= several || telling > 0 && len(placed)*fewOthers >= len(t.edit.unplaced)
 	t.strays += max(len(t.edit.unplaced)-len(placed), 0)
-	t.nodes = slices.DeleteFunc(slices.Clone(t.nodes), func(n *node) bool { return n.deed != "" })
+	t.nodes = slices.DeleteFunc(t.nodes, func(n *node) bool { return n.deed != "" })
 }
 
 // stretches also counts the new lines that have each key.
@@ -52,10 +52,10 @@ func (t *trial) stretches() (stretches []stretch, copies map[*source.Key]int) {
 		for ; i < len(t.nodes) && t.isHashed(t.nodes[i]); i++ {
 			n := t.nodes[i]
 			blank = blank && n.Blank()
-			if t.tells(n) {
+			if t.tells(n.Line) {
 				s.telling++
 			}
-			if t.tells(n) && copies[n.Key] == 1 {
+			if t.tells(n.Line) && copies[n.Key] == 1 {
 				s.sole++
 			}
 		}
@@ -65,8 +65,6 @@ func (t *trial) stretches() (stretches []stretch, copies map[*source.Key]int) {
 	}
 	return stretches, copies
 }
-
-func (t *trial) tells(n *node) bool { return !n.Everyday() && !t.had.Has(n.Key) }
 
 func (t *trial) isHashed(n *node) bool {
 	if n.old || t.made[n] {

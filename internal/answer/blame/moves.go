@@ -22,23 +22,23 @@ func (t *trial) findMoves() {
 	}
 	// A line that the file has elsewhere too is as likely written anew.
 	rare := func(l *source.Line) bool {
-		is := func(n *node) bool { return n.Key == l.Key }
-		return !slices.ContainsFunc(t.nodes[slices.IndexFunc(t.nodes, is)+1:], is)
+		return !repeats(t.base.lines, l) && !repeats(linesOf(t.nodes), l)
 	}
 	origins := source.Moves(linesOf(taken), linesOf(t.written), source.MovedWithin, rare)
 	// Where the file no longer has the place that a line was taken from, any will do.
-	inFile := map[*node]bool{}
-	for _, n := range t.nodes {
-		inFile[n] = true
-	}
 	for _, o := range origins {
 		for _, n := range taken[o.From:o.To] {
-			if !inFile[n] {
-				t.nodes, inFile[n] = append(slices.Clip(t.nodes), n), true
+			if !slices.Contains(t.nodes, n) {
+				t.nodes = append(t.nodes, n)
 			}
 		}
 	}
 	t.giveBack(taken, origins)
+}
+
+func repeats(lines []*source.Line, l *source.Line) bool {
+	is := func(other *source.Line) bool { return other.Key == l.Key }
+	return slices.ContainsFunc(lines[slices.IndexFunc(lines, is)+1:], is)
 }
 
 func (t *trial) giveBack(taken []*node, origins []source.Origin) {
@@ -74,11 +74,16 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		taken, err := other.explain(ctx, lost, turn)
+		other.until = turn
+		taken, err := other.explain(ctx, lost)
 		if err != nil {
 			return err
 		}
-		t.giveBack(taken, origins)
+		pointers := make([]*node, len(taken))
+		for i := range taken {
+			pointers[i] = &taken[i]
+		}
+		t.giveBack(pointers, origins)
 	}
 	return nil
 }

@@ -47,6 +47,7 @@ type Tracer struct {
 	Checkout   *coderepo.Checkout
 	Repository *index.Repository
 
+	history  bool                // the question at hand asks what lines were changed from
 	turns    map[[2]string]*turn // by id and member
 	admitted map[*turn]bool
 	texts    map[source.Style]*texts
@@ -84,6 +85,7 @@ type texts struct {
 	table   *source.Table
 	edits   map[editKey]*edit
 	records map[string]*record // by the file's names
+	room    []node
 }
 
 // textsFor picks the style by a file's name and content. It is called between questions, so it may forget what it knew.

@@ -39,6 +39,11 @@ type follower struct {
 
 // follow leads a trail from the node for a line of a commit to its end, or out of the commit.
 func (f *follower) follow(t *trail, n *node, place Place) {
+	if n.isUntouched() {
+		t.at = n.origin.From
+		f.onward(t, n.change)
+		return
+	}
 	if n.unless != nil && n.unless.isClaimed(n.by) {
 		f.follow(t, n.unless, place)
 		return
@@ -70,6 +75,11 @@ func (f *follower) follow(t *trail, n *node, place Place) {
 			f.onward(next, n.change)
 		}
 	}
+}
+
+func (n *node) isUntouched() bool {
+	o, base := n.origin, &n.change.base
+	return n.deed == "" && o.To == o.From+1 && !o.Moved && base.lines[o.From] == n.Line && base.path == n.change.path
 }
 
 // isClaimed reports whether an earlier turn wrote a line that a later one wrote again with the whole file.

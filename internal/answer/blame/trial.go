@@ -40,7 +40,7 @@ func (t *trial) run(derived []*hunk) {
 	for _, h := range slices.Backward(derived) {
 		t.undo(h)
 	}
-	if t.hit[t.edit] {
+	if t.hits[t.edit] > 0 {
 		t.undoHashes()
 	}
 	for _, h := range slices.Backward(t.edit.hunks) {

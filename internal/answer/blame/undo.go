@@ -44,7 +44,10 @@ func (t *trial) undo(h *hunk) {
 			undone = append(undone, n)
 		}
 	}
-	t.nodes = slices.Concat(t.nodes[:p.start], undone, t.nodes[end:])
+	for _, n := range undone {
+		n.skipped = max(n.skipped, t.nodes[p.start].skipped)
+	}
+	t.nodes = slices.Replace(t.nodes, p.start, end, undone...)
 }
 
 func (t *trial) place(h *hunk) (p placement) {
@@ -55,8 +58,11 @@ func (t *trial) place(h *hunk) (p placement) {
 		}
 		return p
 	}
-	lines := linesOf(t.nodes)
-	origins := source.Locate(h.after, lines, h.near)
+	lines, near := linesOf(t.nodes), 0
+	for near < len(t.nodes) && near+t.nodes[near].skipped < h.near {
+		near++
+	}
+	origins := source.Locate(h.after, lines, near)
 	end := len(origins)
 	for end > 0 && origins[end-1].To == 0 {
 		end--
@@ -76,7 +82,10 @@ func (t *trial) placeExactly(h *hunk) (best int, found bool) {
 		return 0, true
 	}
 	most := -1
-	distance := func(start int) int { return max(start-h.near, h.near-start) }
+	distance := func(start int) int {
+		at := start + t.nodes[start].skipped
+		return max(at-h.near, h.near-at)
+	}
 	for start := 0; start+len(h.after) <= len(t.nodes); start++ {
 		nodes := t.nodes[start : start+len(h.after)]
 		if nodes[0].Key != h.after[0].Key || !slices.EqualFunc(nodes, h.after, func(n *node, l *source.Line) bool { return n.Key == l.Key }) {
@@ -179,7 +188,8 @@ func (t *trial) weigh(h *hunk, at []*node, exact bool) {
 		switch {
 		case !h.added[i] || line.Blank():
 		case n == nil && remover != nil && !remover.turn.Time.Before(t.edit.turn.Time):
-		case n == nil || n.old && h.whole && t.base.path == t.path && !t.isRecent(t.edit):
+		case (n == nil && t.had.Has(line.Key) || n != nil && n.old && h.whole) && !t.repeatsOldFile(h):
+		case n == nil || n.old && h.whole:
 			run, complete, t.strays = 0, false, t.strays+1
 			if !line.Everyday() {
 				t.missing += line.Weight
@@ -195,6 +205,11 @@ func (t *trial) weigh(h *hunk, at []*node, exact bool) {
 	if complete {
 		t.inWholeHunks += telling
 	}
+}
+
+// repeatsOldFile reports whether a hunk wrote the whole file before the base: then what the base has of it speaks against it.
+func (t *trial) repeatsOldFile(h *hunk) bool {
+	return h.whole && t.base.path == t.path && !t.isRecent(t.edit)
 }
 
 // undoWhole credits the new lines of a file that was written whole.
@@ -240,7 +255,9 @@ func (t *trial) undoBlock(h *hunk, b block, restored, at []*node, instead map[*n
 		return
 	}
 	origins := source.Align(b.removed, h.after[b.from:b.to])
-	source.Resemble(b.removed, h.after[b.from:b.to], origins)
+	if t.history {
+		source.Resemble(b.removed, h.after[b.from:b.to], origins)
+	}
 	for i, n := range at {
 		if n == nil {
 			continue

@@ -27,6 +27,7 @@ func (t *Tracer) File(ctx context.Context, q Question) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot follow the lines of %s: %w", q.Path, err)
 	}
+	t.history = q.History
 	w := &walk{texts: t.textsFor(q.Path, content), Question: q, lineages: map[[2]string]*lineage{}}
 	lines := w.table.Split(content)
 	if q.From > len(lines) {
@@ -121,7 +122,7 @@ func (w *walk) explain(ctx context.Context, v *version) error {
 	if err != nil {
 		return err
 	}
-	nodes, err := c.explain(ctx, lines, nil)
+	nodes, err := c.explain(ctx, lines)
 	if err != nil {
 		return err
 	}
@@ -137,7 +138,7 @@ func (w *walk) explain(ctx context.Context, v *version) error {
 	}}
 	for _, t := range trails {
 		if t.at < len(nodes) {
-			f.follow(t, nodes[t.at], Place{v.of.path, t.at + 1})
+			f.follow(t, &nodes[t.at], Place{v.of.path, t.at + 1})
 		}
 	}
 	return err

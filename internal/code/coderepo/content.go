@@ -62,11 +62,11 @@ func textOf(data []byte, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if text := string(data); err == nil && !strings.Contains(text, "\x00") {
-		return text, nil
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil || strings.Contains(text, "\x00") {
+		return "", ErrBinary
 	}
-	return "", ErrBinary
+	return text, nil
 }
 
 // objectReader is one `git cat-file --batch`, started when it is first needed.

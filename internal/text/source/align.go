@@ -139,7 +139,8 @@ func count(a, b []*Line) {
 func (k *Key) unique() bool { return k.inA == 1 && k.inB == 1 }
 
 // uniqueLines returns, in order, lines that each side of a gap has just once.
-func (c *comparison) uniqueLines(g gap) (found []gap) {
+func (c *comparison) uniqueLines(g gap) []gap {
+	found := make([]gap, 0, min(g.a1-g.a0, g.b1-g.b0))
 	count(c.a[g.a0:g.a1], c.b[g.b0:g.b1])
 	for j := g.b0; j < g.b1; j++ {
 		if line := c.b[j]; line.Key.unique() && !line.Trivial() {
@@ -152,6 +153,13 @@ func (c *comparison) uniqueLines(g gap) (found []gap) {
 
 // inOrder returns the most of some pieces, which rise in b, that rise in a too.
 func inOrder(pieces []gap) []gap {
+	rising := true
+	for i := 1; i < len(pieces); i++ {
+		rising = rising && pieces[i-1].a1 <= pieces[i].a0
+	}
+	if rising {
+		return pieces
+	}
 	var ends []int // of the best sequence of each length
 	before := make([]int, len(pieces))
 	for i, piece := range pieces {

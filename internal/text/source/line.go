@@ -46,7 +46,7 @@ type Line struct {
 	// Worked out when first asked for.
 	kind  kind
 	hash  string
-	words []*Key
+	split []*Key
 	bare  *string
 }
 
@@ -156,14 +156,14 @@ func Respaced(a, b *Line) bool {
 	return a == b || a.Key == b.Key && entry.LineHash(a.code) == entry.LineHash(b.code)
 }
 
-// Words returns a key for each of the line's words.
-func (l *Line) Words() []*Key {
-	if l.words == nil {
+// words returns a key for each of the line's words.
+func (l *Line) words() []*Key {
+	if l.split == nil {
 		for word := range strings.FieldsFuncSeq(l.code, func(r rune) bool { return !isWord(r) }) {
-			l.words = append(l.words, l.table.key(word))
+			l.split = append(l.split, l.table.key(word))
 		}
 	}
-	return l.words
+	return l.split
 }
 
 // Set holds keys. Its zero value is empty.

@@ -25,13 +25,13 @@ func Moves(a, b []*Line, least int, rare func(*Line) bool) []Origin {
 
 // findMoves pairs the runs that are left on both sides, the heaviest first.
 func (c *comparison) findMoves(least int, rare func(*Line) bool) {
-	if !slices.Contains(c.used, false) {
+	if !c.hasLeftovers() {
 		return
 	}
 	whole := gap{a1: len(c.a), b1: len(c.b)}
 	runs := c.runs(whole)
 	slices.SortStableFunc(runs, func(x, y gap) int { return cmp.Compare(weigh(c.b[y.b0:y.b1]), weigh(c.b[x.b0:x.b1])) })
-	if rare == nil {
+	if rare == nil && len(runs) > 0 {
 		count(c.a, c.b)
 		rare = func(l *Line) bool { return l.Key.unique() }
 	}
@@ -52,6 +52,20 @@ func (c *comparison) findMoves(least int, rare func(*Line) bool) {
 			c.join(piece, true)
 		}
 	}
+}
+
+// hasLeftovers reports whether each side has a line without a partner that is worth one.
+func (c *comparison) hasLeftovers() bool {
+	inA := false
+	for i, used := range c.used {
+		inA = inA || !used && !c.a[i].Trivial()
+	}
+	for j := 0; inA && j < len(c.b); j++ {
+		if c.origins[j].To == 0 && !c.b[j].Trivial() {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *comparison) free(i, j int) bool { return !c.used[i] && c.origins[j].To == 0 }
@@ -132,8 +146,8 @@ func Resemble(a, b []*Line, origins []Origin) {
 // likeness is the share of two lines' letters that are in words that both have.
 func likeness(a, b *Line) float64 {
 	shared := func(one, other *Line) (letters int) {
-		for _, word := range one.Words() {
-			if slices.Contains(other.Words(), word) {
+		for _, word := range one.words() {
+			if slices.Contains(other.words(), word) {
 				letters += len(word.text)
 			}
 		}

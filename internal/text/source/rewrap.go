@@ -7,9 +7,9 @@ import (
 	"sync"
 )
 
-// stripped is the line without what a formatter adds or drops when it breaks lines anew,
+// Stripped is the line without what a formatter adds or drops when it breaks lines anew,
 // comment signs among them.
-func (l *Line) stripped() string {
+func (l *Line) Stripped() string {
 	if l.bare == nil {
 		l.bare = new(strings.Map(func(r rune) rune {
 			if strings.ContainsRune(`(){},;"\#*>`, r) {
@@ -21,29 +21,28 @@ func (l *Line) stripped() string {
 	return *l.bare
 }
 
-// opening is how much text finds the places at which a piece may begin.
-const opening = 4
+// opening is the first text from a line on, across line breaks. It finds the places at which a piece may begin.
+type opening [4]byte
 
-// openingAt returns the first text from a line on, across line breaks.
-func openingAt(lines []*Line, i, end int) (text string) {
-	for ; i < end && len(text) < opening; i++ {
-		text += lines[i].stripped()
+func openingAt(lines []*Line, i, end int) (text opening) {
+	for n := 0; i < end && n < len(text); i++ {
+		n += copy(text[n:], lines[i].Stripped())
 	}
-	return text[:min(len(text), opening)]
+	return text
 }
 
 // rewraps returns the pieces of free lines in a gap that hold the same text with other line breaks, in b's order.
 func (c *comparison) rewraps(g gap) (pieces []gap) {
-	places := map[string][]int{}
+	places := map[opening][]int{}
 	for i := g.a0; i < g.a1; i++ {
-		if !c.used[i] && c.a[i].stripped() != "" {
+		if !c.used[i] && c.a[i].Stripped() != "" {
 			text := openingAt(c.a, i, g.a1)
 			places[text] = append(places[text], i)
 		}
 	}
 	next := g.a0
 	for j := g.b0; j < g.b1 && len(places) > 0; j++ {
-		if c.origins[j].To > 0 || c.b[j].stripped() == "" {
+		if c.origins[j].To > 0 || c.b[j].Stripped() == "" {
 			continue
 		}
 		if piece, found := c.rewrapAt(g, places[openingAt(c.b, j, g.b1)], j, next); found {
@@ -80,7 +79,7 @@ func calls(lines []*Line) (n int) {
 // agree follows both sides from a line of each until they next end a line together.
 func (c *comparison) agree(g gap, i, j int) (piece gap, agrees bool) {
 	piece = gap{a0: i, a1: i + 1, b0: j, b1: j + 1}
-	a, b := c.a[i].stripped(), c.b[j].stripped()
+	a, b := c.a[i].Stripped(), c.b[j].Stripped()
 	for {
 		n := min(len(a), len(b))
 		if a[:n] != b[:n] {
@@ -90,9 +89,9 @@ func (c *comparison) agree(g gap, i, j int) (piece gap, agrees bool) {
 		case a == "" && b == "":
 			return piece, true
 		case a == "" && piece.a1 < g.a1 && !c.used[piece.a1]:
-			a, piece.a1 = c.a[piece.a1].stripped(), piece.a1+1
+			a, piece.a1 = c.a[piece.a1].Stripped(), piece.a1+1
 		case b == "" && piece.b1 < g.b1 && c.origins[piece.b1].To == 0:
-			b, piece.b1 = c.b[piece.b1].stripped(), piece.b1+1
+			b, piece.b1 = c.b[piece.b1].Stripped(), piece.b1+1
 		default:
 			return piece, false
 		}
@@ -122,10 +121,10 @@ func (c *comparison) join(piece gap, moved bool) {
 		from := j
 		if rewrap {
 			from = i
-			if left == 0 && line.stripped() != "" {
+			if left == 0 && line.Stripped() != "" {
 				from++
 			}
-			for left -= len(line.stripped()); left < 0; left += len(a[i].stripped()) {
+			for left -= len(line.Stripped()); left < 0; left += len(a[i].Stripped()) {
 				i++
 			}
 		} else {
@@ -158,7 +157,7 @@ func (c *comparison) attachBrackets() {
 	}
 }
 
-func isBrackets(l *Line) bool { return !l.Blank() && l.stripped() == "" }
+func isBrackets(l *Line) bool { return !l.Blank() && l.Stripped() == "" }
 
 // depth is how many more brackets a line opens than it closes.
 func depth(l *Line) int {

@@ -87,10 +87,10 @@ func TestOriginsAreSound(t *testing.T) {
 			for j, o := range origins {
 				var held string
 				for _, line := range a[o.From:o.To] {
-					held += line.stripped()
+					held += line.Stripped()
 				}
 				if o.To > 0 {
-					require.Contains(t, held, b[j].stripped())
+					require.Contains(t, held, b[j].Stripped())
 				}
 				if o.To > 0 && !o.Rewrap {
 					require.Same(t, a[o.From].Key, b[j].Key)
