@@ -265,10 +265,12 @@ func (c *change) isRecent(e *edit) bool {
 	return !e.turn.ended().Before(c.base.time()) || e.turn.authored(c.commit)
 }
 
-// parent names the commit before, as git does.
-func (c *change) parent() string {
-	if c.commit.Hash == "" {
+func (c *change) parent() string { return parentOf(c.commit) }
+
+// parentOf names the commit before another, as git does.
+func parentOf(commit coderepo.Logged) string {
+	if commit.Hash == "" {
 		return "HEAD"
 	}
-	return c.commit.Hash + "^"
+	return commit.Hash + "^"
 }

@@ -93,8 +93,8 @@ func (t *Tracer) explainFile(ctx context.Context, commit coderepo.Logged, file c
 	x := t.textsFor(file.Path, content)
 	lines := x.table.Split(content)
 	var c *change
-	if file.OldPath == "" {
-		c, err = x.creation(ctx, commit, file.Path, lines)
+	if file.OldPath != file.Path {
+		c, err = x.arrival(ctx, commit, file.Path, file.OldPath, lines)
 	} else {
 		c, err = x.changeOf(ctx, commit, file.Path, file.OldPath)
 	}

@@ -76,6 +76,25 @@ func (h *hunk) remove(lines ...*source.Line) {
 	}
 }
 
+// before returns the lines that the hunk found there.
+func (h *hunk) before() (lines []*source.Line) {
+	next := 0
+	for _, b := range h.blocks {
+		lines, next = slices.Concat(lines, h.after[next:b.from], b.removed), b.to
+	}
+	return append(lines, h.after[next:]...)
+}
+
+// indexOf returns where some lines have all of a part together, or -1.
+func indexOf(lines, part []*source.Line) int {
+	for start := 0; start+len(part) <= len(lines); start++ {
+		if slices.EqualFunc(lines[start:start+len(part)], part, func(a, b *source.Line) bool { return a.Key == b.Key }) {
+			return start
+		}
+	}
+	return -1
+}
+
 func (h *hunk) hasContext() bool { return slices.Contains(h.added, false) }
 
 // editsOf returns what a turn did to the file at a path from the root: in one worktree, or seldom in several.

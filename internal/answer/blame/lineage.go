@@ -118,8 +118,8 @@ func (w *walk) changeIn(ctx context.Context, v, before *version) (c *change, err
 			return nil, err
 		}
 	}
-	if oldPath == "" {
-		c, err = w.creation(ctx, v.Logged, l.path, v.lines)
+	if oldPath != l.path {
+		c, err = w.arrival(ctx, v.Logged, l.path, oldPath, v.lines, l.names...)
 	} else {
 		c, err = w.changeOf(ctx, v.Logged, l.path, oldPath, l.names...)
 	}

@@ -2,6 +2,7 @@ package blame
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/git-diary/git-diary/entry"
@@ -88,30 +89,56 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 	return nil
 }
 
-// takenFrom returns the lines that the turn removed from another file. Without a diff, they are those that the commit lacks.
+// takenFrom returns the lines that the turn removed from another file. Without a diff,
+// they are those that the file had, from its base or from earlier turns, and that the commit lacks.
 func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, error) {
 	e := t.editsOf(t.edit.turn, path)[0]
-	own := source.KeysOf(e.added)
 	if e.hasDiff && !e.file.Shell {
+		own := source.KeysOf(e.added)
 		return slices.DeleteFunc(slices.Clone(e.removed), func(l *source.Line) bool { return own.Has(l.Key) && !l.Everyday() }), nil
 	}
-	_, lost, err := t.difference(ctx, path)
+	other, err := t.changeAt(ctx, t.commit, path)
 	if err != nil {
 		return nil, err
 	}
-	record, err := t.recordOf(ctx, path)
-	if err != nil {
-		return nil, err
+	other.until = e.turn
+	had, hashes := other.base.lines, map[string]bool{}
+	for _, earlier := range slices.Backward(other.candidates()) {
+		if other.isRecent(earlier) {
+			had = earlier.redo(had)
+			maps.Copy(hashes, earlier.unplaced)
+		}
+	}
+	for _, n := range t.written {
+		if hashes[n.Hashes()[1]] {
+			had = append(slices.Clip(had), n.Line)
+		}
 	}
 	after, err := t.linesAt(ctx, t.commit.Hash, path)
-	known := source.KeysOf(slices.Concat(lost, after))
-	for _, earlier := range slices.Backward(record.edits) {
-		if earlier.turn.Time.Before(e.turn.Time) && slices.ContainsFunc(earlier.added, func(l *source.Line) bool { return !l.Everyday() && !known.Has(l.Key) }) {
-			lost = append(lost, slices.DeleteFunc(slices.Clone(earlier.added), func(l *source.Line) bool {
-				remover := record.removed[l.Key]
-				return !l.Everyday() && (known.Has(l.Key) || remover != nil && remover.turn.Time.Before(e.turn.Time))
-			})...)
+	var lost []*source.Line
+	for i, isKept := range source.Used(source.Align(had, after), len(had)) {
+		if !isKept {
+			lost = append(lost, had[i])
 		}
 	}
 	return lost, err
+}
+
+// redo makes an edit's changes in some lines, as far as their places can be found. The rest goes to the end.
+func (e *edit) redo(lines []*source.Line) []*source.Line {
+	for _, h := range e.hunks {
+		before := h.before()
+		at := indexOf(lines, before)
+		switch {
+		case h.whole:
+			lines = h.after
+		case at >= 0 && len(before) > 0:
+			lines = slices.Concat(lines[:at], h.after, lines[at+len(before):])
+		default:
+			for _, b := range h.blocks {
+				lines = slices.Concat(lines, h.after[b.from:b.to])
+			}
+		}
+	}
+	return lines
 }

@@ -1,8 +1,10 @@
 package blame
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -39,89 +41,108 @@ func (x *texts) changeOf(ctx context.Context, commit coderepo.Logged, path, oldP
 	return c, err
 }
 
-// creation is [texts.changeOf] for a file that git takes to be new. Between two commits it may have had other names.
-func (x *texts) creation(ctx context.Context, commit coderepo.Logged, path string, lines []*source.Line) (*change, error) {
-	names, created, err := x.movesTo(ctx, commit, path)
-	if err == nil && !created && len(lines) > 0 {
-		var more []string
-		more, err = x.resembling(ctx, commit, lines)
-		names = append(names, more...)
-	}
+// arrival is [texts.changeOf] for a file that a commit brings to a path: renamed, as git sees
+// it, from an old path, or else new. Between two commits it may have had names that git never saw.
+func (x *texts) arrival(ctx context.Context, commit coderepo.Logged, path, oldPath string, lines []*source.Line, names ...string) (*change, error) {
+	names, err := x.withMoves(ctx, commit, lists.Union([]string{path, oldPath}, names...))
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range names {
-		c, err := x.changeOf(ctx, commit, path, name, names...)
-		if err != nil || len(c.base.lines) > 0 {
-			return c, err
-		}
+	c, err := x.firstWithBase(ctx, commit, path, oldPath, names)
+	if err != nil {
+		return nil, err
 	}
-	return x.changeOf(ctx, commit, path, "", names...)
-}
-
-// changeAt is [texts.changeOf] for a file that may have had another name before the commit.
-func (x *texts) changeAt(ctx context.Context, commit coderepo.Logged, path string) (*change, error) {
-	c, err := x.changeOf(ctx, commit, path, path)
-	if err != nil || len(c.base.lines) > 0 {
+	sources, err := c.sourcesOf(ctx, lines)
+	if err != nil || len(sources) == 0 {
 		return c, err
 	}
-	return x.creation(ctx, commit, path, nil)
+	if names, err = x.withMoves(ctx, commit, lists.Union(names, sources...)); err != nil {
+		return nil, err
+	}
+	return x.firstWithBase(ctx, commit, path, c.base.path, names)
 }
 
-// movesTo returns the names from which turns moved a file, the last first, and whether a turn wrote it under one of them.
-func (x *texts) movesTo(ctx context.Context, commit coderepo.Logged, path string) (former []string, created bool, err error) {
-	for name := path; ; {
-		record, err := x.recordOf(ctx, name)
+// firstWithBase takes for a file's old path, unless that is known, the first of its names that the commit does away with.
+func (x *texts) firstWithBase(ctx context.Context, commit coderepo.Logged, path, oldPath string, names []string) (*change, error) {
+	for _, name := range names[1:] {
+		if oldPath == "" && !x.has(ctx, commit.Hash, name) && x.has(ctx, parentOf(commit), name) {
+			oldPath = name
+		}
+	}
+	return x.changeOf(ctx, commit, path, oldPath, names...)
+}
+
+func (x *texts) has(ctx context.Context, revision, path string) bool {
+	_, err := x.Checkout.Content(ctx, revision, path)
+	return !errors.Is(err, coderepo.ErrNoFile)
+}
+
+// changeAt is [texts.changeOf] for a file that turns may have brought to its path since the commit before.
+func (x *texts) changeAt(ctx context.Context, commit coderepo.Logged, path string) (*change, error) {
+	if x.has(ctx, parentOf(commit), path) {
+		return x.changeOf(ctx, commit, path, path)
+	}
+	return x.arrival(ctx, commit, path, "", nil)
+}
+
+// withMoves adds to a file's names those from which turns moved it.
+func (x *texts) withMoves(ctx context.Context, commit coderepo.Logged, names []string) ([]string, error) {
+	for i := 0; i < len(names); i++ {
+		record, err := x.recordOf(ctx, names[i])
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		i := slices.IndexFunc(record.edits, func(e *edit) bool {
-			return e.file.Change == entry.Created && !e.file.Seen && (commit.Hash == "" || !e.turn.Time.After(commit.Time))
-		})
-		if i < 0 {
-			return former, false, nil
+		for _, e := range record.edits {
+			if e.file.Change == entry.Created && (commit.Hash == "" || !e.turn.Time.After(commit.Time)) {
+				names = lists.Union(names, x.movedFrom(e.turn, e.file))
+			}
 		}
-		creator := record.edits[i]
-		name = x.movedFrom(creator.turn, creator.file)
-		if name == "" || name == path || slices.Contains(former, name) {
-			return former, len(creator.hashes) > 0, nil
-		}
-		former = append(former, name)
 	}
+	return names, nil
 }
 
-// resembling returns the files that are gone, and to which a turn added what is mostly in some lines.
-func (x *texts) resembling(ctx context.Context, commit coderepo.Logged, lines []*source.Line) (names []string, err error) {
-	recent, err := x.recentBefore(ctx, commit)
-	telling := map[string]bool{} // by the hash of each line
-	for _, line := range lines {
-		telling[line.Hashes()[1]] = !line.Everyday()
+// sourcesOf returns the files that have lost, to some lines, what turns wrote in them: a person has renamed or split those.
+func (c *change) sourcesOf(ctx context.Context, lines []*source.Line) (names []string, err error) {
+	unclaimed := c.unclaimed(lines)
+	if len(unclaimed) == 0 {
+		return nil, nil
 	}
+	recent, err := c.recentBefore(ctx, c.commit)
+	found := map[string][]*source.Line{}
 	for _, item := range recent {
 		for _, file := range item.Files {
-			name, here := x.Repository.Path(item.Entry, file)
-			if !here || file.Seen || slices.Contains(names, name) || !mostlyIn(file.LineHashes, telling) {
-				continue
-			}
-			if _, err := x.Checkout.Content(ctx, commit.Hash, name); errors.Is(err, coderepo.ErrNoFile) {
-				names = lists.Union(names, name)
+			name, here := c.Repository.Path(item.Entry, file)
+			for _, hash := range file.LineHashes {
+				if line := unclaimed[hash]; line != nil && here && !file.Seen && !slices.Contains(found[name], line) {
+					found[name] = append(found[name], line)
+				}
 			}
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(found)) {
+		left, unreadable := c.linesAt(ctx, c.commit.Hash, name)
+		kept, least := source.KeysOf(left), 3
+		if len(left) == 0 {
+			least = min(2, len(unclaimed))
+		}
+		if lost := slices.DeleteFunc(found[name], func(l *source.Line) bool { return kept.Has(l.Key) }); len(lost) >= least {
+			names = append(names, name)
+		}
+		err = cmp.Or(err, unreadable)
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return len(found[b]) - len(found[a]) })
 	return names, err
 }
 
-func mostlyIn(hashes []string, telling map[string]bool) bool {
-	shared, proofs := 0, 0
-	for _, hash := range hashes {
-		if tells, isThere := telling[hash]; isThere {
-			shared++
-			if tells {
-				proofs++
-			}
+// unclaimed returns, by their hashes, the telling lines that neither the base has nor an edit of the file added.
+func (c *change) unclaimed(lines []*source.Line) map[string]*source.Line {
+	known, edits, unclaimed := source.KeysOf(c.base.lines), c.candidates(), map[string]*source.Line{}
+	for _, line := range lines {
+		if !known.Has(line.Key) && !line.Everyday() && !slices.ContainsFunc(edits, func(e *edit) bool { return e.has(line) }) {
+			unclaimed[line.Hashes()[1]] = line
 		}
 	}
-	return 2*shared > len(hashes) && proofs >= min(2, len(hashes))
+	return unclaimed
 }
 
 // recentBefore returns the repository's last turns before a commit. It remembers them for the commit's next file.

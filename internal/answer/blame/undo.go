@@ -139,15 +139,8 @@ func (t *trial) allFresh(h *hunk) bool {
 
 // baseHas reports whether the file had all of a hunk's lines together before the commit.
 func (c *change) baseHas(h *hunk) bool {
-	if slices.ContainsFunc(h.after, func(l *source.Line) bool { return !c.had.Has(l.Key) }) {
-		return false
-	}
-	for start := 0; start+len(h.after) <= len(c.base.lines); start++ {
-		if slices.EqualFunc(c.base.lines[start:start+len(h.after)], h.after, func(a, b *source.Line) bool { return a.Key == b.Key }) {
-			return true
-		}
-	}
-	return false
+	isNew := func(l *source.Line) bool { return !c.had.Has(l.Key) }
+	return !slices.ContainsFunc(h.after, isNew) && indexOf(c.base.lines, h.after) >= 0
 }
 
 // straighten takes back what a formatter or a person has since done to a hunk's

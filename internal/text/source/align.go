@@ -23,7 +23,7 @@ func Align(a, b []*Line) []Origin {
 	c := newComparison(a, b)
 	c.compare(gap{a1: len(a), b1: len(b)})
 	Slide(a, b, c.origins)
-	c.used = usedBy(c.origins, len(a))
+	c.used = Used(c.origins, len(a))
 	c.findMoves(MovedWithin, nil)
 	c.attachBrackets()
 	return c.origins
@@ -51,8 +51,8 @@ func newComparison(a, b []*Line) *comparison {
 	return &comparison{a: a, b: b, origins: make([]Origin, len(b)), used: make([]bool, len(a))}
 }
 
-// usedBy returns for each line of a whether it is an origin.
-func usedBy(origins []Origin, lines int) []bool {
+// Used returns for each line of a whether it is an origin.
+func Used(origins []Origin, lines int) []bool {
 	used := make([]bool, lines)
 	for _, o := range origins {
 		for i := o.From; i < o.To; i++ {

@@ -121,7 +121,7 @@ func (c *comparison) runs(g gap) (runs []gap) {
 // Resemble gives the lines of b that have no origin one that they were changed
 // from, where a has lost a line with mostly the same words in the same place.
 func Resemble(a, b []*Line, origins []Origin) {
-	used := usedBy(origins, len(a))
+	used := Used(origins, len(a))
 	const reach = 50 // lines that are tried for each
 	next := 0
 	for j, o := range origins {
