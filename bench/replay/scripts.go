@@ -24,6 +24,9 @@ func isCopy(kind string) bool { return kind == copyOfDraft || kind == copyOfUnse
 func (s *stage) script(kind string, changes []change) {
 	var commands string
 	for i, c := range changes {
+		if spellsAll := kind == heredoc || kind == copyOfDraft; spellsAll && c.before != "" {
+			s.bash("cat " + quote(c.to)) // an agent can repeat only what it has seen
+		}
 		commands += s.mkdir(c.to) + s.command(kind, c)
 		if i == len(changes)-1 || s.chance(0.5) {
 			s.bash(commands)

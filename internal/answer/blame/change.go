@@ -16,11 +16,12 @@ import (
 // are undone on the file's lines, the newest first. What is then left was there before, or is a person's.
 type change struct {
 	*texts
-	commit coderepo.Logged // without a hash for the work tree
-	path   string
-	record *record
-	base   base
-	until  *turn // if it is set, only the turns before it count
+	commit  coderepo.Logged // without a hash for the work tree
+	path    string
+	record  *record
+	base    base
+	sources []string // other files, of which it may hold parts
+	until   *turn    // if it is set, only the turns before it count
 
 	nodes []*node // the parts of the file that differ, with the turns undone so far
 

@@ -17,6 +17,7 @@ import (
 type edit struct {
 	turn *turn
 	file entry.File
+	path string // from the repository's root
 
 	hunks          []*hunk        // in the order in which they were made
 	added, removed []*source.Line // those of the hunks
@@ -113,7 +114,7 @@ func (x *texts) editsOf(turn *turn, name string) (edits []*edit) {
 }
 
 func (x *texts) readEdit(turn *turn, file entry.File, name string) *edit {
-	e := &edit{turn: turn, file: file, hashes: map[string]bool{}}
+	e := &edit{turn: turn, file: file, path: name, hashes: map[string]bool{}}
 	if !file.Seen {
 		for _, hash := range file.LineHashes {
 			e.hashes[hash] = true

@@ -24,7 +24,7 @@ func (t *trial) undoHashes() {
 		nodes := t.nodes[s.from:s.to]
 		isUnplaced := func(n *node) bool { return !placed[n.Key] && !n.Trivial() && (s.telling > 0 || copies[n.Key] == 1) }
 		fits := t.isAlone(s) && len(t.written)+len(nodes) <= t.edit.file.Added
-		if s.sole == 0 && !fits && !slices.ContainsFunc(nodes, isUnplaced) {
+		if s.sole == 0 && (t.isBorrowed() || !fits && !slices.ContainsFunc(nodes, isUnplaced)) {
 			continue
 		}
 		telling += s.telling

@@ -60,7 +60,7 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 	for _, file := range turn.Files {
 		path, here := t.Repository.Path(turn.Entry, file)
 		mayHaveLost := file.Removed > 0 || file.Change == entry.Deleted || file.Shell && file.Change == entry.Modified
-		if !here || !mayHaveLost || len(t.written) == 0 || slices.Contains(t.record.names, path) {
+		if !here || !mayHaveLost || len(t.written) == 0 || path == t.edit.path || path == t.path {
 			continue
 		}
 		lost, err := t.takenFrom(ctx, path)

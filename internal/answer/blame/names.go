@@ -59,7 +59,10 @@ func (x *texts) arrival(ctx context.Context, commit coderepo.Logged, path, oldPa
 	if names, err = x.withMoves(ctx, commit, lists.Union(names, sources...)); err != nil {
 		return nil, err
 	}
-	return x.firstWithBase(ctx, commit, path, c.base.path, names)
+	if c, err = x.firstWithBase(ctx, commit, path, c.base.path, names); err == nil {
+		c.sources = slices.DeleteFunc(sources, func(name string) bool { return name == c.base.path })
+	}
+	return c, err
 }
 
 // firstWithBase takes for a file's old path, unless that is known, the first of its names that the commit does away with.

@@ -63,6 +63,9 @@ func (t *trial) place(h *hunk) (p placement) {
 		near++
 	}
 	origins := source.Locate(h.after, lines, near)
+	if t.isBorrowed() {
+		dropEveryday(lines, origins)
+	}
 	end := len(origins)
 	for end > 0 && origins[end-1].To == 0 {
 		end--
@@ -74,6 +77,21 @@ func (t *trial) place(h *hunk) (p placement) {
 	p.origins = origins[p.start:end]
 	source.Resemble(h.after, lines[p.start:end], p.origins)
 	return p
+}
+
+// isBorrowed reports whether the edit is to another file. Its imports and braces are then as likely this file's own.
+func (t *trial) isBorrowed() bool { return slices.Contains(t.sources, t.edit.path) }
+
+// dropEveryday takes their origins from the runs that have only everyday lines.
+func dropEveryday(lines []*source.Line, origins []source.Origin) {
+	for from, to := 0, 0; from < len(lines); from = max(to, from+1) {
+		for to = from; to < len(lines) && origins[to].To > 0; {
+			to++
+		}
+		if !slices.ContainsFunc(lines[from:to], func(l *source.Line) bool { return !l.Everyday() }) {
+			clear(origins[from:to])
+		}
+	}
 }
 
 // placeExactly prefers, of several places, that where most of the hunk's lines are new, and then the nearest.

@@ -43,7 +43,7 @@ func (s *survey) attribute(ctx context.Context, status *status, suspects []*susp
 		default:
 			continue // git does not see it, or its change has been put aside
 		}
-		c.shown = source.KeysOf(c.lines(s.files.shown[f.path]))
+		c.shown = c.lines(s.files.shown[f.path])
 		c.alone = !s.writtenSince(f)
 		c.settle()
 	}
@@ -92,8 +92,8 @@ type comparison struct {
 	table *source.Table
 	base  []*source.Line // in git, before the turn's commits
 	start []version      // under each of its names
+	shown []*source.Line // later, but before a command wrote it whole
 	after []*source.Line
-	shown source.Set // by a command, before the turn wrote to it
 
 	unsure bool // what it held at the start is not known
 	alone  bool // nothing says that anyone else has written to it
@@ -170,10 +170,10 @@ func (c *comparison) newLines(before []*source.Line, hidden map[*source.Line]hid
 	if !slices.Equal(before, c.base) {
 		notInGit = source.KeysOf(fresh(c.after, source.Align(c.base, c.after)))
 	}
-	isNew, had := make([]bool, len(c.after)), source.KeysOf(before)
+	isNew := make([]bool, len(c.after))
+	shown := source.Align(c.shown, c.after)
 	for i, line := range c.after {
-		cameMeanwhile := c.shown.Has(line.Key) && !had.Has(line.Key)
-		isNew[i] = !origins[i].Kept() && notInGit.Has(line.Key) && !cameMeanwhile
+		isNew[i] = !origins[i].Kept() && !shown[i].Kept() && notInGit.Has(line.Key)
 	}
 	for _, v := range c.start {
 		c.dropRewrapped(v.marker, lost(before, origins), hidden, isNew)

@@ -68,11 +68,11 @@ func (t *trail) add(lines []string) {
 type trails struct {
 	inOrder []*trail
 	byPath  map[string]*trail
-	swept   []string // paths at or below which a command removed, moved or copied whatever was there
+	shown   map[string][]string // the lines that a file was printed with, before it was written whole
+	swept   []string            // paths at or below which a command removed, moved or copied whatever was there
 
-	commits  []string            // the comparisons of the turn's commits, oldest first
-	shown    map[string][]string // by path, the lines that a file was seen to have before a command wrote it whole
-	observed bool                // the work tree was compared with a baseline
+	commits  []string // the comparisons of the turn's commits, oldest first
+	observed bool     // the work tree was compared with a baseline
 }
 
 // at returns a file's trail. If it is the first, existed is taken as a guess.
@@ -236,6 +236,7 @@ func (ts *trails) transferFile(op shell.Op, from, to string, ended time.Time) {
 		t.empty()
 	}
 	t.shell, t.uncounted, t.touched, t.copied = !t.edited, !t.edited, false, !scratch
+	source.lines = without(source.lines, ts.shown[to])
 	t.add(source.lines)
 	t.carried, t.spelled = source.lines, append(slices.Clip(t.spelled), spelling{ended, source.lines})
 }

@@ -33,33 +33,41 @@ func (s *survey) readCommand(ctx context.Context, c *command) {
 
 // withoutShown takes from a file that is written whole the lines that earlier commands showed it to have had.
 func (s *survey) withoutShown(write shell.Write, c *command) shell.Write {
-	if write.Op != shell.Replace || write.Lines == nil || s.files.byPath[s.real(write.Path)] != nil {
+	path := s.real(write.Path)
+	if write.Op != shell.Replace && write.Op != shell.Copy || s.files.byPath[path] != nil {
 		return write
 	}
-	table := source.NewTable(source.Style{})
-	var shown []*source.Line
+	s.files.shown[path] = s.shownBefore(c, write.Path)
+	if write.Lines != nil && len(s.files.shown[path]) > 0 {
+		write.Lines, write.Rewrites = without(write.Lines, s.files.shown[path]), nil
+	}
+	return write
+}
+
+func (s *survey) shownBefore(c *command, path string) (shown []string) {
 	for i := 0; &s.commands[i] != c; i++ {
 		earlier := &s.commands[i]
-		if !strings.Contains(earlier.Text, filepath.Base(write.Path)) || !shell.Parse(earlier.Text, earlier.Dir, s.home).Quotes {
+		if !strings.Contains(earlier.Text, filepath.Base(path)) || !shell.Parse(earlier.Text, earlier.Dir, s.home).Quotes {
 			continue
 		}
 		for line := range strings.Lines(earlier.Output) {
 			if number, text, isNumbered := strings.Cut(line, "\t"); isNumbered && number != "" && strings.Trim(number, " 0123456789") == "" {
 				line = text
 			}
-			shown = append(shown, table.Line(strings.TrimSuffix(line, "\n")))
+			shown = append(shown, strings.TrimSuffix(line, "\n"))
 		}
 	}
-	if len(shown) == 0 {
-		return write
+	return shown
+}
+
+// without returns the lines that an earlier text did not have.
+func without(texts, earlier []string) []string {
+	if len(earlier) == 0 {
+		return texts
 	}
-	if s.files.shown == nil {
-		s.files.shown = map[string][]string{}
-	}
-	lines, textOf := lists.Map(write.Lines, table.Line), func(line *source.Line) string { return line.Text }
-	s.files.shown[s.real(write.Path)] = lists.Map(shown, textOf)
-	write.Lines, write.Rewrites = lists.Map(fresh(lines, source.Align(shown, lines)), textOf), nil
-	return write
+	table := source.NewTable(source.Style{})
+	lines := lists.Map(texts, table.Line)
+	return lists.Map(fresh(lines, source.Align(lists.Map(earlier, table.Line), lines)), func(line *source.Line) string { return line.Text })
 }
 
 func (c *command) wrote(write shell.Write) bool {

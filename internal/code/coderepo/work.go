@@ -70,7 +70,7 @@ func (c *command) succeeded() bool {
 
 // Work returns what a turn did. In a backfill live is nil.
 func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
-	s := &survey{Finder: f, turn: turn, files: trails{byPath: map[string]*trail{}}}
+	s := &survey{Finder: f, turn: turn, files: trails{byPath: map[string]*trail{}, shown: map[string][]string{}}}
 	dirty := func() *status { return nil }
 	if live != nil {
 		s.live = &Live{From: cmp.Or(live.From, turn.Start), To: cmp.Or(live.To, time.Now()), Baseline: live.Baseline}

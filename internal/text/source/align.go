@@ -32,7 +32,7 @@ func Align(a, b []*Line) []Origin {
 // Locate is [Align] where a is a part of a text that b once was, near a line of b or, with -1, anywhere.
 func Locate(a, b []*Line, near int) []Origin {
 	c := newComparison(a, b)
-	c.near = near
+	c.near, c.wary = near, true
 	c.compare(gap{a1: len(a), b1: len(b), openStart: true, openEnd: true})
 	c.dropChance()
 	c.findMoves(MovedWithin, nil)
@@ -45,6 +45,7 @@ type comparison struct {
 	origins []Origin // of b
 	used    []bool   // of a
 	near    int
+	wary    bool // a chance match would do harm
 }
 
 func newComparison(a, b []*Line) *comparison {

@@ -16,7 +16,7 @@ const (
 func Moves(a, b []*Line, least int, rare func(*Line) bool) []Origin {
 	c := newComparison(a, b)
 	if rare == nil {
-		rare = func(l *Line) bool { return l.Weight >= least && !l.Everyday() }
+		rare = func(l *Line) bool { return l.Weight >= least }
 	}
 	c.findMoves(least, rare)
 	c.attachBrackets()
@@ -39,8 +39,8 @@ func (c *comparison) findMoves(least int, rare func(*Line) bool) {
 		run = c.unpaired(run)
 		lines, telling, vouched := c.b[run.b0:run.b1], 0, false
 		for _, line := range lines {
-			if !line.Trivial() {
-				telling, vouched = telling+1, vouched || rare(line)
+			if c.counts(line) {
+				telling, vouched = telling+1, vouched || !line.Trivial() && rare(line)
 			}
 		}
 		if vouched || telling > 1 && weigh(lines) >= least {
@@ -48,20 +48,25 @@ func (c *comparison) findMoves(least int, rare func(*Line) bool) {
 		}
 	}
 	for _, piece := range c.rewraps(whole) {
-		if weigh(c.b[piece.b0:piece.b1]) >= least && !slices.Contains(c.used[piece.a0:piece.a1], true) {
+		follows := piece.b0 > 0 && c.origins[piece.b0-1].Moved && c.origins[piece.b0-1].To == piece.a0
+		leads := piece.b1 < len(c.b) && c.origins[piece.b1].Moved && c.origins[piece.b1].From == piece.a1
+		if (follows || leads || weigh(c.b[piece.b0:piece.b1]) >= least) && !slices.Contains(c.used[piece.a0:piece.a1], true) {
 			c.join(piece, true)
 		}
 	}
 }
 
+// counts reports whether a line is worth looking for elsewhere.
+func (c *comparison) counts(l *Line) bool { return l.Weight > 0 && (!c.wary || !l.Trivial()) }
+
 // hasLeftovers reports whether each side has a line without a partner that is worth one.
 func (c *comparison) hasLeftovers() bool {
 	inA := false
 	for i, used := range c.used {
-		inA = inA || !used && !c.a[i].Trivial()
+		inA = inA || !used && c.counts(c.a[i])
 	}
 	for j := 0; inA && j < len(c.b); j++ {
-		if c.origins[j].To == 0 && !c.b[j].Trivial() {
+		if c.origins[j].To == 0 && c.counts(c.b[j]) {
 			return true
 		}
 	}
@@ -85,11 +90,11 @@ func (c *comparison) unpaired(run gap) gap {
 // maxTwins bounds the places at which one text is tried.
 const maxTwins = 16
 
-// runs returns the stretches of free lines in a gap that are equal on both sides, and not all trivial.
+// runs returns the stretches of free lines in a gap that are equal on both sides, and have a line that counts.
 func (c *comparison) runs(g gap) (runs []gap) {
 	places := map[*Key][]int{}
 	for i := g.a0; i < g.a1; i++ {
-		if line := c.a[i]; !c.used[i] && !line.Trivial() && len(places[line.Key]) < maxTwins {
+		if line := c.a[i]; !c.used[i] && c.counts(line) && len(places[line.Key]) < maxTwins {
 			places[line.Key] = append(places[line.Key], i)
 		}
 	}
