@@ -132,7 +132,8 @@ type File struct {
 	Origin   string `json:"origin,omitempty"`
 	RepoPath string `json:"repo_path,omitempty"`
 
-	// LineHashes holds the [LineHash] of the added lines, without repeats.
+	// LineHashes holds the [LineHash] of the added lines, without repeats. A deleted
+	// file has those of its lines that the turn put in another.
 	LineHashes []string `json:"line_hashes,omitempty"`
 }
 

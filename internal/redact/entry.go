@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"slices"
+
 	"github.com/git-diary/git-diary/entry"
 )
 
@@ -29,6 +31,7 @@ func (r *Redactor) entry(e *entry.Entry, keepsSteps bool) (keep bool) {
 	for i := range e.Files {
 		job.file(&e.Files[i])
 	}
+	limitDeleted(e.Files)
 	count := job.count
 	job.withhold(e)
 	if !keepsSteps {
@@ -154,6 +157,25 @@ func (m *masking) file(f *entry.File) {
 		f.RepoPath = maskedPath
 	}
 	m.count++
+}
+
+// limitDeleted leaves a deleted file only the hashes that another has too: its lines may have gone to one that must have none.
+func limitDeleted(files []entry.File) {
+	isDeleted := func(f entry.File) bool { return f.Change == entry.Deleted && len(f.LineHashes) > 0 }
+	if !slices.ContainsFunc(files, isDeleted) {
+		return
+	}
+	added := map[string]bool{}
+	for _, file := range files {
+		for _, hash := range file.LineHashes {
+			added[hash] = added[hash] || !isDeleted(file)
+		}
+	}
+	for i, file := range files {
+		if isDeleted(file) {
+			files[i].LineHashes = slices.DeleteFunc(slices.Clone(file.LineHashes), func(hash string) bool { return !added[hash] })
+		}
+	}
 }
 
 // hide masks the path of a step if a rule covers it.

@@ -115,7 +115,7 @@ func (x *texts) editsOf(turn *turn, name string) (edits []*edit) {
 
 func (x *texts) readEdit(turn *turn, file entry.File, name string) *edit {
 	e := &edit{turn: turn, file: file, path: name, hashes: map[string]bool{}}
-	if !file.Seen {
+	if !file.Seen && file.Change != entry.Deleted {
 		for _, hash := range file.LineHashes {
 			e.hashes[hash] = true
 		}

@@ -89,12 +89,15 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 	return nil
 }
 
-// takenFrom returns the lines that the turn removed from another file. Without a diff,
-// they are those that the file had, from its base or from earlier turns, and that the commit lacks.
+// takenFrom returns the lines that the turn removed from another file, as its entry tells them.
+// Failing that, they are those that the file had, from its base or from earlier turns, and that the commit lacks.
 func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, error) {
 	e := t.editsOf(t.edit.turn, path)[0]
-	if e.hasDiff && !e.file.Shell {
-		own := source.KeysOf(e.added)
+	switch own := source.KeysOf(e.added); {
+	case e.file.Change == entry.Deleted && len(e.file.LineHashes) > 0:
+		stayed := func(l *source.Line) bool { return !l.Blank() && !slices.Contains(e.file.LineHashes, l.Hashes()[1]) }
+		return slices.DeleteFunc(linesOf(t.written), stayed), nil
+	case e.hasDiff && !e.file.Shell, e.file.Change == entry.Modified && len(e.removed) >= max(e.file.Removed, 1):
 		return slices.DeleteFunc(slices.Clone(e.removed), func(l *source.Line) bool { return own.Has(l.Key) && !l.Everyday() }), nil
 	}
 	other, err := t.changeAt(ctx, t.commit, path)

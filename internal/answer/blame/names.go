@@ -115,8 +115,9 @@ func (c *change) sourcesOf(ctx context.Context, lines []*source.Line) (names []s
 	for _, item := range recent {
 		for _, file := range item.Files {
 			name, here := c.Repository.Path(item.Entry, file)
+			isWritten := !file.Seen && file.Change != entry.Deleted
 			for _, hash := range file.LineHashes {
-				if line := unclaimed[hash]; line != nil && here && !file.Seen && !slices.Contains(found[name], line) {
+				if line := unclaimed[hash]; line != nil && here && isWritten && !slices.Contains(found[name], line) {
 					found[name] = append(found[name], line)
 				}
 			}

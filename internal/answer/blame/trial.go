@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/source"
 )
 
@@ -80,7 +81,7 @@ func (t *trial) showsElsewhere(ctx context.Context) (bool, error) {
 	turn := t.edit.turn
 	for _, file := range turn.Files[:min(len(turn.Files), mostFiles)] {
 		path, here := t.Repository.Path(turn.Entry, file)
-		if !here || file.Seen || len(file.LineHashes) == 0 || slices.Contains(t.record.names, path) {
+		if !here || file.Seen || file.Change == entry.Deleted || len(file.LineHashes) == 0 || slices.Contains(t.record.names, path) {
 			continue
 		}
 		added, _, err := t.difference(ctx, path)

@@ -64,6 +64,9 @@ func (t *teller) changes(turn *turn) (files []entry.File) {
 		isOutside := strings.HasPrefix(path, "~/") || strings.HasPrefix(path, "/") || strings.Contains(path, ":/")
 		if here && !isOutside && !file.Seen {
 			file.Path = path
+			if file.Change == entry.Deleted {
+				file.LineHashes = nil // of what it gave to others
+			}
 			files = append(files, file)
 		}
 	}

@@ -70,6 +70,11 @@ func TestLinesOfALiveTurnsCommands(t *testing.T) {
 			s.types("a.py")
 			s.sh("sed -i.x s/net/gross/ a.py; rm a.py.x")
 		}, "a.py: mine = total(price, 'gross')"},
+		"a whole file, printed after a person typed": {func(s *scene) {
+			s.types("a.py")
+			s.as("cat a.py", "true", inGit+theirs+theHand)
+			s.sh("cat > a.py <<'E'\n" + inGit + theirs + theHand + "tax = 7\nE")
+		}, "a.py: tax = 7"},
 		"a pattern, in files that it does not name": {func(s *scene) {
 			s.sh(`perl -pi -e 's/\w+\((\w+)/store($1/' *.py`)
 			s.types("clean.py")
@@ -197,6 +202,14 @@ func TestLinesOfABackfilledTurnsCommands(t *testing.T) {
 		delete(work.Code, "~/e.py")
 		assert.Equal(t, want, claimed(work))
 	}
+}
+
+func TestADeletedFileHasTheLinesThatWentToAnother(t *testing.T) {
+	s := begin(t, dirtyShop(t))
+	s.sh("rm a.py clean.py; cat > b.py <<'E'\nsave(order)\n" + theirs + "tax = 7\nE")
+	work := s.live()
+	assert.Equal(t, []string{"save(order)", strings.TrimSpace(theirs)}, work.Code["a.py"])
+	assert.Equal(t, []string{"save(order)"}, work.Code["clean.py"])
 }
 
 func TestABaselineIsBoundedAndQuotesNothing(t *testing.T) {

@@ -102,9 +102,8 @@ type marker []byte
 func markerOf(salt []byte, path string) marker { return saltedHash(salt, "lines of "+path) }
 
 func (m marker) mark(line string) (mark lineMark) {
-	plain := strings.TrimRight(strings.ReplaceAll(strings.Join(strings.Fields(line), ""), "'", `"`), ",;")
 	short := m.markBare(bare(line))
-	copy(mark[:], saltedHash(m, plain))
+	copy(mark[:], saltedHash(m, plain(line)))
 	copy(mark[4:], short[:])
 	return mark
 }
@@ -112,6 +111,11 @@ func (m marker) mark(line string) (mark lineMark) {
 func (m marker) markBare(text string) bareMark {
 	sum := saltedHash(m, text)
 	return bareMark{sum[5], sum[6], sum[7], byte(min(len(text), math.MaxUint8))}
+}
+
+// plain returns a line without its spacing, its kind of quotes, and a last comma or semicolon.
+func plain(line string) string {
+	return strings.TrimRight(strings.ReplaceAll(strings.Join(strings.Fields(line), ""), "'", `"`), ",;")
 }
 
 // bare returns a line without what a formatter adds or drops when it breaks lines anew.

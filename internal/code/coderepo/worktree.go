@@ -58,6 +58,9 @@ func (s *survey) examine(ctx context.Context, status *status) {
 		}
 	}
 	s.attribute(ctx, status, suspects, diffs, before)
+	if before != nil {
+		s.noteTaken(ctx, status.root, diffs, before)
+	}
 }
 
 // recall corrects the guesses at which files were there when the turn began.
