@@ -196,6 +196,8 @@ func (x *texts) readCommand(e *edit, script *shell.Script, name string) {
 			for _, h := range x.parseDiff(transcript.Excerpt(name, transcript.Swap{Old: rewrite.Old, New: rewrite.New}).Diff, false) {
 				h.byCommand, e.hunks = true, append(e.hunks, h)
 			}
+		case rewrite.Whole && e.file.Added < strings.Count(rewrite.New, "\n") && e.file.Change != entry.Created:
+			// The file had some of it, and only the hashes say which.
 		default:
 			e.hunks = append(e.hunks, written(x.table.Split(rewrite.New), rewrite.Whole, e.has))
 		}

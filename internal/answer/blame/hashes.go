@@ -101,9 +101,14 @@ func (t *trial) trim(s stretch) []*node {
 			indent = min(indent, nodes[first].Indent())
 		}
 	}
-	closes := func(n *node) bool { return !n.Blank() && n.Indent() >= indent }
+	open := 0
+	for _, n := range nodes[first : last+1] {
+		open = max(open+n.Depth(), 0)
+	}
+	closes := func(n *node) bool { return !n.Blank() && n.Indent() >= indent && open+n.Depth() >= 0 }
 	for last+1 < len(nodes) && (!t.isForeign(s.to) || closes(nodes[last+1])) {
 		last++
+		open += nodes[last].Depth()
 	}
 	return nodes[first : last+1]
 }

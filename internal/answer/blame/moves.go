@@ -59,7 +59,8 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 	turn := t.edit.turn
 	for _, file := range turn.Files {
 		path, here := t.Repository.Path(turn.Entry, file)
-		mayHaveLost := file.Removed > 0 || file.Change == entry.Deleted || file.Shell && file.Change == entry.Modified
+		// A file that the turn moved counts as created, whatever it then took from it.
+		mayHaveLost := file.Removed > 0 || file.Change == entry.Deleted || file.Shell || turn.hasRemoval(file)
 		if !here || !mayHaveLost || len(t.written) == 0 || path == t.edit.path || path == t.path {
 			continue
 		}
@@ -97,7 +98,7 @@ func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, err
 	case e.file.Change == entry.Deleted && len(e.file.LineHashes) > 0:
 		stayed := func(l *source.Line) bool { return !l.Blank() && !slices.Contains(e.file.LineHashes, l.Hashes()[1]) }
 		return slices.DeleteFunc(linesOf(t.written), stayed), nil
-	case e.hasDiff && !e.file.Shell, e.file.Change == entry.Modified && len(e.removed) >= max(e.file.Removed, 1):
+	case e.hasDiff && !e.file.Shell, e.file.Change == entry.Created, len(e.removed) >= max(e.file.Removed, 1):
 		return slices.DeleteFunc(slices.Clone(e.removed), func(l *source.Line) bool { return own.Has(l.Key) && !l.Everyday() }), nil
 	}
 	other, err := t.changeAt(ctx, t.commit, path)

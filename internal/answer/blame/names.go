@@ -59,7 +59,14 @@ func (x *texts) arrival(ctx context.Context, commit coderepo.Logged, path, oldPa
 	if names, err = x.withMoves(ctx, commit, lists.Union(names, sources...)); err != nil {
 		return nil, err
 	}
-	if c, err = x.firstWithBase(ctx, commit, path, c.base.path, names); err == nil {
+	// A file that a turn wrote anew has no base, though it may hold parts of others.
+	isWhole := func(e *edit) bool { return slices.ContainsFunc(e.hunks, func(h *hunk) bool { return h.whole }) }
+	if slices.ContainsFunc(c.candidates(), func(e *edit) bool { return e.file.Change == entry.Created && isWhole(e) }) {
+		c, err = x.changeOf(ctx, commit, path, c.base.path, names...)
+	} else {
+		c, err = x.firstWithBase(ctx, commit, path, c.base.path, names)
+	}
+	if err == nil {
 		c.sources = slices.DeleteFunc(sources, func(name string) bool { return name == c.base.path })
 	}
 	return c, err

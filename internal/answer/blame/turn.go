@@ -82,6 +82,10 @@ func (t *turn) authored(commit coderepo.Logged) bool {
 	return t.made(commit) || during && slices.ContainsFunc(t.Commits, func(made entry.Commit) bool { return made.Subject == commit.Subject })
 }
 
+func (t *turn) hasRemoval(file entry.File) bool {
+	return slices.ContainsFunc(t.acts, func(a *act) bool { return a.Path == file.Path && strings.Contains(a.Diff, "\n-") })
+}
+
 func (t *turn) ended() time.Time { return cmp.Or(t.End, t.Time) }
 
 // movedFrom returns the name that a file had before the turn moved it, or "".

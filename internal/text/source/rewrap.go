@@ -140,15 +140,15 @@ func (c *comparison) attachBrackets() {
 	for j, line := range c.b {
 		switch o := c.origins[j]; {
 		case o.Rewrap:
-			lacking += depth(line)
+			lacking += line.Depth()
 			if goesOn := j > 0 && c.origins[j-1].Rewrap && o.From == c.origins[j-1].To-1; !goesOn && o.From != counted {
-				lacking, counted = depth(line), o.From
+				lacking, counted = line.Depth(), o.From
 			}
 			for ; counted < o.To || counted < len(c.a) && !c.used[counted] && isBrackets(c.a[counted]); counted++ {
-				lacking -= depth(c.a[counted])
+				lacking -= c.a[counted].Depth()
 			}
 		case o.To == 0 && lacking != 0 && isBrackets(line):
-			lacking += depth(line)
+			lacking += line.Depth()
 			c.origins[j] = c.origins[j-1]
 			c.origins[j].From = c.origins[j].To - 1
 		default:
@@ -159,8 +159,8 @@ func (c *comparison) attachBrackets() {
 
 func isBrackets(l *Line) bool { return !l.Blank() && l.Stripped() == "" }
 
-// depth is how many more brackets a line opens than it closes.
-func depth(l *Line) int {
+// Depth is how many more brackets the line opens than it closes.
+func (l *Line) Depth() int {
 	text := l.Key.text
 	return strings.Count(text, "(") + strings.Count(text, "{") - strings.Count(text, ")") - strings.Count(text, "}")
 }
