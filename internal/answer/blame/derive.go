@@ -42,8 +42,9 @@ func (c *change) swap(e *edit, line *source.Line) *hunk {
 	const longest = 1 << 16 // replacements can multiply a text
 	text := line.Text
 	for _, swap := range e.swaps {
-		if len(text) < longest {
-			text = swap.Apply(text)
+		// Which lines an address picked shows only in the result.
+		if made := swap.Apply(text); len(made) < longest && (!swap.Some || c.fresh.Has(c.table.Line(made).Key)) {
+			text = made
 		}
 	}
 	if text == line.Text || text == "" {

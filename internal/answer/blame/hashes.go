@@ -17,6 +17,7 @@ type stretch struct {
 
 // undoHashes takes out the lines that an edit is known by only from their hashes, which do not say where they went.
 func (t *trial) undoHashes() {
+	const several, fewOthers = 2, 4
 	stretches, copies := t.stretches()
 	slices.SortStableFunc(stretches, func(a, b stretch) int { return cmp.Or(b.sole-a.sole, b.telling-a.telling, (b.to-b.from)-(a.to-a.from)) })
 	placed, telling := map[*source.Key]bool{}, 0
@@ -24,7 +25,7 @@ func (t *trial) undoHashes() {
 		nodes := t.nodes[s.from:s.to]
 		isUnplaced := func(n *node) bool { return !placed[n.Key] && !n.Trivial() && (s.telling > 0 || copies[n.Key] == 1) }
 		fits := t.isAlone(s) && len(t.written)+len(nodes) <= t.edit.file.Added
-		if s.sole == 0 && (t.isBorrowed() || !fits && !slices.ContainsFunc(nodes, isUnplaced)) {
+		if s.sole == 0 && !fits && !slices.ContainsFunc(nodes, isUnplaced) || t.isBorrowed() && s.sole < several {
 			continue
 		}
 		telling += s.telling
@@ -33,7 +34,6 @@ func (t *trial) undoHashes() {
 			placed[n.Key] = true
 		}
 	}
-	const several, fewOthers = 2, 4
 	t.byHashes = telling >= several || telling > 0 && len(placed)*fewOthers >= len(t.edit.unplaced)
 	t.strays += max(len(t.edit.unplaced)-len(placed), 0)
 	t.nodes = slices.DeleteFunc(t.nodes, func(n *node) bool { return n.deed != "" })

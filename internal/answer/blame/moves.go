@@ -94,11 +94,8 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 // Failing that, they are those that the file had, from its base or from earlier turns, and that the commit lacks.
 func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, error) {
 	e := t.editsOf(t.edit.turn, path)[0]
-	switch own := source.KeysOf(e.added); {
-	case e.file.Change == entry.Deleted && len(e.file.LineHashes) > 0:
-		stayed := func(l *source.Line) bool { return !l.Blank() && !slices.Contains(e.file.LineHashes, l.Hashes()[1]) }
-		return slices.DeleteFunc(linesOf(t.written), stayed), nil
-	case e.hasDiff && !e.file.Shell, e.file.Change == entry.Created, len(e.removed) >= max(e.file.Removed, 1):
+	if isTold := e.hasDiff && !e.file.Shell || e.file.Change == entry.Created || len(e.removed) >= max(e.file.Removed, 1); isTold {
+		own := source.KeysOf(e.added)
 		return slices.DeleteFunc(slices.Clone(e.removed), func(l *source.Line) bool { return own.Has(l.Key) && !l.Everyday() }), nil
 	}
 	other, err := t.changeAt(ctx, t.commit, path)
@@ -113,11 +110,12 @@ func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, err
 			maps.Copy(hashes, earlier.unplaced)
 		}
 	}
-	for _, n := range t.written {
-		if hashes[n.Hashes()[1]] {
-			had = append(slices.Clip(had), n.Line)
+	if e.file.Change == entry.Deleted {
+		for _, hash := range e.file.LineHashes {
+			hashes[hash] = true
 		}
 	}
+	had = slices.Concat(had, t.onlyHashed(hashes, source.KeysOf(had)))
 	after, err := t.linesAt(ctx, t.commit.Hash, path)
 	var lost []*source.Line
 	for i, isKept := range source.Used(source.Align(had, after), len(had)) {
@@ -126,6 +124,22 @@ func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, err
 		}
 	}
 	return lost, err
+}
+
+// onlyHashed returns the written lines that another file is known to have had only by their hashes, with the everyday ones that follow them.
+func (t *trial) onlyHashed(hashes map[string]bool, known source.Set) (lines []*source.Line) {
+	follows := false
+	for _, n := range t.written {
+		if n.Everyday() {
+			follows = follows && (n.Blank() || hashes[n.Hashes()[1]])
+		} else {
+			follows = hashes[n.Hashes()[1]] && (follows || !known.Has(n.Key))
+		}
+		if follows {
+			lines = append(lines, n.Line)
+		}
+	}
+	return lines
 }
 
 // redo makes an edit's changes in some lines, as far as their places can be found. The rest goes to the end.

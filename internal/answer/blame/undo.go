@@ -64,7 +64,7 @@ func (t *trial) place(h *hunk) (p placement) {
 	}
 	origins := source.Locate(h.after, lines, near)
 	if t.isBorrowed() {
-		dropEveryday(lines, origins)
+		keepMoves(lines, origins)
 	}
 	end := len(origins)
 	for end > 0 && origins[end-1].To == 0 {
@@ -82,13 +82,18 @@ func (t *trial) place(h *hunk) (p placement) {
 // isBorrowed reports whether the edit is to another file. Its imports and braces are then as likely this file's own.
 func (t *trial) isBorrowed() bool { return slices.Contains(t.sources, t.edit.path) }
 
-// dropEveryday takes their origins from the runs that have only everyday lines.
-func dropEveryday(lines []*source.Line, origins []source.Origin) {
+// keepMoves takes their origins from the runs that are too short for a move, and from the everyday lines that open one.
+func keepMoves(lines []*source.Line, origins []source.Origin) {
 	for from, to := 0, 0; from < len(lines); from = max(to, from+1) {
-		for to = from; to < len(lines) && origins[to].To > 0; {
-			to++
+		weight := 0
+		for to = from; to < len(lines) && origins[to].To > 0; to++ {
+			if weight > 0 || !lines[to].Everyday() {
+				weight += lines[to].Weight
+			} else {
+				origins[to] = source.Origin{}
+			}
 		}
-		if !slices.ContainsFunc(lines[from:to], func(l *source.Line) bool { return !l.Everyday() }) {
+		if weight < source.MovedBetween {
 			clear(origins[from:to])
 		}
 	}
