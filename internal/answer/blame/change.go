@@ -34,7 +34,6 @@ type change struct {
 	met   map[string]bool // those hashes
 }
 
-var Trials, Held int
 
 // base is the file before a commit.
 type base struct {
@@ -200,12 +199,10 @@ func (c *change) undoTurns(ctx context.Context) error {
 		if len(derived[e]) == 0 && !c.mayShow(e) {
 			continue
 		}
-		Trials++
 		t := &trial{change: c, edit: e, nodes: slices.Clone(c.nodes), isOldest: i == len(edits)-1}
 		t.run(derived[e])
 		var holds bool
 		if holds, err = t.holds(ctx); holds {
-			Held++
 			err = t.accept(ctx)
 			isExplained = !c.history && !slices.ContainsFunc(c.nodes, func(n *node) bool { return !n.old && !n.Blank() })
 		} else {

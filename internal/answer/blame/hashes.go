@@ -93,7 +93,7 @@ func (t *trial) trim(s stretch) []*node {
 		}
 	}
 	opens := func(n *node) bool {
-		return n.Blank() || n.Weight > 0 && n.Indent() <= indent && strings.ContainsAny(n.Text, "{:")
+		return n.Weight > 0 && n.Indent() <= indent && strings.ContainsAny(n.Text, "{:")
 	}
 	for first > 0 && (!t.isForeign(s.from-1) || opens(nodes[first-1])) {
 		first--

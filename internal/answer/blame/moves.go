@@ -61,7 +61,7 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 		path, here := t.Repository.Path(turn.Entry, file)
 		// A file that the turn moved counts as created, whatever it then took from it.
 		mayHaveLost := file.Removed > 0 || file.Change == entry.Deleted || file.Shell || turn.hasRemoval(file)
-		if !here || !mayHaveLost || len(t.written) == 0 || path == t.edit.path || path == t.path {
+		if !here || !mayHaveLost || len(t.written) == 0 || path == t.edit.path {
 			continue
 		}
 		lost, err := t.takenFrom(ctx, path)

@@ -88,15 +88,25 @@ func (t *turn) hasRemoval(file entry.File) bool {
 
 func (t *turn) ended() time.Time { return cmp.Or(t.End, t.Time) }
 
+// takes reports whether a move brings a file from one path to another: by itself, into a folder, or with its folder.
+func takes(move shell.Write, from, to string) bool {
+	if path.Base(from) != path.Base(to) {
+		return means(move.From, from) && means(move.Path, to)
+	}
+	for ; from != "." && from != "/"; from = path.Dir(from) {
+		if means(move.From, from) {
+			return true
+		}
+	}
+	return false
+}
+
 // movedFrom returns the name that a file had before the turn moved it, or "".
 func (t *Tracer) movedFrom(turn *turn, file entry.File) string {
 	to, _ := t.Repository.Path(turn.Entry, file)
 	for _, gone := range turn.Files {
 		from, here := t.Repository.Path(turn.Entry, gone)
-		moves := func(write shell.Write) bool {
-			withItsFolder := path.Base(from) == path.Base(to)
-			return write.Op == shell.Move && (withItsFolder || means(write.From, from) && means(write.Path, to))
-		}
+		moves := func(write shell.Write) bool { return write.Op == shell.Move && takes(write, from, to) }
 		didIt := func(a *act) bool {
 			return a.Path == file.Path && a.From == gone.Path || slices.ContainsFunc(a.parsed().Writes, moves)
 		}

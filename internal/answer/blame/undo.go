@@ -76,7 +76,20 @@ func (t *trial) place(h *hunk) (p placement) {
 	}
 	p.origins = origins[p.start:end]
 	source.Resemble(h.after, lines[p.start:end], p.origins)
+	dropLooseEnds(h, lines[p.start:end], p.origins)
 	return p
+}
+
+// dropLooseEnds takes their origins from the braces and blank lines that follow
+// someone else's line in the place of the hunk's own: they are as likely that one's.
+func dropLooseEnds(h *hunk, lines []*source.Line, origins []source.Origin) {
+	placed := source.Used(origins, len(h.after))
+	for j := 1; j < len(lines); j++ {
+		o := origins[j]
+		if o.From > 0 && lines[j].Weight == 0 && origins[j-1].To == 0 && !placed[o.From-1] && h.added[o.From] {
+			origins[j], placed[o.From] = source.Origin{}, false
+		}
+	}
 }
 
 // isBorrowed reports whether the edit is to another file. Its imports and braces are then as likely this file's own.
