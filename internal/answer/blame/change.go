@@ -237,11 +237,12 @@ func (c *change) mayShow(e *edit) bool {
 	if c.hits[e] >= max(len(e.unplaced), 1) || e.turn.authored(c.commit) || c.onlyRemovesHere(e) {
 		return true
 	}
+	const fragment = 12 // less may be part of any line
 	all := len(e.added) > 0
 	for _, line := range e.added {
 		isFresh := c.fresh.Has(line.Key)
 		all = all && (isFresh || line.Blank())
-		if c.tells(line) && (isFresh || strings.Contains(c.text.String(), line.Stripped())) {
+		if c.tells(line) && (isFresh || line.Weight >= fragment && strings.Contains(c.text.String(), line.Stripped())) {
 			return true
 		}
 	}

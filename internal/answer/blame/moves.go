@@ -116,6 +116,9 @@ func (t *trial) takenFrom(ctx context.Context, path string) ([]*source.Line, err
 		}
 	}
 	had = slices.Concat(had, t.onlyHashed(hashes, source.KeysOf(had)))
+	if e.file.Change == entry.Deleted {
+		return had, nil
+	}
 	after, err := t.linesAt(ctx, t.commit.Hash, path)
 	var lost []*source.Line
 	for i, isKept := range source.Used(source.Align(had, after), len(had)) {

@@ -136,6 +136,9 @@ func (w *walk) explain(ctx context.Context, v *version) error {
 			w.send(t, l.newest)
 		}
 	}}
+	if before != nil && before.trails == nil {
+		before.trails = make([]*trail, 0, len(trails))
+	}
 	for _, t := range trails {
 		if t.at < len(nodes) {
 			f.follow(t, &nodes[t.at], Place{v.of.path, t.at + 1})

@@ -2,6 +2,7 @@ package coderepo
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,8 @@ func (c *Checkout) Content(ctx context.Context, revision, path string) (string, 
 	case info.Size() > maxContent:
 		return "", ErrTooLarge
 	}
-	text, err := textOf(os.ReadFile(file))
+	data, err := os.ReadFile(file)
+	text, err := textOf(string(data), err)
 	if errors.Is(err, ErrBinary) || !utf8.ValidString(text) {
 		// Under working-tree-encoding git has it in UTF-8.
 		converted, _ := c.git.Output(ctx, "hash-object", "--", path)
@@ -58,11 +60,11 @@ func (c *Checkout) Content(ctx context.Context, revision, path string) (string, 
 	return text, err
 }
 
-func textOf(data []byte, err error) (string, error) {
+func textOf(data string, err error) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || strings.Contains(text, "\x00") {
 		return "", ErrBinary
 	}
@@ -77,28 +79,28 @@ type objectReader struct {
 	answers *bufio.Reader
 }
 
-func (c *Checkout) object(ctx context.Context, name string) (hash string, data []byte, err error) {
+func (c *Checkout) object(ctx context.Context, name string) (hash, data string, err error) {
 	if strings.ContainsAny(name, "\r\n") {
-		return "", nil, ErrNoFile
+		return "", "", ErrNoFile
 	}
 	r := &c.objects
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if ctx.Err() != nil {
-		return "", nil, ctx.Err()
+		return "", "", ctx.Err()
 	}
 	if r.cmd == nil {
 		if err := r.start(c.git.Command(context.WithoutCancel(ctx), "cat-file", "--batch")); err != nil {
-			return "", nil, err
+			return "", "", err
 		}
 	}
 	hash, data, err = r.read(name)
 	if err != nil && !IsNoText(err) {
 		r.stop()
 		if c.isPartial() { // git gives up on an object that it may not fetch
-			return "", nil, ErrNoFile
+			return "", "", ErrNoFile
 		}
-		return "", nil, fmt.Errorf("git cannot read %s: `git fsck` checks the repository", name)
+		return "", "", fmt.Errorf("git cannot read %s: `git fsck` checks the repository", name)
 	}
 	return hash, data, err
 }
@@ -112,30 +114,37 @@ func (r *objectReader) start(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	r.cmd, r.names, r.answers = cmd, names, bufio.NewReader(answers)
+	r.cmd, r.names, r.answers = cmd, names, bufio.NewReaderSize(answers, 64<<10)
 	return nil
 }
 
-func (r *objectReader) read(name string) (hash string, data []byte, err error) {
+func (r *objectReader) read(name string) (hash, data string, err error) {
 	_, _ = fmt.Fprintln(r.names, name) // if git has ended, so has its answer
 	header, err := r.answers.ReadString('\n')
 	if err != nil {
-		return "", nil, err
+		return "", "", err
 	}
 	var kind string
 	var size int
 	if _, err := fmt.Sscan(header, &hash, &kind, &size); err != nil || strings.HasPrefix(header, name+" ") {
-		return "", nil, ErrNoFile
+		return "", "", ErrNoFile
 	}
 	if size > maxContent {
 		r.stop()
-		return "", nil, ErrTooLarge
+		return "", "", ErrTooLarge
 	}
-	data = make([]byte, size+1)
-	if _, err = io.ReadFull(r.answers, data); err == nil && kind != "blob" {
-		err = ErrNoFile
+	var content strings.Builder
+	content.Grow(size + 1)
+	for content.Len() <= size && err == nil {
+		var piece []byte
+		piece, err = r.answers.Peek(min(size+1-content.Len(), r.answers.Size()))
+		content.Write(piece)
+		_, _ = r.answers.Discard(len(piece)) // it is in the buffer
 	}
-	return hash, data[:size], err
+	if err != nil || kind != "blob" {
+		return "", "", cmp.Or(err, ErrNoFile)
+	}
+	return hash, content.String()[:size], nil
 }
 
 func (r *objectReader) stop() {

@@ -2,7 +2,6 @@ package coderepo
 
 import (
 	"context"
-	"sync"
 )
 
 // Versions returns the commits that changed a path, newest first: from a revision back to the path's creation, or to
@@ -16,8 +15,8 @@ func (c *Checkout) Versions(ctx context.Context, revision, since, path string) (
 	return parseLogged(output), err
 }
 
-// ReadAhead returns [Checkout.Content] for one path. From its first call on it reads the
-// path's versions a few ahead of the caller, until the context ends.
+// ReadAhead returns [Checkout.Content] for one path. It reads the path's versions
+// a few ahead of the caller, until the context ends.
 func (c *Checkout) ReadAhead(ctx context.Context, path string, versions []Logged) func(hash string) (string, error) {
 	type content struct {
 		hash, text string
@@ -26,24 +25,22 @@ func (c *Checkout) ReadAhead(ctx context.Context, path string, versions []Logged
 	const ahead = 16
 	coming, waiting := make(chan content, ahead), map[string]content{}
 	due := map[string]bool{}
-	begin := sync.OnceFunc(func() {
+	for _, version := range versions {
+		due[version.Hash] = true
+	}
+	go func() {
+		defer close(coming)
 		for _, version := range versions {
-			due[version.Hash] = true
-		}
-		go func() {
-			defer close(coming)
-			for _, version := range versions {
-				text, err := c.Content(ctx, version.Hash, path)
-				select {
-				case coming <- content{version.Hash, text, err}:
-				case <-ctx.Done():
-					return
-				}
+			text, err := c.Content(ctx, version.Hash, path)
+			select {
+			case coming <- content{version.Hash, text, err}:
+			case <-ctx.Done():
+				return
 			}
-		}()
-	})
+		}
+	}()
 	return func(hash string) (string, error) {
-		for begin(); due[hash]; {
+		for due[hash] {
 			next, more := <-coming
 			if !more {
 				return "", ctx.Err()

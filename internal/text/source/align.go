@@ -141,8 +141,11 @@ func (k *Key) unique() bool { return k.inA == 1 && k.inB == 1 }
 
 // uniqueLines returns, in order, lines that each side of a gap has just once.
 func (c *comparison) uniqueLines(g gap) []gap {
-	found := make([]gap, 0, min(g.a1-g.a0, g.b1-g.b0))
 	count(c.a[g.a0:g.a1], c.b[g.b0:g.b1])
+	if runs := c.runsInOrder(g); runs != nil {
+		return runs
+	}
+	var found []gap
 	for j := g.b0; j < g.b1; j++ {
 		if line := c.b[j]; line.Key.unique() && !line.Trivial() {
 			i := g.a0 + line.Key.atA
@@ -150,6 +153,29 @@ func (c *comparison) uniqueLines(g gap) []gap {
 		}
 	}
 	return inOrder(found)
+}
+
+// runsInOrder is [comparison.uniqueLines] for the usual case that nothing has moved: it gives
+// whole runs of equal lines. It returns nil if a line is out of order.
+func (c *comparison) runsInOrder(g gap) (runs []gap) {
+	for j, next := g.b0, g.a0; j < g.b1; j++ {
+		line := c.b[j]
+		if !line.Key.unique() || line.Trivial() {
+			continue
+		}
+		i := g.a0 + line.Key.atA
+		if i < next {
+			return nil
+		}
+		run := gap{a0: i, a1: i + 1, b0: j, b1: j + 1}
+		for n := 1; i+n < g.a1 && j+n < g.b1 && c.a[i+n].Key == c.b[j+n].Key; n++ {
+			if c.b[j+n].Key.unique() {
+				run.a1, run.b1 = i+n+1, j+n+1
+			}
+		}
+		runs, next, j = append(runs, run), run.a1, run.b1-1
+	}
+	return runs
 }
 
 // inOrder returns the most of some pieces, which rise in b, that rise in a too.

@@ -86,6 +86,8 @@ func (t *Table) Line(text string) *Line {
 	key := make([]byte, 0, 128)
 	for _, r := range line.code {
 		switch {
+		case 'a' <= r && r <= 'z':
+			line.Weight, key = line.Weight+1, append(key, byte(r))
 		case r == '\'':
 			key = append(key, '"')
 		case isWord(r):
