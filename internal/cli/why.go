@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -27,6 +28,7 @@ func whyCommand() *cli.Command {
 
 // codeQuery returns where the turns behind code are sought, and the folder that the user is in.
 func (c *commandLine) codeQuery(ctx context.Context) (diary blame.Diary, dir string, err error) {
+	debug.SetGCPercent(400) // a file's versions are short-lived garbage
 	if diary.Index, diary.Filter, err = c.query(ctx); err != nil {
 		return diary, "", err
 	}

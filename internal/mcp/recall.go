@@ -37,7 +37,7 @@ func recallTools() []tool {
 				return r.Trace(ctx, a.text("path"), a.query())
 			}),
 		recallTool("diary_why", "Find the prompt and reply behind a line of code or a commit.",
-			[]param{text("target", "FILE:LINE, a commit, or a range such as main..HEAD").required().upTo(4096)},
+			[]param{text("target", "FILE:LINE, FILE:A-B, a commit, main..HEAD or #PR").required().upTo(4096)},
 			func(ctx context.Context, r *recall.Reader, a args) (string, error) {
 				return r.Why(ctx, a.text("target"))
 			}),

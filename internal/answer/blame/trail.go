@@ -93,6 +93,9 @@ func (n *node) isClaimed(rewrite *edit) bool {
 
 // story returns a trail's events, newest first. Of joined lines it follows the one that was written last.
 func (t *trail) story() []event {
+	if len(t.parts) == 0 {
+		return t.events
+	}
 	var best []event
 	for i, part := range t.parts {
 		if events := part.story(); i == 0 || isLater(writing(events), writing(best)) {

@@ -51,7 +51,8 @@ func (t *Tracer) File(ctx context.Context, q Question) (*File, error) {
 		return nil, err
 	}
 	file.count(record)
-	a := &answer{Tracer: t, history: q.History}
+	a := &answer{Tracer: t, history: q.History, stories: make([][]event, 0, len(trails))}
+	file.Lines = make([]Line, 0, len(trails))
 	for i, trail := range trails {
 		file.Lines = append(file.Lines, a.line(first+i, lines[first-1+i], trail))
 	}
