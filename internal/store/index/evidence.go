@@ -3,7 +3,6 @@ package index
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +44,7 @@ type site struct {
 
 	mixed, mayBeMixed bool     // see [record.findMixed]
 	lay               []string // the folders in which the user has seen it
+	renamed           []*site  // the remotes of other names that its clones have had
 }
 
 func (s *site) isFolder() bool { return coderepo.IsFolder(bare(s.name)) }
@@ -151,6 +151,7 @@ func (s *store) readRecord(places []place, paths config.Paths) *record {
 		}
 	}
 	r.findMixed()
+	r.findRenamed()
 	r.linkFolders()
 	return r
 }
@@ -184,10 +185,20 @@ func (r *record) findMixed() {
 			continue
 		}
 		for _, other := range reached[l.a] {
-			otherName := !other.isFolder() && !l.b.isFolder() && !strings.EqualFold(path.Base(other.name), path.Base(l.b.name))
+			otherName := !other.isFolder() && !l.b.isFolder() && !sameName(other, l.b)
 			l.a.mixed, l.a.mayBeMixed = l.a.mixed || other.hasOtherRoot(l.b), l.a.mayBeMixed || otherName
 		}
 		reached[l.a] = including(reached[l.a], l.b)
+	}
+}
+
+func (r *record) findRenamed() {
+	for _, l := range r.links {
+		for _, ends := range [][2]*site{{l.a, l.b}, {l.b, l.a}} {
+			if l.kind == ByClone && l.witness == "" && !ends[1].isFolder() && !sameName(l.a, l.b) {
+				ends[0].renamed = including(ends[0].renamed, ends[1])
+			}
+		}
 	}
 }
 

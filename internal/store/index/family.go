@@ -108,6 +108,8 @@ func (l link) holds(a, b *family) bool {
 		return false
 	case l.isOfFolders(): // they follow an origin that was split off
 		return !l.a.split && !l.a.mixed && (len(a.addresses()) == 0 || len(b.addresses()) == 0)
+	case (l.kind == ByPush || l.kind == ByPull) && l.a.hasOtherRoot(l.b): // a command need not show where it ran, or what it pushed
+		return false
 	}
 	return !l.a.split && !l.b.split && !l.a.isReused() && !l.b.isReused()
 }
@@ -123,20 +125,35 @@ func (f *family) addresses() []*site {
 	return choose(f.sites, func(s *site) bool { return !s.isFolder() })
 }
 
-// isDoubtful is true if the remotes of two families look like neither a fork nor a rename.
+// isDoubtful is true if two families look like neither a copy, a fork nor a rename.
 func (l link) isDoubtful(a, b *family) bool {
 	if l.a.mayBeMixed {
 		return true
 	}
-	onlyHistory := l.kind == ByRootCommit || l.kind == ByCommit
+	fromTemplate := l.a.begot(l.b) || l.b.begot(l.a)
 	theirs, ours := a.addresses(), b.addresses()
-	for _, one := range theirs {
-		for _, other := range ours {
-			sameName := strings.EqualFold(path.Base(one.name), path.Base(other.name))
-			if sameName || !onlyHistory && strings.EqualFold(path.Dir(one.name), path.Dir(other.name)) {
-				return false
-			}
-		}
+	if len(theirs) == 0 || len(ours) == 0 {
+		onlyHistory := l.kind == ByRootCommit || l.kind == ByCommit && l.a.has(clueAsked)
+		return fromTemplate || onlyHistory && !anyPair(a.sites, b.sites, sameName)
 	}
-	return len(theirs) > 0 && len(ours) > 0
+	renamed := l.kind == ByClone && !fromTemplate && anyPair(theirs, ours, sameOwner)
+	return !renamed && !anyPair(theirs, ours, sameName)
+}
+
+// begot reports whether an origin's clones were given several remotes of other names, as a template's are, and one is this.
+func (s *site) begot(other *site) bool {
+	return slices.Contains(s.renamed, other) && slices.ContainsFunc(s.renamed, func(third *site) bool {
+		sameClone := slices.ContainsFunc(third.clues[clueClone], func(id string) bool { return slices.Contains(other.clues[clueClone], id) })
+		return !sameName(third, other) && !sameClone
+	})
+}
+
+func sameName(a, b *site) bool { return strings.EqualFold(path.Base(a.name), path.Base(b.name)) }
+
+func sameOwner(a, b *site) bool { return strings.EqualFold(path.Dir(a.name), path.Dir(b.name)) }
+
+func anyPair(these, those []*site, match func(a, b *site) bool) bool {
+	return slices.ContainsFunc(these, func(a *site) bool {
+		return slices.ContainsFunc(those, func(b *site) bool { return match(a, b) })
+	})
 }
