@@ -21,7 +21,7 @@ func (s *survey) settle(ctx context.Context) {
 	lost := s.own.CommonDir == "" && s.folder(began).gone && here != nil && here.CommonDir != ""
 	switch {
 	case here.sharesRepository(s.own) || lost:
-		s.own, s.trees = here, []*worktree{here}
+		s.own, s.trees, s.lost = here, []*worktree{here}, lost
 	case here != nil:
 		s.cwdOrigin = here.Origin
 	default:

@@ -88,3 +88,11 @@ func TestIdentity(t *testing.T) {
 	require.NoError(t, os.Rename(shop.Dir, m.Path("store")))
 	assert.Equal(t, before, identify("store"))
 }
+
+func TestASessionFromAFolderThatIsGoneIsOnlyGuessed(t *testing.T) {
+	m := sandbox.New(t, "Dev")
+	shop := m.Project("shop")
+	work := wrote(t, m.Home, m.Path("clients/bank"), shop.Dir, shop.Dir+"/a.py", "rate = 1")
+	assert.Equal(t, "~/shop", work.Project.Origin)
+	assert.True(t, work.Guessed, "no team may learn where it began")
+}

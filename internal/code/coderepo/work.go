@@ -33,7 +33,7 @@ type Work struct {
 
 	CwdOrigin string // see [entry.Entry.CwdOrigin]
 	Pushed    []string
-	Guessed   bool      // its folder is gone, and only seems to have been a worktree of the project
+	Guessed   bool      // its session's folder is gone, and only seems to have been the project's
 	Perhaps   []Project // its folder is gone, and may have been a worktree of any of these
 
 	Steps []entry.Step // the turn's, with paths written like those of Files
@@ -53,6 +53,7 @@ type survey struct {
 	files    trails
 
 	cwdOrigin string
+	lost      bool // the folder in which its session began is gone, and of no known repository
 	perhaps   []Project
 }
 
@@ -83,7 +84,7 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 	s.readCommitTools(ctx)
 	commits := s.credit(ctx)
 
-	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed, Perhaps: s.perhaps}
+	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed || s.lost, Perhaps: s.perhaps}
 	work.Commits = s.describe(ctx, commits)
 	if status := dirty(); status != nil {
 		// The transcript names the branch that the turn, or even the session, began on.
