@@ -139,6 +139,13 @@ func (c *Copies) draft(ctx context.Context, finder *coderepo.Finder, turn *agent
 	if at.began != at.cwd {
 		d.Entry.Began = finder.Shorten(at.began)
 	}
+	if at.cwd != "" {
+		stood := c.pass.finder.Project(ctx, at.cwd)
+		movedIn := turn.Cwd != at.cwd && turn.Cwd == d.Work.Project.Root // see [coderepo.Layout.Adopt]
+		if stood.Origin != d.Entry.Origin && (stood.CommonDir != "" || movedIn) {
+			d.Entry.CwdOrigin = stood.Origin
+		}
+	}
 	for _, dir := range lists.Union([]string{at.cwd, at.began}) {
 		if project := c.pass.finder.Project(ctx, dir); project.CommonDir != d.Work.Project.CommonDir {
 			d.Work.Others = append(slices.Clip(d.Work.Others), project)
