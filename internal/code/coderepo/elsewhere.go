@@ -110,6 +110,8 @@ func (s *sojourn) findRoots(ctx context.Context, start string) {
 	}
 	if here := s.own.folder(start); !here.gone && slices.Contains(s.checkout.Origins, s.own.Project(ctx, start).Origin) {
 		first = here.top
+	} else if !here.gone && s.isUnrelated(ctx, s.own.Project(ctx, start)) {
+		first = s.checkout.Root
 	}
 	s.roots = []string{first}
 	var others []string
@@ -122,6 +124,12 @@ func (s *sojourn) findRoots(ctx context.Context, start string) {
 			s.roots = append(s.roots, dir)
 		}
 	}
+}
+
+// isUnrelated reports whether a project is a repository that is not known to share the checkout's history.
+func (l *Layout) isUnrelated(ctx context.Context, project Project) bool {
+	root := l.own.Identify(ctx, project, "").RootCommit
+	return project.CommonDir != "" && (root == "" || root != l.own.Identify(ctx, l.checkout.Project, "").RootCommit)
 }
 
 // foldersTo lists a folder and those above it, the highest first, but for the file system's root.
