@@ -34,7 +34,6 @@ type change struct {
 	met   map[string]bool // those hashes
 }
 
-
 // base is the file before a commit.
 type base struct {
 	path  string // "" if there was none

@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/text/lang"
 )
 
@@ -216,4 +217,43 @@ func TestTheReasonBehindAYes(t *testing.T) {
 	data, err := json.Marshal(answer.Matches[0])
 	require.NoError(t, err)
 	assert.Contains(t, string(data), `"lines":[2],"reason":{"request":"Totals are off`)
+}
+
+func TestCommandsWriteLines(t *testing.T) {
+	w := newWorld(t)
+	w.Write("a.py", lines("rate = 0.19", "name = 'x'", "limit = 3"))
+	w.Write("base.py", lines("SHARED = load(settings)"))
+	w.sh(save)
+	w.turn("rate", run("sed -i.x s/0.19/0.21/ a.py; rm a.py.x"))
+	w.turn("again", run("sed -i.x -e 1s/rate/tax/ -e 3s/3/4/ a.py; rm a.py.x"))
+	w.turn("copy", run("cp base.py b.py"))
+	w.sh("echo 'other_rate = 0.19' >> a.py; " + save)
+	assert.Equal(t, "again - again -", w.writers("a.py"))
+	w.expect(answers{"a.py:1": "again (command)", "b.py:1": "copy (command)", "base.py:1": ""})
+
+	w.sh("sed -i.x 4s/0.19/0.21/ a.py; rm a.py.x; " + save)
+	w.expect(answers{"a.py:4": "", "HEAD": ""})
+}
+
+func TestAPersonSplitsATurnsFile(t *testing.T) {
+	w := newWorld(t)
+	header := lines("package store", "", `import "fmt"`)
+	w.turn("a", write("a.go", header+function("load")+function("store")+function("drop")+function("keep")), commit("Add"))
+	w.Write("a.go", header+function("drop")+function("keep"))
+	w.Write("b.go", header+lines("var byHand = 1")+function("load")+function("store"))
+	w.sh(save)
+	assert.Equal(t, "- - - - a a a a a a a a", w.writers("b.go"))
+}
+
+func TestATurnJoinsAPersonsUncommittedFile(t *testing.T) {
+	w := newWorld(t)
+	w.Write("b.go", function("mine")+function("added"))
+	taken := strings.Split(function("mine"), "\n")
+	w.record(coderepo.Work{
+		Project: coderepo.Project{Origin: "example.com/acme/shop"},
+		Files:   []entry.File{{Path: "a.go", Change: entry.Deleted, Shell: true}, {Path: "b.go", Change: entry.Created, Added: 8}},
+		Code:    map[string][]string{"a.go": taken, "b.go": append(taken, strings.Split(function("added"), "\n")...)},
+	}, &entry.Entry{Kind: entry.KindTurn, Time: w.now, Prompts: []string{"join"}})
+	w.sh(save)
+	assert.Equal(t, "- - - - join join join join", w.writers("b.go"))
 }
