@@ -51,7 +51,8 @@ func (p *parser) edited(t *thread, call *transcript.Call, line jsonl.Value, resu
 		edit = c.notebook()
 	case "Write":
 		text := cmp.Or(c.detail.Get("content"), call.Input.Get("content")).Text()
-		isNew := c.detail.Get("type").Is("create") || line.Get("toolResultWriteKind").Is("create") || strings.HasPrefix(result, "File created")
+		saysNew := line.Get("toolResultWriteKind").Is("create") || strings.HasPrefix(result, "File created")
+		isNew := c.detail.Get("type").Is("create") || saysNew && !c.detail.Get("type").Is("update")
 		edit = p.written(c, text, isNew)
 		// Only the result tells whether this version kept the old endings.
 		c.mixed = !isNew && (c.mixed || c.crlf && !c.detail.Exists() && !strings.Contains(text, "\r\n"))

@@ -20,7 +20,7 @@ type change struct {
 	path    string
 	record  *record
 	base    base
-	sources []string // other files, of which it may hold parts
+	sources []string // files that are still there, and of which it may hold parts
 	until   *turn    // if it is set, only the turns before it count
 
 	nodes []*node // the parts of the file that differ, with the turns undone so far
@@ -236,12 +236,12 @@ func (c *change) mayShow(e *edit) bool {
 	if c.hits[e] >= max(len(e.unplaced), 1) || e.turn.authored(c.commit) || c.onlyRemovesHere(e) {
 		return true
 	}
-	const fragment = 12 // less may be part of any line
+	const fragment, few = 12, 8 // a shorter text may be part of any line, and so calls up only a small edit
 	all := len(e.added) > 0
 	for _, line := range e.added {
 		isFresh := c.fresh.Has(line.Key)
 		all = all && (isFresh || line.Blank())
-		if c.tells(line) && (isFresh || line.Weight >= fragment && strings.Contains(c.text.String(), line.Stripped())) {
+		if c.tells(line) && (isFresh || (line.Weight >= fragment || len(e.added) <= few) && strings.Contains(c.text.String(), line.Stripped())) {
 			return true
 		}
 	}

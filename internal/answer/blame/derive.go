@@ -50,7 +50,7 @@ func (c *change) swap(e *edit, line *source.Line) *hunk {
 	if text == line.Text || text == "" {
 		return nil
 	}
-	h := &hunk{near: -1, byCommand: true}
+	h := &hunk{near: -1, byCommand: !e.hasDiff || e.file.Shell, isDerived: true}
 	h.remove(line)
 	for _, made := range c.table.Split(text) {
 		h.add(made)

@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"strings"
@@ -60,7 +61,7 @@ func (x *texts) readEdit(turn *turn, file entry.File, name string) *edit {
 		switch {
 		case a.Type == entry.StepEdit && a.Path == file.Path:
 			e.hasDiff = e.hasDiff || a.Diff != ""
-			e.hunks = append(e.hunks, x.parseDiff(a.Diff, a.Change == entry.Created && a.From == "")...)
+			x.readDiff(e, a)
 		case a.Type == entry.StepCommand && (file.Shell || file.Seen || strings.Contains(a.Command, path.Base(name))):
 			x.readCommand(e, a.parsed(), name)
 		}
@@ -77,6 +78,18 @@ func (x *texts) readEdit(turn *turn, file entry.File, name string) *edit {
 		}
 	}
 	return e
+}
+
+func (x *texts) readDiff(e *edit, a *act) {
+	isExcerpt := a.Flaw == entry.Excerpt
+	isCell := isExcerpt && strings.HasSuffix(e.path, ".ipynb") && !strings.Contains(a.Diff, "\n-")
+	for _, h := range x.parseDiff(a.Diff, isCell || a.Change == entry.Created && a.From == "") {
+		if isExcerpt && len(h.after) == 1 && len(h.blocks) == 1 && h.added[0] && len(h.blocks[0].removed) == 1 {
+			h.isPartial = true
+			e.swaps = append(e.swaps, shell.Rewrite{Old: cmp.Or(h.blocks[0].removed[0].Text, "\n"), New: h.after[0].Text, All: true, Some: true})
+		}
+		e.hunks = append(e.hunks, h)
+	}
 }
 
 // readCommand makes hunks of the changes that a command spells out.

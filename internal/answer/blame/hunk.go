@@ -13,10 +13,13 @@ type hunk struct {
 	after  []*source.Line // the lines that it leaves there
 	added  []bool         // for each of those
 	blocks []block
-	near   int // the index of its first line in the file; -1 if that is not known
+	near   int          // the index of its first line in the file; -1 if that is not known
+	below  *source.Line // what it names as above it, in the place of a number
 
 	whole     bool // it gives all of a file, and does not say what that replaced
 	byCommand bool
+	isDerived bool // a replacement makes it of a line that was there
+	isPartial bool // its line may be only a part of one
 	continues bool // the diff of the hunk before it
 }
 
@@ -77,6 +80,9 @@ func (x *texts) parseDiff(diff string, whole bool) (hunks []*hunk) {
 		_, start, _ := strings.Cut(header, "+")
 		number, _ := strconv.Atoi(start[:len(start)-len(strings.TrimLeft(start, "0123456789"))])
 		h := &hunk{near: number - 1, whole: whole, continues: len(hunks) > 0}
+		if heading := strings.TrimSpace(header); heading != "" && !strings.HasPrefix(heading, "-") {
+			h.near, h.below = -1, x.table.Line(heading)
+		}
 		x.readRows(h, rows)
 		hunks = append(hunks, h)
 	}

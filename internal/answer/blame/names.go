@@ -67,7 +67,7 @@ func (x *texts) arrival(ctx context.Context, commit coderepo.Logged, path, oldPa
 		c, err = x.firstWithBase(ctx, commit, path, c.base.path, names)
 	}
 	if err == nil {
-		c.sources = slices.DeleteFunc(sources, func(name string) bool { return name == c.base.path })
+		c.sources = slices.DeleteFunc(sources, func(name string) bool { return !x.has(ctx, commit.Hash, name) })
 	}
 	return c, err
 }
@@ -134,7 +134,11 @@ func (c *change) sourcesOf(ctx context.Context, lines []*source.Line) (names []s
 		left, unreadable := c.linesAt(ctx, c.commit.Hash, name)
 		kept, least := source.KeysOf(left), 3
 		if len(left) == 0 {
+			before, _ := c.linesAt(ctx, c.parent(), name) // without it the turns' lines must do
 			least = min(2, len(unclaimed))
+			if slices.ContainsFunc(before, func(l *source.Line) bool { return unclaimed[l.Hashes()[1]] != nil }) {
+				least = 1
+			}
 		}
 		if lost := slices.DeleteFunc(found[name], func(l *source.Line) bool { return kept.Has(l.Key) }); len(lost) >= least {
 			names = append(names, name)

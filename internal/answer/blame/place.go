@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"math"
 	"slices"
 
 	"github.com/git-diary/git-diary/internal/text/source"
@@ -39,8 +40,39 @@ func (t *trial) place(h *hunk) (p placement) {
 	}
 	p.origins = origins[p.start:end]
 	source.Resemble(h.after, lines[p.start:end], p.origins)
+	dropAdrift(h, lines[p.start:end], p.origins)
 	dropLooseEnds(h, lines[p.start:end], p.origins)
 	return p
+}
+
+// dropAdrift takes their origins from a block's lines if they are few, and none is beside the
+// hunk's context: the same words in another place are someone else's.
+func dropAdrift(h *hunk, lines []*source.Line, origins []source.Origin) {
+	const enough = 3
+	if !h.hasContext() {
+		return
+	}
+	moored := make([]bool, len(h.after))
+	for from, to := 0, 0; from < len(lines); from = max(to, from+1) {
+		proof := 0
+		for to = from; to < len(lines) && origins[to].To > 0 && (to == from || origins[to].Moved == origins[from].Moved); to++ {
+			if !h.added[origins[to].From] && !lines[to].Blank() {
+				proof = enough
+			} else if !lines[to].Everyday() {
+				proof++
+			}
+		}
+		for _, o := range origins[from:to] {
+			moored[o.From] = moored[o.From] || proof >= enough
+		}
+	}
+	for _, b := range h.blocks {
+		for j := 0; j < len(origins) && !slices.Contains(moored[b.from:b.to], true); j++ {
+			if o := origins[j]; o.From >= b.from && o.To <= b.to {
+				origins[j] = source.Origin{}
+			}
+		}
+	}
 }
 
 // dropLooseEnds takes their origins from the braces and blank lines that follow
@@ -80,10 +112,16 @@ func (t *trial) placeExactly(h *hunk) (best int, found bool) {
 	if len(h.after) == 0 {
 		return 0, true
 	}
-	most := -1
+	most, near := -1, h.near
+	if h.below != nil {
+		near = indexOf(t.base.lines, []*source.Line{h.below})
+	}
 	distance := func(start int) int {
 		at := start + t.nodes[start].skipped
-		return max(at-h.near, h.near-at)
+		if h.below != nil && at < near {
+			return math.MaxInt
+		}
+		return max(at-near, near-at)
 	}
 	for start := 0; start+len(h.after) <= len(t.nodes); start++ {
 		nodes := t.nodes[start : start+len(h.after)]

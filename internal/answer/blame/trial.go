@@ -28,6 +28,7 @@ type trial struct {
 // evidence counts only lines that could name their writer, but for strays.
 type evidence struct {
 	found, missing int // letters and digits
+	tellingLines   int
 	inWholeHunks   int // lines
 	longestRun     int // lines
 	strays         int // lines of any kind that are not there
@@ -63,7 +64,8 @@ func (t *trial) mark(n *node, f fate) {
 // show that: a person, or a turn on another branch, may have needed it too.
 func (t *trial) holds(ctx context.Context) (bool, error) {
 	const several, run = 2, 3
-	much := t.found > 0 && 2*t.found >= t.missing || t.inWholeHunks >= several || t.longestRun >= run
+	share := t.found > 0 && t.missing == 0 || t.tellingLines >= several && 2*t.found >= t.missing
+	much := share || t.inWholeHunks >= several || t.longestRun >= run
 	switch {
 	case len(t.marked) == 0:
 		return t.onlyRemovesHere(t.edit), nil

@@ -79,7 +79,7 @@ func (t *trial) weigh(h *hunk, at []*node, exact bool) {
 	for i, line := range h.after {
 		n, remover := at[i], t.record.removed[line.Key]
 		switch {
-		case !h.added[i] || line.Blank():
+		case !h.added[i] || line.Blank() || n == nil && h.isPartial:
 		case n == nil && remover != nil && !remover.turn.Time.Before(t.edit.turn.Time):
 		case (n == nil && t.had.Has(line.Key) || n != nil && n.old && h.whole) && !t.repeatsOldFile(h):
 		case n == nil || n.old && h.whole:
@@ -90,8 +90,9 @@ func (t *trial) weigh(h *hunk, at []*node, exact bool) {
 		case t.made[n] || line.Everyday():
 		case n.old:
 			t.rearranged = t.rearranged || exact && !n.settled && t.removes.Has(n.Key)
-		case placed || !t.had.Has(line.Key) || h.byCommand && !h.whole && len(h.blocks[0].removed) > 0:
+		case placed || !t.had.Has(line.Key) || h.isDerived:
 			telling, run, t.found = telling+1, run+1, t.found+line.Weight
+			t.tellingLines++
 			t.longestRun = max(t.longestRun, run)
 		}
 	}

@@ -149,6 +149,10 @@ func (c *comparison) settle() {
 		return
 	}
 	t := c.trail
+	if !t.edited && t.existed && !c.unsure && len(c.names) == 1 && slices.Equal(before, c.after) {
+		t.dropCommands()
+		return
+	}
 	t.lines, t.shell, t.seen = slices.Concat(t.lines[:t.byTools], claimed), !t.edited, false
 	wasDirty := slices.ContainsFunc(c.start, func(v version) bool { return v.marker != nil })
 	if wasDirty && t.uncounted && !t.committed() && len(c.names) == 1 {

@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
@@ -104,8 +106,26 @@ func (ts *trails) edit(path string, edit agent.Edit) {
 	default:
 		t.removed += edit.Removed
 		t.add(edit.Added)
+		t.lines = append(t.lines[:len(t.lines)-len(edit.Added)], withoutRespaced(edit)...)
 	}
 	t.byTools = len(t.lines)
+}
+
+// withoutRespaced returns an edit's added lines, but for those that it only indented anew or moved.
+func withoutRespaced(edit agent.Edit) []string {
+	removed := map[string]int{}
+	for row := range strings.Lines(edit.Diff) {
+		if text, isRemoved := strings.CutPrefix(row, "-"); isRemoved && strings.IndexFunc(text, unicode.IsLetter) >= 0 {
+			removed[plain(text)]++
+		}
+	}
+	if len(removed) == 0 {
+		return edit.Added
+	}
+	return slices.DeleteFunc(slices.Clone(edit.Added), func(line string) bool {
+		removed[plain(line)]--
+		return removed[plain(line)] >= 0
+	})
 }
 
 // readWrite enters what a command wrote. A turn does not say how its commands

@@ -50,7 +50,7 @@ type Line struct {
 	bare  *string
 }
 
-// Key is shared by lines that differ only in spacing, the kind of quotes, or a last comma or semicolon.
+// Key is shared by lines that differ only in spacing outside strings, the kind of quotes, or a last comma or semicolon.
 type Key struct {
 	id   int
 	text string
@@ -83,28 +83,44 @@ func (t *Table) Line(text string) *Line {
 	}
 	text = strings.Clone(text) // else it would keep a whole file in memory
 	line := &Line{Text: text, table: t, code: t.decode(text)}
-	key := make([]byte, 0, 128)
 	for _, r := range line.code {
-		switch {
-		case 'a' <= r && r <= 'z':
-			line.Weight, key = line.Weight+1, append(key, byte(r))
-		case r == '\'':
-			key = append(key, '"')
-		case isWord(r):
+		if isWord(r) {
 			line.Weight++
-			fallthrough
-		case !unicode.IsSpace(r) && r != '\uFEFF':
-			key = utf8.AppendRune(key, r)
 		}
+	}
+	line.Key, t.lines[text] = t.key(plain(line.code)), line
+	return line
+}
+
+// plain writes code with one kind of quotes, without a last comma or semicolon, and with only the spaces that part words or are in a string.
+func plain(code string) string {
+	key := make([]byte, 0, 128)
+	stringEnd, afterWord, afterSpace := -1, false, false
+	for i, r := range code {
+		switch {
+		case r == '\'' || r == '"':
+			if i > stringEnd && !afterWord {
+				stringEnd = i + 1 + strings.IndexRune(code[i+1:], r)
+			}
+			r = '"'
+		case r == '\uFEFF' || unicode.IsSpace(r) && i > stringEnd:
+			afterSpace = afterSpace || afterWord
+			afterWord = false
+			continue
+		}
+		afterWord = isWord(r)
+		if afterWord && afterSpace {
+			key = append(key, ' ')
+		}
+		key, afterSpace = utf8.AppendRune(key, r), false
 	}
 	if n := len(key); n > 1 && (key[n-1] == ',' || key[n-1] == ';') {
 		key = key[:n-1]
 	}
-	line.Key, t.lines[text] = t.key(string(key)), line
-	return line
+	return string(key)
 }
 
-func isWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+func isWord(r rune) bool { return 'a' <= r && r <= 'z' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func (t *Table) key(text string) *Key {
 	key := t.keys[text]
@@ -126,14 +142,27 @@ func (t *Table) decode(text string) string {
 		return strings.Join(lists.Map(strings.Split(text, "\n"), t.decode), "")
 	}
 	if t.style.Legacy {
-		return strings.Map(func(r rune) rune {
-			if r > unicode.MaxASCII {
-				return -1
-			}
-			return r
-		}, text)
+		return withoutOtherScripts(text)
 	}
 	return text
+}
+
+// withoutOtherScripts drops each word that is not all ASCII. In encodings such as
+// Shift JIS, a character's second byte may look like any from "@" on.
+func withoutOtherScripts(text string) string {
+	var kept []byte
+	for len(text) > 0 {
+		n, isASCII := 0, true
+		for ; n < len(text) && text[n] >= '@'; n++ {
+			isASCII = isASCII && text[n] <= unicode.MaxASCII
+		}
+		n = max(n, 1)
+		if isASCII {
+			kept = append(kept, text[:n]...)
+		}
+		text = text[n:]
+	}
+	return string(kept)
 }
 
 // Blank reports whether the line has nothing but spacing.

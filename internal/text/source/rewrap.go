@@ -12,7 +12,7 @@ import (
 func (l *Line) Stripped() string {
 	if l.bare == nil {
 		l.bare = new(strings.Map(func(r rune) rune {
-			if strings.ContainsRune(`(){},;"\#*>`, r) {
+			if strings.ContainsRune(`(){},;"\#*> `, r) {
 				return -1
 			}
 			return r
