@@ -42,6 +42,11 @@ type Agent struct {
 
 	MCP MCPClient
 
+	Provider string   // who makes its own models
+	Families []string // how the names of those begin
+	// NumbersWorktrees is set if it keeps worktrees in the user's Folder, as worktrees/ID/REPOSITORY.
+	NumbersWorktrees bool
+
 	// Resume is the command that reopens a session, but for its id.
 	Resume string
 }

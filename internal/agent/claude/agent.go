@@ -45,6 +45,8 @@ var Agent = &agent.Agent{
 		Session: func(map[string]any) string { return os.Getenv(sessionVariable) },
 	},
 	Resume: "claude --resume",
+
+	Provider: "anthropic", Families: []string{"claude"},
 }
 
 func userDir(home string) string {

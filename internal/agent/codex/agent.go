@@ -46,6 +46,8 @@ var Agent = &agent.Agent{
 		Session: sessionOfCall, Current: true,
 	},
 	Resume: "codex resume",
+
+	Provider: "openai", Families: []string{"gpt", "codex", "o1", "o3", "o4"}, NumbersWorktrees: true,
 }
 
 func userDir(home string) string {

@@ -34,6 +34,8 @@ var Agent = &agent.Agent{
 	},
 	MCP:    agent.MCPClient{Is: func(client string) bool { return strings.HasPrefix(client, "gemini-cli") }},
 	Resume: "gemini --resume",
+
+	Provider: "google", Families: []string{"gemini", "gemma"},
 }
 
 func userDir(home string) string {

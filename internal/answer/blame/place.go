@@ -48,7 +48,7 @@ func (t *trial) place(h *hunk) (p placement) {
 // dropAdrift takes their origins from a block's lines if they are few, and none is beside the
 // hunk's context: the same words in another place are someone else's.
 func dropAdrift(h *hunk, lines []*source.Line, origins []source.Origin) {
-	const enough = 3
+	const enough = 2
 	if !h.hasContext() {
 		return
 	}

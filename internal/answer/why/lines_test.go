@@ -165,7 +165,7 @@ func TestOtherEncodingsAndNotebooks(t *testing.T) {
 	require.NoError(t, err)
 	saved := map[string]string{
 		"wide.py": wide, "converted.py": wide[2:], "marked.py": "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"),
-		"latin.py": strings.ReplaceAll(text, "öß", "\xf6\xdf"),
+		"latin.py": strings.ReplaceAll(text, "öß", "\xf6\xdf"), "sjis.py": strings.ReplaceAll(text, "größe", "\x95\x5c\x8e\xa6"),
 	}
 	w.Write(".gitattributes", "converted.py working-tree-encoding=UTF-16LE\n")
 	for name, content := range saved {
@@ -256,4 +256,36 @@ func TestATurnJoinsAPersonsUncommittedFile(t *testing.T) {
 	}, &entry.Entry{Kind: entry.KindTurn, Time: w.now, Prompts: []string{"join"}})
 	w.sh(save)
 	assert.Equal(t, "- - - - join join join join", w.writers("b.go"))
+}
+
+func TestTheSameLineInAnotherPlaceIsNotTheTurns(t *testing.T) {
+	w := newWorld(t)
+	w.Write("a.go", function("one")+function("two"))
+	w.sh(save)
+	w.turn("dropped", swap("a.go", "\treturn", "\tdb = normalize(db)\n\treturn"), write("needs.txt", lines("requests==2.31.0", "flask==3.0.0")))
+	w.Write("a.go", function("one")+function("two")+lines("func three() {", "\tdb = normalize(db)", "}"))
+	w.Write("needs.txt", lines("django==5", "requests==2.31.0"))
+	w.sh(save)
+	w.expect(answers{"HEAD": "", "a.go:10": "", "needs.txt:2": ""})
+}
+
+func TestExcerptsOfEdits(t *testing.T) {
+	excerpt := func(path, text, diff string) step {
+		return func(w *world, turn *agent.Turn) {
+			noteEdit(turn, agent.Edit{Path: w.Write(path, text), Change: entry.Modified}, diff)
+			turn.Steps[len(turn.Steps)-1].Flaw = entry.Excerpt
+		}
+	}
+	w := newWorld(t)
+	w.Write("a.py", lines("tax = net * RATE", "def a():", "  done()", "def b():", "  done()"))
+	w.Write("n.ipynb", lines(`"prices = load_prices()\n",`, `"print(prices.mean())"`))
+	w.sh(save)
+	w.turn("part", excerpt("a.py", "", "@@\n-RATE\n+VAT_RATE\n"))
+	w.turn("below", excerpt("a.py", lines("tax = net * VAT_RATE", "def a():", "  flush(all)", "  done()", "def b():", "  flush(all)", "  done()"),
+		"@@ def b():\n+  flush(all)\n   done()\n"))
+	w.turn("cell", excerpt("n.ipynb", lines(`"prices = load_prices()\n",`, `"print(prices.mean())\n",`, `"plot(prices)"`),
+		"@@\n+prices = load_prices()\n+print(prices.mean())\n+plot(prices)\n"))
+	w.sh(save)
+	assert.Equal(t, "part - - - - below -", w.writers("a.py"))
+	assert.Equal(t, "- - cell", w.writers("n.ipynb"))
 }

@@ -56,7 +56,7 @@ func TestAPullRequestIsKnownByItsTranscript(t *testing.T) {
 	w.sh("git switch -qc feature")
 	w.turn("discount", discount, commit("Add discount"))
 	w.onBranch("feature", "s-1")
-	w.turn("tax", tax, commit("Add tax"))
+	w.turn("tax", tax, commit("Add tax"), run("mkdir ../bank; cd ../bank && true"))
 	w.onBranch("feature", "s-2", "https://example.com/acme/shop/pull/7", "https://example.com/acme/bank/pull/8")
 	w.sh("git switch -q main")
 	w.turn("notes", add("NOTES.md", "Prices are in cents."), commit("Add notes"))

@@ -17,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
@@ -136,9 +137,10 @@ func (w *world) turn(prompt string, steps ...step) {
 	}
 	finder := coderepo.NewFinder(w.Home)
 	work := finder.Work(w.t.Context(), turn, nil)
+	commands := lists.Map(turn.Commands, func(c agent.Command) entry.Command { return entry.Command{Command: c.Text, Exit: c.Exit} })
 	w.record(work, &entry.Entry{
 		Kind: entry.KindTurn, Time: turn.Start, End: turn.End, Agent: "claude", Session: "s-1", Cwd: finder.Shorten(w.Dir),
-		Prompts: []string{prompt}, Replies: turn.Replies,
+		Prompts: []string{prompt}, Replies: turn.Replies, Commands: commands,
 		Tokens: []entry.Tokens{{Model: "m", Input: 1000, CacheRead: 200, CacheWrite: 30, Output: 4}},
 	})
 }

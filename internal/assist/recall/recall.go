@@ -56,7 +56,7 @@ func (r *Reader) allowed() []string {
 
 // filter covers work alone. Journals, reflections and memories are not recalled.
 func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
-	f := index.Filter{Project: cmp.Or(strings.TrimSpace(q.Project), r.project), Personal: index.NoPersonal, Limit: q.Limit}
+	f := index.Filter{Project: cmp.Or(strings.TrimSpace(q.Project), r.project), Personal: index.NoPersonal, Limit: q.Limit, Wary: true}
 	if q.Days > 0 {
 		f.From, _ = index.LastDays(time.Now(), q.Days)
 	}
@@ -70,7 +70,7 @@ func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
 	}
 	var open []string
 	for _, name := range allowed {
-		projects, err := r.index.Projects(ctx, name)
+		projects, err := r.index.ProjectsOf(ctx, index.Filter{Project: name, Wary: true})
 		if err != nil {
 			return f, err
 		}
@@ -79,7 +79,7 @@ func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
 		}
 	}
 	// A displayed name is that of one project alone, but may also be how its namesakes begin.
-	wanted, err := r.index.Projects(ctx, f.Project)
+	wanted, err := r.index.ProjectsOf(ctx, f)
 	closed := func(p index.Project) bool { return !slices.Contains(open, p.Name) }
 	if err == nil && (everything || len(wanted) == 0 || slices.ContainsFunc(wanted, closed)) {
 		err = errors.New("recall keeps to the current project: leave out project. The user can allow more, " +
@@ -205,7 +205,7 @@ func labelled(label, text string, size int) string {
 // Why finds the entries behind a commit, a range or a line.
 func (r *Reader) Why(ctx context.Context, target string) (string, error) {
 	const most, excerpt = 20, 700
-	f := index.Filter{Project: r.project}
+	f := index.Filter{Project: r.project, Wary: true}
 	if r.allowed()[0] == "" {
 		f.Project = ""
 	}
@@ -251,7 +251,7 @@ func (r *Reader) Read(ctx context.Context, id string, number int) (string, error
 
 func (r *Reader) get(ctx context.Context, id string) (index.Item, error) {
 	for _, project := range r.allowed() {
-		item, err := r.index.Get(ctx, id, index.Filter{Project: project, Personal: index.NoPersonal})
+		item, err := r.index.Get(ctx, id, index.Filter{Project: project, Personal: index.NoPersonal, Wary: true})
 		if _, several := errors.AsType[*index.AmbiguousError](err); several {
 			return item, errors.New("several ids start like that: give more of it")
 		} else if !errors.Is(err, index.ErrNotFound) {

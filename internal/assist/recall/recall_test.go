@@ -204,3 +204,15 @@ func TestAPageAlwaysFits(t *testing.T) {
 		require.True(t, utf8.ValidString(page.String()))
 	})
 }
+
+func TestRecallKeepsProjectsOfOneTemplateApart(t *testing.T) {
+	ours, theirs := work("ours", "shop", here), work("theirs", "bank", "example.com/acme/bank")
+	ours.RootCommit = strings.Repeat("ab", 20)
+	theirs.RootCommit = ours.RootCommit
+	texts, err := answers(t, readerOf(t, ours, theirs), Query{Limit: 10})
+	require.NoError(t, err)
+	for _, text := range texts {
+		require.Contains(t, text, "ours")
+		require.NotContains(t, text, "theirs")
+	}
+}

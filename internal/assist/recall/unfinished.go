@@ -21,7 +21,7 @@ const maxStart = 2000
 // there was none. Since nobody asked for it, it holds no teammate's words.
 func (r *Reader) Start(ctx context.Context) (string, error) {
 	const shown, excerpt = 3, 300
-	f := index.Filter{Project: r.project, Personal: index.NoPersonal, Own: true, Limit: shown}
+	f := index.Filter{Project: r.project, Personal: index.NoPersonal, Own: true, Limit: shown, Wary: true}
 	items, err := index.Collect(r.index.Entries(ctx, f))
 	if err != nil || len(items) == 0 {
 		return "", err

@@ -75,6 +75,10 @@ func TestLinesOfALiveTurnsCommands(t *testing.T) {
 			s.as("cat a.py", "true", inGit+theirs+theHand)
 			s.sh("cat > a.py <<'E'\n" + inGit + theirs + theHand + "tax = 7\nE")
 		}, "a.py: tax = 7"},
+		"a file that git gives back": {func(s *scene) {
+			s.as("git show old:b.py > clean.py", "echo 'restored = compute(1)' > clean.py", "")
+		}, "clean.py:"},
+		"a replacement that finds nothing": {func(s *scene) { s.sh("sed -i.x s/gross/net/ a.py; rm a.py.x") }, ""},
 		"a pattern, in files that it does not name": {func(s *scene) {
 			s.sh(`perl -pi -e 's/\w+\((\w+)/store($1/' *.py`)
 			s.types("clean.py")

@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 )
 
 // Nest is what a path says of the worktree that it leads into. Git knows
@@ -30,6 +33,14 @@ func Nests(dir, home string) (found []Nest) {
 	return found
 }
 
+func isAgentFolder(name string) bool {
+	return slices.ContainsFunc(all.Agents(), func(a *agent.Agent) bool { return a.Folder == name })
+}
+
+func numbersWorktrees(folder string) bool {
+	return slices.ContainsFunc(all.Agents(), func(a *agent.Agent) bool { return a.NumbersWorktrees && a.Folder == folder })
+}
+
 // nestsAt takes one part of a path for the holder.
 func nestsAt(parts []string, i int, home string) (found []Nest) {
 	join := func(end int) string { return strings.Join(parts[:end], "/") }
@@ -37,7 +48,7 @@ func nestsAt(parts []string, i int, home string) (found []Nest) {
 	own := Nest{Main: above, Holder: join(i + 1), below: below}
 	byName := Nest{Name: below[0], Holder: join(i + 2), below: below[1:]}
 	switch tool := path.Base(above); {
-	case name == "worktrees" && tool == ".codex" && len(below) > 1 && isHome(join(i-1), home):
+	case name == "worktrees" && len(below) > 1 && numbersWorktrees(tool) && isHome(join(i-1), home):
 		return []Nest{{Name: below[1], Holder: byName.Holder, Loose: true, below: below[1:], depth: 1}}
 	case name == "workspaces" && tool == "conductor":
 		own.Main, byName.depth = "", 1
@@ -45,7 +56,7 @@ func nestsAt(parts []string, i int, home string) (found []Nest) {
 		own.Main, own.depth = join(i-1), 1
 	case name == "worktrees":
 		own.Loose, byName.Loose = true, true
-	case name == ".claude-worktrees":
+	case strings.HasSuffix(name, "-worktrees") && isAgentFolder(strings.TrimSuffix(name, "-worktrees")):
 	case slices.Contains([]string{".worktrees", ".worktree", ".trees", ".wt", ".conductor"}, name):
 		byName.Loose = true
 	default:

@@ -128,7 +128,10 @@ func reportsIn(output string) string {
 // consider takes in what a command says of the file, whose path from the root is name. The last command comes first.
 func (f *suspect) consider(r reading, name string) {
 	writes := false
+	// What git prints into a file was written before, by anyone.
+	restores := r.Quotes && slices.ContainsFunc(r.Runs, func(run shell.Run) bool { return run.Program == "git" })
 	for _, write := range slices.Backward(r.Clues.Writes) {
+		write.Computed = write.Computed && (!restores || write.Op != shell.Replace)
 		writes = f.considerWrite(write, r.succeeded() || r.Exit != nil && write.Early) || writes
 	}
 	isHinted := slices.ContainsFunc(r.Clues.Hints, func(hint string) bool { return namesFile(hint, name) })

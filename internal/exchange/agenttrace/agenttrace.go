@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/text/clip"
@@ -113,12 +114,12 @@ func modelID(model string) string {
 	case strings.HasPrefix(model, "arn:"), strings.HasPrefix(model, "/"), strings.HasPrefix(model, "~"), strings.HasPrefix(model, "projects/"):
 		return "" // it names an account or a folder
 	case strings.Contains(model, "/"):
-	case family == "claude":
-		model = "anthropic/" + model
-	case family == "gemini", family == "gemma":
-		model = "google/" + model
-	case slices.Contains([]string{"gpt", "codex", "o1", "o3", "o4"}, family):
-		model = "openai/" + model
+	default:
+		for _, a := range all.Agents() {
+			if slices.Contains(a.Families, family) {
+				model = a.Provider + "/" + model
+			}
+		}
 	}
 	return clip.Bytes(model, longest)
 }

@@ -45,6 +45,7 @@ func TestASmallChangeIsNoLayout(t *testing.T) {
 	for _, pair := range [][2]string{
 		{"start(engine.ready)", "start(engine.ready())"}, {"area = (a + b) * c", "area = a + b * c"}, {"launch(rocket)", "// launch(rocket)"},
 		{"if count > limit {", "if count >= limit {"}, {"size = w * h", "size = w / h"}, {"f(a), b", "f(a, b)"},
+		{`join(", ")`, `join(",")`}, {"echo log in", "echo login"},
 	} {
 		assert.Equal(t, "-", aligned(pair[0], pair[1]), pair[1])
 	}
