@@ -125,8 +125,8 @@ func plant(v reflect.Value, text string, depth int) {
 		v.Set(reflect.ValueOf(map[string]any{text: 1.0, "deep": []any{map[string]any{"a": text}}, "list": []string{text}}))
 	case reflect.Struct:
 		fixed := []string{
-			"Entry.ID", "Entry.Kind", "Entry.Nonce", "File.Change", "File.LineHashes", "Commit.Hash", "Commit.PatchID",
-			"Step.Type", "Step.Change", "Step.Flaw",
+			"Entry.ID", "Entry.Kind", "Entry.Nonce", "Entry.RootCommit", "Entry.CloneID",
+			"File.Change", "File.LineHashes", "Commit.Hash", "Commit.PatchID", "Step.Type", "Step.Change", "Step.Flaw",
 		}
 		for i := range v.NumField() {
 			if field := v.Type().Field(i); field.IsExported() && !slices.Contains(fixed, v.Type().Name()+"."+field.Name) {
