@@ -22,6 +22,8 @@ type change struct {
 	base    base
 	sources []string // files that are still there, and of which it may hold parts
 	until   *turn    // if it is set, only the turns before it count
+	// taken has the lines that turns took from other files, explained. The changes of those files share it.
+	taken map[editKey][]*node
 
 	nodes []*node // the parts of the file that differ, with the turns undone so far
 
@@ -224,11 +226,18 @@ func (c *change) candidates() []*edit {
 	if first < 0 {
 		return nil
 	}
-	edits = edits[first:]
-	for len(edits) > 0 && c.until != nil && (edits[0].turn == c.until || edits[0].turn.Time.After(c.until.Time)) {
-		edits = edits[1:]
+	if c.until == nil {
+		return edits[first:]
 	}
-	return edits
+	// Times cannot say which turns are earlier: several may share a second.
+	earlier := len(edits)
+	for earlier > 0 && edits[earlier-1].turn != c.until {
+		earlier--
+	}
+	if earlier == 0 {
+		return nil
+	}
+	return edits[max(first, earlier):]
 }
 
 // mayShow is a cheap look at an edit. If it says no, a trial would find too little of it.

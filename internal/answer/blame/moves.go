@@ -72,22 +72,36 @@ func (t *trial) findMovesBetweenFiles(ctx context.Context) error {
 		if !slices.ContainsFunc(origins, source.Origin.Kept) {
 			continue
 		}
-		other, err := t.changeAt(ctx, t.commit, path)
+		taken, err := t.explainTaken(ctx, editKey{turn, path}, lost)
 		if err != nil {
 			return err
 		}
-		other.until = turn
-		taken, err := other.explain(ctx, lost)
-		if err != nil {
-			return err
-		}
-		pointers := make([]*node, len(taken))
-		for i := range taken {
-			pointers[i] = &taken[i]
-		}
-		t.giveBack(pointers, origins)
+		t.giveBack(taken, origins)
 	}
 	return nil
+}
+
+// explainTaken explains the lines that a turn took from a file, and only once:
+// where turns move lines to and fro, the ways to an early turn double with each later one.
+func (c *change) explainTaken(ctx context.Context, from editKey, lost []*source.Line) ([]*node, error) {
+	if slices.Equal(linesOf(c.taken[from]), lost) {
+		return c.taken[from], nil
+	}
+	other, err := c.changeAt(ctx, c.commit, from.path)
+	if err != nil {
+		return nil, err
+	}
+	if c.taken == nil {
+		c.taken = map[editKey][]*node{}
+	}
+	other.until, other.taken = from.turn, c.taken
+	nodes, err := other.explain(ctx, lost)
+	taken := make([]*node, len(nodes))
+	for i := range nodes {
+		taken[i] = &nodes[i]
+	}
+	c.taken[from] = taken
+	return taken, err
 }
 
 // takenFrom returns the lines that the turn removed from another file, as its entry tells them.

@@ -39,7 +39,9 @@ func (t *trial) place(h *hunk) (p placement) {
 		p.start, end = max(p.start-origins[p.start].From, 0), min(end+len(h.after)-origins[end-1].To, len(lines))
 	}
 	p.origins = origins[p.start:end]
-	source.Resemble(h.after, lines[p.start:end], p.origins)
+	if t.until == nil { // else only some of the file is in view, and a line that is not need not have changed
+		source.Resemble(h.after, lines[p.start:end], p.origins)
+	}
 	dropAdrift(h, lines[p.start:end], p.origins)
 	dropLooseEnds(h, lines[p.start:end], p.origins)
 	return p

@@ -22,19 +22,20 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
 
-// world is a user with a diary and a repository. Its clock gains a minute with each step.
+// world is a user with a diary and a repository. Its clock gains a tick with each step.
 type world struct {
 	sandbox.Machine
 	t      *testing.T
 	config *config.Config
 	shelf  *diary.Shelf
 	now    time.Time
+	tick   time.Duration
 	filter index.Filter
 }
 
 func newWorld(t *testing.T) *world {
 	t.Parallel()
-	w := &world{Machine: sandbox.New(t, "Dev").In("shop"), t: t, now: time.Now().Add(-24 * time.Hour).Truncate(time.Second)}
+	w := &world{Machine: sandbox.New(t, "Dev").In("shop"), t: t, tick: time.Minute, now: time.Now().Add(-24 * time.Hour).Truncate(time.Second)}
 	paths, err := config.Locate(w.Path("../diary"))
 	require.NoError(t, err)
 	paths.Home = w.Home
@@ -51,7 +52,7 @@ func newWorld(t *testing.T) *world {
 // sh runs a command of the user's.
 func (w *world) sh(text string) string {
 	w.t.Helper()
-	w.now = w.now.Add(time.Minute)
+	w.now = w.now.Add(w.tick)
 	date := w.now.Format(time.RFC3339)
 	return w.With("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).Run("sh", "-ec", text)
 }
@@ -125,12 +126,12 @@ func commit(subject string) step {
 
 // turn plays and records a turn.
 func (w *world) turn(prompt string, steps ...step) {
-	w.now = w.now.Add(time.Minute)
+	w.now = w.now.Add(w.tick)
 	turn := &agent.Turn{Cwd: w.Dir, Start: w.now}
 	for _, step := range steps {
 		step(w, turn)
 	}
-	w.now = w.now.Add(time.Minute)
+	w.now = w.now.Add(w.tick)
 	turn.End = w.now
 	if turn.Replies == nil {
 		turn.Replies = []string{"Looking.", "Done: " + prompt}
