@@ -20,7 +20,7 @@ type change struct {
 	path    string
 	record  *record
 	base    base
-	sources []string // files that are still there, and of which it may hold parts
+	sources []string // other files, of which it may hold parts
 	until   *turn    // if it is set, only the turns before it count
 	// taken has the lines that turns took from other files, explained. The changes of those files share it.
 	taken map[editKey][]*node
@@ -78,6 +78,7 @@ func (c *change) explain(ctx context.Context, lines []*source.Line) ([]node, err
 	}
 	before, after := lists.Map(places, func(i int) *source.Line { return c.base.lines[i] }), linesOf(c.nodes)
 	origins := source.Align(before, after)
+	source.DropStranded(before, after, origins)
 	if c.history {
 		source.Resemble(before, after, origins)
 	}

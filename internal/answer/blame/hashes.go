@@ -29,7 +29,7 @@ func (t *trial) undoHashes() {
 			continue
 		}
 		telling += s.telling
-		for _, n := range t.trim(s) {
+		for _, n := range t.trim(t.afterNeighbour(s, copies)) {
 			t.mark(n, fate{deed: Wrote, by: t.edit, byCommand: t.edit.file.Shell || t.edit.hasDiff})
 			placed[n.Key] = true
 		}
@@ -78,6 +78,29 @@ func (t *trial) isHashed(n *node) bool {
 func (t *trial) isForeign(i int) bool { return i >= 0 && i < len(t.nodes) && !t.nodes[i].old }
 
 func (t *trial) isAlone(s stretch) bool { return !t.isForeign(s.from-1) && !t.isForeign(s.to) }
+
+// afterNeighbour leaves someone else's block above a stretch its last lines, if the stretch only repeats them further down.
+func (t *trial) afterNeighbour(s stretch, copies map[*source.Key]int) stretch {
+	nodes := t.nodes[s.from:s.to]
+	sole := slices.IndexFunc(nodes, func(n *node) bool { return t.tells(n.Line) && copies[n.Key] == 1 })
+	if !t.isForeign(s.from-1) || sole < 0 {
+		return s
+	}
+	// The first line of its own is in the block that begins with the least indented line above it.
+	first := sole
+	for i, n := range slices.Backward(nodes[:sole]) {
+		if !n.Trivial() && n.Indent() <= nodes[first].Indent() {
+			first = i
+		}
+	}
+	for i, n := range slices.Backward(nodes[:first]) {
+		if !n.Trivial() {
+			s.from += i + 1
+			break
+		}
+	}
+	return s
+}
 
 // trim leaves a neighbour the lines that close its block, and those that may open its next.
 func (t *trial) trim(s stretch) []*node {

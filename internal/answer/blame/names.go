@@ -1,23 +1,17 @@
 package blame
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
-	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/source"
 )
-
-// recentTurns is how far back a name that git never saw is sought.
-const recentTurns = 200
 
 // changeOf prepares to explain what a commit did to a file, which had the given path before it, or none.
 func (x *texts) changeOf(ctx context.Context, commit coderepo.Logged, path, oldPath string, names ...string) (*change, error) {
@@ -52,9 +46,15 @@ func (x *texts) arrival(ctx context.Context, commit coderepo.Logged, path, oldPa
 	if err != nil {
 		return nil, err
 	}
-	sources, err := c.sourcesOf(ctx, lines)
+	sources, renamed, err := c.sourcesOf(ctx, lines)
 	if err != nil || len(sources) == 0 {
 		return c, err
+	}
+	own := names
+	if renamed != "" {
+		if own, err = x.withMoves(ctx, commit, lists.Union(own, renamed)); err != nil {
+			return nil, err
+		}
 	}
 	if names, err = x.withMoves(ctx, commit, lists.Union(names, sources...)); err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (x *texts) arrival(ctx context.Context, commit coderepo.Logged, path, oldPa
 		c, err = x.firstWithBase(ctx, commit, path, c.base.path, names)
 	}
 	if err == nil {
-		c.sources = slices.DeleteFunc(sources, func(name string) bool { return !x.has(ctx, commit.Hash, name) })
+		c.sources = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(own, name) })
 	}
 	return c, err
 }
@@ -109,71 +109,4 @@ func (x *texts) withMoves(ctx context.Context, commit coderepo.Logged, names []s
 		}
 	}
 	return names, nil
-}
-
-// sourcesOf returns the files that have lost, to some lines, what turns wrote in them: a person has renamed or split those.
-func (c *change) sourcesOf(ctx context.Context, lines []*source.Line) (names []string, err error) {
-	unclaimed := c.unclaimed(lines)
-	if len(unclaimed) == 0 {
-		return nil, nil
-	}
-	recent, err := c.recentBefore(ctx, c.commit)
-	found := map[string][]*source.Line{}
-	for _, item := range recent {
-		for _, file := range item.Files {
-			name, here := c.Repository.Path(item.Entry, file)
-			isWritten := !file.Seen && file.Change != entry.Deleted
-			for _, hash := range file.LineHashes {
-				if line := unclaimed[hash]; line != nil && here && isWritten && !slices.Contains(found[name], line) {
-					found[name] = append(found[name], line)
-				}
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(found)) {
-		left, unreadable := c.linesAt(ctx, c.commit.Hash, name)
-		kept, least := source.KeysOf(left), 3
-		if len(left) == 0 {
-			before, _ := c.linesAt(ctx, c.parent(), name) // without it the turns' lines must do
-			least = min(2, len(unclaimed))
-			if slices.ContainsFunc(before, func(l *source.Line) bool { return unclaimed[l.Hashes()[1]] != nil }) {
-				least = 1
-			}
-		}
-		if lost := slices.DeleteFunc(found[name], func(l *source.Line) bool { return kept.Has(l.Key) }); len(lost) >= least {
-			names = append(names, name)
-		}
-		err = cmp.Or(err, unreadable)
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return len(found[b]) - len(found[a]) })
-	return names, err
-}
-
-// unclaimed returns, by their hashes, the telling lines that neither the base has nor an edit of the file added.
-func (c *change) unclaimed(lines []*source.Line) map[string]*source.Line {
-	known, edits, unclaimed := source.KeysOf(c.base.lines), c.candidates(), map[string]*source.Line{}
-	for _, line := range lines {
-		if !known.Has(line.Key) && !line.Everyday() && !slices.ContainsFunc(edits, func(e *edit) bool { return e.has(line) }) {
-			unclaimed[line.Hashes()[1]] = line
-		}
-	}
-	return unclaimed
-}
-
-// recentBefore returns the repository's last turns before a commit. It remembers them for the commit's next file.
-func (t *Tracer) recentBefore(ctx context.Context, commit coderepo.Logged) ([]index.Item, error) {
-	if t.recent != nil && t.recentFor == commit.Hash {
-		return t.recent, nil
-	}
-	f := index.Filter{Limit: recentTurns, Kinds: []entry.Kind{entry.KindTurn}}
-	if commit.Hash != "" {
-		f.To = commit.Time.Add(time.Second)
-	}
-	var err error
-	if f.Files, err = t.Repository.Files(ctx); err != nil {
-		return nil, err
-	}
-	items, err := t.Diary.Evidence(ctx, f)
-	t.recent, t.recentFor = append([]index.Item{}, items...), commit.Hash
-	return items, err
 }

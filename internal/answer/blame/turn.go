@@ -116,3 +116,13 @@ func (t *Tracer) movedFrom(turn *turn, file entry.File) string {
 	}
 	return ""
 }
+
+// movedTo returns the name that the turn moved a file to, or "".
+func (t *Tracer) movedTo(turn *turn, from string) string {
+	for _, file := range turn.Files {
+		if to, here := t.Repository.Path(turn.Entry, file); here && file.Change == entry.Created && t.movedFrom(turn, file) == from {
+			return to
+		}
+	}
+	return ""
+}

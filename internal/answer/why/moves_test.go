@@ -59,3 +59,52 @@ func TestCodeThatTurnsMoveToAndFro(t *testing.T) {
 		})
 	}
 }
+
+func imports(names ...string) string {
+	return "import (\n\t\"" + strings.Join(names, "\"\n\t\"") + "\"\n)\n"
+}
+
+func TestImportsGoWithARenamedFileButNotWithAPartOfOne(t *testing.T) {
+	w := newWorld(t)
+	w.turn("load", write("a.go", imports("context", "errors")+function("load")))
+	w.turn("drop", write("b.go", imports("fmt", "slices")+function("drop")))
+	w.Write("joined.go", imports("context", "errors")+function("mine")+function("load")+function("other"))
+	w.sh("rm a.go; mv b.go renamed.go; " + save)
+	assert.Equal(t, "- - - - - - - - load load load load - - - -", w.writers("joined.go"))
+	assert.Equal(t, "drop drop drop drop drop drop drop drop", w.writers("renamed.go"))
+}
+
+func TestAFileThatATurnMovedHasLostNoLines(t *testing.T) {
+	w := newWorld(t)
+	w.Write("a.go", function("mine"))
+	w.sh(save)
+	w.turn("load", write("a.go", function("mine")+function("load")))
+	w.turn("move", run("git mv a.go b.go"))
+	w.Write("copy.go", function("load"))
+	w.sh(save)
+	assert.Equal(t, "- - - - load load load load", w.writers("b.go"))
+	assert.Equal(t, "- - - -", w.writers("copy.go"))
+}
+
+func TestAShortLineInsideAPersonsRewriteIsTheirs(t *testing.T) {
+	for _, between := range []string{"true", save} {
+		t.Run(between, func(t *testing.T) {
+			w := newWorld(t)
+			w.Write("a.go", function("mine"))
+			w.sh(save)
+			w.turn("sum", write("a.go", function("mine")+function("load")+lines("total := startingBalance(account)", "for _, p := range parts {", "\ttotal += p.price", "report(total)")))
+			w.sh(between)
+			w.Write("a.go", function("mine")+function("load")+lines("var names []string", "for _, p := range parts {", "\tnames = append(names, label(p))", "sort.Strings(names)"))
+			w.sh(save)
+			assert.Equal(t, "- - - - sum sum sum sum - - - -", w.writers("a.go"))
+		})
+	}
+}
+
+func TestHashesLeaveAPersonsBlockItsEnd(t *testing.T) {
+	w := newWorld(t)
+	w.turn("load", add("a.go", strings.Split(strings.TrimSpace(function("load")), "\n")...))
+	w.Write("a.go", function("mine")+function("load"))
+	w.sh(save)
+	assert.Equal(t, "- - - - load load load load", w.writers("a.go"))
+}
