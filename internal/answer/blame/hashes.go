@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,19 +18,30 @@ type stretch struct {
 func (t *trial) undoHashes() {
 	const several, fewOthers = 2, 4
 	stretches, copies := t.stretches()
-	slices.SortStableFunc(stretches, func(a, b stretch) int { return cmp.Or(b.sole-a.sole, b.telling-a.telling, (b.to-b.from)-(a.to-a.from)) })
 	placed, telling := map[*source.Key]bool{}, 0
-	for _, s := range stretches {
-		nodes := t.nodes[s.from:s.to]
-		isUnplaced := func(n *node) bool { return !placed[n.Key] && !n.Trivial() && (s.telling > 0 || copies[n.Key] == 1) }
-		fits := t.isAlone(s) && len(t.written)+len(nodes) <= t.edit.file.Added
-		if s.sole == 0 && !fits && !slices.ContainsFunc(nodes, isUnplaced) || t.isBorrowed() && s.sole < several {
-			continue
-		}
+	take := func(s stretch) {
 		telling += s.telling
 		for _, n := range t.trim(t.afterNeighbour(s, copies)) {
 			t.mark(n, fate{deed: Wrote, by: t.edit, byCommand: t.edit.file.Shell || t.edit.hasDiff})
 			placed[n.Key] = true
+		}
+	}
+	isOnlyPlace := func(n *node) bool { return !n.Trivial() && copies[n.Key] == 1 }
+	var repeats []stretch
+	repeated := 0
+	for _, s := range stretches {
+		switch {
+		case t.isBorrowed() && s.sole < several:
+		case slices.ContainsFunc(t.nodes[s.from:s.to], isOnlyPlace):
+			take(s)
+		case t.isAlone(s):
+			repeats, repeated = append(repeats, s), repeated+s.to-s.from
+		}
+	}
+	// If the turn added too few lines for all of these, to choose among them would be to guess.
+	if len(t.written)+repeated <= t.edit.file.Added {
+		for _, s := range repeats {
+			take(s)
 		}
 	}
 	t.byHashes = telling >= several || telling > 0 && len(placed)*fewOthers >= len(t.edit.unplaced)

@@ -108,3 +108,14 @@ func TestHashesLeaveAPersonsBlockItsEnd(t *testing.T) {
 	w.sh(save)
 	assert.Equal(t, "- - - - load load load load", w.writers("a.go"))
 }
+
+func TestATurnGetsNoMoreLinesThanItAdded(t *testing.T) {
+	const check = "\tcheck(db.session)"
+	w := newWorld(t)
+	w.Write("a.go", function("one")+function("two"))
+	w.sh(save)
+	w.turn("guard", add("a.go", "var guarded = true", "var limit = maxRows", check))
+	w.Write("a.go", lines("var guarded = true", "var limit = maxRows")+strings.ReplaceAll(function("one")+function("two"), "\treturn", check+"\n\treturn"))
+	w.sh(save)
+	assert.Equal(t, "guard guard - - - - - - - - - -", w.writers("a.go"))
+}
