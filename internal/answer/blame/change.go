@@ -83,6 +83,9 @@ func (c *change) explain(ctx context.Context, lines []*source.Line) ([]node, err
 		source.Resemble(before, after, origins)
 	}
 	for i, o := range origins {
+		if n := c.nodes[i]; c.borrowsBase() && !n.old && n.Everyday() {
+			o = source.Origin{}
+		}
 		if o.To > 0 {
 			o.From, o.To = places[o.From], places[o.To-1]+1
 		}
@@ -132,7 +135,11 @@ func linesOf(nodes []*node) []*source.Line {
 func (c *change) prepare(lines []*source.Line) []node {
 	c.had, c.hits, c.met = source.KeysOf(c.base.lines), map[*edit]int{}, map[string]bool{}
 	all, kept := c.roomFor(len(lines)), make([]bool, len(c.base.lines))
-	for i, o := range source.Align(c.base.lines, lines) {
+	origins := source.Align(c.base.lines, lines)
+	if c.borrowsBase() {
+		keepMoves(lines, origins)
+	}
+	for i, o := range origins {
 		n := &all[i]
 		n.Line, n.change, n.old, n.origin = lines[i], c, o.To > 0, o
 		n.settled = n.old && !o.Moved && !o.Rewrap && c.base.lines[o.From] == n.Line
@@ -149,6 +156,9 @@ func (c *change) prepare(lines []*source.Line) []node {
 	c.gone = source.KeysOf(c.lost)
 	return all
 }
+
+// borrowsBase reports whether the base is another file, which gave this one only a part.
+func (c *change) borrowsBase() bool { return slices.Contains(c.sources, c.base.path) }
 
 // roomFor returns empty nodes. Those of a file's own change are used again for its next, since most lines only pass through.
 func (c *change) roomFor(lines int) []node {

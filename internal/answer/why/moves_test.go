@@ -65,13 +65,18 @@ func imports(names ...string) string {
 }
 
 func TestImportsGoWithARenamedFileButNotWithAPartOfOne(t *testing.T) {
-	w := newWorld(t)
-	w.turn("load", write("a.go", imports("context", "errors")+function("load")))
-	w.turn("drop", write("b.go", imports("fmt", "slices")+function("drop")))
-	w.Write("joined.go", imports("context", "errors")+function("mine")+function("load")+function("other"))
-	w.sh("rm a.go; mv b.go renamed.go; " + save)
-	assert.Equal(t, "- - - - - - - - load load load load - - - -", w.writers("joined.go"))
-	assert.Equal(t, "drop drop drop drop drop drop drop drop", w.writers("renamed.go"))
+	for _, between := range []string{"true", save} {
+		t.Run(between, func(t *testing.T) {
+			w := newWorld(t)
+			w.turn("load", write("a.go", imports("context", "errors")+function("load")))
+			w.turn("drop", write("b.go", imports("fmt", "slices")+function("drop")))
+			w.sh(between)
+			w.Write("joined.go", imports("context", "errors")+function("mine")+function("load")+function("other")+function("more"))
+			w.sh("rm a.go; mv b.go renamed.go; " + save)
+			assert.Equal(t, "- - - - - - - - load load load load - - - - - - - -", w.writers("joined.go"))
+			assert.Equal(t, "drop drop drop drop drop drop drop drop", w.writers("renamed.go"))
+		})
+	}
 }
 
 func TestAFileThatATurnMovedHasLostNoLines(t *testing.T) {
@@ -118,4 +123,17 @@ func TestATurnGetsNoMoreLinesThanItAdded(t *testing.T) {
 	w.Write("a.go", lines("var guarded = true", "var limit = maxRows")+strings.ReplaceAll(function("one")+function("two"), "\treturn", check+"\n\treturn"))
 	w.sh(save)
 	assert.Equal(t, "guard guard - - - - - - - - - -", w.writers("a.go"))
+}
+
+func TestAPersonsBraceAfterAJoinedCallStaysTheirs(t *testing.T) {
+	w := newWorld(t)
+	file := func(call ...string) string {
+		return lines("func check(t *T) {", "\tfirst := share(summary)") + lines(call...) + "}\n"
+	}
+	w.Write("a.go", file("\tconfirm(first.Summary)"))
+	w.sh(save)
+	w.turn("level", write("a.go", file("\tcompareLevels(", "\t\tLevelSummary,", "\t\tfirst.Level,", "\t)")))
+	w.Write("a.go", file("\tcompareLevels(LevelSummary, first.Level)"))
+	w.sh(save)
+	assert.Equal(t, "- - level -", w.writers("a.go"))
 }

@@ -135,24 +135,30 @@ func (c *comparison) join(piece gap, moved bool) {
 }
 
 // attachBrackets gives the lines of brackets that rewrapped text still lacks the origin of the line before them.
+// Those that come after it on both sides are paired.
 func (c *comparison) attachBrackets() {
 	lacking, counted := 0, 0 // closing brackets; and how far a is counted
+	follows := false         // only brackets have come since such text
+	isFreeBracket := func() bool { return counted < len(c.a) && !c.used[counted] && isBrackets(c.a[counted]) }
 	for j, line := range c.b {
 		switch o := c.origins[j]; {
 		case o.Rewrap:
-			lacking += line.Depth()
+			lacking, follows = lacking+line.Depth(), true
 			if goesOn := j > 0 && c.origins[j-1].Rewrap && o.From == c.origins[j-1].To-1; !goesOn && o.From != counted {
 				lacking, counted = line.Depth(), o.From
 			}
-			for ; counted < o.To || counted < len(c.a) && !c.used[counted] && isBrackets(c.a[counted]); counted++ {
+			for ; counted < o.To || lacking != 0 && isFreeBracket(); counted++ {
 				lacking -= c.a[counted].Depth()
 			}
 		case o.To == 0 && lacking != 0 && isBrackets(line):
 			lacking += line.Depth()
 			c.origins[j] = c.origins[j-1]
 			c.origins[j].From = c.origins[j].To - 1
+		case o.To == 0 && follows && isFreeBracket() && c.a[counted].Key == line.Key:
+			c.join(gap{a0: counted, a1: counted + 1, b0: j, b1: j + 1}, c.origins[j-1].Moved)
+			counted++
 		default:
-			lacking = 0
+			lacking, follows = 0, false
 		}
 	}
 }
