@@ -78,7 +78,7 @@ func (c *change) explain(ctx context.Context, lines []*source.Line) ([]node, err
 	}
 	before, after := lists.Map(places, func(i int) *source.Line { return c.base.lines[i] }), linesOf(c.nodes)
 	origins := source.Align(before, after)
-	source.DropStranded(before, after, origins)
+	source.DropCoincidences(before, after, origins)
 	if c.history {
 		source.Resemble(before, after, origins)
 	}

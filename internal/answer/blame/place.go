@@ -40,7 +40,7 @@ func (t *trial) place(h *hunk) (p placement) {
 	}
 	p.origins = origins[p.start:end]
 	if t.until == nil { // else only some of the file is in view, and a line that is not need not have changed
-		source.DropStranded(h.after, lines[p.start:end], p.origins)
+		source.DropCoincidences(h.after, lines[p.start:end], p.origins)
 		source.Resemble(h.after, lines[p.start:end], p.origins)
 	}
 	dropAdrift(h, lines[p.start:end], p.origins)

@@ -137,3 +137,12 @@ func TestAPersonsBraceAfterAJoinedCallStaysTheirs(t *testing.T) {
 	w.sh(save)
 	assert.Equal(t, "- - level -", w.writers("a.go"))
 }
+
+func TestABraceGoesWithTheLineThatOpensItsBlock(t *testing.T) {
+	w := newWorld(t)
+	w.turn("sum", write("a.go", function("load")+lines("for _, p := range parts {", "\ttotal += p.price", "}", "report(total, account)")))
+	w.sh(save)
+	w.Write("a.go", function("load")+lines("if cached != nil {", "\tuse(cached)", "}", "report(total, account)"))
+	w.sh(save)
+	assert.Equal(t, "sum sum sum sum - - - sum", w.writers("a.go"))
+}
