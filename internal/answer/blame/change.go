@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/code/coderepo"
@@ -29,11 +28,11 @@ type change struct {
 
 	had   source.Set // the keys of the base's lines
 	lost  []*source.Line
-	gone  source.Set      // the keys of those
-	fresh source.Set      // the keys of the lines that are not settled
-	text  strings.Builder // of those that are new, without its layout
-	hits  map[*edit]int   // how many of its unplaced hashes are new here; all of them, if one tells
-	met   map[string]bool // those hashes
+	gone  source.Set       // the keys of those
+	fresh source.Set       // the keys of the lines that are not settled
+	text  source.Unwrapped // of those that are new
+	hits  map[*edit]int    // how many of its unplaced hashes are new here; all of them, if one tells
+	met   map[string]bool  // those hashes
 }
 
 // base is the file before a commit.
@@ -179,7 +178,7 @@ func (c *change) notice(n *node) {
 	if n.old {
 		return
 	}
-	c.text.WriteString(n.Stripped())
+	c.text.Add(n.Line)
 	if len(c.record.byHash) == 0 {
 		return
 	}
@@ -261,7 +260,7 @@ func (c *change) mayShow(e *edit) bool {
 	for _, line := range e.added {
 		isFresh := c.fresh.Has(line.Key)
 		all = all && (isFresh || line.Blank())
-		if c.tells(line) && (isFresh || (line.Weight >= fragment || len(e.added) <= few) && strings.Contains(c.text.String(), line.Stripped())) {
+		if c.tells(line) && (isFresh || (line.Weight >= fragment || len(e.added) <= few) && c.text.Has(line)) {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package blame
 
 import (
 	"context"
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,8 +26,12 @@ type Diary struct {
 // Evidence finds the entries by which a line's writer is decided. The user's filter
 // applies afterwards: else hiding the true writer would credit an earlier one.
 func (d Diary) Evidence(ctx context.Context, f index.Filter) ([]index.Item, error) {
+	return index.Collect(d.evidence(ctx, f))
+}
+
+func (d Diary) evidence(ctx context.Context, f index.Filter) iter.Seq2[index.Item, error] {
 	f.Diary, f.Personal = d.Filter.Diary, index.NoPersonal
-	return index.Collect(d.Index.Entries(ctx, f))
+	return d.Index.Entries(ctx, f)
 }
 
 // Admits reports whether the filter chooses an entry.
@@ -123,18 +128,31 @@ func (x *texts) recordOf(ctx context.Context, names ...string) (*record, error) 
 	if r := x.records[key]; r != nil {
 		return r, nil
 	}
-	items, err := x.Diary.Evidence(ctx, index.Filter{Files: x.Repository.Names(names...), Steps: true})
-	if err != nil {
-		return nil, err
-	}
+	// The next entries are unpacked while the diffs of these are read.
+	const ahead = 256
+	items, filter := make(chan index.Item, ahead), index.Filter{Files: x.Repository.Names(names...), Steps: true}
+	var err error
+	go func() {
+		defer close(items)
+		for item, failure := range x.Diary.evidence(ctx, filter) {
+			if failure != nil {
+				err = failure
+				return
+			}
+			items <- item
+		}
+	}()
 	var edits []*edit
-	for _, item := range items {
+	for item := range items {
 		// A turn that moved the file changed it under its later name last.
 		for _, name := range names {
 			if item.Kind != entry.KindCommit {
 				edits = append(edits, x.editsOf(x.turnOf(item), name)...)
 			}
 		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	x.records[key] = newRecord(names, edits)
 	return x.records[key], nil

@@ -39,6 +39,7 @@ func (t *Tracer) File(ctx context.Context, q Question) (*File, error) {
 		trails[i] = &trail{at: first - 1 + i}
 	}
 	l, err := w.start(ctx, lines, trails)
+	defer t.notes.Seek(ctx)()
 	for err == nil && len(w.waiting) > 0 {
 		err = w.explain(ctx, w.next())
 	}

@@ -31,6 +31,17 @@ func Open(checkout *coderepo.Checkout) *Notes {
 	return &Notes{checkout: checkout, read: map[string]*note{}, authors: map[string]Author{}}
 }
 
+// Seek looks for the notes while the caller does other work, and returns what waits for that.
+func (n *Notes) Seek(ctx context.Context) (wait func()) {
+	var seeking sync.WaitGroup
+	seeking.Go(func() {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		_ = n.findTips(ctx) // a question asks again
+	})
+	return seeking.Wait
+}
+
 // Author returns who wrote a line of a file, as a commit has it; nil if no note says.
 func (n *Notes) Author(ctx context.Context, commit, path string, line int) (*Author, error) {
 	n.mu.Lock()
@@ -97,7 +108,9 @@ func (n *Notes) findTips(ctx context.Context) error {
 		return nil
 	}
 	output, err := n.checkout.Git().Output(ctx, "for-each-ref", "--format=%(objectname)", "refs/notes/ai", "refs/notes/ai-remote")
-	n.tips = slices.Compact(append([]string{}, strings.Fields(output)...))
+	if err == nil {
+		n.tips = slices.Compact(append([]string{}, strings.Fields(output)...))
+	}
 	return err
 }
 

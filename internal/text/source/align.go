@@ -34,6 +34,8 @@ type comparison struct {
 	used    []bool   // of a
 	near    int
 	wary    bool // a chance match would do harm
+
+	rewrapped bool // some origin is
 }
 
 func newComparison(a, b []*Line) *comparison {

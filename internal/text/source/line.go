@@ -22,7 +22,8 @@ type Table struct {
 	style Style
 	lines map[string]*Line
 	keys  map[string]*Key
-	round int // of counting
+	round int   // of counting
+	room  []int // for [Slide] to work in
 }
 
 // NewTable returns an empty table.

@@ -21,6 +21,32 @@ func (l *Line) Stripped() string {
 	return *l.bare
 }
 
+// Unwrapped is the text of some lines without their layout. Its zero value is empty.
+type Unwrapped struct {
+	text  strings.Builder
+	pairs [256][4]uint64 // for each byte, those that follow it somewhere
+}
+
+// Add puts a line at the end.
+func (u *Unwrapped) Add(l *Line) {
+	from := max(u.text.Len(), 1)
+	u.text.WriteString(l.Stripped())
+	for text, i := u.text.String(), from; i < len(text); i++ {
+		u.pairs[text[i-1]][text[i]/64] |= 1 << (text[i] % 64)
+	}
+}
+
+// Has reports whether a line's text is a part of it.
+func (u *Unwrapped) Has(l *Line) bool {
+	part := l.Stripped()
+	for i := 1; i < len(part); i++ {
+		if u.pairs[part[i-1]][part[i]/64]&(1<<(part[i]%64)) == 0 {
+			return false
+		}
+	}
+	return strings.Contains(u.text.String(), part)
+}
+
 // opening is the first text from a line on, across line breaks. It finds the places at which a piece may begin.
 type opening [4]byte
 
@@ -113,6 +139,7 @@ func sameButForEnds(a, b *Line) bool {
 func (c *comparison) join(piece gap, moved bool) {
 	a, b := c.a[piece.a0:piece.a1], c.b[piece.b0:piece.b1]
 	rewrap := !slices.EqualFunc(a, b, func(x, y *Line) bool { return x.Key == y.Key })
+	c.rewrapped = c.rewrapped || rewrap
 	for i := range a {
 		c.used[piece.a0+i] = true
 	}
@@ -137,6 +164,9 @@ func (c *comparison) join(piece gap, moved bool) {
 // attachBrackets gives the lines of brackets that rewrapped text still lacks the origin of the line before them.
 // Those that come after it on both sides are paired.
 func (c *comparison) attachBrackets() {
+	if !c.rewrapped {
+		return
+	}
 	lacking, counted := 0, 0 // closing brackets; and how far a is counted
 	follows := false         // only brackets have come since such text
 	isFreeBracket := func() bool { return counted < len(c.a) && !c.used[counted] && isBrackets(c.a[counted]) }

@@ -1,12 +1,20 @@
 package source
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Slide moves each run of lines that only one side has to where a person would put it. Where
 // its last lines repeat those before it, a comparison may have begun it in the middle of a block.
 func Slide(a, b []*Line, origins []Origin) {
 	const none, fixed = -1, -2
-	inA, inB := make([]int, len(b)), make([]int, len(a))
+	if len(a) == 0 {
+		return
+	}
+	table := a[0].table
+	table.room = slices.Grow(table.room[:0], len(a)+len(b))
+	inA, inB := table.room[:len(b)], table.room[len(b):len(a)+len(b)]
 	for i := range inB {
 		inB[i] = none
 	}
