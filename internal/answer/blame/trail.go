@@ -14,7 +14,8 @@ type trail struct {
 	events []event
 	// parts go on from here, where a formatter has joined several lines into this one.
 	parts []*trail
-	ended bool // its text's writer is among the events
+	ended bool    // its text's writer is among the events
+	told  []event // its story, once that was asked for
 }
 
 type event struct {
@@ -35,6 +36,16 @@ type follower struct {
 	age     int
 	// onward is given each trail that leads to the base of a change.
 	onward func(*trail, *change)
+	// Lines share their parts. Else the trails of a paragraph would double each time that it is wrapped anew.
+	parts map[step]*trail
+}
+
+// step is where a trail goes next: to a node, or else to a line of a change's base.
+type step struct {
+	node   *node
+	change *change
+	at     int
+	ended  bool
 }
 
 // follow leads a trail from the node for a line of a commit to its end, or out of the commit.
@@ -63,18 +74,36 @@ func (f *follower) follow(t *trail, n *node, place Place) {
 		return
 	}
 	for i := range earlier {
-		next := t
-		if len(earlier) > 1 {
-			next = &trail{ended: t.ended}
-			t.parts = append(t.parts, next)
-		}
+		next := step{change: n.change, at: n.origin.From + i, ended: t.ended}
 		if n.deed != "" {
-			f.follow(next, n.from[i], place)
+			next = step{node: n.from[i], ended: t.ended}
+		}
+		if len(earlier) == 1 {
+			f.take(t, next, place)
 		} else {
-			next.at = n.origin.From + i
-			f.onward(next, n.change)
+			t.parts = append(t.parts, f.part(next, place))
 		}
 	}
+}
+
+func (f *follower) take(t *trail, next step, place Place) {
+	if next.node != nil {
+		f.follow(t, next.node, place)
+		return
+	}
+	t.at = next.at
+	f.onward(t, next.change)
+}
+
+func (f *follower) part(next step, place Place) *trail {
+	if f.parts == nil {
+		f.parts = map[step]*trail{}
+	}
+	if f.parts[next] == nil {
+		f.parts[next] = &trail{ended: next.ended}
+		f.take(f.parts[next], next, place)
+	}
+	return f.parts[next]
 }
 
 func (n *node) isUntouched() bool {
@@ -96,13 +125,17 @@ func (t *trail) story() []event {
 	if len(t.parts) == 0 {
 		return t.events
 	}
+	if t.told != nil {
+		return t.told
+	}
 	var best []event
 	for i, part := range t.parts {
 		if events := part.story(); i == 0 || isLater(writing(events), writing(best)) {
 			best = events
 		}
 	}
-	return slices.Concat(t.events, best)
+	t.told = slices.Concat(t.events, best)
+	return t.told
 }
 
 // writing returns the event that made a line's text, or nil if that lies further back than was looked.
