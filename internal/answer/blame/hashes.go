@@ -65,7 +65,7 @@ func (t *trial) stretches() (stretches []stretch, copies map[*source.Key]int) {
 			if t.tells(n.Line) {
 				s.telling++
 			}
-			if t.tells(n.Line) && copies[n.Key] == 1 {
+			if t.isSole(n, copies) {
 				s.sole++
 			}
 		}
@@ -74,6 +74,10 @@ func (t *trial) stretches() (stretches []stretch, copies map[*source.Key]int) {
 		}
 	}
 	return stretches, copies
+}
+
+func (t *trial) isSole(n *node, copies map[*source.Key]int) bool {
+	return t.tells(n.Line) && copies[n.Key] == 1
 }
 
 func (t *trial) isHashed(n *node) bool {
@@ -92,7 +96,7 @@ func (t *trial) isAlone(s stretch) bool { return !t.isForeign(s.from-1) && !t.is
 // afterNeighbour leaves someone else's block above a stretch its last lines, if the stretch only repeats them further down.
 func (t *trial) afterNeighbour(s stretch, copies map[*source.Key]int) stretch {
 	nodes := t.nodes[s.from:s.to]
-	sole := slices.IndexFunc(nodes, func(n *node) bool { return t.tells(n.Line) && copies[n.Key] == 1 })
+	sole := slices.IndexFunc(nodes, func(n *node) bool { return t.isSole(n, copies) })
 	if !t.isForeign(s.from-1) || sole < 0 {
 		return s
 	}

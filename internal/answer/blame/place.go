@@ -39,7 +39,8 @@ func (t *trial) place(h *hunk) (p placement) {
 		p.start, end = max(p.start-origins[p.start].From, 0), min(end+len(h.after)-origins[end-1].To, len(lines))
 	}
 	p.origins = origins[p.start:end]
-	if t.until == nil { // else only some of the file is in view, and a line that is not need not have changed
+	// Where only the lines that a turn took are in view, a missing line says nothing of a change.
+	if t.until == nil {
 		source.DropCoincidences(h.after, lines[p.start:end], p.origins)
 		source.Resemble(h.after, lines[p.start:end], p.origins)
 	}

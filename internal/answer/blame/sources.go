@@ -34,14 +34,15 @@ func (c *change) sourcesOf(ctx context.Context, lines []*source.Line) (names []s
 				least = 1
 			}
 		}
-		lost := slices.DeleteFunc(slices.Clone(found[name]), func(l *source.Line) bool { return kept.Has(l.Key) })
-		if len(lost) >= least {
-			names = append(names, name)
+		err = cmp.Or(err, unreadable)
+		lost := slices.DeleteFunc(found[name], func(l *source.Line) bool { return kept.Has(l.Key) })
+		if len(lost) < least {
+			continue
 		}
-		if len(left) == 0 && len(lost) >= least && 2*len(lost) > len(unclaimed) {
+		names = append(names, name)
+		if len(left) == 0 && 2*len(lost) > len(unclaimed) {
 			renamed = name
 		}
-		err = cmp.Or(err, unreadable)
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return len(found[b]) - len(found[a]) })
 	return names, renamed, err
@@ -68,8 +69,9 @@ func (c *change) writtenIn(ctx context.Context, lines map[string]*source.Line) (
 // leftOf returns the lines that the commit leaves in a file, also if turns have moved that to a third path.
 func (c *change) leftOf(ctx context.Context, name string) ([]*source.Line, error) {
 	for tried := []string{c.path}; !slices.Contains(tried, name); {
-		if c.has(ctx, c.commit.Hash, name) {
-			return c.linesAt(ctx, c.commit.Hash, name)
+		lines, err := c.linesAt(ctx, c.commit.Hash, name)
+		if err != nil || len(lines) > 0 || c.has(ctx, c.commit.Hash, name) {
+			return lines, err
 		}
 		record, err := c.recordOf(ctx, name)
 		if err != nil {

@@ -37,11 +37,11 @@ type follower struct {
 	// onward is given each trail that leads to the base of a change.
 	onward func(*trail, *change)
 	// Lines share their parts. Else the trails of a paragraph would double each time that it is wrapped anew.
-	parts map[step]*trail
+	parts map[lead]*trail
 }
 
-// step is where a trail goes next: to a node, or else to a line of a change's base.
-type step struct {
+// lead is where a trail goes next: to a node, or else to a line of a change's base.
+type lead struct {
 	node   *node
 	change *change
 	at     int
@@ -74,9 +74,9 @@ func (f *follower) follow(t *trail, n *node, place Place) {
 		return
 	}
 	for i := range earlier {
-		next := step{change: n.change, at: n.origin.From + i, ended: t.ended}
+		next := lead{change: n.change, at: n.origin.From + i, ended: t.ended}
 		if n.deed != "" {
-			next = step{node: n.from[i], ended: t.ended}
+			next = lead{node: n.from[i], ended: t.ended}
 		}
 		if len(earlier) == 1 {
 			f.take(t, next, place)
@@ -86,7 +86,7 @@ func (f *follower) follow(t *trail, n *node, place Place) {
 	}
 }
 
-func (f *follower) take(t *trail, next step, place Place) {
+func (f *follower) take(t *trail, next lead, place Place) {
 	if next.node != nil {
 		f.follow(t, next.node, place)
 		return
@@ -95,9 +95,9 @@ func (f *follower) take(t *trail, next step, place Place) {
 	f.onward(t, next.change)
 }
 
-func (f *follower) part(next step, place Place) *trail {
+func (f *follower) part(next lead, place Place) *trail {
 	if f.parts == nil {
-		f.parts = map[step]*trail{}
+		f.parts = map[lead]*trail{}
 	}
 	if f.parts[next] == nil {
 		f.parts[next] = &trail{ended: next.ended}

@@ -34,8 +34,6 @@ type comparison struct {
 	used    []bool   // of a
 	near    int
 	wary    bool // a chance match would do harm
-
-	rewrapped bool // some origin is
 }
 
 func newComparison(a, b []*Line) *comparison {

@@ -139,7 +139,6 @@ func sameButForEnds(a, b *Line) bool {
 func (c *comparison) join(piece gap, moved bool) {
 	a, b := c.a[piece.a0:piece.a1], c.b[piece.b0:piece.b1]
 	rewrap := !slices.EqualFunc(a, b, func(x, y *Line) bool { return x.Key == y.Key })
-	c.rewrapped = c.rewrapped || rewrap
 	for i := range a {
 		c.used[piece.a0+i] = true
 	}
@@ -164,9 +163,6 @@ func (c *comparison) join(piece gap, moved bool) {
 // attachBrackets gives the lines of brackets that rewrapped text still lacks the origin of the line before them.
 // Those that come after it on both sides are paired.
 func (c *comparison) attachBrackets() {
-	if !c.rewrapped {
-		return
-	}
 	lacking, counted := 0, 0 // closing brackets; and how far a is counted
 	follows := false         // only brackets have come since such text
 	isFreeBracket := func() bool { return counted < len(c.a) && !c.used[counted] && isBrackets(c.a[counted]) }
