@@ -42,6 +42,7 @@ var entryProperties = []property[Entry]{
 	{"origin", false, func(e *Entry) any { return &e.Origin }},
 	{"cwd", false, func(e *Entry) any { return &e.Cwd }},
 	{"source", false, func(e *Entry) any { return &e.Source }},
+	{"continues", false, func(e *Entry) any { return &e.Continues }},
 	{"began", false, func(e *Entry) any { return &e.Began }},
 	{"cwd_origin", false, func(e *Entry) any { return &e.CwdOrigin }},
 	{"root_commit", false, func(e *Entry) any { return &e.RootCommit }},
@@ -300,7 +301,7 @@ func cutProperty(line string) (key, value string, err error) {
 }
 
 // laterKeys may also be the names of fields in entries that were written without them.
-var laterKeys = []string{"began", "cwd_origin", "root_commit", "clone_id", "pushed", "pulls"}
+var laterKeys = []string{"began", "cwd_origin", "root_commit", "clone_id", "pushed", "pulls", "continues"}
 
 func fits(key, value string) bool {
 	field, _ := findField(new(Entry), key)

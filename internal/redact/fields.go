@@ -58,7 +58,7 @@ func changeSteps(e *entry.Entry, change changer) {
 
 // changeNames visits the fields that each name one thing.
 func changeNames(e *entry.Entry, change changer) {
-	change.fields(&e.Agent, &e.Session, &e.Project, &e.Origin, &e.Cwd, &e.Began, &e.CwdOrigin, &e.Branch, &e.Source)
+	change.fields(&e.Agent, &e.Session, &e.Continues, &e.Project, &e.Origin, &e.Cwd, &e.Began, &e.CwdOrigin, &e.Branch, &e.Source)
 	change.lists(e.Categories, e.Pulls, e.Pushed)
 	for i := range e.Files {
 		file := &e.Files[i]
