@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/tasks"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -115,9 +116,11 @@ func (d *Dashboard) search(ctx context.Context, q question) (any, error) {
 }
 
 func (d *Dashboard) sessions(ctx context.Context, q question) (any, error) {
-	sessions, err := d.index.Sessions(ctx, q.paged())
-	return pageOf(sessions, func(s index.Session) any {
-		return map[string]any{"id": s.ID, "first": d.rowCard(s.First), "last": stamp(s.Last.Time), "entries": s.Entries}
+	sessions, err := index.Collect(session.List(ctx, d.index, q.paged()))
+	return pageOf(sessions, func(s session.Session) any {
+		first := s.Rows[0]
+		first.Title = s.Title
+		return map[string]any{"id": s.ID, "first": d.rowCard(first), "last": stamp(s.Rows[len(s.Rows)-1].Time), "entries": len(s.Rows)}
 	}), err
 }
 

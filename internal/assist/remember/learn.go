@@ -56,17 +56,17 @@ func (m *Memory) Lessons(ctx context.Context, f index.Filter, since time.Time) (
 		summarized[c.Session] = c.Updated
 	}
 	f.Kinds, f.Own, f.Oldest, f.Limit = []entry.Kind{entry.KindTurn}, true, true, 0
-	sessions, err := m.index.Sessions(ctx, f)
+	sessions, lastTurn, err := m.sessions(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range sessions {
-		progress := m.bookmark(s.ID)
-		reached := slices.MaxFunc([]time.Time{summarized[s.ID], progress.Reached}, time.Time.Compare)
-		if !s.Last.Time.After(reached) || s.Last.Time.Before(since) && !progress.Pending {
+	for _, id := range sessions {
+		progress := m.bookmark(id)
+		reached := slices.MaxFunc([]time.Time{summarized[id], progress.Reached}, time.Time.Compare)
+		if !lastTurn[id].After(reached) || lastTurn[id].Before(since) && !progress.Pending {
 			continue
 		}
-		f.Session = s.ID
+		f.Session = id
 		l, err := m.lesson(ctx, f, reached)
 		if err != nil {
 			return nil, err
@@ -76,6 +76,21 @@ func (m *Memory) Lessons(ctx context.Context, f index.Filter, since time.Time) (
 		}
 	}
 	return lessons, nil
+}
+
+// sessions returns the sessions of the turns that a filter chooses, and when the last turn of each began.
+func (m *Memory) sessions(ctx context.Context, f index.Filter) (ids []string, lastTurn map[string]time.Time, err error) {
+	lastTurn = map[string]time.Time{}
+	for row, err := range m.index.Rows(ctx, f) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if _, met := lastTurn[row.Session]; !met && row.Session != "" {
+			ids = append(ids, row.Session)
+		}
+		lastTurn[row.Session] = row.Time
+	}
+	return ids, lastTurn, nil
 }
 
 // lesson takes a session's turns as today's privacy rules would store them. It is nil if none is left.

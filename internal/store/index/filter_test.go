@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
 )
@@ -68,11 +67,5 @@ func TestFilters(t *testing.T) {
 				assert.Len(t, c.want, s.summary(x, c.Filter).Totals.Entries, "%+v", c.Filter)
 			}
 		}
-
-		sessions, err := x.Sessions(t.Context(), Filter{Limit: 1})
-		require.NoError(t, err)
-		require.Len(t, sessions, 1)
-		assert.Equal(t, "s10", sessions[0].ID)
-		assert.Equal(t, "web", sessions[0].Last.Project)
 	})
 }

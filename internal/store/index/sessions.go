@@ -1,0 +1,63 @@
+package index
+
+import (
+	"context"
+	"strings"
+)
+
+// Whole returns the filter for all of a session, some of whose entries f has chosen. It keeps only what says
+// who may see what. So a filter that is scoped or wary, as an agent's is, keeps to its project.
+func (f Filter) Whole() Filter {
+	whole := Filter{
+		Diary: f.Diary, Own: f.Own, Personal: f.Personal, Private: f.Private,
+		HandedOn: f.HandedOn, Wary: f.Wary, Steps: f.Steps, Alone: f.Alone, Oldest: true,
+	}
+	if f.Scoped() || f.Wary {
+		whole.Project = f.Project
+	}
+	return whole
+}
+
+// SessionRows returns the entries that a filter chooses in the sessions with those whole ids, oldest first.
+func (x *Index) SessionRows(ctx context.Context, f Filter, ids []string) ([]Row, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return read(ctx, x, func(r reader) (rows []Row) {
+		s := r.selection(f)
+		s.and("n IN (SELECT n FROM json_each(?) CROSS JOIN entries ON session = value)", ids)
+		for row := range r.rows(s, " ORDER BY n") {
+			rows = append(rows, row)
+		}
+		return rows
+	})
+}
+
+// shortestSession is as long as the first group of a UUID.
+const shortestSession = 8
+
+// ShortSessions returns, for each id, a start of it that no other session's has.
+// Some agents begin an id with the time, so a fixed length would not do.
+func (x *Index) ShortSessions(ctx context.Context, ids []string) (map[string]string, error) {
+	const neighbours = "SELECT max(session) FROM entries WHERE session < ?1 UNION ALL SELECT min(session) FROM entries WHERE session > ?1"
+	return read(ctx, x, func(r reader) map[string]string {
+		short := make(map[string]string, len(ids))
+		for _, id := range ids {
+			length := shortestSession
+			for other := range r.query(neighbours, id) {
+				for length < len(id) && strings.HasPrefix(other.ColumnText(0), id[:length]) {
+					length++
+				}
+			}
+			for length < len(id) && !isAlphanumeric(id[length-1]) {
+				length++
+			}
+			short[id] = id[:min(length, len(id))]
+		}
+		return short
+	})
+}
+
+func isAlphanumeric(c byte) bool {
+	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+}
