@@ -1,10 +1,15 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/internal/assist/recall"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 func recallSet() set {
@@ -21,10 +26,16 @@ func recallTools() []tool {
 			text("project", `Another project's name, or "all", if the user allows it`).upTo(500))
 	}
 	return []tool{
-		recallTool("diary_search", "Search past prompts, replies, commands and notes of this project. Best first, with excerpts and ids.",
-			narrowed(text("query", `Words that must all occur; "a phrase", a prefix*`).required().upTo(1000)),
+		recallTool("diary_search", "Search this project's past prompts, replies, commands and notes. Best first, with excerpts and ids.",
+			narrowed(text("query", "A question, keywords or an error message").required().upTo(10_000),
+				flag("exact", `All words must occur as given; "a phrase", a prefix*`), text("branch", ""),
+				text("from", "First day, YYYY-MM-DD"), text("to", "Last day")),
 			func(ctx context.Context, r *recall.Reader, a args) (string, error) {
-				return r.Search(ctx, a.text("query"), a.query())
+				q, err := a.searchQuery()
+				if err != nil {
+					return "", err
+				}
+				return r.Search(ctx, a.text("query"), q)
 			}),
 		recallTool("diary_read", "Read one diary entry whole: prompts, replies, files, commands and commits.",
 			[]param{text("id", "From another diary tool; its start is enough").required().upTo(64), number("page", "Of a long entry", 1, 0).or(1)},
@@ -63,4 +74,33 @@ func recallTool(name, description string, params []param, ask func(context.Conte
 
 func (a args) query() recall.Query {
 	return recall.Query{Project: a.text("project"), Days: a.number("days"), Limit: a.number("limit")}
+}
+
+func (a args) searchQuery() (recall.Query, error) {
+	q := a.query()
+	from, badFrom := a.day("from", 0)
+	to, badTo := a.day("to", 1)
+	q.Exact, q.Branch, q.From, q.To = a.flag("exact"), a.text("branch"), from, to
+	switch {
+	case badFrom != nil || badTo != nil:
+		return q, cmp.Or(badFrom, badTo)
+	case q.Days > 0 && (!from.IsZero() || !to.IsZero()):
+		return q, errors.New("give either days, or from and to")
+	case !to.IsZero() && !from.Before(to):
+		return q, errors.New("from is after to: give the earlier day first")
+	}
+	return q, nil
+}
+
+// day returns the start of an argument's day, or of a later one. It is zero if the argument is left out.
+func (a args) day(name string, later int) (time.Time, error) {
+	text, _, _ := strings.Cut(strings.TrimSpace(a.text(name)), "T") // models like to add a time
+	if text == "" {
+		return time.Time{}, nil
+	}
+	day, err := time.Parse("2006-1-2", text)
+	if err != nil {
+		return day, fmt.Errorf("%s must be a day, as in %s", name, time.Now().Format(time.DateOnly))
+	}
+	return index.Day(day.Year(), day.Month(), day.Day()+later), nil
 }

@@ -41,8 +41,13 @@ func NewReader(ctx context.Context, x *index.Index, cfg *config.Config, dir stri
 // Query narrows an answer.
 type Query struct {
 	Project string // a name or origin, or "all"; "" is the reader's own
-	Days    int    // 0 is all time
+	Branch  string
 	Limit   int
+
+	Days     int       // 0 is all time
+	From, To time.Time // as in [index.Filter]
+
+	Exact bool // a search wants all of its words, as they are spelled
 }
 
 // allowed lists the values of [index.Filter.Project] that the agent may use.
@@ -56,7 +61,10 @@ func (r *Reader) allowed() []string {
 
 // filter covers work alone. Journals, reflections and memories are not recalled.
 func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
-	f := index.Filter{Project: cmp.Or(strings.TrimSpace(q.Project), r.project), Personal: index.NoPersonal, Limit: q.Limit, Wary: true}
+	f := index.Filter{
+		Project: cmp.Or(strings.TrimSpace(q.Project), r.project), Branch: strings.TrimSpace(q.Branch), From: q.From, To: q.To,
+		Personal: index.NoPersonal, Limit: q.Limit, Wary: true,
+	}
 	if q.Days > 0 {
 		f.From, _ = index.LastDays(time.Now(), q.Days)
 	}
