@@ -27,6 +27,7 @@ type Row struct {
 
 	Agent, Session, Source  string
 	Project, Origin, Branch string
+	Continues               string // the id of an earlier session
 
 	Title      string
 	Summary    []string
@@ -113,7 +114,7 @@ func (r Row) Outcome() string {
 func newRow(e *entry.Entry) Row {
 	row := Row{
 		Brief: e.Fields[diary.LevelField] != nil, Time: e.Time, End: e.End, Idle: e.Idle, Title: e.Title,
-		Branch: e.Branch, cwd: cmp.Or(e.Began, e.Cwd), began: cmp.Or(e.Began, e.Cwd),
+		Branch: e.Branch, Continues: e.Continues, cwd: cmp.Or(e.Began, e.Cwd), began: cmp.Or(e.Began, e.Cwd),
 		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls, Tokens: e.Tokens,
 	}
 	if row.Title == "" {
@@ -145,7 +146,7 @@ func (r Row) encode() []byte {
 			e.texts(title)
 		}
 	}
-	e.texts(r.Branch, r.cwd)
+	e.texts(r.Branch, r.Continues, r.cwd)
 	e.flags(r.began != r.cwd)
 	if r.began != r.cwd {
 		e.texts(r.began)
@@ -180,7 +181,7 @@ func scanRow(s *sqlite3.Stmt) Row {
 		return r.Title
 	}
 	r.ownTitle, r.storedTitle = otherTitle(), otherTitle()
-	r.Branch, r.cwd = d.text(), d.text()
+	r.Branch, r.Continues, r.cwd = d.text(), d.text(), d.text()
 	r.began = r.cwd
 	if differs := d.flag(); differs {
 		r.began = d.text()

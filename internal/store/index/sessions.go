@@ -2,6 +2,7 @@ package index
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -20,16 +21,25 @@ func (f Filter) Whole() Filter {
 
 // SessionRows returns the entries that a filter chooses in the sessions with those whole ids, oldest first.
 func (x *Index) SessionRows(ctx context.Context, f Filter, ids []string) ([]Row, error) {
+	return x.rowsWhere(ctx, f, "n IN (SELECT n FROM json_each(?) CROSS JOIN entries ON session = value)", ids)
+}
+
+// sequelPrefix links an entry to the session that it continues. It sorts after every hash.
+const sequelPrefix = "sequel "
+
+// Sequels returns the entries that a filter chooses among those that continue any of the sessions, oldest first.
+func (x *Index) Sequels(ctx context.Context, f Filter, ids []string) ([]Row, error) {
+	return x.rowsWhere(ctx, f, "n IN (SELECT n FROM json_each(?) CROSS JOIN links ON hash = '"+sequelPrefix+"' || value)", ids)
+}
+
+func (x *Index) rowsWhere(ctx context.Context, f Filter, condition string, ids []string) ([]Row, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return read(ctx, x, func(r reader) (rows []Row) {
+	return read(ctx, x, func(r reader) []Row {
 		s := r.selection(f)
-		s.and("n IN (SELECT n FROM json_each(?) CROSS JOIN entries ON session = value)", ids)
-		for row := range r.rows(s, " ORDER BY n") {
-			rows = append(rows, row)
-		}
-		return rows
+		s.and(condition, ids)
+		return slices.Collect(r.rows(s, " ORDER BY n"))
 	})
 }
 

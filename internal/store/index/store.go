@@ -21,7 +21,7 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 9
+const schemaVersion = 10
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `

@@ -254,6 +254,9 @@ func (w *writer) relate(row Row, forFile, forHash string) {
 			w.exec(forHash, patchPrefix+commit.PatchID, row.key)
 		}
 	}
+	if row.Continues != "" {
+		w.exec(forHash, sequelPrefix+row.Continues, row.key)
+	}
 	for _, address := range row.Pulls {
 		if pull, ok := forge.ParsePull(address); ok {
 			w.exec(forHash, pullLink(pull.Number), row.key)
