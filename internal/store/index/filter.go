@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // Filter chooses entries; all of its conditions must hold. The zero value
@@ -79,22 +80,8 @@ type File struct {
 	Path   string `json:"path"`
 }
 
-// Day returns the first moment of a local day. As in [time.Date], the month and
-// day may be out of range.
-func Day(year int, month time.Month, day int) time.Time {
-	noon := time.Date(year, month, day, 12, 0, 0, 0, time.Local)
-	start := time.Date(year, month, day, 0, 0, 0, 0, time.Local)
-	// Where the clocks change at midnight, 00:00 is skipped or comes twice.
-	began, ends := start.ZoneBounds()
-	if start.Day() != noon.Day() {
-		return ends
-	}
-	if before := began.Add(-time.Second); !began.IsZero() && before.YearDay() == noon.YearDay() && before.Year() == noon.Year() {
-		hour, minute, second := before.Clock()
-		return before.Add(-time.Duration(hour*3600+minute*60+second) * time.Second)
-	}
-	return start
-}
+// Day is [when.Day].
+func Day(year int, month time.Month, day int) time.Time { return when.Day(year, month, day) }
 
 const (
 	categoryFence = "\x1f"
