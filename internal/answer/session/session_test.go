@@ -89,6 +89,7 @@ func TestAFilterChoosesWholeSessions(t *testing.T) {
 	require.Equal(t, [][]any{{"a", "parser", 3}}, list(index.Filter{Branch: "parser"}))
 	require.Equal(t, [][]any{{"a", "main", 3}}, list(index.Filter{Project: "blog"}))
 	require.Equal(t, [][]any{{"a", "main", 1}}, list(index.Filter{Project: "blog", Wary: true}))
+	require.Equal(t, [][]any{{"a", "parser", 1}}, list(index.Filter{Branch: "parser", HandedOn: true}))
 
 	scoped, err := session.Named(t.Context(), x, "a", index.Filter{Project: "blog", HandedOn: true})
 	require.NoError(t, err)

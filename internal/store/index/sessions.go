@@ -6,14 +6,17 @@ import (
 	"strings"
 )
 
-// Whole returns the filter for all of a session, some of whose entries f has chosen. It keeps only what says
-// who may see what. So a filter that is scoped or wary, as an agent's is, keeps to its project.
+// Whole returns the filter for all of a session, some of whose entries f has chosen. It keeps only what says who
+// may see what: all of f if the results are handed on, and the project if f is wary, as an agent's is.
 func (f Filter) Whole() Filter {
-	whole := Filter{
-		Diary: f.Diary, Own: f.Own, Personal: f.Personal, Private: f.Private,
-		HandedOn: f.HandedOn, Wary: f.Wary, Steps: f.Steps, Alone: f.Alone, Oldest: true,
+	if f.HandedOn {
+		f.Oldest, f.Offset, f.Limit = true, 0, 0
+		return f
 	}
-	if f.Scoped() || f.Wary {
+	whole := Filter{
+		Diary: f.Diary, Own: f.Own, Personal: f.Personal, Private: f.Private, Wary: f.Wary, Steps: f.Steps, Alone: f.Alone, Oldest: true,
+	}
+	if f.Wary {
 		whole.Project = f.Project
 	}
 	return whole
