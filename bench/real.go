@@ -94,7 +94,7 @@ func (b *bench) steps() {
 	} {
 		b.add(q.name+", "+entries(size)+" whole turns", "the same without steps", ratio(rounds, q.on(with), q.on(without)), noSlower)
 	}
-	for _, q := range stepQueries(truth) {
+	for _, q := range []query{outputSearch(truth), showSteps(truth)} {
 		b.add(q.name+", "+entries(size)+" whole turns", versionName, ratio(rounds, q.on(with), with.version), 2.5)
 	}
 }
@@ -106,11 +106,14 @@ func (q query) on(m machine) timing {
 	return func() time.Duration { return m.expect(q.want, strings.Fields(q.line)...).took }
 }
 
-// stepQueries are those that only steps can answer.
-func stepQueries(truth corpus.Truth) []query {
-	ran := turn(truth, 0, func(m corpus.Marker) bool { return m.OutputWord != "" })
-	return []query{
-		{"`search` for a word in output", ran.ID[:8], "search " + ran.OutputWord},
-		{"`show --steps`", ran.OutputWord, "show --steps " + ran.ID},
-	}
+func hasOutputWord(m corpus.Marker) bool { return m.OutputWord != "" }
+
+func outputSearch(truth corpus.Truth) query {
+	ran := turn(truth, 0, hasOutputWord)
+	return query{"`search` for a word in output", ran.ID[:8], "search " + ran.OutputWord}
+}
+
+func showSteps(truth corpus.Truth) query {
+	ran := turn(truth, 0, hasOutputWord)
+	return query{"`show --steps`", ran.OutputWord, "show --steps " + ran.ID}
 }

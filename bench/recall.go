@@ -97,11 +97,9 @@ func (b *bench) askAll(name string, d dialog) (answers []answer) {
 
 // sessionsFor returns the distinct sessions among the entries that a search shows by default.
 func (m machine) sessionsFor(text string) (sessions []string) {
-	for line := range strings.Lines(m.diary("search", "--loose", "--json", "--", text).output) {
-		var found struct{ Session string }
-		check(json.Unmarshal([]byte(line), &found))
-		if !slices.Contains(sessions, found.Session) {
-			sessions = append(sessions, found.Session)
+	for _, f := range m.search("--loose", "--", text) {
+		if !slices.Contains(sessions, f.Session) {
+			sessions = append(sessions, f.Session)
 		}
 	}
 	return sessions

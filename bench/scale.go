@@ -99,25 +99,30 @@ func (s *scene) timeDiary(args ...string) time.Duration {
 
 func (s *scene) queries() {
 	s.add("`reindex`, "+entries(s.size), "its `backfill`", over(s.timeDiary("reindex"), s.took["backfill"]), 1)
-	target := map[int]float64{10_000: 2.5, 100_000: 8}[s.size]
-	asked := turn(s.truth, 0, hasWord)
 	edited := turn(s.truth, 0, func(m corpus.Marker) bool { return m.Files != nil && path.Base(m.Folder) == m.Project })
-	for _, q := range append([]query{
-		{"`search` for a rare word", asked.ID[:8], "search " + asked.Word},
-		{"`search` for a common word", "the", "search the"},
+	s.timeQueries(2.5, 5, s.exactSearches())
+	s.timeQueries(0, 10, s.looseSearches())
+	s.timeQueries(2.5, 8, []query{
 		{"`trace`", edited.Project, "trace " + edited.Files[0]},
 		{"`report` of a month", "July 2025", "report --month 2025-07"},
 		{"`stats`", fmt.Sprint(s.size), "stats"},
-	}, stepQueries(s.truth)...) {
+		showSteps(s.truth),
+	})
+	if s.size == 100_000 {
+		s.dashboard()
+	}
+}
+
+// timeQueries gives rows at the two sizes that have targets. Any other size only shows growth.
+func (s *scene) timeQueries(targetAt10k, targetAt100k float64, queries []query) {
+	target, hasRows := map[int]float64{10_000: targetAt10k, 100_000: targetAt100k}[s.size]
+	for _, q := range queries {
 		times := medians(25, s.plain.version, q.on(s.plain), q.on(s.encrypted))
 		s.took[q.name] = times[1]
-		if target > 0 {
+		if hasRows {
 			s.add(q.name+", "+entries(s.size), versionName, over(times[1], times[0]), target)
 			s.add(q.name+", "+entries(s.size)+", encrypted", versionName, over(times[2], times[0]), target)
 		}
-	}
-	if s.size == 100_000 {
-		s.dashboard()
 	}
 }
 
