@@ -22,9 +22,10 @@ const queryArgument = "QUERY"
 func searchCommand() *cli.Command {
 	return &cli.Command{
 		Name: "search", Category: groupRead, Usage: "Find entries by their words, best first", ArgsUsage: queryArgument,
-		Description: "Finds the entries that hold every word, in any case and with any accent.\n\n" +
+		Description: "Finds the entries that hold every word, in any case and with any accent.\n" +
+			"For an error it first shows what changed before the same command passed.\nA QUERY of - is read from standard input.\n\n" +
 			"git diary search discount rounding\ngit diary search '\"connection refused\"' -p shop\n" +
-			"git diary search 'migrat*'\ngit diary search -- push --force",
+			"git diary search 'migrat*'\ngit diary search -- push --force\npytest 2>&1 | git diary search -",
 		Flags:  filterFlags(limitFlag(20), privateFlag(), jsonFlag()),
 		Action: takes(1, math.MaxInt, runSearch),
 	}
@@ -35,7 +36,11 @@ func runSearch(ctx context.Context, c *commandLine) error {
 	if err != nil {
 		return err
 	}
-	query, limit := strings.Join(c.Args().Slice(), " "), f.Limit
+	problem, err := c.problem()
+	if err != nil {
+		return err
+	}
+	query, limit := problem.Query(), f.Limit
 	if limit > 0 && !c.IsSet("limit") {
 		f.Limit++ // to learn whether there are more
 	}
@@ -46,17 +51,26 @@ func runSearch(ctx context.Context, c *commandLine) error {
 		return usageError{err}
 	case err != nil:
 		return err
-	case len(hits) == 0:
-		c.note("No entries match %s.", term.Truncate(term.Line(query), 80))
-		return nil
 	case limit > 0 && len(hits) > limit:
 		hits = hits[:limit]
 		c.atClose = append(c.atClose, func() { c.note("These are the best %d; -n shows more.", limit) }) // after the pager
 	}
+	found, err := c.findFix(ctx, x, f, problem, hits)
+	if err != nil {
+		return err
+	}
+	if found == nil && len(hits) == 0 {
+		c.note("No entries match %s.", term.Truncate(term.Line(query), 80))
+		return nil
+	}
+	hits = found.Others(hits, limit)
+	opts := c.listDisplay(x)
+	if err := c.printFix(ctx, found, opts, len(hits) > 0); err != nil {
+		return err
+	}
 	if c.Bool("json") {
 		return printJSON(c, lists.Map(hits, func(hit index.Hit) index.Item { return hit.Item }))
 	}
-	opts := c.listDisplay(x)
 	c.page(ctx)
 	lines := lists.Map(hits, func(hit index.Hit) string { return hitLines(hit, opts) })
 	_, err = fmt.Fprint(c.stdout, strings.Join(lines, "\n"))

@@ -37,6 +37,7 @@ type user struct {
 	paths   config.Paths
 	shelf   *diary.Shelf
 	clock   *time.Time // of the last entry
+	input   string     // of the next command
 }
 
 // firstNoon is a minute before the first entry that has no time of its own.
@@ -102,7 +103,7 @@ func (u user) TryDiary(args ...string) sandbox.Result {
 	setEnviron(u.machine.Env)
 	time.Local = u.zone
 	var stdout, stderr strings.Builder
-	status := Main(u.t.Context(), "test", args, strings.NewReader(""), &stdout, &stderr)
+	status := Main(u.t.Context(), "test", args, strings.NewReader(u.input), &stdout, &stderr)
 	return sandbox.Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: status}
 }
 

@@ -27,7 +27,7 @@ func recallTools() []tool {
 	}
 	return []tool{
 		recallTool("diary_search", "Search this project's past prompts, replies, commands and notes. Best first, with excerpts and ids.",
-			narrowed(text("query", "A question, keywords or an error message").required().upTo(10_000),
+			narrowed(text("query", "A question, keywords or an error message").required().upTo(100_000),
 				flag("exact", `All words must occur as given; "a phrase", a prefix*`), text("branch", ""),
 				text("from", "First day, YYYY-MM-DD"), text("to", "Last day")),
 			func(ctx context.Context, r *recall.Reader, a args) (string, error) {

@@ -47,7 +47,7 @@ func (p *page) steps(steps []entry.Step, margin string, start time.Time) {
 			p.verbatim(inner+p.Style.Dim("›")+" ", step.Input, plain)
 		}
 		p.verbatim(inner+p.Style.Dim("│")+" ", step.Output, plain)
-		p.verbatim(inner+p.Style.Dim("│")+" ", step.Diff, p.diffLine)
+		p.verbatim(inner+p.Style.Dim("│")+" ", step.Diff, p.DiffLine)
 		p.steps(step.Steps, inner+indent, start)
 	}
 }
@@ -103,7 +103,8 @@ func (p *page) verbatim(lead, text string, paint func(line string) string) {
 	}
 }
 
-func (o Options) diffLine(line string) string {
+// DiffLine colours a line of a diff, which is already clean.
+func (o Options) DiffLine(line string) string {
 	switch {
 	case strings.HasPrefix(line, "@@"):
 		return o.Style.Cyan(line)
@@ -118,7 +119,7 @@ func (o Options) diffLine(line string) string {
 // Patch prints a patch for a person. It is no longer the same bytes, since it must not steer the terminal.
 func Patch(w io.Writer, patch string, opts Options) error {
 	p := page{Options: opts}
-	p.verbatim("", patch, opts.diffLine)
+	p.verbatim("", patch, opts.DiffLine)
 	_, err := io.WriteString(w, p.text.String())
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/blame"
+	"github.com/git-diary/git-diary/internal/answer/fix"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/answer/why"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
@@ -135,7 +136,15 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 	}
 	f.Limit++
 	f.Steps = true
-	hits, err := r.index.Search(ctx, words, f)
+	problem := fix.Read(words)
+	hits, err := r.index.Search(ctx, problem.Query(), f)
+	if err != nil {
+		return "", err
+	}
+	found, err := problem.Find(ctx, r.index, f, hits)
+	if found != nil {
+		return r.fixPage(found, hits, q.Limit), nil
+	}
 	return listing(hits, q.Limit, "No entry holds all of those words. Try fewer, or a prefix such as migrat*.", func(page *Page, hit index.Hit) {
 		page.Add(r.head(hit.Item), hit.Item.Title, hit.Excerpt.Field+": "+hit.Excerpt.Text)
 	}), err

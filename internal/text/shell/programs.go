@@ -15,7 +15,7 @@ func (w *walker) program(arguments, input []string, s *scope, m mode) {
 	}
 	w.edits(arguments, input, s)
 	program, arguments := programName(arguments[0]), arguments[1:]
-	w.noteRun(program, arguments, m)
+	w.noteRun(Run{Program: program, Arguments: arguments, Input: input, Dir: s.dir, Hidden: !m.checked})
 	if wrapsCommit(program, arguments) {
 		message := parseOptions(arguments, "-m", "--message").first("-m", "--message")
 		w.script.Wrappers = append(w.script.Wrappers, Commit{Dir: wrapperDir(arguments, s), Verb: "commit", Subject: subject(message)})

@@ -20,8 +20,8 @@ func (w *walker) noteOutputs(statement *syntax.Stmt) {
 	}
 }
 
-func (w *walker) noteRun(program string, arguments []string, m mode) {
-	run := Run{Program: program, Hidden: !m.checked}
+func (w *walker) noteRun(run Run) {
+	program, arguments := run.Program, run.Arguments
 	switch program {
 	case "cd", "pushd", "popd", "echo", "printf", "true", "false", ":", "set", "export", "exit", "sleep", "pwd", "date", "test", "[",
 		"which", "type", "wc", "tr", "mkdir", "touch", "rm", "cp", "mv", "chmod", "ln", "ls", "tree", "stat", "file", "du":

@@ -38,9 +38,13 @@ type Script struct {
 
 // Run is one program that a command starts.
 type Run struct {
-	Program string
-	Prints  bool // it only shows or filters text, so its output says nothing of how it went
-	Hidden  bool // the command may succeed though this fails, as before a pipe or "|| true"
+	Program   string
+	Arguments []string // with a NUL for what the shell would have expanded
+	Input     []string // the lines of its standard input, if the command spells them out
+	Dir       string   // empty if unknown
+
+	Prints bool // it only shows or filters text, so its output says nothing of how it went
+	Hidden bool // the command may succeed though this fails, as before a pipe or "|| true"
 }
 
 // Op is a way of writing to a file.
