@@ -26,9 +26,12 @@ const (
 	KindReflection Kind = "reflection"
 	KindMessage    Kind = "message"
 	KindMemory     Kind = "memory"
+
+	// KindClosing closes or reopens tasks of another entry, and is itself no work.
+	KindClosing Kind = "closing"
 )
 
-// Kinds lists every kind.
+// Kinds lists every kind but [KindClosing], which is not for reading.
 func Kinds() []Kind {
 	return []Kind{KindTurn, KindNote, KindCommit, KindTask, KindWork, KindJournal, KindReflection, KindMessage, KindMemory}
 }

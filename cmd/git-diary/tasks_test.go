@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -57,12 +58,12 @@ func TestTasksShowStateAndHistory(t *testing.T) {
 	u := newReportUser(t)
 	u.record(tasksTurns()...)
 	assert.Equal(t, `shop  Thu, 2 Jul 2026 · claude · session-abc12
-  ◐ #1 Add coupon table  (in progress · owner SECOND · blocks #2)
-  ○ #2 Apply coupons  (blocked by #1)
-    In the cart
+  REF ◐ #1 Add coupon table  (stale · in progress · owner SECOND · blocks #2)
+  REF ○ #2 Apply coupons  (stale · blocked by #1)
+             In the cart
 
 site  Wed, 1 Jul 2026 · old
-  ✓ Add a footer`, u.Diary("tasks"))
+  REF ✓ Add a footer`, regexp.MustCompile(`t[0-9a-f]{7}`).ReplaceAllString(u.Diary("tasks"), "REF"))
 
 	listed := func(args ...string) (lines []string) {
 		for _, task := range jsonLines[tasks.Task](t, u.Diary(append([]string{"tasks", "--json"}, args...)...)) {

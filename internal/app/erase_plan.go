@@ -78,7 +78,7 @@ func (a *App) named(ctx context.Context, d Deletion) (session string, prefixes [
 }
 
 // followersOf finds what must go with some entries: imported copies, which
-// would come to light, and what the journal and the memory have made from them.
+// would come to light, what the journal and the memory have made from them, and their tasks' closings.
 func (a *App) followersOf(ctx context.Context, list []orders.Order) ([]diary.Removal, error) {
 	x, locked := index.Open(ctx, a.config, a.shelf, nil)
 	if locked != nil { // an entry can be deleted without the key that reads it
@@ -91,7 +91,7 @@ func (a *App) followersOf(ctx context.Context, list []orders.Order) ([]diary.Rem
 		return nil, err
 	}
 	book := orders.New("").With(orders.Lines(list...)...)
-	for item, err := range x.Entries(ctx, index.Filter{Kinds: []entry.Kind{entry.KindJournal, entry.KindMemory}, Own: true}) {
+	for item, err := range x.Entries(ctx, index.Filter{Kinds: []entry.Kind{entry.KindJournal, entry.KindMemory, entry.KindClosing}, Own: true}) {
 		if err != nil {
 			return nil, err
 		}

@@ -179,7 +179,7 @@ func (a *App) Share(ctx context.Context, s *Sharing) error {
 		return err
 	}
 	a.changed = true
-	_, err := a.Record(ctx, s.Past.Drafts...)
+	_, err := a.Record(ctx, slices.Concat(s.Past.Drafts, s.Past.Closings)...)
 	return err
 }
 

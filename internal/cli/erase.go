@@ -103,7 +103,7 @@ func eraseList(ctx context.Context, c *commandLine, entries []diary.Removal) {
 		if e.Deleted {
 			title = "(deleted)"
 		} else if locked == nil {
-			if item, err := x.Get(ctx, e.ID, index.Filter{Own: true, Kinds: entry.Kinds()}); err == nil {
+			if item, err := x.Get(ctx, e.ID, index.Filter{Own: true, Kinds: append(entry.Kinds(), entry.KindClosing)}); err == nil {
 				title = item.Title
 			}
 		}

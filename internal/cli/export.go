@@ -63,7 +63,7 @@ func runExport(ctx context.Context, c *commandLine) error {
 	}
 	f.HandedOn, f.Steps = true, format == dump.JSONL && !c.Bool("no-steps")
 	if len(f.Kinds) == 0 && format == dump.JSONL && !f.Scoped() {
-		f.Kinds = entry.Kinds() // it is what `import` restores a diary from, so memories belong in it
+		f.Kinds = append(entry.Kinds(), entry.KindClosing) // `import` restores a diary from it, so these and memories belong in it
 	}
 	x, err := c.index(ctx)
 	if err != nil {

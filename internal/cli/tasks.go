@@ -7,17 +7,16 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/answer/tasks"
 )
 
-var taskStatuses = []string{"open", tasks.Pending, tasks.InProgress, tasks.Completed, tasks.Cancelled, tasks.Deleted, "all"}
+var taskStatuses = []string{"open", tasks.Stale, tasks.Pending, tasks.InProgress, tasks.Completed, tasks.Cancelled, tasks.Closed, tasks.Deleted, "all"}
 
 func tasksCommand() *cli.Command {
 	return &cli.Command{
 		Name: "tasks", Category: groupRead, Usage: "List the tasks and plans of your agents",
-		Description: "git diary tasks --status open\ngit diary tasks --events -p shop --days 1\ngit diary tasks --todo-log",
+		Description: "git diary tasks --status open\ngit diary tasks --events -p shop --days 1\ngit diary tasks close --stale\ngit diary tasks --todo-log",
 		Flags: filterFlags(
 			&cli.StringSliceFlag{Name: "status", Aliases: []string{"s"}, Usage: "only this `STATUS`: " + strings.Join(taskStatuses, ", ")},
 			&cli.BoolFlag{Name: "events", Usage: "every change with its time, oldest first"},
@@ -26,7 +25,7 @@ func tasksCommand() *cli.Command {
 			&cli.BoolFlag{Name: "dry-run", Usage: "with --todo-log: name the file, and change nothing"},
 			allMembersFlag(), jsonFlag(),
 		),
-		Action: noArguments(runTasks),
+		Action: noArguments(runTasks), Subcommands: []*cli.Command{closeTasksCommand(), reopenTasksCommand()},
 	}
 }
 
@@ -55,19 +54,19 @@ func runTasks(ctx context.Context, c *commandLine) error {
 		if err != nil {
 			return err
 		}
-		events = slices.DeleteFunc(events, func(e tasks.Event) bool { return unwanted(e.Status) })
+		events = slices.DeleteFunc(events, func(e tasks.Event) bool { return unwanted(tasks.Task{Task: e.Task}) })
 		return listTasks(ctx, c, events, func() error { return tasks.PrintEvents(c.stdout, events, options) })
 	}
-	current, err := tasks.Current(ctx, x, f)
+	current, err := tasks.Current(ctx, x, f, c.app.Now())
 	if err != nil {
 		return err
 	}
-	current = slices.DeleteFunc(current, func(t tasks.Task) bool { return unwanted(t.Status) })
+	current = slices.DeleteFunc(current, unwanted)
 	return listTasks(ctx, c, current, func() error { return tasks.Print(c.stdout, current, options) })
 }
 
 // unwantedStatus reads --status. Without it, only the state leaves out what was deleted.
-func (c *commandLine) unwantedStatus() (func(status string) bool, error) {
+func (c *commandLine) unwantedStatus() (func(tasks.Task) bool, error) {
 	var wanted []string
 	for _, names := range c.StringSlice("status") {
 		for name := range strings.SplitSeq(names, ",") {
@@ -75,15 +74,19 @@ func (c *commandLine) unwantedStatus() (func(status string) bool, error) {
 			if !slices.Contains(taskStatuses, status) {
 				return nil, usagef("%q is not a status: use %s", name, strings.Join(taskStatuses, ", "))
 			}
+			if status == tasks.Stale && c.Bool("events") {
+				return nil, usagef("only a task can be stale, not an event: leave out --events")
+			}
 			wanted = append(wanted, status)
 		}
 	}
-	return func(status string) bool {
+	return func(t tasks.Task) bool {
 		if len(wanted) == 0 {
-			return status == tasks.Deleted && !c.Bool("events")
+			return t.Status == tasks.Deleted && !c.Bool("events")
 		}
-		open := tasks.Task{Task: entry.Task{Status: status}}.Open()
-		return !slices.ContainsFunc(wanted, func(w string) bool { return w == status || w == "all" || w == "open" && open })
+		return !slices.ContainsFunc(wanted, func(w string) bool {
+			return w == t.Status || w == "all" || w == "open" && t.Open() || w == tasks.Stale && t.Stale
+		})
 	}, nil
 }
 

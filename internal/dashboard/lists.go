@@ -137,7 +137,7 @@ type task struct {
 }
 
 func (d *Dashboard) currentTasks(ctx context.Context, f index.Filter) ([]task, error) {
-	current, err := tasks.Current(ctx, d.index, f)
+	current, err := tasks.Current(ctx, d.index, f, d.app.Now())
 	subjects := map[[3]string]string{}
 	for _, t := range current {
 		subjects[[3]string{t.Member, t.Session, t.ID}] = t.Subject
@@ -150,6 +150,9 @@ func (d *Dashboard) currentTasks(ctx context.Context, f index.Filter) ([]task, e
 		shown := task{
 			Subject: t.Subject, Status: t.Status, Time: stamp(t.Time), Entry: t.Entry,
 			Member: t.Member, Project: t.Project, Description: t.Description, Owner: t.Owner,
+		}
+		if t.Stale {
+			shown.Status = tasks.Stale
 		}
 		for _, id := range t.Waiting {
 			shown.BlockedBy = append(shown.BlockedBy, cmp.Or(subjects[[3]string{t.Member, t.Session, id}], "#"+id))

@@ -14,7 +14,7 @@ var (
 	// isOwnSubcommand knows the second words. The first is always a command's name.
 	isOwnSubcommand = wordSet(`key+list key+export key+import key+add key+remove key+rotate
 		memory+list memory+add memory+forget memory+conversations memory+learn notion+init notion+ensure notion+push notion+ops notion+review
-		project+merge project+split
+		project+merge project+split tasks+close tasks+reopen
 		reflect+review reflect+live reflect+note reflect+notes reflect+export team+init team+join team+members team+share team+unshare
 		team+scrub team+stats team+weekly team+monthly team+add-member team+remove-member team+rules`)
 )

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -17,6 +18,25 @@ const (
 	updateTool = "TaskUpdate"
 	ListTool   = "TodoWrite"
 )
+
+const (
+	refPrefix = "t" // tells a ref from the id of an entry or a session
+	refDigits = 7
+)
+
+// mention is one row among an entry's tasks. A task has the ref of its first.
+type mention struct {
+	ref, entry string
+	began      time.Time // of the entry
+}
+
+// note adds a mention. Only repeating a waiting task in a list is not going on with it.
+func (t *Task) note(m mention, goesOn bool) {
+	if goesOn {
+		t.idleSince = len(t.mentions)
+	}
+	t.mentions = append(t.mentions, m)
+}
 
 // listKey names the tasks of one session.
 type listKey struct{ member, session, project string }
@@ -35,19 +55,24 @@ func listed(t entry.Task) bool {
 
 func eventsOf(item index.Item) (events []Event) {
 	place := Place{Entry: item.ID, Member: item.Member, Agent: item.Agent, Session: item.Session, Project: item.Project, Cwd: item.Cwd}
+	alike := map[string]int{}
 	for _, task := range item.Tasks {
 		if task.Time.IsZero() {
 			task.Time = item.Time
 		}
 		task.Time = task.Time.Local()
-		events = append(events, Event{Task: task, Place: place, imported: item.Kind == entry.KindTask})
+		// A ref takes nothing from the task's words, which a scrub may change and a hash would keep.
+		key := fmt.Sprintf("%s %d %q", item.ID, task.Time.UnixMilli(), task.ID)
+		alike[key]++
+		ref := refPrefix + entry.DeriveID("task", fmt.Sprint(key, alike[key]))[:refDigits]
+		events = append(events, Event{Task: task, Place: place, mention: mention{ref, item.ID, item.Time}, imported: item.Kind == entry.KindTask})
 	}
 	return events
 }
 
 // fold sorts and completes events, and gives each its task. It drops those that
-// only repeat what is known, and adds those that a list implies.
-func fold(events []Event) (folded []Event) {
+// only repeat what is known, and adds those that a list or a closing implies.
+func fold(events []Event, closings map[string][]closing) (folded []Event) {
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
 	order, bySession := lists.Group(events, Event.list)
 	for _, key := range order {
@@ -55,6 +80,7 @@ func fold(events []Event) (folded []Event) {
 		for rest := withoutEchoes(bySession[key]); len(rest) > 0; {
 			rest = rest[b.take(rest):]
 		}
+		b.obey(closings)
 		b.link()
 		folded = append(folded, b.events...)
 	}
@@ -128,7 +154,7 @@ func (b *board) take(events []Event) int {
 }
 
 func (b *board) create(event Event) *Task {
-	task := &Task{Created: event.Time}
+	task := &Task{Ref: event.mention.ref, Created: event.Time}
 	b.tasks = append(b.tasks, task)
 	if event.ID != "" {
 		b.byID[event.ID] = task
@@ -162,6 +188,8 @@ func (b *board) replace(list []Event) {
 		b.items = append(b.items, task)
 		if task.Status != event.Status || task.ActiveForm != event.ActiveForm || task.Time.IsZero() {
 			b.apply(task, event)
+		} else {
+			task.note(event.mention, event.Status == InProgress)
 		}
 	}
 	for _, gone := range old {
@@ -194,7 +222,8 @@ func (b *board) apply(t *Task, event Event) {
 	}
 	maps.Copy(t.Metadata, event.Metadata)
 	maps.DeleteFunc(t.Metadata, func(_ string, value any) bool { return value == nil }) // null removes a key
-	event.task = t
+	t.note(event.mention, true)
+	event.task, event.Ref = t, t.Ref
 	b.events = append(b.events, event)
 }
 

@@ -40,7 +40,7 @@ func TestUpdatesFoldIntoState(t *testing.T) {
 			entry.Task{Tool: updateTool, ID: "1", Status: Completed, Time: at(7)},
 			entry.Task{Tool: CreateTool, ID: "1", Subject: "Anew", Status: Pending, Time: at(8)},
 			entry.Task{Tool: updateTool, ID: "1", Status: Completed, Time: at(9)}),
-	))
+	), nil)
 	require.Equal(t, []string{
 		"#1 Table pending", "#2 Form pending", "#3 Docs pending", "#1 Table pending", "#3 Docs pending", "#1 Elsewhere pending",
 		"#1 Table completed", "#1 Anew pending", "#1 Anew completed",
@@ -62,7 +62,7 @@ func TestAWholeListReplacesTheLast(t *testing.T) {
 	}, told(fold(slices.Concat(
 		events(entry.KindTurn, "e1", "s", item("Read", InProgress, 1), item("Write", Pending, 1), item("Ship", Pending, 1), item("Read", Completed, 2)),
 		events(entry.KindTurn, "e2", "s", item("Write", Pending, 3), item("Test", Pending, 3), item("Write", Completed, 4)),
-	))))
+	), nil)))
 }
 
 func TestAnImportedEventThatWasAlsoRecordedCountsOnce(t *testing.T) {
@@ -74,5 +74,20 @@ func TestAnImportedEventThatWasAlsoRecordedCountsOnce(t *testing.T) {
 			entry.Task{Tool: CreateTool, Subject: "Table", Status: Pending, Time: at(3)},
 			entry.Task{Tool: updateTool, ID: "1", Status: InProgress, Time: at(4)},
 			entry.Task{Tool: updateTool, ID: "1", Status: Completed, Time: at(5)}),
-	))))
+	), nil)))
+}
+
+func TestATeammateCannotCloseATask(t *testing.T) {
+	created := events(entry.KindTurn, "e1", "s", entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)})
+	by := func(member string) []string {
+		return told(fold(slices.Clone(created), map[string][]closing{created[0].mention.ref: {{member: member, entry: "e1", at: at(0)}}}))
+	}
+	assert.Equal(t, []string{"#1 Table pending", "#1 Table closed"}, by(""))
+	assert.Equal(t, []string{"#1 Table pending"}, by("bo"))
+}
+
+func TestReopeningOutdoesAClockThatWasAhead(t *testing.T) {
+	created := events(entry.KindTurn, "e1", "s", entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)})
+	task := fold(created, map[string][]closing{created[0].mention.ref: {{entry: "e1", at: at(50)}}})[0].task
+	assert.Equal(t, "2026-07-01T09:00:50.001Z", Close([]Task{*task}, true, at(2))[0].Fields[atField])
 }

@@ -77,10 +77,14 @@ func (p *printer) task(t Task) {
 	if t.Status != Pending && t.Status != Completed {
 		notes = view.Join(" · ", term.Line(p.TaskStatus(t.Status)), notes)
 	}
-	lead := indent + p.TaskSymbol(t.Status) + " "
+	if t.Stale {
+		notes = view.Join(" · ", p.Lang.T(Stale, "방치됨"), notes)
+	}
+	lead := indent + p.Style.Dim(t.Ref) + " " + p.TaskSymbol(t.Status) + " "
 	p.line(lead, view.TaskName(t.Task), notes)
 	if t.Open() && t.Description != "" && t.Description != t.Subject {
-		p.WriteString(indent + indent + p.Style.Dim(p.Fit(term.Line(t.Description), "", len(indent+indent), narrowest)) + "\n")
+		columns := term.Columns(lead)
+		p.WriteString(strings.Repeat(" ", columns) + p.Style.Dim(p.Fit(term.Line(t.Description), "", columns, narrowest)) + "\n")
 	}
 }
 

@@ -62,7 +62,7 @@ func someEvents() []Event {
 	return fold(events(entry.KindTurn, "e1", "s",
 		entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)},
 		entry.Task{Tool: CreateTool, ID: "2", Subject: "Form & <x>", Status: Pending, Time: at(100)},
-	))
+	), nil)
 }
 
 const theirArray = `[

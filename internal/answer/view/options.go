@@ -84,7 +84,7 @@ func (o Options) kind(kind entry.Kind) string {
 // TaskStatus names a task's status. One that is unknown stays as it is, and is not cleaned.
 func (o Options) TaskStatus(status string) string {
 	korean := map[string]string{
-		"pending": "대기", "in_progress": "진행 중", "completed": "완료", "cancelled": "취소", "deleted": "삭제",
+		"pending": "대기", "in_progress": "진행 중", "completed": "완료", "cancelled": "취소", "deleted": "삭제", "closed": "닫힘",
 	}
 	return o.Lang.T(strings.ReplaceAll(status, "_", " "), cmp.Or(korean[status], status))
 }
@@ -96,7 +96,7 @@ func (o Options) TaskSymbol(status string) string {
 		return o.Style.Green("✓")
 	case "in_progress":
 		return o.Style.Yellow("◐")
-	case "cancelled", "deleted":
+	case "cancelled", "deleted", "closed":
 		return o.Style.Dim("✗")
 	}
 	return "○"

@@ -2,8 +2,8 @@ package recall
 
 import (
 	"context"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/tasks"
@@ -37,7 +37,7 @@ func (r *Reader) Start(ctx context.Context) (string, error) {
 	// Tasks that older sessions left open are mostly abandoned.
 	f.Session = items[0].Session
 	if f.Session != "" {
-		open, err := r.openTasks(ctx, f)
+		open, _, err := r.openTasks(ctx, f)
 		if err != nil {
 			return "", err
 		}
@@ -50,22 +50,34 @@ func (r *Reader) Start(ctx context.Context) (string, error) {
 	return strings.ReplaceAll(page.String(), "<", "["), nil
 }
 
-// Tasks lists the tasks that sessions left unfinished, the last active first.
+// Tasks lists the tasks that sessions left unfinished lately, the last active first.
 func (r *Reader) Tasks(ctx context.Context, q Query) (string, error) {
 	const excerpt = 300
 	f, err := r.filter(ctx, q)
 	if err != nil {
 		return "", err
 	}
-	open, err := r.openTasks(ctx, f)
-	return listing(open, q.Limit, "No task is open.", func(page *Page, t tasks.Task) {
+	open, stale, err := r.openTasks(ctx, f)
+	none := "No task is open."
+	if stale > 0 {
+		none = "No task is open, but for stale ones of sessions that were given up."
+	}
+	return listing(open, q.Limit, none, func(page *Page, t tasks.Task) {
 		last := &entry.Entry{ID: t.Entry, Kind: entry.KindTask, Time: t.Time, Agent: t.Agent, Project: t.Project}
 		page.Add(r.head(index.Item{Entry: last, Member: t.Member})+" · "+Name(t.Status),
 			view.TaskName(t.Task), labelled("description", t.Description, excerpt), labelled("waits for", strings.Join(t.Waiting, ", "), excerpt))
 	}), err
 }
 
-func (r *Reader) openTasks(ctx context.Context, f index.Filter) ([]tasks.Task, error) {
-	all, err := tasks.Current(ctx, r.index, f)
-	return slices.DeleteFunc(all, func(t tasks.Task) bool { return !t.Open() }), err
+// openTasks leaves out the stale ones, which would only lead an agent astray, and counts them.
+func (r *Reader) openTasks(ctx context.Context, f index.Filter) (open []tasks.Task, stale int, err error) {
+	all, err := tasks.Current(ctx, r.index, f, time.Now())
+	for _, task := range all {
+		if task.Stale {
+			stale++
+		} else if task.Open() {
+			open = append(open, task)
+		}
+	}
+	return open, stale, err
 }

@@ -61,6 +61,7 @@ const korean = new Map(Object.entries({
   turn: "턴", note: "메모", commit: "커밋", task: "할 일", work: "작업", journal: "일지", reflection: "회고", message: "메시지", memory: "기억",
   feature: "기능", bugfix: "버그 수정", refactor: "리팩터링", docs: "문서", test: "테스트", config: "설정", style: "스타일",
   created: "생성", modified: "수정", deleted: "삭제", pending: "대기", in_progress: "진행 중", completed: "완료", cancelled: "취소",
+  closed: "닫힘", stale: "방치됨",
   add: "기록", amend: "수정", delete: "삭제", purge: "영구 삭제", admin: "관리자", lead: "리드", member: "멤버",
   removed: "제외됨", waiting: "승인 대기",
   text: "본문", prompt: "요청", reply: "응답", summary: "요약", title: "제목", file: "파일", command: "명령", error: "오류",

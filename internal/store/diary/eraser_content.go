@@ -26,6 +26,7 @@ type reading struct {
 	lowered  map[string]Level  // the level at which they go instead
 	stepless map[string]bool   // a rule skips their steps; true if those go for good
 	ruledOut map[string]bool   // a rule skips them; true if they go for good
+	homes    map[string]string // where those are kept whose tasks may not be here
 	blanked  map[string]bool   // they may not be here, but a change of keys has pinned their commits
 
 	masked, left map[string]bool // for the user to be told
@@ -36,7 +37,7 @@ type reading struct {
 func (c *correction) correctContent(ctx context.Context) (complete bool, err error) {
 	r := &reading{
 		correction: c, titles: map[string]string{}, latest: map[string]Draft{}, ruledOut: map[string]bool{},
-		shown: map[string]Level{}, lowered: map[string]Level{}, stepless: map[string]bool{},
+		shown: map[string]Level{}, lowered: map[string]Level{}, stepless: map[string]bool{}, homes: map[string]string{},
 		blanked: map[string]bool{}, masked: map[string]bool{}, left: map[string]bool{},
 	}
 	from, urgent, err := r.prepare(ctx)

@@ -11,12 +11,14 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/orders"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/repo"
 )
 
 // withdraw takes unsent entries out of the log where they may not be, or not whole, and first keeps them where they may.
 func (r *reading) withdraw(ctx context.Context, p *plan) error {
-	for _, id := range slices.Sorted(maps.Keys(r.latest)) {
+	_, byRole := lists.Group(slices.Sorted(maps.Keys(r.latest)), func(id string) bool { return isClosing(r.latest[id]) })
+	for _, id := range slices.Concat(byRole[false], byRole[true]) {
 		draft := r.latest[id]
 		held, deleted, err := r.holdings(ctx, draft.Entry)
 		if err != nil {
@@ -31,6 +33,9 @@ func (r *reading) withdraw(ctx context.Context, p *plan) error {
 		home, stays := r.placeOf(ctx, draft, held)
 		if err := r.keepAt(home, draft, held); err != nil {
 			return err
+		}
+		if !stays || r.lowered[id] == LevelSummary {
+			r.homes[id] = home
 		}
 		if !stays {
 			r.left[id] = true
@@ -107,6 +112,10 @@ func (c *correction) keepOutdone(ctx context.Context) error {
 
 // placeOf says whether an unsent entry stays in this log, and which other diary must have it, if any.
 func (r *reading) placeOf(ctx context.Context, draft Draft, held map[*ownLog]*holding) (home string, stays bool) {
+	if isClosing(draft) {
+		home, follows := r.homes[orders.ClosedIn(draft.Entry)]
+		return home, !follows
+	}
 	switch fromTheStart, ruledOut := r.ruledOut[draft.Entry.ID]; {
 	case fromTheStart:
 		r.destroys = true // it should never have been recorded
@@ -161,7 +170,7 @@ func (r *reading) report() {
 	for id := range r.left {
 		if r.ruledOut[id] {
 			dropped++
-		} else {
+		} else if !isClosing(r.latest[id]) {
 			moved++
 		}
 	}

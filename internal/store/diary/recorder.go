@@ -35,11 +35,11 @@ const recordChunk = 2000
 func (r *recorder) Record(ctx context.Context, drafts ...Draft) ([]Outcome, error) {
 	var outcomes []Outcome
 	for len(drafts) > 0 {
-		// A second draft of one entry must see the first in the log.
+		// A second draft of one entry must see the first in the log, and a closing its entry.
 		var chunk []Draft
 		for seen := map[string]bool{}; len(chunk) < min(len(drafts), recordChunk); {
 			draft := drafts[len(chunk)].complete()
-			if seen[draft.Entry.ID] {
+			if seen[draft.Entry.ID] || seen[orders.ClosedIn(draft.Entry)] {
 				break
 			}
 			chunk, seen[draft.Entry.ID] = append(chunk, draft), true
@@ -115,6 +115,9 @@ func (r recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*
 	outcome.Status = statusUnder(ruling.against)
 	if ruling.against != nil {
 		return nil, nil
+	}
+	if isClosing(draft) {
+		return r.planClosing(ctx, draft, held, outcome)
 	}
 	if draft, err = r.withAllowedSteps(draft, held); err != nil {
 		return nil, err

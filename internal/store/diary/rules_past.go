@@ -15,6 +15,7 @@ import (
 // Past is the old work of a project, ready to be copied along a route.
 type Past struct {
 	Drafts   []Draft        // for [Recorder.Record], once the route is set
+	Closings []Draft        // of their tasks, to be recorded after them
 	Shown    []*entry.Entry // each as the route's diary would get it, team rules aside
 	Folders  map[string]int // how many of them began in each
 	Withheld int            // entries that also touched something else, and stay personal
@@ -32,6 +33,10 @@ func (r *Rules) Past(ctx context.Context, route Route, project coderepo.Project,
 	p := r.policy(holdings.book.With(order.Line()), holdings.logs)
 	target, seen := p.log(route.Diary), map[string]bool{}
 	err = p.eachStored(ctx, []string{Withheld, Personal}, func(draft Draft) error {
+		if isClosing(draft) {
+			past.Closings = append(past.Closings, draft)
+			return nil
+		}
 		e := draft.Entry
 		own, _ := p.projectsIn(ctx, e)
 		if slices.Contains(kin, e.Origin) && !safefile.Exists(p.expand(folderOf(e))) && !p.target(own, time.Time{}, draft).known {
@@ -66,6 +71,7 @@ func (r *Rules) Past(ctx context.Context, route Route, project coderepo.Project,
 		past.Drafts, past.Shown = append(past.Drafts, draft), append(past.Shown, e)
 		return nil
 	})
+	past.Closings = closingsOf(past.Drafts, past.Closings)
 	return past, err
 }
 
@@ -103,9 +109,13 @@ func (r *Rules) release(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var drafts []Draft
+	var drafts, closings []Draft
 	p := r.policy(holdings.book, holdings.logs)
 	err = p.eachStored(ctx, []string{Withheld}, func(draft Draft) error {
+		if isClosing(draft) {
+			closings = append(closings, draft)
+			return nil
+		}
 		// What a rule or a source kept here has no route to follow.
 		if home := p.decide(ctx, draft, nil).home; home != Personal && home != Withheld {
 			drafts = append(drafts, draft)
@@ -113,7 +123,7 @@ func (r *Rules) release(ctx context.Context) error {
 		return nil
 	})
 	if err == nil {
-		_, err = NewRecorder(r.shelf).Record(ctx, drafts...)
+		_, err = NewRecorder(r.shelf).Record(ctx, append(drafts, closingsOf(drafts, closings)...)...)
 	}
 	return err
 }

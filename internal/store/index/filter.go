@@ -12,7 +12,7 @@ import (
 )
 
 // Filter chooses entries; all of its conditions must hold. The zero value
-// chooses everyone's, newest first, without memories and private reflections.
+// chooses everyone's, newest first, without memories, closings and private reflections.
 // Names match in any case.
 type Filter struct {
 	ID       string // whole; see also [Index.Get]
@@ -255,7 +255,8 @@ func (f *Filter) admitsKind(kind entry.Kind) bool {
 	if f.Scoped() && kind.Personal() {
 		return false
 	}
-	return kind != entry.KindMemory && (f.Personal == WithPersonal || kind.Personal() == (f.Personal == OnlyPersonal))
+	listed := kind != entry.KindMemory && kind != entry.KindClosing
+	return listed && (f.Personal == WithPersonal || kind.Personal() == (f.Personal == OnlyPersonal))
 }
 
 func named(wanted, name string) bool {

@@ -123,7 +123,7 @@ func (p *project) take(member *place) {
 	if member.entries == 0 {
 		return
 	}
-	p.listed = p.listed || !member.private && member.kind != entry.KindMemory
+	p.listed = p.listed || !member.private && member.kind != entry.KindMemory && member.kind != entry.KindClosing
 	if member.project != "" {
 		p.stored = including(p.stored, member.project)
 		p.named[spelling(member.site())] = including(p.named[spelling(member.site())], member.project)

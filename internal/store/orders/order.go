@@ -157,6 +157,18 @@ func titleDigest(title string) string {
 // WithoutField lists, in an entry that is made from a session's turns, those that were erased before it was made.
 const WithoutField = "without"
 
+// OfField names, in a closing, the entry whose tasks it is about.
+const OfField = "of"
+
+// ClosedIn returns the [OfField] of a closing, and "" for any other entry.
+func ClosedIn(e *entry.Entry) string {
+	if e.Kind != entry.KindClosing {
+		return ""
+	}
+	id, _ := e.Fields[OfField].(string)
+	return id
+}
+
 // updatedByField is the session that last changed a preference in the memory.
 const updatedByField = "updated_by"
 
@@ -193,6 +205,9 @@ func (b *Book) HasSessions() bool { return len(b.bySession) > 0 }
 // Against returns the strongest order against an entry itself, its session, or a turn that it comes from; or nil.
 func (b *Book) Against(e *entry.Entry) *Order {
 	against := slices.Clone(b.byID[e.ID])
+	if order := b.On(ClosedIn(e)); order != nil && order.Kind != Skip {
+		against = append(against, order)
+	}
 	for _, order := range b.ofSessions(e) {
 		if order.reaches(e) {
 			against = append(against, order)
