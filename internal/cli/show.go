@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -19,12 +20,12 @@ import (
 
 func showCommand() *cli.Command {
 	return &cli.Command{
-		Name: "show", Category: groupRead, Usage: "Show one entry, its whole turn, or how it changed", ArgsUsage: "[ID]",
-		Description: "The start of an id is enough. Without one, shows the newest entry.\n\n" +
+		Name: "show", Category: groupRead, Usage: "Show an entry, or a session as a conversation", ArgsUsage: "[ID]",
+		Description: "The start of an entry's or a session's id is enough. Without one, shows the newest entry.\n\n" +
 			"git diary show 3f9c2a7b\ngit diary show 3f9c2a7b --steps\ngit diary show 3f9c2a7b --patch | git apply\n" +
-			"git diary show --session 0d5e --patch\ngit diary show 3f9c2a7b --history",
+			"git diary show 0d5e41aa\ngit diary show --session 0d5e --patch\ngit diary show 3f9c2a7b --history",
 		Flags: filterFlags(
-			stepsFlag("show the whole turn, with diffs and output"),
+			stepsFlag("show each turn whole, with diffs and output"),
 			&cli.BoolFlag{Name: "patch", Usage: "print only the edits of a turn or session, for git apply"},
 			&cli.BoolFlag{Name: "history", Usage: "show each revision, with what changed; also for a deleted entry"},
 			privateFlag(), jsonFlag(),
@@ -42,8 +43,12 @@ func runShow(ctx context.Context, c *commandLine) error {
 	if c.Bool("patch") {
 		return showPatch(ctx, c, x, f)
 	}
-	item, err := entryToShow(ctx, c, x, f)
+	item, s, err := toShow(ctx, c, x, f)
 	switch {
+	case s != nil && c.Bool("history"):
+		return usagef("a session has no history of its own: give the id of one of its entries, from `git diary log --session %s`", term.Line(s.Short))
+	case s != nil:
+		return showSession(ctx, c, x, *s)
 	case c.Bool("history") && err == nil:
 		return showHistory(ctx, c, item.ID, func(log diary.Log) bool { return x.Holds(log, item.Diary, item.Member) })
 	case c.Bool("history") && errors.Is(err, index.ErrNotFound):
@@ -55,12 +60,33 @@ func runShow(ctx context.Context, c *commandLine) error {
 	case f.Steps && item.Steps == nil:
 		c.atClose = append(c.atClose, func() { c.note("%s", c.whyNoSteps(ctx, x, item)) }) // after the pager
 	}
-	if c.Bool("json") {
-		return c.json(item)
+	return showInSession(ctx, c, x, item, f)
+}
+
+// toShow returns the entry or the session that the argument names. A session's whole id beats
+// an entry's start, which beats a session's start.
+func toShow(ctx context.Context, c *commandLine, x *index.Index, f index.Filter) (index.Item, *session.Session, error) {
+	id := strings.TrimSpace(c.Args().First())
+	item, err := entryToShow(ctx, c, x, f)
+	_, several := errors.AsType[*index.AmbiguousError](err)
+	missing := errors.Is(err, index.ErrNotFound)
+	failed := err != nil && !missing && !several
+	if id == "" || item.Entry != nil && item.ID == id || f.Session != "" || failed {
+		return item, nil, err
 	}
-	opts := c.listDisplay(x)
-	c.page(ctx)
-	return printEntry(c, item, opts)
+	f.Steps = f.Steps || !c.Bool("json") // they put a conversation in order
+	s, noSession := session.Named(ctx, x, id, f)
+	switch {
+	case noSession == nil && (missing || s.ID == id):
+		return index.Item{}, &s, nil
+	case noSession == nil && err == nil:
+		c.atClose = append(c.atClose, func() { c.note("A session's id starts like that too: git diary show %s", s.ID) })
+	case missing && errors.Is(noSession, session.ErrNotFound):
+		return item, nil, fmt.Errorf("%w or session as %q: `git diary log` and `git diary sessions` show the ids", index.ErrNotFound, id)
+	case missing:
+		return item, nil, noSession
+	}
+	return item, nil, err
 }
 
 func entryToShow(ctx context.Context, c *commandLine, x *index.Index, f index.Filter) (index.Item, error) {

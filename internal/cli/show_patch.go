@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/patch"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -59,23 +59,27 @@ func showPatch(ctx context.Context, c *commandLine, x *index.Index, f index.Filt
 
 // turnsToPatch returns one entry, or the turns of the session that --session or the id names.
 func turnsToPatch(ctx context.Context, c *commandLine, x *index.Index, f index.Filter) ([]index.Item, error) {
-	missing := fmt.Errorf("there is no session %q: `git diary log` shows the turns", f.Session)
-	if c.NArg() > 0 || f.Session == "" {
-		item, err := entryToShow(ctx, c, x, f)
-		if !errors.Is(err, index.ErrNotFound) || f.Session != "" {
-			return []index.Item{item}, err
+	if c.NArg() == 0 && f.Session != "" {
+		s, err := session.Named(ctx, x, f.Session, f)
+		if err != nil {
+			return nil, err
 		}
-		f.Session, missing = strings.TrimSpace(c.Args().First()), err
+		return turnsOf(ctx, x, s, f)
 	}
-	f.Oldest, f.Kinds = true, []entry.Kind{entry.KindTurn}
+	item, s, err := toShow(ctx, c, x, f)
+	if s == nil {
+		return []index.Item{item}, err
+	}
+	return turnsOf(ctx, x, *s, f)
+}
+
+// turnsOf keeps to the filter, so that a patch can be of one day or branch of a session.
+func turnsOf(ctx context.Context, x *index.Index, s session.Session, f index.Filter) ([]index.Item, error) {
+	f.Session, f.Oldest, f.Kinds = s.ID, true, []entry.Kind{entry.KindTurn}
 	items, err := index.Collect(x.Entries(ctx, f))
-	switch {
-	case err != nil:
-		return nil, err
-	case len(items) == 0:
-		return nil, missing
-	case slices.ContainsFunc(items, func(item index.Item) bool { return item.Session != items[0].Session }):
-		return nil, fmt.Errorf("%q is the start of several sessions' ids: give more of one", f.Session)
+	items = slices.DeleteFunc(items, func(item index.Item) bool { return session.KeyOf(item) != s.Key })
+	if err == nil && len(items) == 0 {
+		err = fmt.Errorf("session %s has no turns, and so no edits", term.Line(s.Short))
 	}
-	return items, nil
+	return items, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -26,6 +27,8 @@ type wholeEntry struct {
 	Cwd     string `json:"cwd,omitempty"`
 	Source  string `json:"source,omitempty"`
 	Resume  string `json:"resume,omitempty"`
+
+	SessionTitle string `json:"session_title,omitempty"` // in a conversation, and in a saved page
 
 	Text    string   `json:"text_html,omitempty"`
 	Prompts []string `json:"prompts_html,omitempty"`
@@ -94,7 +97,19 @@ func (d *Dashboard) session(ctx context.Context, q question) (any, error) {
 	}
 	q.filter.Session, q.filter.Oldest = cmp.Or(q.filter.Session, q.params.Get("id")), true
 	items, err := index.Collect(d.index.Entries(ctx, q.paged()))
-	return pageOf(items, d.whole), err
+	if err != nil {
+		return nil, err
+	}
+	conversation := pageOf(items, d.whole)
+	return conversation, d.addSessionTitles(ctx, q.filter, conversation.Items)
+}
+
+func (d *Dashboard) addSessionTitles(ctx context.Context, f index.Filter, entries []wholeEntry) error {
+	sessions, err := session.Of(ctx, d.index, f, lists.Map(entries, func(e wholeEntry) string { return e.Session }))
+	for i, e := range entries {
+		entries[i].SessionTitle = sessions[session.Key{ID: e.Session, Member: e.Member}].Title
+	}
+	return err
 }
 
 var journalKinds = []entry.Kind{entry.KindJournal, entry.KindReflection, entry.KindMessage}

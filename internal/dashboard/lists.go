@@ -120,7 +120,7 @@ func (d *Dashboard) sessions(ctx context.Context, q question) (any, error) {
 	return pageOf(sessions, func(s session.Session) any {
 		first := s.Rows[0]
 		first.Title = s.Title
-		return map[string]any{"id": s.ID, "first": d.rowCard(first), "last": stamp(s.Rows[len(s.Rows)-1].Time), "entries": len(s.Rows)}
+		return map[string]any{"id": s.ID, "first": d.rowCard(first), "last": stamp(s.Latest), "entries": len(s.Rows)}
 	}), err
 }
 

@@ -30,6 +30,9 @@ func (d *Dashboard) Save(ctx context.Context, w io.Writer, limit int) (omitted i
 	if err := d.addRevisions(ctx, entries); err != nil {
 		return 0, err
 	}
+	if err := d.addSessionTitles(ctx, f, entries); err != nil {
+		return 0, err
+	}
 	saved := map[string]any{"time": stamp(time.Now()), "entries": entries, "by_kind": d.bounds.Kinds != nil}
 	for _, add := range []func(context.Context, map[string]any, []wholeEntry) error{d.saveSums, d.saveTasks, d.saveReports, d.saveTrust} {
 		if err := add(ctx, saved, entries); err != nil {

@@ -84,7 +84,8 @@ func Named(ctx context.Context, x *index.Index, prefix string, f index.Filter) (
 	case len(found) > 1:
 		return Session{}, &AmbiguousError{Prefix: prefix, Candidates: found}
 	}
-	return newSession(found[0].Rows, found[0].whole), nil
+	found[0].placeAtEnd()
+	return found[0], nil
 }
 
 func candidates(ctx context.Context, x *index.Index, prefix string, f index.Filter) (found []Session, err error) {

@@ -25,20 +25,31 @@ func keyOfRow(row index.Row) Key { return Key{row.Session, row.Member} }
 // Session is one chat of one member.
 type Session struct {
 	Key
-	Own   bool // it is the user's
+	Short string // a start of its id that is enough to name it
+	Own   bool   // it is the user's
 	Title string
 
 	// These are as in the last turn, or in a list, the last entry that the filter chose.
 	Agent, Project, Branch string
+	Latest                 time.Time // when that began
 
 	Time, End      time.Time
 	Turns          int
 	Commits        []entry.Commit
 	Added, Removed int
 
+	Continues Link   // zero unless it was rebuilt from another session
+	Sequels   []Link // those that were rebuilt from it
+
 	Rows []index.Row // all of its entries, oldest first
 
 	whole index.Filter
+}
+
+// Link leads to another session. Its member is known only of a sequel.
+type Link struct {
+	Key
+	Short string
 }
 
 func newSession(rows []index.Row, whole index.Filter) Session {
@@ -47,9 +58,7 @@ func newSession(rows []index.Row, whole index.Filter) Session {
 		if row.Kind == entry.KindTurn {
 			s.Turns++
 		}
-		if row.Kind == entry.KindTurn || s.Turns == 0 {
-			s.placeAt(row)
-		}
+		s.Continues.ID = cmp.Or(s.Continues.ID, row.Continues)
 		s.End = slices.MaxFunc([]time.Time{s.End, row.Time, row.End}, time.Time.Compare)
 		s.Added, s.Removed = s.Added+row.Added, s.Removed+row.Removed
 		for _, commit := range row.Commits {
@@ -58,11 +67,20 @@ func newSession(rows []index.Row, whole index.Filter) Session {
 			}
 		}
 	}
+	s.placeAtEnd()
 	return s
 }
 
+func (s *Session) placeAtEnd() {
+	for _, row := range s.Rows {
+		if row.Kind == entry.KindTurn || s.Turns == 0 {
+			s.placeAt(row)
+		}
+	}
+}
+
 func (s *Session) placeAt(row index.Row) {
-	s.Agent, s.Project, s.Branch = cmp.Or(row.Agent, s.Agent), row.Project, row.Branch
+	s.Agent, s.Project, s.Branch, s.Latest = cmp.Or(row.Agent, s.Agent), row.Project, row.Branch, row.Time
 }
 
 // Entries returns the session's entries, oldest first. They have steps if the filter that found it asked for them.
@@ -75,13 +93,27 @@ func (s Session) Entries(ctx context.Context, x *index.Index) ([]index.Item, err
 
 // Of returns the sessions that have those whole ids, with their titles. It reads only rows.
 func Of(ctx context.Context, x *index.Index, f index.Filter, ids []string) (map[Key]Session, error) {
-	rows, err := x.SessionRows(ctx, f.Whole(), lists.Union(ids))
+	ids, f = lists.Union(ids), f.Whole()
+	rows, badRows := x.SessionRows(ctx, f, ids)
+	sequels, badSequels := x.Sequels(ctx, f, ids)
+	linked := lists.Map(rows, func(row index.Row) string { return row.Continues })
+	linked = append(linked, lists.Map(sequels, func(row index.Row) string { return row.Session })...)
+	short, badShort := x.ShortSessions(ctx, lists.Union(ids, linked...))
+
 	keys, rowsOf := lists.Group(rows, keyOfRow)
 	sessions := make(map[Key]Session, len(keys))
 	for _, key := range keys {
-		sessions[key] = newSession(rowsOf[key], f.Whole())
+		s := newSession(rowsOf[key], f)
+		s.Short, s.Continues.Short = short[s.ID], short[s.Continues.ID]
+		for _, row := range sequels {
+			sequel := Link{keyOfRow(row), short[row.Session]}
+			if row.Continues == s.ID && IsID(row.Session) && !slices.Contains(s.Sequels, sequel) {
+				s.Sequels = append(s.Sequels, sequel)
+			}
+		}
+		sessions[key] = s
 	}
-	return sessions, err
+	return sessions, cmp.Or(badRows, badSequels, badShort)
 }
 
 // IsID reports whether an entry's session is one. Some imported entries have a stand-in, which joins unrelated work.

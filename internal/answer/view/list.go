@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -20,37 +21,23 @@ const (
 
 // List prints entries as they come, under a heading for each local day.
 type List struct {
-	w               io.Writer
-	opts            Options
-	day             [2]int // of the last heading: the year, and the day in it
-	member, project int    // the widths of those columns
-	lines           bytes.Buffer
+	w                   io.Writer
+	opts                Options
+	day                 [2]int // of the last heading: the year, and the day in it
+	id, member, project int    // the widths of those columns
+	lines               bytes.Buffer
 }
 
 // NewList returns a list that writes to w. It holds nothing back, and needs no closing.
 func NewList(w io.Writer, opts Options) *List {
-	return &List{w: w, opts: opts, member: usualName, project: usualName}
+	return &List{w: w, opts: opts, id: shortIDLength, member: usualName, project: usualName}
 }
 
 // Add prints a line for the entry, one for each aside, and one if it made commits.
 func (l *List) Add(item index.Item, asides ...string) error {
 	o, style := l.opts, l.opts.Style
 	b := &l.lines
-	b.Reset()
-	start := item.Time.Local()
-	if day := [2]int{start.Year(), start.YearDay()}; day != l.day {
-		if l.day != [2]int{} {
-			b.WriteByte('\n')
-		}
-		b.WriteString(style.Bold(o.Lang.LongDate(start)) + "\n")
-		l.day = day
-	}
-	lead := indent + term.Pad(style.Yellow(abbreviate(item.ID, shortIDLength)), shortIDLength) +
-		"  " + style.Dim(start.Format("15:04")) + "  "
-	if o.ShowMember {
-		lead += l.name(item.Member, &l.member, style.Bold)
-	}
-	lead += l.name(item.Project, &l.project, style.Cyan)
+	lead := l.begin(abbreviate(item.ID, shortIDLength), item.Time, item.Member, item.Project)
 	used := term.Columns(lead)
 
 	notes := o.lineCounts(item.Entry)
@@ -59,13 +46,38 @@ func (l *List) Add(item index.Item, asides ...string) error {
 	}
 	b.WriteString(lead + o.Fit(o.title(item.Entry), notes, used, narrowest) + "\n")
 	for _, aside := range asides {
-		b.WriteString(strings.Repeat(" ", used) + style.Dim(o.Fit(term.Line(aside), "", used, narrowest)) + "\n")
+		l.aside(aside, used)
 	}
 	if item.Kind != entry.KindCommit && len(item.Commits) > 0 {
 		b.WriteString(strings.Repeat(" ", used) + style.Dim(l.commits(item.Commits, used)) + "\n")
 	}
 	_, err := l.w.Write(b.Bytes())
 	return err
+}
+
+// begin starts the lines of one item, with its day's heading if that is new, and returns the columns before its title.
+func (l *List) begin(id string, at time.Time, member, project string) (lead string) {
+	style, b := l.opts.Style, &l.lines
+	b.Reset()
+	at = at.Local()
+	if day := [2]int{at.Year(), at.YearDay()}; day != l.day {
+		if l.day != [2]int{} {
+			b.WriteByte('\n')
+		}
+		b.WriteString(style.Bold(l.opts.Lang.LongDate(at)) + "\n")
+		l.day = day
+	}
+	id = term.Line(id)
+	l.id = max(l.id, min(term.Columns(id), widestName))
+	lead = indent + term.Pad(style.Yellow(id), l.id) + "  " + style.Dim(at.Format("15:04")) + "  "
+	if l.opts.ShowMember {
+		lead += l.name(member, &l.member, style.Bold)
+	}
+	return lead + l.name(project, &l.project, style.Cyan)
+}
+
+func (l *List) aside(text string, used int) {
+	l.lines.WriteString(strings.Repeat(" ", used) + l.opts.Style.Dim(l.opts.Fit(term.Line(text), "", used, narrowest)) + "\n")
 }
 
 func (l *List) name(name string, width *int, paint func(string) string) string {

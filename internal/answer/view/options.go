@@ -67,8 +67,9 @@ func (o Options) signed(sign string, lines int) string {
 	return sign + o.Lang.Number(int64(lines))
 }
 
-func (o Options) lineCounts(e *entry.Entry) string {
-	added, removed := e.Lines()
+func (o Options) lineCounts(e *entry.Entry) string { return o.changedLines(e.Lines()) }
+
+func (o Options) changedLines(added, removed int) string {
 	return Join(" ", o.Style.Green(o.signed("+", added)), o.Style.Red(o.signed("−", removed)))
 }
 

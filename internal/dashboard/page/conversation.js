@@ -21,7 +21,7 @@ function turn(e) {
 /** @type {View} */
 export const session = {
   tab: "sessions",
-  title: ({ items }) => (items.length > 0 ? titleOf(items[0]) : t("Session", "세션")),
+  title: ({ items }) => items[0]?.session_title || t("Session", "세션"),
   load: ({ id, page }) => ask("session", { id, page }),
   /** @param {{items: Entry[], more: boolean}} page @param {Params} params */
   render({ items, more }, params) {

@@ -95,7 +95,7 @@ function search(params) {
 /** @param {Params} params */
 function sessions(params) {
   return [...Map.groupBy(work(params).filter((entry) => entry.session), (entry) => entry.session)]
-    .map(([id, turns]) => ({ id, first: turns.at(-1), last: turns[0].time, entries: turns.length }));
+    .map(([id, turns]) => ({ id, first: { ...turns.at(-1), title: turns[0].session_title }, last: turns[0].time, entries: turns.length }));
 }
 
 /** @param {Params} params */

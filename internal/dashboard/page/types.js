@@ -40,6 +40,7 @@
  * @property {string} [origin]
  * @property {string} [branch]
  * @property {string} [session]
+ * @property {string} [session_title]
  * @property {string} [cwd]
  * @property {string} [source]
  * @property {string} [resume]

@@ -57,7 +57,7 @@ func (r reader) scoped(row Row) Row {
 	if row.Title != row.ownTitle && e.Title == row.ownTitle {
 		kept.Title = r.scopedTitle(row, e, p.rule)
 	}
-	kept.Time, kept.End, kept.Idle = row.Time, row.End, row.Idle
+	kept.Time, kept.End, kept.Idle, kept.leans = row.Time, row.End, row.Idle, row.leans
 	r.label(&kept)
 	kept.Branch, kept.touched, kept.whole = e.Branch, touchesOf(e, r.places[row.place].facets, r.fileNumber), e
 	return kept

@@ -22,6 +22,16 @@ func (f Filter) Whole() Filter {
 	return whole
 }
 
+// Leans reports whether the turn's prompt has no point of its own, so that its title comes from elsewhere.
+func (r Row) Leans() bool { return r.leans }
+
+// SharesFile reports whether two entries have changed the same file.
+func (r Row) SharesFile(other Row) bool {
+	return slices.ContainsFunc(r.touched, func(mine touch) bool {
+		return !mine.seen && slices.ContainsFunc(other.touched, func(t touch) bool { return !t.seen && t.actual == mine.actual })
+	})
+}
+
 // SessionRows returns the entries that a filter chooses in the sessions with those whole ids, oldest first.
 func (x *Index) SessionRows(ctx context.Context, f Filter, ids []string) ([]Row, error) {
 	return x.rowsWhere(ctx, f, "n IN (SELECT n FROM json_each(?) CROSS JOIN entries ON session = value)", ids)
