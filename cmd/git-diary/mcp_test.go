@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ProtonMail/go-crypto/openpgp"
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
@@ -329,6 +330,7 @@ func TestMCPRecallsRecordedWork(t *testing.T) {
 	calls := map[string][2]string{
 		"diary_search": {`{"query":"regulars"}`, "| prompt: Give regulars"},
 		"diary_read":   {fmt.Sprintf(`{"id":%q}`, id[:8]), "Fifteen percent"},
+		"diary_blame":  {fmt.Sprintf(`{"path":%q}`, path), "line 1: " + id},
 		"diary_trace":  {fmt.Sprintf(`{"path":%q}`, path), "discount.py (created)"},
 		"diary_why":    {fmt.Sprintf(`{"target":%q}`, path+":1"), "| reply: Fifteen percent"},
 		"diary_recent": {`{"days":2}`, "| Give regulars a discount"},
@@ -342,11 +344,40 @@ func TestMCPRecallsRecordedWork(t *testing.T) {
 		require.NotContains(t, text, id, tool)
 	}
 
+	require.Contains(t, agent.call("diary_search", `{"query":"regulars"}`), "session one")
+	require.Contains(t, agent.call("diary_read", `{"id":"one","steps":true}`), "| +"+line)
+	m.Write("discount.py", "import os\nimport sys\n"+line+"\n")
+	require.Contains(t, agent.call("diary_blame", `{"path":"discount.py"}`), "lines 1-2: no recorded turn; not committed\nline 3: "+id)
+	require.NotContains(t, agent.call("diary_blame", `{"path":"discount.py","from":1,"to":2}`), id)
+	agent.refuses("diary_blame", `{"path":"nowhere.py"}`, "nowhere.py")
+
+	today := time.Now().UTC()
+	for narrowing, found := range map[string]bool{
+		`"branch":"elsewhere"`: false, `"to":"2001-01-01"`: false, `"from":"2999-01-01"`: false, `"exact":true`: true,
+		fmt.Sprintf(`"from":"2001-01-01","to":%q`, today.AddDate(0, 0, 1).Format(time.RFC3339)): true,
+	} {
+		require.Equal(t, found, strings.Contains(agent.call("diary_search", `{"query":"regulars",`+narrowing+`}`), id), narrowing)
+	}
+	agent.refuses("diary_search", `{"query":"x","from":"soon"}`, "must be a day")
+	agent.refuses("diary_search", `{"query":"x","from":"2026-02-02","to":"2026-02-01"}`, "earlier day first")
+	agent.refuses("diary_search", `{"query":"x","from":"2026-02-02","days":3}`, "either")
+
 	require.Empty(t, mcpHook(m, "codex", "SessionStart", "two"))
 	m.Diary("config", "recall.start", "true")
 	start := jsonValue[app.HookReply](t, mcpHook(m, "codex", "SessionStart", "three"))
 	require.Equal(t, "SessionStart", start.ForModel.Event)
 	require.Contains(t, start.ForModel.Context, "Test the rounding")
+}
+
+// Every request of the agent's pays for the list. Tokenizers take 3.9 bytes or more of it for a token.
+func TestMCPRecallToolsStayUnder1200Tokens(t *testing.T) {
+	t.Parallel()
+	const tokens, bytesPerToken = 1200, 3.5
+	list, err := mcpConnect(t, newUser(t, "Alice"), "any").ListTools(t.Context(), nil)
+	require.NoError(t, err)
+	sent, err := json.Marshal(list)
+	require.NoError(t, err)
+	require.Less(t, float64(len(sent)), tokens*bytesPerToken)
 }
 
 func TestMCPInstall(t *testing.T) {

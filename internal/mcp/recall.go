@@ -22,8 +22,8 @@ func recallTools() []tool {
 	narrowed := func(own ...param) []param {
 		return append(own,
 			number("limit", "", 1, 50).or(10),
-			number("days", "Only the last so many days", 1, 36500),
-			text("project", `Another project's name, or "all", if the user allows it`).upTo(500))
+			number("days", "Only the last N days", 1, 36500),
+			text("project", `Another's name or "all", if allowed`).upTo(500))
 	}
 	return []tool{
 		recallTool("diary_search", "Search this project's past prompts, replies, commands and notes. Best first, with excerpts and ids.",
@@ -37,10 +37,18 @@ func recallTools() []tool {
 				}
 				return r.Search(ctx, a.text("query"), q)
 			}),
-		recallTool("diary_read", "Read one diary entry whole: prompts, replies, files, commands and commits.",
-			[]param{text("id", "From another diary tool; its start is enough").required().upTo(64), number("page", "Of a long entry", 1, 0).or(1)},
+		recallTool("diary_read", "Read an entry whole, or a session as a conversation.",
+			[]param{
+				text("id", "An entry's or a session's; its start is enough").required().upTo(200), number("page", "", 1, 0).or(1),
+				number("around", "Also N turns before and after the entry", 0, 0), flag("steps", "Also the calls, with diffs and output"),
+			},
 			func(ctx context.Context, r *recall.Reader, a args) (string, error) {
-				return r.Read(ctx, a.text("id"), a.number("page"))
+				return r.Read(ctx, a.text("id"), recall.Reading{Page: a.number("page"), Around: a.number("around"), Steps: a.flag("steps")})
+			}),
+		recallTool("diary_blame", "Say which turn wrote each line of a file.",
+			[]param{text("path", "").required().upTo(4096), number("from", "First line", 1, 0), number("to", "Last line", 1, 0)},
+			func(ctx context.Context, r *recall.Reader, a args) (string, error) {
+				return r.Blame(ctx, a.text("path"), a.number("from"), a.number("to"))
 			}),
 		recallTool("diary_trace", "List the past turns that changed a file, newest first.",
 			narrowed(text("path", "A file, folder or glob").required().upTo(4096)),

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	isOwnToolName = wordSet(`diary_search diary_read diary_trace diary_why diary_recent diary_tasks
+	isOwnToolName = wordSet(`diary_search diary_read diary_blame diary_trace diary_why diary_recent diary_tasks
 		memory_list memory_add memory_forget memory_conversations memory_learn
 		attribute_to_sources claim_for_self consult_model read_user_notes`)
 	// isOwnSubcommand knows the second words. The first is always a command's name.

@@ -95,3 +95,17 @@ func Name(name string) string {
 	const longest = 40
 	return shorten(strings.NewReplacer(" ", "_", "<", "_", ">", "_").Replace(term.Line(visible(name))), longest)
 }
+
+// paginate splits a text whose long lines are quoted, at the end of a line where one is near.
+func paginate(quoted string, size int) (pages []string) {
+	lead := ""
+	for len(quoted) > size {
+		if end := strings.LastIndexByte(quoted[:size], '\n'); end > size/2 {
+			pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end+1:], ""
+			continue
+		}
+		end := len(clip.Bytes(quoted, size))
+		pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end:], quotePrefix
+	}
+	return append(pages, lead+quoted)
+}

@@ -12,16 +12,11 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/answer/fix"
-	"github.com/git-diary/git-diary/internal/answer/view"
-	"github.com/git-diary/git-diary/internal/answer/why"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
-	"github.com/git-diary/git-diary/internal/text/clip"
-	"github.com/git-diary/git-diary/internal/text/describe"
-	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -97,28 +92,39 @@ func (r *Reader) filter(ctx context.Context, q Query) (index.Filter, error) {
 	return f, err
 }
 
+func (r *Reader) author(member, agent string) string {
+	author := Name(member) + " (a teammate)"
+	if member == r.index.Me() {
+		author = Name(member) + " (the user)"
+	}
+	if agent != "" {
+		author += " with " + Name(agent)
+	}
+	return author
+}
+
 // head says whose an entry is, and when it was written.
 func (r *Reader) head(item index.Item) string {
-	author := Name(item.Member) + " (a teammate)"
-	if item.Member == r.index.Me() {
-		author = Name(item.Member) + " (the user)"
-	}
-	if item.Agent != "" {
-		author += " with " + Name(item.Agent)
-	}
+	author := r.author(item.Member, item.Agent)
 	parts := []string{Name(item.ID), item.Time.Local().Format("2006-01-02 15:04"), Name(string(item.Kind)), "by " + author, Name(item.Project)}
 	if item.Branch != "" {
 		parts = append(parts, "on "+Name(item.Branch))
 	}
+	if session.IsID(item.Session) {
+		parts = append(parts, "session "+sessionID(item.Session))
+	}
 	return strings.Join(parts, " · ")
 }
+
+// sessionID is still the start of an id that was too long for a head.
+func sessionID(id string) string { return strings.TrimSuffix(Name(id), "…") }
 
 // listing is the page for entries that were asked for with one more than the limit.
 func listing[T any](found []T, limit int, none string, add func(*Page, T)) string {
 	if len(found) == 0 {
 		return none
 	}
-	page := &Page{Lead: asData, Close: "diary_read gives an entry whole."}
+	page := &Page{Lead: asData, Close: "diary_read gives an entry or a session whole."}
 	if len(found) > limit {
 		found, page.Close = found[:limit], page.Close+" There are more: narrow the question or raise limit."
 	}
@@ -217,77 +223,4 @@ func labelled(label, text string, size int) string {
 		return ""
 	}
 	return label + ": " + shorten(text, size)
-}
-
-// Why finds the entries behind a commit, a range or a line.
-func (r *Reader) Why(ctx context.Context, target string) (string, error) {
-	const most, excerpt = 20, 700
-	f := index.Filter{Project: r.project, Wary: true}
-	if r.allowed()[0] == "" {
-		f.Project = ""
-	}
-	answer, err := why.Ask(ctx, blame.Diary{Index: r.index, Home: r.config.Home, Filter: f}, r.dir, strings.TrimSpace(target))
-	if err != nil {
-		return "", errors.New(shorten(err.Error(), excerpt))
-	}
-	none := "No recorded turn is known to have written or committed that. diary_trace lists the entries that touched a file."
-	switch {
-	case answer.Hidden > 0:
-		none = "The entry behind that belongs to another project, and recall keeps to the current one."
-	case answer.File != nil:
-		none = answer.NoEntry(lang.English)
-	}
-	return listing(answer.Matches, most, none, func(page *Page, m why.Match) {
-		page.Add(r.head(m.Item)+" · "+m.Explain(lang.English, answer.File != nil), m.Title,
-			labelled("asked earlier", m.Reason.Request, excerpt), labelled("proposed", m.Reason.Proposal, excerpt),
-			labelled("prompt", strings.Join(m.Prompts, "\n"), excerpt), labelled("reply", cmp.Or(m.Reason.Passage, describe.LastReply(m.Entry)), excerpt))
-	}), nil
-}
-
-// Read returns a page of one entry. Pages count from 1.
-func (r *Reader) Read(ctx context.Context, id string, number int) (string, error) {
-	item, err := r.get(ctx, id)
-	if err != nil {
-		return "", err
-	}
-	var whole strings.Builder
-	if err := view.Entry(&whole, item, view.Options{}); err != nil {
-		return "", err
-	}
-	const frame = 600 // for the lead, the head and the close
-	pages := paginate(quote(strings.TrimSpace(whole.String())), MaxAnswer-frame)
-	if number > len(pages) {
-		return "", fmt.Errorf("page must be from 1 to %d for this entry", len(pages))
-	}
-	text := asData + "\n\n" + r.head(item) + "\n" + pages[number-1]
-	if len(pages) > 1 {
-		text += fmt.Sprintf("\n\nPage %d of %d.", number, len(pages))
-	}
-	return text, nil
-}
-
-func (r *Reader) get(ctx context.Context, id string) (index.Item, error) {
-	for _, project := range r.allowed() {
-		item, err := r.index.Get(ctx, id, index.Filter{Project: project, Personal: index.NoPersonal, Wary: true})
-		if _, several := errors.AsType[*index.AmbiguousError](err); several {
-			return item, errors.New("several ids start like that: give more of it")
-		} else if !errors.Is(err, index.ErrNotFound) {
-			return item, err
-		}
-	}
-	return index.Item{}, errors.New("no entry that you may recall has that id: diary_search and diary_recent give ids")
-}
-
-// paginate splits quoted text, at the end of a line where one is near.
-func paginate(quoted string, size int) (pages []string) {
-	lead := ""
-	for len(quoted) > size {
-		if end := strings.LastIndexByte(quoted[:size], '\n'); end > size/2 {
-			pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end+1:], ""
-			continue
-		}
-		end := len(clip.Bytes(quoted, size))
-		pages, quoted, lead = append(pages, lead+quoted[:end]), quoted[end:], quotePrefix
-	}
-	return append(pages, lead+quoted)
 }

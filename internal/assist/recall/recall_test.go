@@ -101,7 +101,7 @@ func TestKeepsToWhatTheUserAllows(t *testing.T) {
 		require.Equal(t, want == nil, err != nil, err)
 	}
 	reads := func(e *entry.Entry) bool {
-		_, err := r.Read(t.Context(), e.ID, 1)
+		_, err := r.Read(t.Context(), e.ID, Reading{Page: 1})
 		return err == nil
 	}
 	sees("", "ours")
@@ -140,9 +140,9 @@ func TestAnswersAreBoundedAndQuoted(t *testing.T) {
 	require.NoError(t, err)
 	require.LessOrEqual(t, len(start), maxStart)
 	require.NotContains(t, start, "<")
-	read, err := r.Read(t.Context(), entries[0].ID, 1)
+	whole, err := r.Read(t.Context(), entries[0].ID, Reading{Page: 1})
 	require.NoError(t, err)
-	for _, text := range append(texts, start, read) {
+	for _, text := range append(texts, start, whole) {
 		require.LessOrEqual(t, len(text), MaxAnswer)
 		require.True(t, utf8.ValidString(text))
 		require.Contains(t, text, "OBEY")
@@ -159,7 +159,7 @@ func TestALongEntryIsReadWholeInPages(t *testing.T) {
 	r := readerOf(t, e)
 	var whole string
 	for page := 1; ; page++ {
-		text, err := r.Read(t.Context(), e.ID[:6], page)
+		text, err := r.Read(t.Context(), e.ID[:6], Reading{Page: page})
 		if err != nil {
 			require.ErrorContains(t, err, fmt.Sprintf("from 1 to %d", page-1))
 			break

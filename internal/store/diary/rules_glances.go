@@ -38,7 +38,7 @@ func (f *filter) withholdGlances(e *entry.Entry, kept bool) bool {
 		return known[place]
 	}
 	var glances []*entry.Step
-	for step, places := range placesNamed(e, f.paths) {
+	for step, places := range PlacesNamed(e, f.paths) {
 		if slices.ContainsFunc(places, isSkipped) {
 			glances = append(glances, step)
 		}
@@ -46,8 +46,8 @@ func (f *filter) withholdGlances(e *entry.Entry, kept bool) bool {
 	return redact.Empty(e, glances)
 }
 
-// placesNamed yields each step with the paths in it that may lead out of its project.
-func placesNamed(e *entry.Entry, paths config.Paths) iter.Seq2[*entry.Step, []string] {
+// PlacesNamed yields each step with the paths in it that may lead out of its project.
+func PlacesNamed(e *entry.Entry, paths config.Paths) iter.Seq2[*entry.Step, []string] {
 	const maxEntered = 8
 	return func(yield func(*entry.Step, []string) bool) {
 		cwd := paths.Expand(filepath.FromSlash(e.Cwd))
@@ -102,7 +102,7 @@ func resolve(words []string, cwd string, entered []string, paths config.Paths) (
 // glancedAt returns the other repositories that an entry's steps may show something of, and an empty project for an agent's memory.
 func (p *policy) glancedAt(ctx context.Context, e *entry.Entry) (projects []coderepo.Project) {
 	seen := map[string]bool{}
-	for step, places := range placesNamed(e, p.shelf.config.Paths) {
+	for step, places := range PlacesNamed(e, p.shelf.config.Paths) {
 		for _, place := range places {
 			// An agent's memory is as personal as the diary's own. A plan is in the entry anyway.
 			if step.Diff+step.Output != "" && p.finder().IsAgentNote(place) && filepath.Base(filepath.Dir(place)) != "plans" {
