@@ -100,12 +100,14 @@ func (s *scene) timeDiary(args ...string) time.Duration {
 func (s *scene) queries() {
 	s.add("`reindex`, "+entries(s.size), "its `backfill`", over(s.timeDiary("reindex"), s.took["backfill"]), 1)
 	edited := turn(s.truth, 0, func(m corpus.Marker) bool { return m.Files != nil && path.Base(m.Folder) == m.Project })
+	newest := slices.MaxFunc(s.truth.Markers, func(a, b corpus.Marker) int { return a.Time.Compare(b.Time) })
 	s.timeQueries(2.5, 5, s.exactSearches())
 	s.timeQueries(0, 10, s.looseSearches())
 	s.timeQueries(2.5, 8, []query{
 		{"`trace`", edited.Project, "trace " + edited.Files[0]},
 		{"`report` of a month", "July 2025", "report --month 2025-07"},
 		{"`stats`", fmt.Sprint(s.size), "stats"},
+		{"`sessions`", newest.Session[:8], "sessions -n 20"},
 		showSteps(s.truth),
 	})
 	if s.size == 100_000 {
