@@ -195,3 +195,31 @@ func TestAClosingReachesTheTeamWhereItsTaskDid(t *testing.T) {
 	assert.Equal(t, 2, closings())
 	trustVerify(t, bo)
 }
+
+func TestAClosingReachesATeamThatNeedsAPassphrase(t *testing.T) {
+	t.Parallel()
+	m := sandbox.New(t, "Ada").Project("shop")
+	file, _ := keyWithPassphrase(t, m, "sesame")
+	m = m.With("GIT_DIARY_PASSPHRASE=sesame")
+	m.Diary("init", "--no-install", "--encrypt", "--key", file)
+	m.Diary("team", "init", "--repo", newSyncHost(t).url, "--name", "ada", "--no-install", "--encrypt")
+	m.Diary("team", "share", "--yes")
+	s := newCaptureSession(t, m)
+	s.turn("Plan it", s.todos("pending Shared"))
+	m.Diary("tasks", "close", s.id)
+	assert.Equal(t, []string{"Shared"}, tasksWith(t, m, "closed", "--diary", "team"))
+}
+
+func TestADashboardForOneProjectKnowsWhatIsClosedOrStale(t *testing.T) {
+	t.Parallel()
+	u := newReportUser(t)
+	turn := taskTurn("one", 20)
+	for _, subject := range []string{"Ask zqbank", "Closed", "Left"} {
+		turn.Tasks = append(turn.Tasks, entry.Task{Tool: "TodoWrite", Subject: subject, Status: "pending"})
+	}
+	u.record(turn, &entry.Entry{Project: "zqbank", Origin: "example.com/acme/zqbank", Title: "Elsewhere"})
+	u.Diary("tasks", "close", taskNamed(t, u.Machine, "Closed").Ref)
+	u.Diary("dashboard", "-p", "shop", "-o", "page.html")
+	assert.Regexp(t, `"subject":"Closed","status":"closed".*"subject":"Left","status":"stale"`, u.Read("page.html"))
+	assert.NotContains(t, u.Read("page.html"), "zqbank")
+}

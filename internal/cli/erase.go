@@ -49,7 +49,7 @@ func runDelete(ctx context.Context, c *commandLine) error {
 		eraseList(ctx, c, plan.Entries)
 	}
 	if len(plan.Followers) > 0 {
-		c.note("Journal entries, memories and imported copies go with their turns: %s.", strings.Join(plan.Followers, ", "))
+		c.note("Journal entries, memories, closings of tasks and imported copies go with their turns: %s.", strings.Join(plan.Followers, ", "))
 	}
 	question := "Delete %s?"
 	if deletion.Purge {

@@ -98,12 +98,16 @@ func (h *holding) quietly() *entry.Entry {
 			return nil
 		}
 	}
+	stored, _ := h.read() // a damaged one is only replaced
+	return stored
+}
+
+func (h *holding) read() (*entry.Entry, error) {
 	o, err := h.opener(h.roster)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	stored, _ := o.read(h.repo, h.file.ID, h.file.Blob) // a damaged one is only replaced
-	return stored
+	return o.read(h.repo, h.file.ID, h.file.Blob)
 }
 
 // isBelow reports whether the stored entry is known to show less than a level.

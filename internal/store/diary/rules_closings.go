@@ -21,9 +21,16 @@ func (r recording) planClosing(ctx context.Context, draft Draft, held map[*ownLo
 		if source == nil || log.closed != nil {
 			continue
 		}
-		if stored := source.quietly(); !log.Team || stored != nil && len(stored.Tasks) > 0 {
-			logs = append(logs, log)
+		if log.Team {
+			stored, err := source.read()
+			if err != nil {
+				return nil, err
+			}
+			if len(stored.Tasks) == 0 { // it is a summary
+				continue
+			}
 		}
+		logs = append(logs, log)
 	}
 	if len(logs) == 0 && len(held) == 0 {
 		home := r.log(r.follow(draft, Personal))
