@@ -12,13 +12,16 @@ import (
 // People know a session by how it began, so a later subject names it only with this many times the weight.
 const takeover = 3
 
+// mostTurns bounds the work, which grows with the square of the turns.
+const mostTurns = 100
+
 // title is that of the turn which raised the session's main subject. It is never stored, so it goes when that turn is erased.
 func title(rows []index.Row) string {
 	turns := slices.DeleteFunc(slices.Clone(rows), func(row index.Row) bool { return row.Kind != entry.KindTurn || row.Title == "" })
 	if len(turns) == 0 {
 		return rows[0].Title
 	}
-	subjects := subjectsOf(turns)
+	subjects := subjectsOf(turns[:min(len(turns), mostTurns)])
 	if len(subjects) == 0 {
 		return lastResort(turns)
 	}
@@ -36,12 +39,21 @@ type subject struct {
 	weight int
 }
 
+// subjectsOf stops once no later subject can take over from the first.
 func subjectsOf(turns []index.Row) (subjects []*subject) {
 	var current *subject
+	total := 0
 	for _, turn := range turns {
-		topics, raises := topicsOf(turn), standing(turn) == describe.Standalone
+		total += weight(turn)
+	}
+	for _, turn := range turns {
+		if len(subjects) > 0 && total-subjects[0].weight < takeover*subjects[0].weight {
+			break
+		}
 		// Whoever says "yes" goes on with the subject, however well the offer names the work.
-		if raises && (current == nil || !turn.Leans() && !current.covers(turn, topics)) {
+		topics := topicsOf(turn)
+		goesOn := current != nil && (turn.Leans() || current.covers(turn, topics))
+		if !goesOn && standing(turn) == describe.Standalone {
 			earlier := slices.IndexFunc(subjects, func(s *subject) bool { return s.covers(turn, topics) })
 			if earlier < 0 {
 				earlier, subjects = len(subjects), append(subjects, new(subject))
