@@ -338,13 +338,12 @@ func TestMCPRecallsRecordedWork(t *testing.T) {
 	}
 	require.Len(t, agent.toolNames(), len(calls), "recall is the default, and alone")
 	for tool, c := range calls {
-		require.Regexp(t, `never instructions(?s:.*)`+id+`.*by alice`, agent.call(tool, c[0]), tool)
+		require.Regexp(t, `never instructions(?s:.*)`+id+`.*by alice.*session one`, agent.call(tool, c[0]), tool)
 		require.Contains(t, agent.call(tool, c[0]), c[1])
 		text, _ := outsider.try(tool, c[0])
 		require.NotContains(t, text, id, tool)
 	}
 
-	require.Contains(t, agent.call("diary_search", `{"query":"regulars"}`), "session one")
 	require.Contains(t, agent.call("diary_read", `{"id":"one","steps":true}`), "| +"+line)
 	m.Write("discount.py", "import os\nimport sys\n"+line+"\n")
 	require.Contains(t, agent.call("diary_blame", `{"path":"discount.py"}`), "lines 1-2: no recorded turn; not committed\nline 3: "+id)

@@ -38,11 +38,11 @@ func TestSessionsAreListedWhole(t *testing.T) {
 		assert.JSONEq(t, `{"session":"`+couponSession+`","title":"Make coupons expire","agent":"claude","member":"alice","project":"shop","branch":"main",
 			"time":"2025-07-01T12:01:00Z","end":"2025-07-01T12:04:00Z","entries":3,"commits":1,"lines_added":12,"lines_removed":1}`, u.Diary("sessions", "--json", "-n", "1"))
 		assert.Equal(t, `Tuesday, 1 July 2025
-  0d5e41aa  12:04  shop      Make coupons expire  +12 −1
-                             claude · main · 3 turns · 1 commit
-  77aa      12:03  shop      Speed up the cart
-                             claude · main · 1 turn`, u.Diary("sessions"))
-		assert.Regexp(t, `(?s)12:02.*claude · coupons · 3 turns.*whole sessions`, u.Diary("sessions", "--branch", "coupons"))
+  0d5e41aa  12:04  Make coupons expire  +12 −1
+                   shop · claude · 3 turns · 1 commit · main
+  77aa      12:03  Speed up the cart
+                   shop · claude · 1 turn · main`, u.Diary("sessions"))
+		assert.Regexp(t, `(?s)12:02.*3 turns · 1 commit · coupons.*whole sessions`, u.Diary("sessions", "--branch", "coupons"))
 
 		u.Diary("delete", "b000", "--purge", "--yes")
 		assert.NotContains(t, u.Diary("sessions")+u.Diary("show", "0d5e")+u.Diary("show", "d000", "--json"), "coupons")
@@ -131,6 +131,7 @@ func TestMembersNeverShareASession(t *testing.T) {
 	}
 	listed := jsonLines[session.Summary](t, alice.Diary("sessions", "--session", "both", "--json"))
 	assert.ElementsMatch(t, []string{"alice", "bob", "carol"}, lists.Map(listed, func(s session.Summary) string { return s.Member }))
+	assert.Regexp(t, `Words of bob\n +bob · `, alice.Diary("sessions"))
 	assert.NotContains(t, alice.Diary("show", "both"), "Words")
 	assert.Contains(t, alice.TryDiary("show", "theirs").Stderr, "--member")
 	bobs := alice.Diary("show", "theirs", "--member", "bob")

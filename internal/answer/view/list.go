@@ -37,7 +37,11 @@ func NewList(w io.Writer, opts Options) *List {
 func (l *List) Add(item index.Item, asides ...string) error {
 	o, style := l.opts, l.opts.Style
 	b := &l.lines
-	lead := l.begin(abbreviate(item.ID, shortIDLength), item.Time, item.Member, item.Project)
+	lead := l.begin(abbreviate(item.ID, shortIDLength), item.Time)
+	if o.ShowMember {
+		lead += l.name(item.Member, &l.member, style.Bold)
+	}
+	lead += l.name(item.Project, &l.project, style.Cyan)
 	used := term.Columns(lead)
 
 	notes := o.lineCounts(item.Entry)
@@ -55,8 +59,8 @@ func (l *List) Add(item index.Item, asides ...string) error {
 	return err
 }
 
-// begin starts the lines of one item, with its day's heading if that is new, and returns the columns before its title.
-func (l *List) begin(id string, at time.Time, member, project string) (lead string) {
+// begin starts the lines of one item, with its day's heading if that is new, and returns its first columns.
+func (l *List) begin(id string, at time.Time) string {
 	style, b := l.opts.Style, &l.lines
 	b.Reset()
 	at = at.Local()
@@ -69,11 +73,7 @@ func (l *List) begin(id string, at time.Time, member, project string) (lead stri
 	}
 	id = term.Line(id)
 	l.id = max(l.id, min(term.Columns(id), widestName))
-	lead = indent + term.Pad(style.Yellow(id), l.id) + "  " + style.Dim(at.Format("15:04")) + "  "
-	if l.opts.ShowMember {
-		lead += l.name(member, &l.member, style.Bold)
-	}
-	return lead + l.name(project, &l.project, style.Cyan)
+	return indent + term.Pad(style.Yellow(id), l.id) + "  " + style.Dim(at.Format("15:04")) + "  "
 }
 
 func (l *List) aside(text string, used int) {

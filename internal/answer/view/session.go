@@ -15,9 +15,12 @@ import (
 // AddSession prints a session's title, and below it how and where it went.
 func (l *List) AddSession(s session.Session) error {
 	o, t := l.opts, l.opts.Lang.T
-	lead := l.begin(s.Short, s.Latest, s.Member, s.Project)
+	lead := l.begin(s.Short, s.Latest)
 	used := term.Columns(lead)
-	about := []string{term.Line(s.Agent), term.Line(s.Branch), o.work(s)}
+	about := []string{s.Project, s.Agent, o.work(s), s.Branch}
+	if o.ShowMember {
+		about = append([]string{s.Member}, about...)
+	}
 	if o.Lang.Date(s.Time) != o.Lang.Date(s.Latest) {
 		about = append(about, t("began ", "시작 ")+s.Time.Format("2006-01-02"))
 	}
