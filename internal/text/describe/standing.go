@@ -19,9 +19,9 @@ const (
 
 // routine holds the words of greetings, of looking around, and of chores.
 var routine = sync.OnceValue(func() map[string]bool {
-	const words = `hello morning afternoon evening today yesterday claude codex gemini help assist how doing going anything something else need ask tell know
+	const words = `hello morning afternoon evening today yesterday help assist how doing going anything something else need ask tell know
 		read look familiar familiarize yourself get started start begin understand explore catch speed around over through codebase code repo repository
-		project readme md agents instructions docs context where were left off last latest recent previous session conversation state current currently
+		project readme md instructions docs context where were left off last latest recent previous session conversation state current currently
 		git status pull fetch rebase merge checkout switch branch branches main master origin upstream remote stash log diff commits pr open create new
 		run rerun running ran lint linter linting format fmt suite check ci
 		at from into onto about which whats why who any anyone every some more than because while without am does did if when before after first
@@ -56,12 +56,23 @@ func StandingOf(title string) Standing {
 	isCommand := hasPrefix(title, "/", "!") && !strings.Contains(strings.Fields(title)[0][1:], "/")
 	namesIssue := strings.Contains(title, " #") || strings.Contains(title, "://")
 	switch {
-	case len(Topics(title)) == 0 && !namesIssue:
+	case isRoutine(title) && !namesIssue:
 		return Routine
 	case isCommand || goesOn(title):
 		return Dependent
 	}
 	return Standalone
+}
+
+// isRoutine overlooks whom a greeting names, and an agent's instructions, as in "read AGENTS.md".
+func isRoutine(line string) bool {
+	fields := slices.DeleteFunc(strings.Fields(line), func(field string) bool {
+		name, _, isMarkdown := strings.Cut(field, ".md")
+		return isMarkdown && name == strings.ToUpper(name)
+	})
+	topics := Topics(strings.Join(fields, " "))
+	greets := hasPrefix(strings.Join(wordsOf(line), " "), "hi ", "hey ", "hello ", "good morning ", "morning ")
+	return len(topics) == 0 || greets && len(topics) == 1
 }
 
 // goesOn reports whether a line opens as a remark on something that was said or pasted.
