@@ -65,7 +65,7 @@ func TestJournalIsWrittenFromTheDiary(t *testing.T) {
 	assert.Equal(t, "I chased half a cent.", written.Text)
 	assert.Regexp(t, `(?s)--model=opus.*Alice.*ship's log.*USER: Why is the total off.*CLAUDE CODE: It rounds twice`, m.Read("asked"))
 	assert.NotContains(t, m.Read("asked"), journalSecret)
-	assert.Equal(t, 1, strings.Count(m.Diary("show", written.ID), "cd ~/shop && claude --resume "+journalSession))
+	assert.Equal(t, 1, strings.Count(m.Diary("show", written.ID), "git diary resume "+journalSession))
 	assert.Empty(t, m.Diary("journal"))
 }
 

@@ -93,7 +93,7 @@ func TestWhySurvivesAmendRebaseAndSquash(t *testing.T) {
 			"HEAD": "Charge a tax commit", "cart.py:2": "Give a discount commit", "README.md:1": "", "main": "",
 			"HEAD --agent claude --days 2": "Charge a tax commit", "HEAD --agent codex": "",
 		})
-		assert.Regexp(t, `(?s)return price \* 0\.9.*Link: commit.*Give a discount.*It is in cart\.py.*cd ~/shop && claude --resume `+whySession, c.Diary("why", "cart.py:2"))
+		assert.Regexp(t, `(?s)return price \* 0\.9.*Link: commit.*Give a discount.*It is in cart\.py.*git diary resume `+whySession, c.Diary("why", "cart.py:2"))
 		assert.Contains(t, c.Diary("why", "HEAD", "--agent", "codex"), "within the filters")
 
 		c.sh("git commit -q --amend -m Reworded")

@@ -47,8 +47,7 @@ type Agent struct {
 	// NumbersWorktrees is set if it keeps worktrees in the user's Folder, as worktrees/ID/REPOSITORY.
 	NumbersWorktrees bool
 
-	// Resume is the command that reopens a session, but for its id.
-	Resume string
+	Resume Resumer
 }
 
 // MCPClient is an agent as an MCP server meets it.

@@ -13,6 +13,7 @@ type Turn struct {
 	Agent      string
 	Key        string // the turn's own identifier, the same in every copy of it
 	Session    string
+	Continues  string // see [entry.Entry.Continues]
 	Cwd        string // where the turn began
 	SessionCwd string // where its session did; "" for the same
 	Branch     string

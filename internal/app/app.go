@@ -92,6 +92,7 @@ func (a *App) Close() {
 	for _, release := range slices.Backward(a.atClose) {
 		release()
 	}
+	a.atClose = nil
 }
 
 // Agents lists the agents that can be recorded.

@@ -130,7 +130,7 @@ type keptCopy struct {
 
 // copiesInUse is the one list of all that an erasure must reach.
 func (a *App) copiesInUse(ctx context.Context) []keptCopy {
-	copies := []keptCopy{a.rewritten(a.mirrorFollowUp()), a.rewritten(a.journalFolderFollowUp()), a.rewritten(a.todoLogFollowUp())}
+	copies := []keptCopy{a.rewritten(a.mirrorFollowUp()), a.rewritten(a.journalFolderFollowUp()), a.rewritten(a.todoLogFollowUp()), a.rebuiltCopies()}
 	copies = append(copies, lists.Map(a.exporters, a.exported)...)
 	return slices.DeleteFunc(copies, func(kept keptCopy) bool { return !kept.inUse(ctx) })
 }

@@ -124,7 +124,7 @@ func (r *Scribe) draft(ctx context.Context, finder *coderepo.Finder, turn *agent
 	work := finder.Work(ctx, turn, live)
 	e := &entry.Entry{
 		ID: turn.ID(), Kind: entry.KindTurn, Time: turn.Start.Local(), End: turn.End.Local(),
-		Agent: turn.Agent, Session: turn.Session,
+		Agent: turn.Agent, Session: turn.Session, Continues: turn.Continues,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(turn.Cwd), Branch: work.Branch,
 		Prompts: turn.Prompts, Replies: turn.Replies, Errors: turn.Errors,
 		Files: work.Files, Commits: work.Commits, Pulls: turn.Pulls, Tokens: turn.Tokens, Usage: turn.Usage, Steps: work.Steps,

@@ -29,7 +29,7 @@ func Commands() []*cli.Command {
 	commands := slices.Concat(agentCommands(), helpCommands(), installCommands(), upkeepCommands(), []*cli.Command{
 		auditCommand(), backfillCommand(), blameCommand(), configCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
 		exportCommand(), importCommand(), initCommand(), journalCommand(), keyCommand(), logCommand(), memoryCommand(),
-		mirrorCommand(), notionCommand(), projectCommand(), reflectCommand(), remoteCommand(), reportCommand(), routeCommand(), scrubCommand(),
+		mirrorCommand(), notionCommand(), projectCommand(), reflectCommand(), remoteCommand(), reportCommand(), resumeCommand(), routeCommand(), scrubCommand(),
 		searchCommand(), sessionsCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),
 		traceCommand(), tryCommand(), weeklyCommand(), whyCommand(), writeCommand(),
 	})

@@ -17,7 +17,7 @@ func TestShowEntry(t *testing.T) {
 		}
 		u.record(e, &entry.Entry{ID: "bbbb111111111111", Title: "hidden", Kind: entry.KindReflection, Fields: map[string]any{"private": true}},
 			&entry.Entry{ID: "aaaa222222222222", Title: "two"})
-		assert.Regexp(t, `(?s)Add a discount.*It is ten percent\..*cd ~/'my shop' && claude --resume s-1`, u.Diary("show", "AAAA1"))
+		assert.Regexp(t, `(?s)Add a discount.*It is ten percent\..*git diary resume s-1`, u.Diary("show", "AAAA1"))
 		assert.Equal(t, e.Prompts, jsonValue[index.Item](t, u.Diary("show", e.ID, "--json")).Prompts)
 		assert.Equal(t, "two", u.titles("show"))
 		assert.Equal(t, "hidden", u.titles("show", "bbbb", "--private"))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -61,8 +62,9 @@ func (d *Dashboard) whole(item index.Item) wholeEntry {
 	w := wholeEntry{
 		card: d.itemCard(item), Origin: item.Origin, Branch: item.Branch, Session: item.Session, Cwd: item.Cwd, Source: item.Source,
 		Resume: view.Resume(item.Entry), Text: renderText(item.Text), Summary: item.Summary, Commands: item.Commands,
-		Errors: item.Errors, Tasks: item.Tasks, Tokens: item.Tokens, Masked: item.Masked, Fields: item.Fields,
+		Errors: item.Errors, Tasks: item.Tasks, Tokens: item.Tokens, Masked: item.Masked, Fields: maps.Clone(item.Fields),
 	}
+	delete(w.Fields, view.ResumeField) // it may be an agent's command, of another machine
 	if item.End.After(item.Time) {
 		w.Seconds = int64(item.End.Sub(item.Time) / time.Second)
 	}

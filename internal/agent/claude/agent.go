@@ -44,7 +44,7 @@ var Agent = &agent.Agent{
 		Is:      func(client string) bool { return client == "claude-code" },
 		Session: func(map[string]any) string { return os.Getenv(sessionVariable) },
 	},
-	Resume: "claude --resume",
+	Resume: agent.Resumer{Command: []string{name, "--resume"}, Rebuild: rebuild, Room: 100_000},
 
 	Provider: "anthropic", Families: []string{"claude"},
 }

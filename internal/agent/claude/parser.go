@@ -50,7 +50,7 @@ func (p *parser) parse(line jsonl.Value) {
 		return
 	}
 	p.now, p.cwd = line.Get("timestamp").Time(), line.Get("cwd")
-	if p.Repeats(line.Get("uuid").Text(), p.now) || p.isInherited(line) {
+	if isRebuilt(line) || p.Repeats(line.Get("uuid").Text(), p.now) || p.isInherited(line) {
 		return
 	}
 	switch kind := line.Get("type"); {

@@ -181,7 +181,7 @@ func without[T any](notes []T, drop func(T) bool) []T {
 func newSession(path string, subagents []string, known agent.Known) *session {
 	s := &session{path: path, id: strings.TrimSuffix(filepath.Base(path), extension), ids: map[string]transcript.IDSet{}}
 	s.subagents, s.known, s.began = subagents, known, sync.OnceValue(s.firstFolder)
-	s.format = transcript.Format[state]{Agent: name, Parser: s.parser, IDs: idsOf}
+	s.format = transcript.Format[state]{Agent: name, Parser: s.parser, IDs: idsOf, Continues: continued}
 	return s
 }
 

@@ -45,7 +45,7 @@ var Agent = &agent.Agent{
 		Is:      func(client string) bool { return strings.HasPrefix(client, name) },
 		Session: sessionOfCall, Current: true,
 	},
-	Resume: "codex resume",
+	Resume: agent.Resumer{Command: []string{name, "resume"}, Opens: opens, Rebuild: rebuild, Room: 120_000},
 
 	Provider: "openai", Families: []string{"gpt", "codex", "o1", "o3", "o4"}, NumbersWorktrees: true,
 }

@@ -4,15 +4,17 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
 
 // isCopy reports whether a line is one of the parent's, which a fork or a subagent
-// begins with, or of another agent's session that Codex has imported.
+// begins with, or of a session that Codex has imported or git-diary has rebuilt.
 func (p *parser) isCopy(line, payload jsonl.Value) bool {
 	if payload.Get("type").Is("task_started") {
-		p.State.Imported = transcript.StartsWith(payload.Get("turn_id"), "external-import-turn-")
+		turn := payload.Get("turn_id")
+		p.State.Imported = transcript.StartsWith(turn, "external-import-turn-") || agent.IsCopy(turn.Text())
 	}
 	if p.State.Imported {
 		return true

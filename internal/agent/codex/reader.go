@@ -32,12 +32,14 @@ type reader struct {
 // header is what a rollout's first line says.
 type header struct {
 	thread, parent      string
+	forkOf              string
 	cwd, branch, remote string
 	created             time.Time
 	ownFrom             int64 // the ordinal after the history that a subagent inherited
 	internal            bool  // Codex started it for its own ends
 	aside               bool  // a guardian's review or housekeeping, of which only the tokens count
 	paginated           bool  // every command has an item, also in a script
+	rebuilt             bool  // it was made from a diary
 	bare                bool  // its lines are response items, without an envelope or a time
 }
 
@@ -92,6 +94,8 @@ func readHeader(path string) header {
 		aside:     guardian || housekeeping,
 		paginated: meta.Get("history_mode").Is("paginated"),
 		bare:      bare,
+		forkOf:    meta.Get("forked_from_id").Text(),
+		rebuilt:   meta.Get("originator").Is(originator),
 	}
 }
 
@@ -188,7 +192,7 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 	if err != nil {
 		return agent.Progress{}, err
 	}
-	format := transcript.Format[state]{Agent: name, Parser: r.newParser}
+	format := transcript.Format[state]{Agent: name, Parser: r.newParser, Continues: r.continued}
 	return format.Read(path, r.subagents(path, info.ModTime()), cursor, emit)
 }
 

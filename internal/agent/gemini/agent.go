@@ -33,7 +33,7 @@ var Agent = &agent.Agent{
 		{Name: "SessionEnd", Means: agent.SessionEnded, Timeout: 10_000},
 	},
 	MCP:    agent.MCPClient{Is: func(client string) bool { return strings.HasPrefix(client, "gemini-cli") }},
-	Resume: "gemini --resume",
+	Resume: agent.Resumer{Command: []string{name, "--resume"}, Opens: opens, Rebuild: rebuild, Room: 150_000},
 
 	Provider: "google", Families: []string{"gemini", "gemma"},
 }

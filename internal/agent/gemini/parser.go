@@ -74,6 +74,7 @@ func (p *parser) message(message jsonl.Value) {
 		p.State.Snapshot = 0
 	}
 	switch kind := message.Get("type"); {
+	case agent.IsCopy(id):
 	case kind.Is("info") && strings.HasPrefix(id, "import-") && !p.Begun():
 		p.State.Imported = at.UnixMilli()
 	case p.State.Imported > 0 && at.UnixMilli() < p.State.Imported:

@@ -167,7 +167,7 @@ func (r *reader) Locate(session string) string {
 func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) error) (agent.Progress, error) {
 	h := readHeader(path)
 	root := projectRoot(path, h.projectHash)
-	format := transcript.Format[state]{Agent: name, IDs: idsOf, Parser: func(pass *transcript.Pass[state]) func(jsonl.Value) {
+	format := transcript.Format[state]{Agent: name, IDs: idsOf, Continues: continued, Parser: func(pass *transcript.Pass[state]) func(jsonl.Value) {
 		return (&parser{Pass: pass, session: h.session, root: root, known: r.known}).parse
 	}}
 	progress, err := format.Read(path, r.subagents(filepath.Dir(path), h.session), cursor, emit)
@@ -200,7 +200,7 @@ func (r *reader) subagents(dir, session string) []string {
 // holds only its hash, so if no file beside it tells, the paths in it are tried.
 func projectRoot(path, hash string) (root string) {
 	project := filepath.Dir(filepath.Dir(path))
-	if marker, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
+	if marker, err := os.ReadFile(filepath.Join(project, rootMarker)); err == nil {
 		root = strings.ToValidUTF8(strings.Trim(string(marker), "\uFEFF\r\n"), "\uFFFD")
 		if root != "" {
 			return root

@@ -102,6 +102,8 @@ func (d *Draft) Touch(at time.Time) {
 
 // Prompt adds what the user asked.
 func (d *Draft) Prompt(text string) {
+	text, handedOver := agent.WithoutHandover(text)
+	d.Continues = cmp.Or(d.Continues, handedOver)
 	d.addPrompt(text)
 	d.tell(entry.Step{Type: entry.StepPrompt, Text: text}, 0)
 }

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,11 +10,10 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/agent/all"
-	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
-	"github.com/git-diary/git-diary/internal/text/shell"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -210,45 +208,12 @@ func scalarText(value any) string {
 // ResumeField holds [Resume] in an entry that is also read without this program.
 const ResumeField = "resume"
 
-// Resume returns the shell command that reopens an entry's chat in the folder where it began,
-// or "" if there is none.
+// Resume returns the command that goes on with an entry's session, or "" if it has none. An
+// agent's own command would work only on one machine, and only while that has the transcript.
 func Resume(e *entry.Entry) string {
-	agent := all.Agents().Named(e.Agent)
-	if agent == nil || agent.Resume == "" || !isSessionID(e.Session) {
+	isWork := !e.Kind.Personal() || e.Kind == entry.KindJournal
+	if !isWork || !session.IsID(e.Session) || !agent.IsSessionID(e.Session) {
 		return ""
 	}
-	command := agent.Resume + " " + e.Session
-	if folder := quoteFolder(cmp.Or(e.Began, e.Cwd)); folder != "" {
-		return "cd " + folder + " && " + command
-	}
-	return command
-}
-
-// isSessionID refuses what an agent would take for a flag, and the stand-ins of imported entries.
-func isSessionID(id string) bool {
-	if id == "" || id[0] == '-' || id == "manual" || id == "unknown" {
-		return false
-	}
-	return strings.Trim(strings.ToLower(id), "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
-}
-
-// quoteFolder returns "" for a folder that is unknown or masked.
-func quoteFolder(folder string) string {
-	if redact.CountMasks(folder) > 0 {
-		return ""
-	}
-	if folder == "~" || folder == "~/" {
-		return "~"
-	}
-	home := ""
-	if rest, ok := strings.CutPrefix(folder, "~/"); ok {
-		home, folder = "~/", rest
-	} else if onDrive := len(folder) > 2 && folder[1] == ':'; !onDrive && !strings.HasPrefix(folder, "/") {
-		return ""
-	}
-	quoted := shell.Quote(folder)
-	if quoted == "" {
-		return ""
-	}
-	return home + quoted
+	return "git diary resume " + e.Session
 }

@@ -25,7 +25,7 @@ func TestLineForATerminal(t *testing.T) {
 	text := written(t, answer, lang.English)
 	for _, want := range []string{
 		"cart.go:2  return price * 9 / 10\n" + w.sh("git log -1 --format='%h %s'"), "Link: commit", "│ Done: Add a discount",
-		"… 6 more lines: git diary show " + answer.Matches[0].ID[:8], "cd ~/shop && claude --resume s-1\n",
+		"… 6 more lines: git diary show " + answer.Matches[0].ID[:8], "git diary resume s-1\n",
 	} {
 		assert.Contains(t, text, want)
 	}

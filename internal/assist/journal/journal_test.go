@@ -148,7 +148,7 @@ func TestASessionIsWrittenOnceAndKeptUpToDate(t *testing.T) {
 	assert.Equal(t, idOf("a"), journals[0].ID)
 	assert.WithinDuration(t, s.now.Add(-50*time.Minute), journals[0].End, 0)
 	assert.Equal(t, map[string]any{
-		"turns": 2.0, "model": "opus", "written_by": "local (small)", "resume": "cd ~/'my shop' && claude --resume a",
+		"turns": 2.0, "model": "opus", "written_by": "local (small)", "resume": "git diary resume a",
 	}, journals[0].Fields)
 
 	err := s.Shelf.Eraser.Erase(t.Context(), orders.Delete, idOf("a"))
@@ -232,7 +232,7 @@ func TestTheFolderFollowsTheDiaryAndSparesEdits(t *testing.T) {
 		return string(data)
 	}
 	assert.Regexp(t, "^# 2026-09-14 — Coupons\n\n- date: 2026-09-14, 22:30 to 22:40\n- agent: Claude Code \\(opus\\)\n- project: `~/my 가게`\n"+
-		"- chat: `cd ~/'my 가게' && claude --resume a`\n- entry: .*\n\nI wrote &lt;b>entry&lt;/b> 1.\n$", read(first))
+		"- chat: `git diary resume a`\n- entry: .*\n\nI wrote &lt;b>entry&lt;/b> 1.\n$", read(first))
 
 	edited := strings.ReplaceAll(read(first), "\n", "\r\n") + "My own words."
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "2026", first), []byte(edited), 0o600))

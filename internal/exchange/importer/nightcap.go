@@ -22,13 +22,14 @@ import (
 const (
 	nightcapState   = ".state.json"
 	nightcapProgram = "claude_bin" // a key of its settings
+	ownProgram      = "diary"      // in the command of a journal that git-diary wrote in this layout
 )
 
 var (
 	titlePattern  = lazily(`^#\s*(?:` + dateSyntax + `)?[\s\pZ]*(?:[—–]|--?)?[\s\pZ]*(.*)$`)
 	periodPattern = lazily(`^(.+?)[\s\pZ,]+(` + clockSyntax + `)(?:[\s\pZ]*(?:to|[—–-])[\s\pZ]*(.+))?$`)
 	chatPattern   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(` + strings.Join(all.Agents().Names(), "|") + `)\s+(?:--)?resume\s+([\w.-]+)`)
+		return regexp.MustCompile(`(` + strings.Join(all.Agents().Names(ownProgram), "|") + `)\s+(?:--)?resume\s+([\w.-]+)`)
 	})
 )
 
@@ -110,6 +111,11 @@ func parseJournal(text string, zone *time.Location, left damage) *entry.Entry {
 		return nil
 	}
 	e.Agent, e.Session = chat[1], chat[2]
+	for _, a := range all.Agents() {
+		if e.Agent == ownProgram && strings.HasPrefix(header["agent"], a.Title) {
+			e.Agent = a.Name
+		}
+	}
 	e.ID = journal.EntryID(e.Agent, e.Session)
 	if _, model, ok := strings.Cut(header["agent"], "("); ok {
 		setField(e, journal.ModelField, strings.TrimSuffix(model, ")"))

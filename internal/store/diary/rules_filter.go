@@ -27,6 +27,19 @@ func (r *Rules) Redactor() (*redact.Redactor, error) {
 	return f.Redactor, nil
 }
 
+// RedactorFor is [Rules.Redactor] with the rules and scrubs of a diary's team, which a member may not yet have obeyed.
+func (r *Rules) RedactorFor(ctx context.Context, d *Diary) (*redact.Redactor, error) {
+	log, err := d.ownLog()
+	if err != nil {
+		return nil, err
+	}
+	f, err := r.policy(r.Orders(ctx), nil).filter(log)
+	if err != nil {
+		return nil, err
+	}
+	return f.Redactor, nil
+}
+
 // rulesIn returns the rules that some orders set.
 func (r *Rules) rulesIn(list []*orders.Order) redact.Rules {
 	finder := coderepo.NewFinder(r.config.Home)

@@ -80,7 +80,7 @@ func atLevel(e *entry.Entry, level Level) *entry.Entry {
 func summarize(e *entry.Entry) *entry.Entry {
 	summary := &entry.Entry{
 		ID: e.ID, Kind: e.Kind, Time: e.Time, End: e.End, Idle: e.Idle,
-		Agent: e.Agent, Session: e.Session, Project: e.Project, Origin: e.Origin, Branch: e.Branch,
+		Agent: e.Agent, Session: e.Session, Continues: e.Continues, Project: e.Project, Origin: e.Origin, Branch: e.Branch,
 		Categories: e.Categories, Files: e.Files, Commits: e.Commits, Tokens: e.Tokens, Usage: e.Usage,
 		Title: "Work without file changes", Fields: map[string]any{LevelField: "summary"},
 	}

@@ -14,7 +14,7 @@ import (
 // Write replaces the file at path, and returns once the new content is on
 // disk. Missing folders are created for the user alone.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	if err := replace(path, data, mode, (*os.File).Sync); err != nil {
+	if err := put(path, data, mode, (*os.File).Sync, os.Rename); err != nil {
 		return err
 	}
 	return SyncDir(filepath.Dir(path))
@@ -22,10 +22,21 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 
 // WriteUnsynced is [Write] for a file that can be rebuilt after a power cut.
 func WriteUnsynced(path string, data []byte, mode fs.FileMode) error {
-	return replace(path, data, mode, func(*os.File) error { return nil })
+	return put(path, data, mode, func(*os.File) error { return nil }, os.Rename)
 }
 
-func replace(path string, data []byte, mode fs.FileMode, flush func(*os.File) error) error {
+// Create is [Write] for the user alone, but fails if anything is at path.
+func Create(path string, data []byte) error {
+	return put(path, data, 0o600, (*os.File).Sync, func(written, path string) error {
+		err := os.Link(written, path)
+		if _, absent := os.Lstat(path); err != nil && absent != nil { // the file system has no links
+			return os.Rename(written, path)
+		}
+		return errors.Join(err, os.Remove(written))
+	})
+}
+
+func put(path string, data []byte, mode fs.FileMode, flush func(*os.File) error, name func(written, path string) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -37,7 +48,7 @@ func replace(path string, data []byte, mode fs.FileMode, flush func(*os.File) er
 	_, err = file.Write(data)
 	err = errors.Join(err, file.Chmod(mode), flush(file), file.Close())
 	if err == nil {
-		err = os.Rename(file.Name(), path)
+		err = name(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())

@@ -1,0 +1,244 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/answer/session"
+	"github.com/git-diary/git-diary/internal/assist/resume"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/lists"
+)
+
+// ResumeOptions say how to go on with a session.
+type ResumeOptions struct {
+	Agent  string // "" for the session's own
+	Tokens int    // the most that is rebuilt; 0 for what suits the agent
+}
+
+// Resumption is a way to go on with a session. [App.PlanResume] makes one, and [App.Resume] prepares it.
+type Resumption struct {
+	Agent   string   `json:"agent"`
+	Session string   `json:"session"` // the id to resume
+	Cwd     string   `json:"cwd"`
+	Command []string `json:"command"`
+	Rebuilt bool     `json:"rebuilt"`
+
+	Continues   string   `json:"continues,omitempty"` // the session that it is rebuilt from
+	Differences []string `json:"differences,omitempty"`
+	LeftOut     []string `json:"left_out,omitempty"`
+
+	Turns     int    `json:"-"`
+	Successor string `json:"-"` // a later session that has continued it already
+	// Missing is set if the agent's program is not here.
+	Missing error `json:"-"`
+	// Crossing is set if the model could repeat the session into a diary that is kept apart from it.
+	Crossing string `json:"-"`
+
+	history *resume.History
+	files   []agent.NewFile
+}
+
+// PlanResume reopens a session if its agent still has the transcript, and else rebuilds one. It writes nothing.
+// The session must have been found with its steps.
+func (a *App) PlanResume(ctx context.Context, s session.Session, o ResumeOptions) (*Resumption, error) {
+	machine, history, err := a.historyOf(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	target, err := a.agentFor(history, o.Agent)
+	if err != nil {
+		return nil, err
+	}
+	folder, err := machine.Folder(ctx, history)
+	if err != nil {
+		return nil, err
+	}
+	r := &Resumption{Agent: target.Name, Session: s.ID, Cwd: folder.Dir, Missing: a.missing(target)}
+	if r.Differences, err = machine.Differences(ctx, history, folder); err != nil {
+		return nil, err
+	}
+	if r.Successor, err = history.Successor(ctx, machine.Index); err != nil {
+		return nil, err
+	}
+	if !a.stillHas(target, history, folder.Dir) {
+		if err := a.rebuild(ctx, r, machine, history, target, o.Tokens); err != nil {
+			return nil, err
+		}
+	}
+	if r.Rebuilt || !folder.Same {
+		r.Crossing = a.crossing(ctx, history, machine.Finder.Project(ctx, folder.Dir))
+	}
+	r.Command = append(slices.Clone(target.Resume.Command), r.Session)
+	return r, nil
+}
+
+// Resume writes what was rebuilt, if anything. The command then works.
+func (a *App) Resume(r *Resumption) error {
+	if !r.Rebuilt {
+		return nil
+	}
+	return resume.Files{Paths: a.config.Paths}.Write(r.Session, r.files, r.history)
+}
+
+// Handover tells a session in Markdown, within some tokens. It needs neither an agent nor a folder.
+func (a *App) Handover(ctx context.Context, s session.Session, tokens int) (string, error) {
+	machine, history, err := a.historyOf(ctx, s)
+	if err != nil {
+		return "", err
+	}
+	var differences []string
+	if folder, missing := machine.Folder(ctx, history); missing == nil {
+		if differences, err = machine.Differences(ctx, history, folder); err != nil {
+			return "", err
+		}
+	}
+	history, differences, err = a.masked(ctx, history, differences)
+	if err != nil {
+		return "", err
+	}
+	return history.Brief(cmp.Or(tokens, resume.BriefRoom), differences), nil
+}
+
+func (a *App) historyOf(ctx context.Context, s session.Session) (*resume.Machine, *resume.History, error) {
+	if !agent.IsSessionID(s.ID) {
+		return nil, nil, fmt.Errorf("%q is no id that an agent gives a session: read it with `git diary show`", s.ID)
+	}
+	x, err := a.Index(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	here, _ := os.Getwd() // a folder that is gone is no checkout
+	home := a.config.Home
+	machine := &resume.Machine{Index: x, Paths: a.config.Paths, Finder: coderepo.NewFinder(home), Here: here, Known: a.agents.Projects(home)}
+	history, err := resume.Load(ctx, x, s)
+	return machine, history, err
+}
+
+// agentFor returns the one that was asked for, or else the session's. For work of no known agent, any that is here will do.
+func (a *App) agentFor(h *resume.History, name string) (*agent.Agent, error) {
+	target := a.agents.Named(cmp.Or(name, h.Agent))
+	if installed := a.resumers(); target == nil && name == "" && len(installed) > 0 {
+		target = installed[0]
+	}
+	switch {
+	case target == nil:
+		return nil, fmt.Errorf("no agent here can go on with it: give --agent with %s, or print a handover with --brief", agent.Or(a.agents.Names()))
+	case target.Resume.Command == nil:
+		return nil, fmt.Errorf("%s cannot reopen a session: print a handover for it with --brief", target.Title)
+	}
+	return target, nil
+}
+
+// resumers lists the agents on this machine into which a session can be rebuilt.
+func (a *App) resumers() agent.List {
+	return slices.DeleteFunc(slices.Clone(a.agents), func(one *agent.Agent) bool { return one.Resume.Rebuild == nil || !isHere(one) })
+}
+
+func isHere(one *agent.Agent) bool {
+	_, err := exec.LookPath(one.Resume.Command[0])
+	return err == nil
+}
+
+func (a *App) missing(target *agent.Agent) error {
+	if isHere(target) {
+		return nil
+	}
+	remedy := "install it"
+	if others := a.resumers(); len(others) > 0 {
+		remedy += ", use --agent " + agent.Or(others.Names())
+	}
+	return fmt.Errorf("%s is not installed: `%s` is not in PATH; %s, or print a handover with --brief", target.Title, target.Resume.Command[0], remedy)
+}
+
+// stillHas never takes a teammate's word for an id: it could be that of any session here.
+func (a *App) stillHas(target *agent.Agent, h *resume.History, dir string) bool {
+	if h.Last().Author != "" || h.Agent != target.Name {
+		return false
+	}
+	reader := target.NewReader(a.config.Home)
+	path := reader.Locate(h.ID)
+	return path != "" && reader.Owns(path) && (target.Resume.Opens == nil || target.Resume.Opens(path, dir))
+}
+
+func (a *App) rebuild(ctx context.Context, r *Resumption, machine *resume.Machine, h *resume.History, target *agent.Agent, tokens int) error {
+	if target.Resume.Rebuild == nil {
+		return fmt.Errorf("%s does not have this session, and none can be rebuilt for it: print a handover with --brief", target.Title)
+	}
+	h, differences, err := a.masked(ctx, h, r.Differences)
+	if err != nil {
+		return err
+	}
+	c := &agent.Conversation{Dir: r.Cwd, Branch: machine.Finder.Branch(ctx, r.Cwd), Now: a.Now()}
+	c.Messages, r.LeftOut = h.Messages(target.Name, cmp.Or(tokens, target.Resume.Room), differences)
+	r.Session, r.files = target.Resume.Rebuild(a.config.Home, c)
+	r.Rebuilt, r.Continues, r.Turns, r.history = true, h.ID, len(h.Turns), h
+	return nil
+}
+
+// masked applies today's rules to all that a model is to get.
+func (a *App) masked(ctx context.Context, h *resume.History, notes []string) (*resume.History, []string, error) {
+	rules := map[string]*redact.Redactor{}
+	for _, turn := range h.Turns {
+		if rules[turn.Diary] != nil {
+			continue
+		}
+		d, err := a.diary(ctx, turn.Diary)
+		if err != nil {
+			return nil, nil, err
+		}
+		if rules[turn.Diary], err = a.shelf.Rules.RedactorFor(ctx, d); err != nil {
+			return nil, nil, err
+		}
+		notes = lists.Map(notes, func(note string) string {
+			note, _ = rules[turn.Diary].Text(note)
+			return note
+		})
+	}
+	h = h.Masked(rules)
+	if len(h.Turns) == 0 {
+		return nil, nil, errors.New("your privacy rules now skip every turn of that session")
+	}
+	return h, notes, nil
+}
+
+// crossing compares where a session is kept with where the turns of a folder go. Nothing crosses out of the
+// personal diary, whose project the user has routed since, or from a team into a diary of the user's own.
+func (a *App) crossing(ctx context.Context, h *resume.History, project coderepo.Project) string {
+	isTeam := func(name string) bool {
+		d, err := a.Diary(ctx, name)
+		return err != nil || d.Team
+	}
+	to := a.shelf.Rules.RouteOf(ctx, project).Diary
+	for _, from := range lists.Union(lists.Map(h.Turns, func(t resume.Turn) string { return t.Diary })) {
+		if from != to && from != diary.Personal && (isTeam(to) || !isTeam(from)) {
+			return fmt.Sprintf("The session is kept in the diary %s, but new turns in %s go to the diary %s, and may repeat what it holds.",
+				from, a.config.Shorten(project.Root), to)
+		}
+	}
+	return ""
+}
+
+// rebuiltCopies are the transcripts that [App.Resume] has written.
+func (a *App) rebuiltCopies() keptCopy {
+	files := resume.Files{Paths: a.config.Paths}
+	return keptCopy{
+		inUse: func(context.Context) bool { return files.InUse() },
+		drop: func(_ context.Context, ids []string) (string, error) {
+			left, err := files.Drop(ids)
+			if len(left) == 0 {
+				return "", err
+			}
+			return a.notice("What was erased is still in a resumed session's transcript, which is the agent's own: " + strings.Join(left, ", ")), err
+		},
+	}
+}
