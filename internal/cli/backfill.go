@@ -146,7 +146,9 @@ func runTry(ctx context.Context, c *commandLine) error {
 		if shown > 1 {
 			c.say("")
 		}
-		return printEntry(c, index.Item{Entry: e}, c.display())
+		opts := c.display()
+		opts.Unlisted = true
+		return printEntry(c, index.Item{Entry: e}, opts)
 	})
 	if err != nil {
 		return err

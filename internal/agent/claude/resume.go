@@ -18,11 +18,14 @@ func rebuild(home string, c *agent.Conversation) (string, []agent.NewFile) {
 	session := agent.NewUUID()
 	var lines []agent.Object
 	var parent any
+	var response string // the id that the lines of one share
 	for i, m := range c.Messages {
 		add := func(role string, content any) {
 			id, message := agent.CopyID(), agent.Object{"role": role, "content": content}
 			if role == "assistant" {
-				message["id"], message["type"] = "msg_"+id, "message"
+				message["id"], message["type"] = response, "message"
+			} else {
+				response = "msg_" + id
 			}
 			lines = append(lines, agent.Object{
 				"type": role, "message": message, "uuid": id, "parentUuid": parent, "sessionId": session,

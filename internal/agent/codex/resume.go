@@ -1,11 +1,13 @@
 package codex
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -23,7 +25,7 @@ func rebuild(home string, c *agent.Conversation) (string, []agent.NewFile) {
 	thread := clock[:8] + "-" + clock[8:] + "-7" + agent.NewUUID()[15:]
 	lines := []agent.Object{{"timestamp": c.TimeOf(0), "type": "session_meta", "payload": agent.Object{
 		"id": thread, "timestamp": c.TimeOf(0), "cwd": c.Dir, "originator": originator, "cli_version": "0.0.0", "source": "cli",
-		"git": agent.Object{"branch": c.Branch},
+		"model_provider": provider(home), "git": agent.Object{"branch": c.Branch},
 	}}}
 	var turn string
 	for i, m := range c.Messages {
@@ -56,6 +58,20 @@ func rebuild(home string, c *agent.Conversation) (string, []agent.NewFile) {
 	base := prefix + c.Now.Format("2006-01-02T15-04-05") + "-" + thread + ".jsonl"
 	path := filepath.Join(userDir(home), active, filepath.FromSlash(c.Now.Format("2006/01/02")), base)
 	return thread, []agent.NewFile{{Path: path, Data: agent.Lines(lines)}}
+}
+
+// provider names the one that a new thread would get. The terminal UI opens no rollout that names none.
+func provider(home string) string {
+	type choice struct {
+		Provider string `toml:"model_provider"`
+	}
+	var config struct {
+		Provider string `toml:"model_provider"`
+		Profile  string
+		Profiles map[string]choice
+	}
+	_, _ = install.ReadTOML(configFile(home), &config) // Codex reports a broken one
+	return cmp.Or(config.Profiles[config.Profile].Provider, config.Provider, "openai")
 }
 
 // continued returns the session that a rollout, or the one that it was forked from, was rebuilt from; or "".

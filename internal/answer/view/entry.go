@@ -35,7 +35,7 @@ func Entry(w io.Writer, item index.Item, opts Options) error {
 	p.tasks(item.Tasks)
 	p.bullets(opts.Lang.T("Errors", "오류"), opts.Style.Red("!"), item.Errors)
 	p.tokens(item.Tokens)
-	if command := Resume(item.Entry); command != "" {
+	if command := Resume(item.Entry); command != "" && !opts.Unlisted {
 		p.heading(opts.Lang.T("Resume", "이어서 하기"), "")
 		p.line(indent + term.Clean(command)) // never wrapped, so that it can be pasted
 	}

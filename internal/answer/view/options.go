@@ -28,6 +28,7 @@ type Options struct {
 	Style      term.Style
 	Width      int  // in columns; with 0 nothing is wrapped or cut
 	ShowMember bool // name the member in lists
+	Unlisted   bool // the entry is a trial or an old revision, so that its session may be in no diary
 }
 
 // Room is the width left after the given columns, but no less than least. It is 0 for no limit.
