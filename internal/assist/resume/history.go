@@ -37,7 +37,7 @@ type History struct {
 // Load reads a session, which was found with its steps, and follows its links back.
 func Load(ctx context.Context, x *index.Index, s session.Session) (*History, error) {
 	h := &History{Session: s}
-	met := map[session.Key]bool{}
+	met, within := map[session.Key]bool{}, index.Filter{Steps: true}
 	for until := (time.Time{}); !met[s.Key]; {
 		met[s.Key] = true
 		turns, err := turnsOf(ctx, x, s, until)
@@ -49,11 +49,16 @@ func Load(ctx context.Context, x *index.Index, s session.Session) (*History, err
 		if link < 0 {
 			break
 		}
-		earlier, found, err := predecessor(ctx, x, s, turns[link].Continues)
+		// Someone else's link could name any session of the user's. It reaches only what they can read too.
+		if !s.Own {
+			within.Diary = turns[link].Diary
+		}
+		earlier, found, err := predecessor(ctx, x, within, s, turns[link].Continues)
 		if err != nil {
 			return nil, err
 		}
-		if !found {
+		isImported := s.Own && turns[link].Author != ""
+		if !found || isImported {
 			h.Broken = true
 			break
 		}
@@ -83,9 +88,9 @@ func turnsOf(ctx context.Context, x *index.Index, s session.Session, until time.
 	return turns, err
 }
 
-// predecessor never leaves the project, since a teammate's link could name any session of the user's.
-func predecessor(ctx context.Context, x *index.Index, of session.Session, id string) (best session.Session, found bool, err error) {
-	holders, err := session.Of(ctx, x, index.Filter{Steps: true}, []string{id})
+// predecessor returns the session with an id in another's project: the same member's, else the user's, else anyone's.
+func predecessor(ctx context.Context, x *index.Index, f index.Filter, of session.Session, id string) (best session.Session, found bool, err error) {
+	holders, err := session.Of(ctx, x, f, []string{id})
 	rank := func(s session.Session) string {
 		switch {
 		case s.Member == of.Member:

@@ -156,8 +156,7 @@ func outcome(s entry.Step) (text string) {
 
 // summary tells a turn from what every entry has.
 func (t *telling) summary(e *entry.Entry) {
-	prompts, replies := e.Prompts, lists.Union(nil, append(slices.Clone(e.Replies), e.Text, strings.Join(e.Summary, "\n"))...)
-	replies = slices.DeleteFunc(replies, func(reply string) bool { return reply == "" })
+	prompts, replies := e.Prompts, lists.Union(e.Replies, e.Text, strings.Join(e.Summary, "\n"))
 	if t.detail <= words {
 		limit := wordsBytes
 		if t.detail == gist {
