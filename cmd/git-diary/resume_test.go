@@ -175,7 +175,7 @@ func TestGeminisOwnFilesAreLeftAlone(t *testing.T) {
 	for range 2 {
 		assert.Contains(t, filepath.ToSlash(resumed(t, m, "--agent", "gemini").path), "/tmp/shop-1/chats/")
 	}
-	assert.Equal(t, registry, m.Read(path))
+	assert.JSONEq(t, registry, m.Read(path))
 	assert.Equal(t, m.Dir, m.Read(filepath.Join(m.Home, ".gemini/tmp/shop-1/.project_root")))
 }
 

@@ -40,7 +40,7 @@ func resumeCommand() *cli.Command {
 		Description: "Reopens the session if its agent still has the transcript, and else rebuilds one from the diary.\n" +
 			"ID is the start of a session's id, or of an entry's. Without one, a terminal offers a list;\n" +
 			"elsewhere it is your last session in this project.\n\n" +
-			"git diary resume\ngit diary resume 0d5e --agent codex\ngit diary resume --member bob --branch fix-login\n" +
+			"git diary resume\ngit diary resume 0d5e --agent " + all.Agents()[1].Name + "\ngit diary resume --member bob --branch fix-login\n" +
 			"git diary resume 0d5e -- --model opus\ngit diary resume 0d5e --brief > handover.md",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "agent", Usage: "go on in this `AGENT`: " + agent.Or(all.Agents().Names()), DefaultText: "the session's"},

@@ -18,7 +18,9 @@ import (
 const rootMarker = ".project_root"
 
 // opens holds only in the folder where a session began.
-func opens(session, dir string) bool { return projectRoot(session, readHeader(session).projectHash) == dir }
+func opens(session, dir string) bool {
+	return projectRoot(session, readHeader(session).projectHash) == dir
+}
 
 func rebuild(home string, c *agent.Conversation) (string, []agent.NewFile) {
 	session, start := agent.NewUUID(), c.TimeOf(0)

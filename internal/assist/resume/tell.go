@@ -49,8 +49,7 @@ func tell(turn Turn, d detail, calls bool) []agent.Message {
 		t.summary(turn.Entry)
 	}
 	if len(t.messages) == 0 || t.messages[0].Role != agent.User {
-		title := clip.Bytes(term.Line(turn.Title), gistBytes)
-		t.messages = slices.Insert(t.messages, 0, agent.Message{Text: "[The prompt was not kept. The turn's title: " + title + "]"})
+		t.messages = slices.Insert(t.messages, 0, agent.Message{Text: "[The prompt was not kept. The turn's title: " + gistOf(turn.Title) + "]"})
 	}
 	if t.messages[len(t.messages)-1].Role != agent.Assistant {
 		t.say(agent.Assistant, "[No reply was recorded.]")
@@ -92,7 +91,7 @@ func (t *telling) step(s entry.Step) {
 		t.say(agent.Assistant, s.Text)
 		t.say(agent.User, s.Answer)
 	case entry.StepRead:
-		t.did("Looked at " + clip.Bytes(term.Line(s.Path+" "+s.Input), gistBytes) + outcome(s))
+		t.did("Looked at " + gistOf(s.Path+" "+s.Input) + outcome(s))
 	case entry.StepEdit:
 		what := "File " + cmp.Or(string(s.Change), "edited") + ": " + term.Line(s.Path)
 		if s.From != "" {
@@ -154,58 +153,8 @@ func outcome(s entry.Step) (text string) {
 	return text
 }
 
-// summary tells a turn from what every entry has.
-func (t *telling) summary(e *entry.Entry) {
-	prompts, replies := e.Prompts, lists.Union(e.Replies, e.Text, strings.Join(e.Summary, "\n"))
-	if t.detail <= words {
-		limit := wordsBytes
-		if t.detail == gist {
-			limit = gistBytes
-		}
-		prompts = []string{clip.Ends(strings.Join(prompts, "\n\n"), limit)}
-		replies = lists.Map(replies[max(0, len(replies)-1):], func(reply string) string { return clip.Ends(reply, limit) })
-	}
-	t.say(agent.User, strings.Join(prompts, "\n\n"))
-	last := max(0, len(replies)-1)
-	t.say(agent.Assistant, strings.Join(replies[:last], "\n\n"))
-	if t.detail > gist {
-		t.deeds(e)
-	}
-	t.say(agent.Assistant, strings.Join(replies[last:], ""))
-}
-
-func (t *telling) deeds(e *entry.Entry) {
-	commands := lists.Map(e.Commands, func(c entry.Command) string {
-		if c.Exit == nil {
-			return c.Command
-		}
-		return fmt.Sprintf("%s  # exit %d", c.Command, *c.Exit)
-	})
-	list := func(what string, items []string) {
-		text := strings.Join(items, "\n")
-		if t.detail == words {
-			text = clip.Ends(text, trimmedBytes)
-		}
-		if text != "" {
-			t.did(what, text)
-		}
-	}
-	list("Ran commands, whose output is not given here", commands)
-	list("Met errors", e.Errors)
-	list("Changed files", changedFiles(e))
-	list("Committed", lists.Map(e.Commits, commitLine))
-}
-
-func changedFiles(e *entry.Entry) (lines []string) {
-	for _, file := range e.Files {
-		if !file.Seen {
-			lines = append(lines, fmt.Sprintf("%s (%s, +%d -%d)", term.Line(file.Path), term.Line(string(file.Change)), file.Added, file.Removed))
-		}
-	}
-	return lines
-}
-
-func commitLine(c entry.Commit) string { return term.Line(fmt.Sprintf("%.8s %s", c.Hash, c.Subject)) }
+// gistOf returns the start of a text, on one line.
+func gistOf(text string) string { return clip.Cut(term.Line(text), gistBytes, clip.Bytes, "…") }
 
 // fenced returns a text in a code block that it cannot close.
 func fenced(text string) string {
