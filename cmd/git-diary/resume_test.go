@@ -166,6 +166,25 @@ func TestAnotherMachineUsesItsOwnCheckout(t *testing.T) {
 	assert.Equal(t, second.Dir, resumed(t, second.In("sub"), old).Cwd)
 }
 
+func TestAProjectWithoutARemoteIsKnownByItsFolderOrItsHistory(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	ada := host.found("ada")
+	bo := host.join("bo", ada)
+	bo.Write("his", "his\n")
+	bo.Git("add", ".")
+	bo.Git("commit", "-q", "--amend", "-m", "His")
+	his, hers := recordTurns(t, bo, "Check it"), recordTurns(t, ada, "Look around")
+	syncAll(bo, ada)
+	assert.Contains(t, syncRefused(t, ada, "resume", his.id, "--no-launch"), "no folder of the project")
+	ada.Git("clone", "-q", bo.Dir, "../his")
+	clone := ada.In("../his")
+	assert.Equal(t, clone.Dir, resumed(t, clone, his.id).Cwd)
+
+	ada.Git("commit", "-q", "--amend", "-m", "A new root")
+	assert.Equal(t, ada.Dir, resumed(t, ada, hers.id).Cwd)
+}
+
 func TestGeminisOwnFilesAreLeftAlone(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Ada").Project("shop")
@@ -284,6 +303,9 @@ func TestErasingReachesARebuiltTranscriptUntilItIsTheAgents(t *testing.T) {
 	assert.NoFileExists(t, unused.path)
 	assert.FileExists(t, other.path)
 	assert.Equal(t, before, used.text())
+
+	m.Diary("delete", "--yes", turnWith(t, m, "Something"))
+	assert.NoFileExists(t, other.path)
 
 	m.Diary("delete", "--purge", "--yes", "--session", old)
 	m.Diary("backfill", "--again")

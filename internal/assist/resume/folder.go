@@ -113,19 +113,16 @@ func (m *Machine) holds(ctx context.Context, dir string, turn Turn) bool {
 	if turn.Origin == "" { // it was imported, with no more than a name
 		return project.Name == turn.Project || turn.Author == "" && dir == m.resolve(turn.Cwd)
 	}
-	if project.Origin == turn.Origin && !coderepo.IsFolder(turn.Origin) {
+	isOwn := turn.Author == ""
+	sameOrigin := project.Origin == turn.Origin && (isOwn || !coderepo.IsFolder(turn.Origin))
+	wasNoRepository := isOwn && turn.RootCommit == "" && dir == m.resolve(turn.Origin)
+	if sameOrigin || wasNoRepository {
 		return true
-	}
-	if turn.Author == "" && dir == m.resolve(turn.Origin) && turn.RootCommit == "" {
-		return true
-	}
-	if err := m.Index.Visit(ctx, dir); err != nil {
-		return false
 	}
 	// The index names each entry by the project that the evidence puts it in.
+	if m.Index.Visit(ctx, dir) != nil {
+		return false
+	}
 	here, err := m.Index.Projects(ctx, project.Origin)
-	isSame := err == nil && slices.ContainsFunc(here, func(p index.Project) bool { return p.Name == turn.Project })
-	root := m.Finder.Identify(ctx, project, m.Paths.Cache).RootCommit
-	isReplaced := coderepo.IsFolder(turn.Origin) && turn.RootCommit != "" && root != "" && root != turn.RootCommit
-	return isSame && !isReplaced
+	return err == nil && slices.ContainsFunc(here, func(p index.Project) bool { return p.Name == turn.Project })
 }
