@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-diary/git-diary/internal/answer/fix"
+	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -21,60 +22,106 @@ const queryArgument = "QUERY"
 
 func searchCommand() *cli.Command {
 	return &cli.Command{
-		Name: "search", Category: groupRead, Usage: "Find entries by their words, best first", ArgsUsage: queryArgument,
-		Description: "Finds the entries that hold every word, in any case and with any accent.\n" +
-			"For an error it first shows what changed before the same command passed.\nA QUERY of - is read from standard input.\n\n" +
-			"git diary search discount rounding\ngit diary search '\"connection refused\"' -p shop\n" +
-			"git diary search 'migrat*'\ngit diary search -- push --force\npytest 2>&1 | git diary search -",
-		Flags:  filterFlags(limitFlag(20), privateFlag(), jsonFlag()),
+		Name: "search", Category: groupRead, Usage: "Find entries by their words or by a question, best first", ArgsUsage: queryArgument,
+		Description: "Finds the entries that hold every word, in any case and with any accent. If none\n" +
+			"does, shows the closest ones, as --loose would. For an error it first shows what\n" +
+			"changed before the same command passed. A QUERY of - is read from standard input.\n\n" +
+			"git diary search discount rounding\ngit diary search --loose 'why did we drop redis in May?'\n" +
+			"git diary search '\"connection refused\"' -p shop\ngit diary search 'migrat*'\ngit diary search -- push --force\n" +
+			"pytest 2>&1 | git diary search -",
+		Flags: filterFlags(
+			&cli.BoolFlag{Name: "loose", Usage: "the best answers to a question, or to half-remembered words"},
+			limitFlag(20), privateFlag(), jsonFlag(),
+		),
 		Action: takes(1, math.MaxInt, runSearch),
 	}
 }
 
 func runSearch(ctx context.Context, c *commandLine) error {
-	x, f, err := c.query(ctx)
-	if err != nil {
-		return err
-	}
 	problem, err := c.problem()
 	if err != nil {
 		return err
 	}
-	query, limit := problem.Query(), f.Limit
+	x, f, err := c.query(ctx)
+	if err != nil {
+		return err
+	}
+	limit := f.Limit
 	if limit > 0 && !c.IsSet("limit") {
 		f.Limit++ // to learn whether there are more
 	}
 	f.Steps = true
-	hits, err := x.Search(ctx, query, f)
+	hits, found, err := c.findAnswers(ctx, x, f, problem)
 	switch {
 	case errors.Is(err, index.ErrLongQuery):
 		return usageError{err}
-	case err != nil:
+	case err != nil || len(hits) == 0 && found == nil:
 		return err
 	case limit > 0 && len(hits) > limit:
 		hits = hits[:limit]
 		c.atClose = append(c.atClose, func() { c.note("These are the best %d; -n shows more.", limit) }) // after the pager
 	}
-	found, err := c.findFix(ctx, x, f, problem, hits)
-	if err != nil {
-		return err
-	}
-	if found == nil && len(hits) == 0 {
-		c.note("No entries match %s.", term.Truncate(term.Line(query), 80))
-		return nil
-	}
-	hits = found.Others(hits, limit)
-	opts := c.listDisplay(x)
-	if err := c.printFix(ctx, found, opts, len(hits) > 0); err != nil {
+	groups, opts := index.BySession(found.Others(hits, limit)), c.listDisplay(x)
+	if err := c.printFix(ctx, found, opts, len(groups) > 0); err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(c, lists.Map(hits, func(hit index.Hit) index.Item { return hit.Item }))
+		return printJSON(c, lists.Map(slices.Concat(groups...), func(hit index.Hit) index.Item { return hit.Item }))
+	}
+	return printGroups(ctx, c, x, f, groups, opts)
+}
+
+// findAnswers says so if nothing matches. A script gets no guesses that it did not ask for.
+func (c *commandLine) findAnswers(ctx context.Context, x *index.Index, f index.Filter, p *fix.Problem) (hits []index.Hit, found *fix.Fix, err error) {
+	if c.Bool("loose") {
+		hits, err = x.Ask(ctx, p.Query(), c.app.Now(), f)
+	} else {
+		hits, err = x.Search(ctx, p.Query(), f)
+	}
+	if err == nil {
+		found, err = c.findFix(ctx, x, f, p, hits)
+	}
+	if err != nil || len(hits) > 0 || found != nil {
+		return hits, found, err
+	}
+	if !c.Bool("loose") && !c.Bool("json") {
+		hits, err = x.Ask(ctx, p.Query(), c.app.Now(), f)
+	}
+	if shown := term.Truncate(term.Line(p.Query()), 80); len(hits) > 0 {
+		c.note("No entries match %s exactly. These come closest, as with --loose:", shown)
+	} else if err == nil {
+		c.note("No entries match %s.", shown)
+	}
+	return hits, nil, err
+}
+
+func printGroups(ctx context.Context, c *commandLine, x *index.Index, f index.Filter, groups [][]index.Hit, opts view.Options) error {
+	ids := slices.DeleteFunc(lists.Map(groups, func(group []index.Hit) string { return group[0].Item.Session }), func(id string) bool { return !index.IsSession(id) })
+	sessions, err := session.Of(ctx, x, f, ids)
+	if err != nil {
+		return err
 	}
 	c.page(ctx)
-	lines := lists.Map(hits, func(hit index.Hit) string { return hitLines(hit, opts) })
-	_, err = fmt.Fprint(c.stdout, strings.Join(lines, "\n"))
+	texts := lists.Map(groups, func(group []index.Hit) string {
+		hits := strings.Join(lists.Map(group, func(hit index.Hit) string { return hitLines(hit, opts) }), "")
+		if s, found := sessions[session.KeyOf(group[0].Item)]; found {
+			return sessionHeading(s, opts) + hits
+		}
+		return hits
+	})
+	_, err = fmt.Fprint(c.stdout, strings.Join(texts, "\n"))
 	return err
+}
+
+func sessionHeading(s session.Session, opts view.Options) string {
+	const least = 10
+	style := opts.Style
+	lead := style.Dim(opts.Lang.T("Session", "세션")) + " " + style.Yellow(term.Line(s.Short)) + "  "
+	size := ""
+	if s.Turns > 1 {
+		size = style.Dim(opts.Lang.Count(s.Turns, "turn", "turns", "%s턴"))
+	}
+	return lead + opts.Fit(style.Bold(term.Line(s.Title)), size, term.Columns(lead), least) + "\n"
 }
 
 func hitLines(hit index.Hit, opts view.Options) string {
@@ -91,46 +138,11 @@ func hitLines(hit index.Hit, opts view.Options) string {
 		const least = 10
 		title = term.Truncate(title, max(opts.Width-term.Columns(lead), least))
 	}
+	if hit.Excerpt.Text == "" { // it was found by its date
+		return lead + title + "\n"
+	}
 	const indent = "          "
 	label, excerpt := term.Line(hit.Excerpt.Field)+": ", hit.Excerpt.Paint(
 		func(match string) string { return style.Highlight(term.Clean(match)) }, term.Clean)
 	return lead + title + "\n" + indent + style.Dim(label) + excerpt + "\n"
-}
-
-func traceCommand() *cli.Command {
-	return &cli.Command{
-		Name: "trace", Category: groupRead, Usage: "List the entries that touched a file", ArgsUsage: "PATH...",
-		Description: "PATH is a file, a folder, a glob, or any part of a path. One that exists here\n" +
-			"means this project's; any other is looked for in all projects.\n\n" +
-			"git diary trace src/discount.py\ngit diary trace '*.sql' --days 30\ngit diary trace .",
-		Flags:  filterFlags(limitFlag(0), jsonFlag()),
-		Action: takes(1, math.MaxInt, runTrace),
-	}
-}
-
-func runTrace(ctx context.Context, c *commandLine) error {
-	if slices.Contains(c.Args().Slice(), "") {
-		return usagef("the path is empty: use . for this folder")
-	}
-	x, f, err := c.query(ctx)
-	if err != nil {
-		return err
-	}
-	dir, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	f.Files = []index.File{}
-	for _, pattern := range c.Args().Slice() { // several, if the shell has expanded a glob
-		traced, err := x.Trace(ctx, f, dir, pattern)
-		if err != nil {
-			return err
-		}
-		f.Files = append(f.Files, traced.Files...)
-	}
-	shown, err := c.listEntries(ctx, x, f)
-	if err == nil && shown == 0 {
-		c.note("No entries touched %s.", strings.Join(c.Args().Slice(), " or "))
-	}
-	return err
 }

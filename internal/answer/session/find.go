@@ -49,7 +49,7 @@ func Find(ctx context.Context, x *index.Index, prefix string, f index.Filter) (S
 		return s, missing
 	case err != nil:
 		return s, err
-	case !IsID(item.Session):
+	case !index.IsSession(item.Session):
 		return s, fmt.Errorf("entry %s belongs to no session: `git diary sessions` lists them", term.Line(item.ID))
 	}
 	return Holding(ctx, x, item, f)
@@ -57,7 +57,7 @@ func Find(ctx context.Context, x *index.Index, prefix string, f index.Filter) (S
 
 // Holding returns the session that an entry is in. It fails with [ErrNotFound] if there is none.
 func Holding(ctx context.Context, x *index.Index, item index.Item, f index.Filter) (Session, error) {
-	if !IsID(item.Session) {
+	if !index.IsSession(item.Session) {
 		return Session{}, ErrNotFound
 	}
 	sessions, err := Of(ctx, x, f, []string{item.Session})

@@ -107,7 +107,7 @@ func Of(ctx context.Context, x *index.Index, f index.Filter, ids []string) (map[
 		s.Short, s.Continues.Short = short[s.ID], short[s.Continues.ID]
 		for _, row := range sequels {
 			sequel := Link{keyOfRow(row), short[row.Session]}
-			if row.Continues == s.ID && IsID(row.Session) && !slices.Contains(s.Sequels, sequel) {
+			if row.Continues == s.ID && index.IsSession(row.Session) && !slices.Contains(s.Sequels, sequel) {
 				s.Sequels = append(s.Sequels, sequel)
 			}
 		}
@@ -115,9 +115,6 @@ func Of(ctx context.Context, x *index.Index, f index.Filter, ids []string) (map[
 	}
 	return sessions, cmp.Or(badRows, badSequels, badShort)
 }
-
-// IsID reports whether an entry's session is one. Some imported entries have a stand-in, which joins unrelated work.
-func IsID(id string) bool { return id != "" && id != "manual" && id != "unknown" }
 
 // A listing reads in batches that grow, so that its first lines come at once.
 const firstBatch, maxBatch = 32, 512
@@ -176,7 +173,7 @@ func onePerSession(ctx context.Context, x *index.Index, f index.Filter) iter.Seq
 				yield(row, err)
 				return
 			}
-			if met[keyOfRow(row)] || !IsID(row.Session) {
+			if met[keyOfRow(row)] || !index.IsSession(row.Session) {
 				continue
 			}
 			met[keyOfRow(row)] = true

@@ -11,7 +11,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -212,7 +211,7 @@ const ResumeField = "resume"
 // agent's own command would work only on one machine, and only while that has the transcript.
 func Resume(e *entry.Entry) string {
 	isWork := !e.Kind.Personal() || e.Kind == entry.KindJournal
-	if !isWork || !session.IsID(e.Session) || !agent.IsSessionID(e.Session) {
+	if !isWork || !index.IsSession(e.Session) || !agent.IsSessionID(e.Session) {
 		return ""
 	}
 	return "git diary resume " + e.Session

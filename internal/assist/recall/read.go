@@ -41,7 +41,7 @@ func (r *Reader) Read(ctx context.Context, id string, how Reading) (string, erro
 			return "", noEntry
 		}
 	}
-	if how.Around == 0 || !session.IsID(item.Session) {
+	if how.Around == 0 || !index.IsSession(item.Session) {
 		return r.readEntry(ctx, item, how)
 	}
 	s, items, err := r.conversation(ctx, item.Session, item.Member)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/fix"
-	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -110,7 +109,7 @@ func (r *Reader) head(item index.Item) string {
 	if item.Branch != "" {
 		parts = append(parts, "on "+Name(item.Branch))
 	}
-	if session.IsID(item.Session) {
+	if index.IsSession(item.Session) {
 		parts = append(parts, "session "+sessionID(item.Session))
 	}
 	return strings.Join(parts, " · ")
@@ -134,7 +133,7 @@ func listing[T any](found []T, limit int, none string, add func(*Page, T)) strin
 	return page.String()
 }
 
-// Search finds entries by their words.
+// Search finds entries by a question, or by their exact words.
 func (r *Reader) Search(ctx context.Context, words string, q Query) (string, error) {
 	f, err := r.filter(ctx, q)
 	if err != nil {
@@ -143,7 +142,7 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 	f.Limit++
 	f.Steps = true
 	problem := fix.Read(words)
-	hits, err := r.index.Search(ctx, problem.Query(), f)
+	hits, none, err := r.find(ctx, problem.Query(), q.Exact, f)
 	if err != nil {
 		return "", err
 	}
@@ -151,9 +150,21 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 	if found != nil {
 		return r.fixPage(found, hits, q.Limit), nil
 	}
-	return listing(hits, q.Limit, "No entry holds all of those words. Try fewer, or a prefix such as migrat*.", func(page *Page, hit index.Hit) {
-		page.Add(r.head(hit.Item), hit.Item.Title, hit.Excerpt.Field+": "+hit.Excerpt.Text)
+	shown := hits[:min(len(hits), q.Limit)]
+	copy(shown, slices.Concat(index.BySession(shown)...))
+	return listing(hits, q.Limit, none, func(page *Page, hit index.Hit) {
+		page.Add(r.head(hit.Item), hit.Item.Title, labelled(hit.Excerpt.Field, hit.Excerpt.Text, MaxAnswer))
 	}), err
+}
+
+// find also returns what to say if there are no hits.
+func (r *Reader) find(ctx context.Context, words string, exact bool, f index.Filter) (hits []index.Hit, none string, err error) {
+	if exact {
+		hits, err = r.index.Search(ctx, words, f)
+		return hits, "No entry holds all of those words. Try fewer, or leave out exact.", err
+	}
+	hits, err = r.index.Ask(ctx, words, time.Now(), f)
+	return hits, "No entry holds any of those words.", err
 }
 
 // Recent lists the newest entries.

@@ -95,6 +95,24 @@ func decodeList[T any](d *decoder, one func() T) []T {
 	return list
 }
 
+// numbers is varints, of which a search reads a million. Most are one byte.
+type numbers []byte
+
+func (n *numbers) next() uint64 {
+	if first := (*n)[0]; first < 0x80 {
+		*n = (*n)[1:]
+		return uint64(first)
+	}
+	value, size := binary.Uvarint(*n)
+	*n = (*n)[size:]
+	return value
+}
+
+func (n *numbers) signed() int64 {
+	value := n.next()
+	return int64(value>>1) ^ -int64(value&1)
+}
+
 // methodless is an entry without its JSON methods, which take three passes to sort out its Fields.
 type methodless entry.Entry
 

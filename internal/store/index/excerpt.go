@@ -38,6 +38,8 @@ const (
 // match is where a text meets one of a query's demands.
 type match struct{ start, end, demand int }
 
+func (q query) sought() sought { return sought{q.matches, slices.Repeat([]float32{1}, len(q))} }
+
 func (q query) matches(text string) (matches []match) {
 	found := slices.Collect(sequence(text))
 	for i, first := range found {
@@ -72,32 +74,50 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// excerpt picks the stretch that meets the most demands.
-func excerpt(passages []passage, find func(string) []match, demands int) (best Excerpt) {
-	most := 0
+// sought is what a search looks for in a text.
+type sought struct {
+	find    func(text string) []match
+	weights []float32 // of its demands
+}
+
+// excerpt picks the stretch that meets the weightiest demands, and says which are met anywhere. Given
+// those that are met elsewhere, it passes over the texts that add nothing to them.
+func (s sought) excerpt(passages []passage, elsewhere []bool) (best Excerpt, met []bool) {
+	met = make([]bool, len(s.weights))
+	var most float32
 	for _, p := range passages {
-		if most == demands {
-			break
-		}
 		text := oneLine(p.text)
-		matches := find(text)
+		matches := s.find(text)
+		if elsewhere != nil && !slices.ContainsFunc(matches, func(m match) bool { return !elsewhere[m.demand] }) {
+			continue
+		}
 		for i, first := range matches {
-			var met []int
-			for _, m := range matches[i:] {
-				if m.start-first.start > excerptLength-leadIn {
-					break
-				}
-				if !slices.Contains(met, m.demand) {
-					met = append(met, m.demand)
-				}
-			}
-			if len(met) > most {
-				most, best = len(met), cut(text, matches[i:])
+			met[first.demand] = true
+			demands, weight := s.inReach(matches[i:])
+			if weight > most {
+				most, best = weight, cut(text, matches[i:])
 				best.Field = p.field
+			}
+			if demands == len(s.weights) {
+				return best, slices.Repeat([]bool{true}, demands)
 			}
 		}
 	}
-	return best
+	return best, met
+}
+
+// inReach counts and weighs the demands that an excerpt meets if it begins with the first of some matches.
+func (s sought) inReach(matches []match) (demands int, weight float32) {
+	var met []int
+	for _, m := range matches {
+		if m.start-matches[0].start > excerptLength-leadIn {
+			break
+		}
+		if !slices.Contains(met, m.demand) {
+			met, weight = append(met, m.demand), weight+s.weights[m.demand]
+		}
+	}
+	return len(met), weight
 }
 
 // cut returns the surroundings of the first match, with whole words where there are spaces.

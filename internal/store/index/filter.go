@@ -95,6 +95,7 @@ type selection struct {
 	first, last int64  // keys
 	sql         string // further conditions, each after AND
 	args        []any
+	byEntry     bool             // there are conditions besides the period and the place
 	paths       map[int64]string // of [Filter.Files], by number
 	form
 }
@@ -110,7 +111,7 @@ func (f *Filter) form() form {
 }
 
 func (s *selection) and(sql string, args ...any) {
-	s.sql, s.args = s.sql+" AND "+sql, append(s.args, args...)
+	s.sql, s.args, s.byEntry = s.sql+" AND "+sql, append(s.args, args...), true
 }
 
 // where returns the condition and its arguments, followed by any further ones.
@@ -131,6 +132,7 @@ func (r reader) selection(f Filter) *selection {
 	} else if !all {
 		s.and("place IN (SELECT value FROM json_each(?))", places)
 	}
+	s.byEntry = false
 	if f.Category != "" {
 		s.and("instr(categories, ?)", categoryFence+strings.ToLower(f.Category)+categoryFence)
 	}

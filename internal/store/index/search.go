@@ -5,11 +5,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"math"
 	"slices"
+	"sort"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/unicode/norm"
@@ -17,119 +15,195 @@ import (
 	"github.com/git-diary/git-diary/entry"
 )
 
-// Hit is an entry that a search found.
+// Hit is an entry that a search found. It has no steps.
 type Hit struct {
 	Item    Item
 	Excerpt Excerpt
 }
 
-// rankedTogether is how many matches compete. The newest come first, best to
-// worst, then as many older ones: so a common word costs no more than a rare one.
-const rankedTogether = 1000
-
 // Search returns the entries that hold every word of a query, best first. Any
 // text is a query: "…" is a phrase, and a final * a prefix. If nothing holds
 // the words whole they are taken as prefixes. A query without any word, such
 // as "=>", is looked for as it stands. The filter should have a Limit. With
-// [Filter.Steps], entries that need their steps to match come last; no hit has its steps.
+// [Filter.Steps], entries that need their steps to match come last.
 func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error) {
 	q, err := parseQuery(text)
 	text = strings.TrimSpace(norm.NFC.String(text))
 	if err != nil || text == "" {
 		return nil, err
 	}
-	wanted := f.Offset + f.Limit
-	if f.Limit <= 0 {
-		wanted = math.MaxInt
+	if len(q) == 0 {
+		return read(ctx, x, func(r reader) (hits []Hit) {
+			for _, key := range pageOf(r.scan(text, f, f.wanted()), f) {
+				hits = r.addHit(hits, key, f, sought{literalMatches(text), []float32{1}}, false)
+			}
+			return hits
+		})
 	}
-	if f.form().steps && len(q) > 0 {
-		if err := x.catchUpSteps(ctx); err != nil {
-			return nil, err
-		}
+	if err := x.catchUpSteps(ctx, f); err != nil {
+		return nil, err
 	}
 	return read(ctx, x, func(r reader) (hits []Hit) {
-		var keys []int64
-		find := q.matches
-		if len(q) == 0 {
-			keys, find = r.scan(text, f, wanted), literalMatches(text)
-		} else {
-			keys = r.rank(q, f, wanted)
+		c := r.newContest(f)
+		docs, withoutSteps := c.holdersOf(q)
+		if len(docs) == 0 && q.widen() {
+			docs, withoutSteps = c.holdersOf(q)
 		}
-		if len(keys) == 0 && q.widen() {
-			keys = r.rank(q, f, wanted)
-		}
-		for _, key := range keys[min(max(f.Offset, 0), len(keys)):min(wanted, len(keys))] {
-			hit := r.hit(r.rowAt(key, f), find, max(len(q), 1))
-			if !f.Scoped() || len(hit.Excerpt.Matches) > 0 { // else the words were in what is left out
-				hits = append(hits, hit)
-			}
+		for i, doc := range pageOf(docs, f) {
+			hits = r.addHit(hits, c.docs[doc].key, f, q.sought(), f.Offset+i >= withoutSteps)
 		}
 		return hits
 	})
 }
 
-// hit reads the steps only if the rest of the entry lacks something that was sought.
-func (r reader) hit(row Row, find func(string) []match, demands int) Hit {
+// addHit takes the excerpt from the steps, if they matter, and there from a text that has what the rest of the entry lacks.
+func (r reader) addHit(hits []Hit, key int64, f Filter, s sought, stepsMatter bool) []Hit {
+	row := r.rowAt(key, f)
 	bare := row
 	bare.form.steps = false
 	item := r.item(bare)
-	met := make([]bool, demands)
-	best := excerpt(passages(item.Entry), func(text string) []match {
-		matches := find(text)
-		for _, m := range matches {
-			met[m.demand] = true
-		}
-		return matches
-	}, demands)
-	if row.form.steps && slices.Contains(met, false) {
-		whole := passages(&entry.Entry{Steps: r.stepsOf(row)})
-		whole = slices.DeleteFunc(whole, func(p passage) bool {
-			return !slices.ContainsFunc(find(p.text), func(m match) bool { return !met[m.demand] })
-		})
-		if len(whole) > 0 {
-			best = excerpt(whole, find, demands)
+	best, met := s.excerpt(passages(item.Entry), nil)
+	if stepsMatter {
+		if inSteps, _ := s.excerpt(passages(&entry.Entry{Steps: r.stepsOf(row)}), met); inSteps.Text != "" {
+			best = inSteps
 		}
 	}
-	return Hit{item, best}
+	if f.Scoped() && len(best.Matches) == 0 { // the words were in what is left out
+		return hits
+	}
+	return append(hits, Hit{item, best})
 }
 
-func (r reader) rank(q query, f Filter, wanted int) (keys []int64) {
-	r.needWords()
-	s := r.selection(f)
-	// The + keeps SQLite from starting a search of its own for each key of a list.
-	sql := "SELECT words.rowid, " + ranking + " FROM words"
-	if s.sql != "" {
-		sql += " CROSS JOIN entries ON n = +words.rowid"
+// holdersOf returns the best documents that meet a query, and how many of them do so without their steps.
+func (c *contest) holdersOf(q query) (docs []int32, withoutSteps int) {
+	wanted, bare := c.filter.wanted(), entriesAmong(c.segments)
+	docs = c.holdersIn(bare, q, nil, wanted)
+	if len(docs) == wanted || len(bare) == len(c.segments) {
+		return docs, len(docs)
 	}
-	sql += " WHERE words.rowid BETWEEN ?1 AND ?2" + s.sql + " AND words MATCH ? ORDER BY words.rowid DESC"
-	_, args := s.where(q.String())
+	return append(docs, c.holdersIn(c.segments, q, docs, wanted-len(docs))...), len(docs)
+}
 
-	type rival struct {
-		key   int64
-		score float64 // the lower, the better
-	}
-	var rivals []rival
-	settle := func() {
-		slices.SortFunc(rivals, func(a, b rival) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(b.key, a.key)) })
-		for _, m := range rivals {
-			keys = append(keys, m.key)
-		}
-		rivals = rivals[:0]
-	}
-	for row := range r.query(sql, args...) {
-		rivals = append(rivals, rival{row.ColumnInt64(0), row.ColumnFloat(1)})
-		if len(rivals) == rankedTogether {
-			settle()
-			if len(keys) >= wanted {
-				break
+// holdersIn scores the documents that have all words, and looks at the order of the words only in the best.
+func (c *contest) holdersIn(segments []segment, q query, known []int32, wanted int) []int32 {
+	total, ofDemand, ofPhrase, ofWord := c.newScores(), c.newScores(), c.newScores(), c.newScores()
+	for i, d := range q {
+		ofDemand.clear()
+		for _, p := range d.phrases {
+			c.weighPhrase(segments, p, ofPhrase, ofWord)
+			for _, doc := range ofPhrase.docs {
+				ofDemand.add(doc, max(ofPhrase.of[doc]-ofDemand.of[doc], 0))
 			}
 		}
+		rare := rarity(float32(len(ofDemand.docs)), c.count)
+		for _, doc := range ofDemand.docs {
+			ofDemand.of[doc] = rare * saturated(ofDemand.of[doc], c.lengthOf(doc)) * c.worth[doc]
+		}
+		if i == 0 {
+			total, ofDemand = ofDemand, total
+		} else {
+			total.narrow(ofDemand, func(a, b float32) float32 { return a + b })
+		}
+		if len(total.docs) == 0 {
+			return nil
+		}
 	}
-	settle()
-	if len(keys) < wanted && s.steps {
-		keys = r.searchSteps(keys, q, f, wanted)
+	for _, doc := range known {
+		total.of[doc] = 0
 	}
-	return keys
+	order := wordOrder{contest: c, segments: segments, among: total, read: map[wordKey][]located{}}
+	return c.take(total, wanted, func(doc int32) bool { return total.of[doc] > 0 && order.meets(q, doc) })
+}
+
+// weighPhrase gives each document that has all of a phrase's words the least of their weights.
+func (c *contest) weighPhrase(segments []segment, p phrase, into, spare *scores) {
+	for i := range p.words {
+		ofWord := spare
+		if i == 0 {
+			ofWord = into
+		}
+		ofWord.clear()
+		for h := range c.headwords(segments, p.words[i], p.goesOnAt(i)) {
+			c.each(h, false, func(p posting) { ofWord.add(p.doc, p.weight) })
+		}
+		if i > 0 {
+			into.narrow(ofWord, func(a, b float32) float32 { return min(a, b) })
+		}
+		if len(into.docs) == 0 {
+			return
+		}
+	}
+}
+
+// wordOrder knows where words stand in some documents. It reads a word when it is first asked for.
+type wordOrder struct {
+	*contest
+	segments []segment
+	among    *scores
+	read     map[wordKey][]located // by document
+	data     []byte
+}
+
+type wordKey struct {
+	word string
+	open bool
+}
+
+// located points into [wordOrder.data].
+type located struct {
+	doc      int32
+	from, to uint32
+	corpus   uint8
+}
+
+func (o *wordOrder) meets(q query, doc int32) bool {
+	return !slices.ContainsFunc(q, func(d demand) bool {
+		isPlain := len(d.phrases) == 1 && len(d.phrases[0].words) == 1
+		return !isPlain && !slices.ContainsFunc(d.phrases, func(p phrase) bool { return o.has(p, doc) })
+	})
+}
+
+func (o *wordOrder) has(p phrase, doc int32) bool {
+	var starts []int
+	for i, word := range p.words {
+		at := o.positions(wordKey{word, p.goesOnAt(i)}, doc)
+		if i == 0 {
+			starts = at
+		}
+		starts = slices.DeleteFunc(starts, func(start int) bool {
+			_, follows := slices.BinarySearch(at, start+i)
+			return i > 0 && !follows
+		})
+		if len(starts) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// positions are in order, those in the steps last.
+func (o *wordOrder) positions(key wordKey, doc int32) (all []int) {
+	list, known := o.read[key]
+	if !known {
+		for h := range o.headwords(o.segments, key.word, key.open) {
+			o.each(h, true, func(p posting) {
+				if o.among.of[p.doc] > 0 {
+					list = append(list, located{p.doc, uint32(len(o.data)), uint32(len(o.data) + len(p.positions)), uint8(h.corpus)})
+					o.data = append(o.data, p.positions...)
+				}
+			})
+		}
+		slices.SortFunc(list, func(a, b located) int { return cmp.Compare(a.doc, b.doc) })
+		o.read[key] = list
+	}
+	const stepsBegin = 1 << 30
+	for i := sort.Search(len(list), func(i int) bool { return list[i].doc >= doc }); i < len(list) && list[i].doc == doc; i++ {
+		for at := range positionsIn(o.data[list[i].from:list[i].to]) {
+			all = append(all, int(list[i].corpus)*stepsBegin+at)
+		}
+	}
+	slices.Sort(all)
+	return all
 }
 
 // scan reads entry after entry, newest first, for signs that the words leave out.
@@ -153,125 +227,4 @@ func (r reader) scan(signs string, f Filter, wanted int) (keys []int64) {
 		}
 	}
 	return keys
-}
-
-// maxQueryWords is the most words that a query may have.
-const maxQueryWords = 1000
-
-// ErrLongQuery is a query past [maxQueryWords].
-var ErrLongQuery = fmt.Errorf("a query has at most %d words: search for a part of it", maxQueryWords)
-
-// phrase is words in a row.
-type phrase struct {
-	words []string
-	open  bool // the last word may go on
-}
-
-// demand is a word or quotation of a query. An entry must hold one of its phrases.
-type demand struct {
-	phrases []phrase
-	quoted  bool
-}
-
-type query []demand
-
-// parseQuery reads any text. Only quotes and a final * have a meaning.
-func parseQuery(text string) (q query, err error) {
-	sections := strings.Split(strings.NewReplacer("“", `"`, "”", `"`).Replace(norm.NFC.String(text)), `"`)
-	size := 0
-	for i, section := range sections {
-		quoted := i%2 == 1 && i < len(sections)-1
-		pieces := strings.Fields(section)
-		if quoted {
-			pieces = []string{section}
-		}
-		for _, piece := range pieces {
-			open := strings.HasSuffix(piece, "*") && !strings.HasPrefix(piece, "**") || quoted && strings.HasPrefix(sections[i+1], "*")
-			if phrases := spellings(piece, open); phrases != nil {
-				q, size = append(q, demand{phrases, quoted}), size+len(phrases[0].words)
-			}
-			if size > maxQueryWords {
-				return nil, ErrLongQuery
-			}
-		}
-	}
-	return q, nil
-}
-
-// spellings returns a piece as it stands and, if it holds identifiers, in their parts.
-func spellings(piece string, open bool) []phrase {
-	found := slices.Collect(words(piece))
-	if len(found) == 0 {
-		return nil
-	}
-	// An entry may go on where the piece ends, and then pairs the last character with its next.
-	if last := len(found) - 1; found[last].unspaced {
-		if last > 0 && found[last-1].end == found[last].end {
-			found = found[:last]
-		} else {
-			open = true
-		}
-	}
-	whole, split := phrase{open: open}, phrase{open: open}
-	for _, w := range found {
-		whole.words = append(whole.words, w.text)
-		pieces := parts(piece, w)
-		if pieces == nil {
-			pieces = []word{w}
-		}
-		for _, part := range pieces {
-			split.words = append(split.words, part.text)
-		}
-	}
-	if len(split.words) == len(whole.words) {
-		return []phrase{whole}
-	}
-	return []phrase{whole, split}
-}
-
-// shortestStem keeps a stray letter from matching half the words.
-const shortestStem = 3
-
-// widen lets the words outside quotes go on, and reports whether that is news.
-func (q query) widen() (changed bool) {
-	for _, d := range q {
-		for i, p := range d.phrases {
-			if !d.quoted && !p.open && utf8.RuneCountInString(strings.Join(p.words, "")) >= shortestStem {
-				d.phrases[i].open, changed = true, true
-			}
-		}
-	}
-	return changed
-}
-
-// String is the query for FTS5. Words hold no quotes, so they stay text.
-func (q query) String() string {
-	var all []string
-	for _, d := range q {
-		var either []string
-		for _, p := range d.phrases {
-			text := `"` + strings.Join(p.words, " ") + `"`
-			if p.open {
-				text += "*"
-			}
-			either = append(either, text)
-		}
-		if text := "(" + strings.Join(either, " OR ") + ")"; !slices.Contains(all, text) {
-			all = append(all, text)
-		}
-	}
-	return strings.Join(all, " AND ")
-}
-
-// startsAt reports whether the words begin with the phrase.
-func (p phrase) startsAt(found []word) bool {
-	if len(found) < len(p.words) {
-		return false
-	}
-	for i, text := range p.words {
-		if goesOn := p.open && i == len(p.words)-1; found[i].text != text && (!goesOn || !strings.HasPrefix(found[i].text, text)) {
-			return false
-		}
-	}
-	return true
 }

@@ -89,7 +89,7 @@ func TestExcerpts(t *testing.T) {
 	} {
 		q, err := parseQuery(c.query)
 		require.NoError(t, err)
-		got := excerpt(passages(&entry.Entry{Replies: []string{c.text}}), q.matches, len(q))
+		got, _ := q.sought().excerpt(passages(&entry.Entry{Replies: []string{c.text}}), nil)
 		assert.Equal(t, "reply", got.Field)
 		assert.Equal(t, c.want, got.Paint(func(s string) string { return "[" + s + "]" }, func(s string) string { return s }))
 	}

@@ -2,9 +2,10 @@ package index
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/git-diary/git-diary/entry"
 )
@@ -45,11 +46,11 @@ func (c *catalog) ownPlaces() []int {
 	return places
 }
 
-// stepsAtOnce is how many entries' steps get their words in one transaction, which outlasts an interruption.
-const stepsAtOnce = 1000
-
-// catchUpSteps makes all steps searchable, the newest first. Under a deadline it leaves half the time for the search.
-func (x *Index) catchUpSteps(ctx context.Context) error {
+// catchUpSteps makes all steps searchable if a filter asks for them, the newest first. Under a deadline it leaves half the time for the search.
+func (x *Index) catchUpSteps(ctx context.Context, f Filter) error {
+	if !f.form().steps {
+		return nil
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	deadline, limited := ctx.Deadline()
@@ -58,22 +59,24 @@ func (x *Index) catchUpSteps(ctx context.Context) error {
 	return x.persevere(ctx, func(s *store) error {
 		var total int
 		err := s.transaction(ctx, "BEGIN", func() { total = int(s.number("SELECT count(*) FROM unsearched")) })
+		// Each batch has a transaction of its own, and so outlasts an interruption.
 		for done := 0; err == nil && done < total && inTime(); {
 			err = s.transaction(ctx, "BEGIN IMMEDIATE", func() {
-				keys := s.unsearched()
-				if len(keys) == 0 {
-					done = total // another process has done the rest
-				}
-				for _, key := range keys {
-					if !inTime() {
-						break
+				s.fail(s.conn.Exec(writingCache))
+				var words batch
+				for done < total && words.size < fullBatch && inTime() {
+					added := s.addStepWords(&words)
+					if added == 0 {
+						done = total // another process has done the rest
 					}
-					s.addStepWords(key)
-					done++
-					if x.progress != nil {
-						x.progress(done, max(done, total))
+					for range added {
+						done++
+						if x.progress != nil {
+							x.progress(done, max(done, total))
+						}
 					}
 				}
+				s.flush(&words, ofSteps, newDocuments(s))
 				s.exec("COMMIT")
 			})
 		}
@@ -81,52 +84,39 @@ func (x *Index) catchUpSteps(ctx context.Context) error {
 	})
 }
 
-// unsearched returns the next keys in rising order, in which SQLite adds words fastest.
-func (s *store) unsearched() (keys []int64) {
-	s.needWords()
-	s.fail(s.conn.Exec(writingCache))
-	for row := range s.query("SELECT n FROM unsearched ORDER BY n DESC LIMIT ?", stepsAtOnce) {
-		keys = append(keys, row.ColumnInt64(0))
+// addStepWords takes the next few entries, on all processors, and returns how many those were.
+func (s *store) addStepWords(words *batch) int {
+	const few = 32
+	var keys []int64
+	var docs []int32
+	var bags [few]bag
+	var work errgroup.Group
+	for row := range s.query("SELECT n, doc, body FROM unsearched CROSS JOIN entries USING (n) CROSS JOIN steps USING (n) ORDER BY n DESC LIMIT ?", few) {
+		i, body := len(keys), row.ColumnBlob(2, nil)
+		keys, docs = append(keys, row.ColumnInt64(0)), append(docs, int32(row.ColumnInt(1)))
+		work.Go(func() error {
+			var e entry.Entry
+			err := decompress(body, &e.Steps)
+			bags[i] = bagOfSteps(&e)
+			return err
+		})
 	}
-	slices.Reverse(keys)
-	return keys
+	s.fail(work.Wait())
+	for i, key := range keys {
+		words.addBag(docs[i], bags[i])
+		s.exec("DELETE FROM unsearched WHERE n = ?", key)
+	}
+	return len(keys)
 }
 
-// addStepWords takes the entry's own words too, since a query may have some of each.
-func (s *store) addStepWords(key int64) {
-	e := s.body(key)
-	e.Steps = s.steps(key)
-	all := document(e)
-	s.exec("INSERT INTO stepwords (rowid, everything) VALUES (?, ?)", key, strings.Join(all[:], boundary+" "))
-	s.exec("DELETE FROM unsearched WHERE n = ?", key)
-}
-
-// searchSteps adds to some keys, newest first, those of the entries that match a query only with their steps.
-func (r reader) searchSteps(keys []int64, q query, f Filter, wanted int) []int64 {
-	s := r.selection(f)
-	if s.anyCopy {
-		own := r.ownPlaces()
-		s.and("(n = found OR +place IN (SELECT value FROM json_each(?)) AND +its_place IN (SELECT value FROM json_each(?)))", own, own)
-	} else {
-		s.and("n = found")
+// bagOfSteps thins out the weights in long steps, since a document's length is that of its entry alone.
+func bagOfSteps(e *entry.Entry) bag {
+	const usualLength, most = 1000 * inSteps, 3 * inSteps
+	b := bagOf(passages(e))
+	for i, o := range b.words {
+		b.words[i].weight = min(o.weight/max(1, (1+b.length/usualLength)/2), most)
 	}
-	_, args := s.where(q.String())
-	known := map[int64]bool{}
-	for _, key := range keys {
-		known[key] = true
-	}
-	for row := range r.query("SELECT n FROM stepwords"+
-		" CROSS JOIN (SELECT n AS found, id AS its_id, place AS its_place FROM entries) ON found = +stepwords.rowid"+
-		" CROSS JOIN entries INDEXED BY entries_id ON id = its_id"+
-		" WHERE stepwords.rowid BETWEEN ?1 AND ?2"+s.sql+" AND stepwords MATCH ? ORDER BY stepwords.rowid DESC", args...) {
-		if len(keys) >= wanted {
-			break
-		}
-		if key := row.ColumnInt64(0); !known[key] {
-			keys, known[key] = append(keys, key), true
-		}
-	}
-	return keys
+	return b
 }
 
 // stepTexts yields what can be searched in steps and is not in the rest of their entry, with the name of each.

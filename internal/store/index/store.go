@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
 	_ "github.com/ncruces/go-sqlite3/vfs/adiantum" // the encrypting file system
 
 	"github.com/git-diary/git-diary/internal/config"
@@ -21,15 +20,16 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 10
+const schemaVersion = 12
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `
 CREATE TABLE logs (diary TEXT, member TEXT, own INTEGER, tip TEXT, PRIMARY KEY (diary, member)) WITHOUT ROWID;
 CREATE TABLE places (place INTEGER PRIMARY KEY, entries INTEGER, facets BLOB);
-CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, card BLOB);
+CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, doc INTEGER, card BLOB);
 CREATE INDEX entries_id ON entries (id);
 CREATE INDEX entries_session ON entries (session);
+CREATE INDEX entries_branch ON entries (branch);
 CREATE INDEX entries_tasks ON entries (n) WHERE tasks;
 CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE files (file INTEGER PRIMARY KEY, origin TEXT, path TEXT, UNIQUE (origin, path));
@@ -46,13 +46,11 @@ CREATE TABLE tombstones (id TEXT, diary TEXT, PRIMARY KEY (id, diary)) WITHOUT R
 CREATE TABLE unreadable (id TEXT, diary TEXT, member TEXT, cause TEXT, PRIMARY KEY (id, diary, member)) WITHOUT ROWID;
 CREATE TABLE rollups (question BLOB UNIQUE, first INTEGER, last INTEGER, answer BLOB);
 CREATE INDEX rollups_span ON rollups (last, first);
-CREATE VIRTUAL TABLE words USING fts5 (title, asked, answered, done,
-	content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
-INSERT INTO words (words, rank) VALUES ('hashsize', 8388608);
 CREATE TABLE steps (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE unsearched (n INTEGER PRIMARY KEY);
-CREATE VIRTUAL TABLE stepwords USING fts5 (everything, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '+#'");
-INSERT INTO stepwords (stepwords, rank) VALUES ('hashsize', 8388608);
+CREATE TABLE documents (chunk INTEGER PRIMARY KEY, data BLOB);
+CREATE TABLE segments (segment INTEGER PRIMARY KEY, corpus INTEGER, size INTEGER);
+CREATE TABLE blocks (block INTEGER PRIMARY KEY, segment INTEGER, last TEXT, words BLOB, lists BLOB, positions BLOB, UNIQUE (segment, last));
 `
 
 // Sorting and statement journals stay in memory, so there are no temporary files.
@@ -86,7 +84,6 @@ type store struct {
 	path       string      // "" in memory
 	file       fs.FileInfo // what the path named when it was opened
 	clear      bool        // it is on disk, and not encrypted
-	hasWords   bool
 	statements map[string]*sqlite3.Stmt
 	err        error
 
@@ -156,7 +153,6 @@ func (s *store) setUp(ctx context.Context) error {
 	if s.err == nil && version == 0 {
 		// SQLite alone would not notice damage inside a page.
 		s.fail(s.conn.EnableChecksums("main"))
-		s.needWords()
 		s.fail(s.transaction(ctx, "BEGIN IMMEDIATE", func() {
 			version = s.number("PRAGMA user_version")
 			if version == 0 {
@@ -170,14 +166,6 @@ func (s *store) setUp(ctx context.Context) error {
 		s.fail(errors.New("it is of another version"))
 	}
 	return s.err
-}
-
-// needWords loads FTS5, which most queries do without.
-func (s *store) needWords() {
-	if !s.hasWords {
-		s.hasWords = true
-		s.fail(fts5.Register(s.conn))
-	}
 }
 
 // moved reports whether the file has been deleted or replaced.

@@ -20,7 +20,7 @@ type update struct {
 	row   Row
 	body  []byte
 	steps []byte // nil if it has none
-	words [columns]string
+	words bag
 
 	testimony testimony
 }
@@ -37,12 +37,15 @@ func (w *writer) newUpdate(witness string, of diary.Update) update {
 		return update{Update: of}
 	}
 	// It waits for its turn without the steps, which take much memory.
+	whole := of.Stored.Steps
 	of.Stored = new(*of.Stored)
 	of.Stored.Entry = describeAnew(e, w.keywords)
 	row := newRow(of.Stored.Entry)
 	row.storedTitle, row.leans = cmp.Or(e.Title, row.Title), diary.IsRecordedTurn(e) && describe.Leans(e)
 	row.hasSteps = steps != nil
-	return update{Update: of, row: row, body: body, steps: steps, words: document(of.Stored.Entry), testimony: testimonyOf(witness, e, w.home)}
+	words := bagOf(passages(of.Stored.Entry))
+	words.importance = describe.ImportanceOf(of.Stored.Entry, whole)
+	return update{Update: of, row: row, body: body, steps: steps, words: words, testimony: testimonyOf(witness, e, w.home)}
 }
 
 // writer applies updates within one transaction.
@@ -53,6 +56,9 @@ type writer struct {
 	changed map[int]bool // places
 	fileOf  map[File]int64
 	rollups bool // there are any
+
+	docs  *documents
+	words batch
 
 	keywords map[string][]string // of the user's categories
 	home     string
@@ -68,9 +74,8 @@ type writer struct {
 }
 
 func newWriter(s *store, cfg *config.Config) *writer {
-	s.needWords()
 	w := &writer{
-		store: s, keywords: cfg.Categories(), home: filepath.ToSlash(cfg.Home), clues: map[clue]tally{},
+		store: s, docs: newDocuments(s), keywords: cfg.Categories(), home: filepath.ToSlash(cfg.Home), clues: map[clue]tally{},
 		places: s.readPlaces(), placeOf: map[facets]int{}, changed: map[int]bool{}, fileOf: map[File]int64{},
 		tied: map[int64]bool{}, arrivals: map[copyID]diary.Arrival{}, sessions: map[string]bool{},
 	}
@@ -92,6 +97,8 @@ func (w *writer) finish() {
 		}
 	}
 	w.saveClues()
+	w.docs.save()
+	w.flush(&w.words, ofEntries, w.docs)
 	for i := range w.changed {
 		w.exec("REPLACE INTO places VALUES (?, ?, ?)", i, w.places[i].entries, w.places[i].encode())
 	}
@@ -168,7 +175,9 @@ func (w *writer) elect(copies []held, buried bool) {
 func (w *writer) move(h held, to facets) {
 	if to != h.facets {
 		w.count(h.facets, h.key, -1)
-		w.exec("UPDATE entries SET place = ? WHERE n = ?", w.count(to, h.key, +1), h.key)
+		place := w.count(to, h.key, +1)
+		w.exec("UPDATE entries SET place = ? WHERE n = ?", place, h.key)
+		w.docs.change(w.docs.numberOf(h.key), func(d *document) { d.place = int32(place) })
 	}
 }
 
@@ -211,11 +220,15 @@ func (w *writer) add(u update, key int64, f facets) held {
 	w.note(u.testimony, f, key, +1)
 	w.addNeighbours(e)
 	categories := categoryFence + strings.ToLower(strings.Join(e.Categories, categoryFence)) + categoryFence
-	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-		row.key, w.count(f, row.key, +1), len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), row.encode())
+	place := w.count(f, row.key, +1)
+	doc := w.docs.add(e, row.key, place, u.words)
+	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		row.key, place, len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), int(doc), row.encode())
 	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
-	w.exec("INSERT INTO words (rowid, title, asked, answered, done) VALUES (?, ?, ?, ?, ?)",
-		row.key, u.words[0], u.words[1], u.words[2], u.words[3])
+	w.words.addBag(doc, u.words)
+	if w.words.size > fullBatch {
+		w.flush(&w.words, ofEntries, w.docs)
+	}
 	if u.steps != nil {
 		w.exec("INSERT INTO steps VALUES (?, ?)", row.key, u.steps)
 		w.exec("INSERT INTO unsearched VALUES (?)", row.key)
@@ -229,13 +242,12 @@ func (w *writer) remove(old held) {
 	w.turnChanged(old.Session, old.facets)
 	w.count(old.facets, old.key, -1)
 	w.note(testimonyOf(old.witness(), w.body(old.key), w.home), old.facets, old.key, -1)
+	w.docs.change(w.docs.numberOf(old.key), func(d *document) { d.place = gone })
 	w.exec("DELETE FROM entries WHERE n = ?", old.key)
 	w.exec("DELETE FROM bodies WHERE n = ?", old.key)
-	w.exec("DELETE FROM words WHERE rowid = ?", old.key)
 	if old.hasSteps {
 		w.exec("DELETE FROM steps WHERE n = ?", old.key)
 		w.exec("DELETE FROM unsearched WHERE n = ?", old.key)
-		w.exec("DELETE FROM stepwords WHERE rowid = ?", old.key)
 	}
 	w.relate(old.Row, "DELETE FROM touches WHERE file = ? AND n = ?", "DELETE FROM links WHERE hash = ? AND n = ?")
 }

@@ -1,0 +1,80 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/git-diary/git-diary/internal/text/wordform"
+)
+
+// alike is a word of the lexicon that may stand for one of a question.
+type alike struct {
+	headword
+	likeness wordform.Likeness
+}
+
+// isItself is false for a word that is only related.
+func (a alike) isItself() bool { return a.likeness >= wordform.Mistyped }
+
+func (a *asking) formsOf(k keyword) (forms []alike) {
+	if k.open || k.fixed {
+		for h := range a.headwords(a.segments, k.text, k.open) {
+			forms = append(forms, alike{h, wordform.Same})
+		}
+		return forms
+	}
+	family, known := wordform.Of(k.text, k.made), map[string]wordform.Likeness{}
+	for start, open := range family.Starts() {
+		for h := range a.headwords(a.segments, start, open) {
+			likeness, met := known[h.text]
+			if !met {
+				likeness = family.Likeness(h.text)
+				known[h.text] = likeness
+			}
+			if like := (alike{h, likeness}); like.isItself() || likeness > 0 && h.corpus == ofEntries {
+				forms = append(forms, like)
+			}
+		}
+	}
+	return forms
+}
+
+// nearForms returns what a word that no entry has may have been meant for, with the fewest slips.
+func (a *asking) nearForms(word string) (forms []alike) {
+	const most = 6 // a pasted text has many such words, and each takes a pass over a part of the lexicon
+	if wordform.Slips(word) == 0 || a.guessed == most {
+		return nil
+	}
+	a.guessed++
+	for _, meant := range a.meantBy(word) {
+		for _, h := range a.formsOf(keyword{text: meant}) {
+			isNew := !slices.ContainsFunc(forms, func(known alike) bool { return known.headword == h.headword })
+			if h.likeness >= wordform.Form && isNew {
+				forms = append(forms, alike{h.headword, wordform.Mistyped})
+			}
+		}
+	}
+	return forms
+}
+
+func (a *asking) meantBy(word string) []string {
+	const most = 5
+	segments := entriesAmong(a.segments)
+	var near []string
+	for h := range a.headwords(segments, string([]rune(word)[0]), true) {
+		if wordform.IsNear(word, h.text, wordform.Slips(word)) && !slices.Contains(near, h.text) && wordform.Weight(h.text) > 0 {
+			near = append(near, h.text)
+		}
+	}
+	if nearest := choose(near, func(other string) bool { return wordform.IsNear(word, other, 1) }); len(nearest) > 0 {
+		near = nearest
+	}
+	if len(near) > 0 {
+		return near[:min(len(near), most)]
+	}
+	for _, other := range wordform.OtherBeginnings(word) {
+		for range a.headwords(segments, other, false) {
+			return []string{other}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package describe
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/entry"
+)
+
+// Importance says whether an entry is one that people come back for.
+type Importance uint8
+
+// The importances, from the lowest.
+const (
+	Chore    Importance = iota // it only handles other work: commits, formats or renames it
+	Ordinary                   // neither of the others
+	Settles                    // it makes a decision or a fix, or says why
+)
+
+// ImportanceOf takes an entry that has its title and categories, and apart from it its steps.
+func ImportanceOf(e *entry.Entry, steps []entry.Step) Importance {
+	ask := ""
+	if len(e.Prompts) > 0 {
+		ask = request(e.Prompts[0])
+	}
+	reply := strings.ToLower(beginning(LastReply(e)))
+	switch {
+	case e.Kind == entry.KindNote || decides(reply) || decides(strings.ToLower(ask)) || Plan(e) != "":
+		return Settles
+	case slices.ContainsFunc(steps, func(s entry.Step) bool { return s.Type == entry.StepPlan || s.Answer != "" }):
+		return Settles
+	case isUpkeep(e.Title) || isUpkeep(ask) || handlesWork(ask) && len(e.Files) == 0:
+		return Chore
+	case len(e.Files)+len(e.Commits) > 0 && slices.Contains(e.Categories, "bugfix"):
+		return Settles
+	case len(e.Files)+len(e.Commands) > 0 && GivesReason(reply):
+		return Settles
+	}
+	return Ordinary
+}
+
+func decides(text string) bool {
+	return hasAny(text, "decided", "decision:", "we'll use", "let's use", "go with", "going with", "went with", "settled on", "i chose", "i recommend", "i'd use",
+		"root cause", "the cause", "caused by", "the fix", "the problem was", "the problem is", "the bug was", "trade-off", "tradeoff",
+		"결정", "원인은", "기로 했")
+}
+
+// handlesWork reports whether a request begins by naming git or a check, as "commit the coupon change" does.
+func handlesWork(ask string) bool {
+	words := withoutPoliteness(wordsOf(ask))
+	const verbs = "commit, push, amend, rebase, squash, merge, stage, tag, run, rerun, open a pr, open the pr, create a pr, open a pull, create a pull"
+	return hasPhrase(words[:min(len(words), 3)], verbs) || hasAny(ask, "커밋", "푸시")
+}
+
+func isUpkeep(line string) bool {
+	if slices.Contains([]string{"chore", "style", "build", "ci", "docs"}, CommitType(line)) {
+		return true
+	}
+	words := withoutPoliteness(wordsOf(line))
+	const verbs = "rename, renamed, bump, bumped, format, formatted, reformat, tidy, tidied, clean, cleaned, reword, reorder, sort, commit, committed, push, pushed, rebase, rebased"
+	const objects = "typo, typos, changelog, release notes, lint, linter, gofmt, prettier, eslint, whitespace, formatting, unused, imports, lockfile, docstring, docstrings, dead code"
+	return hasPhrase(words[:min(len(words), 1)], verbs) || hasPhrase(words, objects) || hasAny(line, "오타", "린트", "이름 변경")
+}
+
+func withoutPoliteness(words []string) []string {
+	for len(words) > 1 && (roleOf(words[0]) == filler || roleOf(words[0]) == assent) {
+		words = words[1:]
+	}
+	return words
+}
