@@ -88,7 +88,7 @@ func (c *command) scriptJobs(j job) (jobs []job) {
 type result int
 
 const (
-	unknown result = iota // it was interrupted or refused, or ran no test
+	unknown result = iota // it was interrupted or refused, ran no test, or was cut short
 	failed
 	quiet // it shows no failure, but a pipe hides its status
 	passed
@@ -111,10 +111,14 @@ func (c *command) result() result {
 		return unknown
 	case !c.hidden, c.echoesStatus():
 		return passed
-	case c.blind, c.isCutShort():
+	case c.blind:
 		return quiet
+	case c.isCutBy("head"):
+		return unknown
 	case c.saysPassed(report, filtered):
 		return passed
+	case c.isCutBy("tail"):
+		return unknown
 	}
 	return quiet
 }
@@ -141,11 +145,11 @@ func (c *command) ranNothing() bool {
 	return said && slices.ContainsFunc(c.jobs, func(j job) bool { return j.isTest() })
 }
 
-// isCutShort reports whether head may have cut off the end, where a failure would be.
-func (c *command) isCutShort() bool {
+// isCutBy reports whether head or tail may have cut a failure off. A blank line at either end is not on record.
+func (c *command) isCutBy(program string) bool {
 	lines := strings.Count(strings.TrimRight(c.Output, "\n"), "\n") + 1
 	for _, run := range c.script.Runs {
-		if run.Program == "head" && c.Output != "" && lines >= countOf(run.Arguments)-1 {
+		if run.Program == program && c.Output != "" && lines >= countOf(run.Arguments)-1 {
 			return true
 		}
 	}

@@ -90,15 +90,25 @@ func (p *Problem) shownBy(hits []index.Hit) []sought {
 	return nil
 }
 
-// candidates returns entries that hold a message. A search gives its best, so
-// where there are too many it is narrowed towards the newest.
-func candidates(ctx context.Context, x *index.Index, f index.Filter, s sought) (all []index.Hit, err error) {
+// candidates returns entries that hold a message: a common one with its test or its values, where that finds any.
+func candidates(ctx context.Context, x *index.Index, f index.Filter, s sought) ([]index.Hit, error) {
+	query := s.query()
+	for _, value := range s.also {
+		query += " " + value.query()
+	}
+	if s.isCommon() && s.test != "" {
+		hits, err := newestHits(ctx, x, f, query+" "+quoted(s.test))
+		if len(hits) > 0 || err != nil {
+			return hits, err
+		}
+	}
+	return newestHits(ctx, x, f, query)
+}
+
+// newestHits narrows a search towards the newest while it has too many hits, since it gives only its best.
+func newestHits(ctx context.Context, x *index.Index, f index.Filter, query string) (all []index.Hit, err error) {
 	const rounds = 5
 	f.Steps, f.Offset, f.Limit = true, 0, maxCandidates
-	query := s.query()
-	if s.isCommon() && s.test != "" {
-		query += " " + quoted(s.test)
-	}
 	for range rounds {
 		hits, err := x.Search(ctx, query, f)
 		if err != nil {
@@ -202,6 +212,9 @@ func (f *finder) meetingsIn(t *turn) (meetings []meeting) {
 func (f *finder) errorOf(run *command) *spot {
 	if !f.sought.mayBeIn(run.Output) || !run.mayHaveFailed() {
 		return nil
+	}
+	if run.blind { // it has only the lines that say what went wrong
+		return f.spotIn(run.Output, f.sought, failure.Plain)
 	}
 	at := f.spotIn(run.Output, f.sought, failure.Hint)
 	if at == nil && run.failedOpenly() && !failure.Read(run.Output).Shown() { // a program with words of its own

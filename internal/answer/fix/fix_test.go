@@ -91,7 +91,7 @@ func TestOnlyTheSameCommandPasses(t *testing.T) {
 			{"timeout 60 .venv/bin/pytest -k total", 0, pytestOK, Fixed},
 			{"pytest | grep -E 'passed|failed'", 0, pytestOK, Fixed},
 			{"pytest > log; echo $?", 0, "0", Fixed},
-			{"pytest | head -2", 0, "collected 4 items\n....", Unconfirmed},
+			{"pytest | head -2", 0, "collected 4 items\n....", Open},
 			{"pytest | grep FAILED", 1, "", Unconfirmed},
 			{"pytest | tail -1", 0, "1 failed, 3 passed in 0.03s", Open},
 			{"pytest || true", 0, pytest, Open},

@@ -193,7 +193,7 @@ func (j *job) reaches(paths, before []string, at *spot) bool {
 	}
 	return slices.ContainsFunc(paths, func(now string) bool {
 		isPart := slices.ContainsFunc(before, func(old string) bool { return j.holds(old, now) })
-		return isPart && at.liesIn(now)
+		return isPart && (at.liesIn(now) || slices.ContainsFunc(j.filters, at.isChosenBy))
 	})
 }
 

@@ -33,8 +33,9 @@ type Problem struct {
 // sought is a message of the query, with the test that it came from, if that is known.
 type sought struct {
 	message
-	test string
-	also []message // the lines that must come with a common one: the values that a test compared
+	test     string
+	onlyTest bool      // the query names the test, and not what went wrong
+	also     []message // the lines that must come with a common one: the values that a test compared
 }
 
 // Read takes any text. One that is no error costs a look at its words.
@@ -156,7 +157,7 @@ func telling(lines []failure.Line) []sought {
 				rare = distinct(append(rare, s))
 			}
 			if line.Kind == failure.Test {
-				tests = append(tests, sought{message: newMessage(line.Test)})
+				tests = append(tests, sought{message: newMessage(line.Test), test: line.Test, onlyTest: true})
 			}
 		case failure.Hint:
 			if len(hints) < maxMessages && len(strings.Fields(line.Text)) > 1 {

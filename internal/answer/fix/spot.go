@@ -24,8 +24,7 @@ func (p *Problem) spotIn(output string, s sought, least failure.Kind) *spot {
 	}
 	at := &spot{lines: failure.Sift(output)}
 	for i, line := range at.lines {
-		inOtherTest := s.test != "" && line.Test != "" && line.Test != s.test
-		if line.Kind >= least && (!inOtherTest || !s.isCommon()) && s.isIn(line.Text) {
+		if line.Kind >= least && s.mayBeOf(line.Test) && s.isIn(line.Text) {
 			at.matched, at.tests = append(at.matched, i), lists.Union(at.tests, line.Test)
 		}
 	}
@@ -38,6 +37,14 @@ func (p *Problem) spotIn(output string, s sought, least failure.Kind) *spot {
 		return nil
 	}
 	return at
+}
+
+// mayBeOf reports whether the error could be one of a test's. A rare message is the same error in any.
+func (s sought) mayBeOf(test string) bool {
+	if s.onlyTest {
+		return test == s.test
+	}
+	return test == s.test || test == "" || s.test == "" || !s.isCommon()
 }
 
 // isSameCase tells apart the errors that have a common message.
@@ -81,7 +88,7 @@ func (at *spot) testLines() (names []string) {
 // liesIn reports whether the error came from a folder, a package, a file or a test.
 func (at *spot) liesIn(part string) bool {
 	part = path.Clean(strings.TrimSuffix(part, "..."))
-	places := at.testLines()
+	places := append(at.testLines(), at.excerpt()...)
 	for _, i := range at.matched {
 		places = append(places, at.lines[i].Text, at.verdictOn(i))
 	}
