@@ -137,7 +137,8 @@ func (c *command) ranNothing() bool {
 	for line := range strings.Lines(c.Output) {
 		isEmpty := containsAny(line, "no tests to run", "no tests ran", "No tests found", "ok. 0 passed", "Ran 0 tests") ||
 			containsAny(line, " skipped", " deselected") && !strings.Contains(line, " passed")
-		if !isEmpty && (strings.HasPrefix(line, "ok  \t") || strings.Contains(line, " passed")) {
+		ranSome := startsWithAny(line, "ok  \t", "# pass ", "ℹ pass ") && !strings.Contains(line, "pass 0") || containsAny(line, " passed", " passing")
+		if ranSome && !isEmpty {
 			return false
 		}
 		said = said || isEmpty
@@ -177,7 +178,10 @@ func (c *command) saysPassed(report *failure.Report, filtered bool) bool {
 		return report.Passed() && (strings.Contains(output, " passed") && !strings.Contains(output, "test result") || strings.Contains(c.Command, "FAIL"))
 	}
 	last := output[strings.LastIndexByte(output, '\n')+1:]
-	onlyChecks := !slices.ContainsFunc(c.jobs, func(j job) bool { return !j.isCheck() || j.isTest() })
+	onlyChecks := !slices.ContainsFunc(c.jobs, func(j job) bool {
+		compiles := slices.Contains([]string{"cc", "gcc", "g++", "clang", "clang++", "javac", "rustc"}, j.name)
+		return !compiles && !j.isCheck() || j.isTest()
+	})
 	redirected := strings.Count(c.Command, ">") > strings.Count(c.Command, ">&1")
 	silent := !redirected && (output == "" || output == "(no output)" || strings.HasPrefix(last, "> "))
 	succeeded := startsWithAny(strings.TrimSpace(last), "Finished ", "Success: ", "All checks passed", "0 issues", "✓ built in")

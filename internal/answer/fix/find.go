@@ -66,28 +66,30 @@ func (p *Problem) find(ctx context.Context, x *index.Index, f index.Filter, hits
 
 func newestFirst(a, b index.Hit) int { return b.Item.Time.Compare(a.Item.Time) }
 
-// shownBy takes a few words for a piece of an error if a hit has them in a row, in an error or in an output's complaint.
+// shownBy returns the readings of a doubtful text that a hit has in an error, or in an output's complaint.
 func (p *Problem) shownBy(hits []index.Hit) []sought {
-	const fewest = 3
-	words := wordsOf(strings.ToLower(p.text))
-	complains := func(text string) bool {
-		return slices.ContainsFunc(failure.Sift(text), func(line failure.Line) bool { return line.Kind >= failure.Hint })
+	const fewestWords = 3
+	if p.asked && len(hits) == 0 { // the words of the question itself may be why
+		return p.messages
 	}
-	if len(words) < fewest-1 || len(words) < fewest && !complains(p.text) {
-		return nil
-	}
-	plain := message{words: words}
+	var errors []string
 	for _, hit := range hits {
-		inOutput := hit.Excerpt.Field == "output" && plain.mayBeIn(hit.Excerpt.Text) && complains(hit.Excerpt.Text)
-		if !inOutput && !slices.ContainsFunc(hit.Item.Errors, plain.mayBeIn) {
-			continue
-		}
-		m := newMessage(p.text)
-		if m.isIn(hit.Excerpt.Text) || slices.ContainsFunc(hit.Item.Errors, m.isIn) {
-			return []sought{{message: m}}
+		errors = append(errors, hit.Item.Errors...)
+		if hit.Excerpt.Field == "output" && complains(hit.Excerpt.Text) {
+			errors = append(errors, hit.Excerpt.Text)
 		}
 	}
-	return nil
+	doubtful := slices.Clone(p.messages)
+	plain := message{words: wordsOf(strings.ToLower(p.text))}
+	isEnough := len(plain.words) >= fewestWords || len(plain.words) > 1 && complains(p.text)
+	if !p.asked && isEnough && slices.ContainsFunc(errors, plain.mayBeIn) {
+		doubtful = []sought{{message: newMessage(p.text)}}
+	}
+	return slices.DeleteFunc(doubtful, func(s sought) bool { return !slices.ContainsFunc(errors, s.isIn) })
+}
+
+func complains(text string) bool {
+	return slices.ContainsFunc(failure.Sift(text), func(line failure.Line) bool { return line.Kind >= failure.Hint })
 }
 
 // candidates returns entries that hold a message: a common one with its test or its values, where that finds any.

@@ -142,7 +142,7 @@ func (t *trail) lastRun() *Run {
 	for _, line := range failure.Sift(t.end.Output) {
 		saysPassed := func(text string) bool { return failure.Read(text).Passed() && !strings.Contains(text, "ok. 0 passed") }
 		if saysPassed(line.Text) || !saysPassed(run.Output) {
-			run.Output = short(line.Text, longestLine)
+			run.Output = short(strings.Trim(line.Text, "= "), longestLine)
 		}
 	}
 	return run

@@ -55,15 +55,19 @@ func TestAnErrorIsFoundInAnyForm(t *testing.T) {
 			"I get KeyError: 'price' when I run the tests, how did we solve that last time?", "how did we fix the KeyError on price", "how did we fix test_total?",
 			"2025-08-01T10:00:00.123Z E   KeyError: 'price'", "KeyError: 'price' 어떻게 고쳤지?", strings.Repeat("INFO served the page in 3 ms\n", 5000) + traceback,
 		},
-		"t2": {"connection refused", `"connection refused"`, "2026/01/02 03:04:05 dial tcp [::1]:5432: connect: connection refused", "have we seen connection refused before?"},
+		"t2": {
+			"connection refused", `"connection refused"`, "2026/01/02 03:04:05 dial tcp [::1]:5432: connect: connection refused",
+			"2026-01-02T03:04:05Z ERROR [worker-7] dial tcp localhost:5432: connect: connection refused", "have we seen connection refused before?",
+		},
 		"t3": {"--- FAIL: TestTotal (1.20s)\n    cart_test.go:90: got 3, want 4", "--- FAIL: TestTotal (0.31s)", "cart_test.go:77: got 3, want 4"},
-		"t4": {"web/b.ts:30:1 - error TS2322: Type 'string' is not assignable to type 'number'.", "TS2322"},
+		"t4": {"web/b.ts:30:1 - error TS2322: Type 'string' is not assignable to type 'number'.", "TS2322", "how did we fix TS2322?"},
 		"t5": {"quota is used up", "how did we fix the quota is used up"},
 		"t6": {"Cannot find module '@babel/core'"},
 		"": {
 			"price", "total", "error", "error handling", "missing price", "test_total", "short test summary", "how did we fix the total?", "why is the price missing?",
 			"KeyError: 'name'", "KeyError: 'pric'", "ValueError: 'price'", "Error: Cannot find module '@angular/core'",
 			"--- FAIL: TestTax (0.00s)\n    cart_test.go:14: got 3, want 4", "FAILED tests/test_cart.py::test_total - KeyError: 'tax'",
+			"how did we fix error TS2322: Type 'number' is not assignable to type 'string'?", "dial tcp when not found",
 			"a.ts(3,7): error TS2322: Type 'null' is not assignable to type 'number'.",
 		},
 	} {

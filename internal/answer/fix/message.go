@@ -22,10 +22,11 @@ var (
 			`\b[0-9a-f]{7,}\b|(\b\d+(\.\d+){3}|\blocalhost\b|\[?::1\b\]?)(:\d+)?|(:\d+)+\b|[(\[]\d+,\d+[)\]]|` +
 			`\b(line|column|position|char|goroutine|pid|errno) \d+|\b(\d+[hm])*\d+(\.\d+)? ?(ns|µs|ms|s|secs?|seconds)\b|\b\d{4,}\b`)
 	})
-	// preamble matches what a tool or a shell puts before a message, such as its place.
+	// preamble matches what a tool, a log or a shell puts before a message, such as its place.
 	preamble = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(\s*(e\s\s|npm (error|err!)|\[error\]|vet:|uncaught |caused by:|\S*\b(ba|z|da)?sh:( line \d+:| \d+:)?|` +
-			`\S+\.\w+((:\d+)+|:?[(\[]\d+,\d+[)\]]):?( -)?\s|\d+:\d+\s))+`)
+			`\S+\.\w+((:\d+)+|:?[(\[]\d+,\d+[)\]]):?( -)?\s|\d+:\d+\s|(error|fatal)\s+\[[^\]]*\]|` +
+			`\[?\d{4}[-/]\d\d[-/]\d\d[ t][\d:.,+z-]+\]?(\s+((error|fatal|critical|warn|warning)\b:?|\[[^\]]*\]))*))+`)
 	})
 )
 

@@ -18,6 +18,8 @@ const (
 	maxPaste = 1 << 20
 	// maxMessages is how many of a paste's lines are looked for.
 	maxMessages = 4
+	// maxLines is how many of its less telling lines are considered.
+	maxLines = 100
 	// maxQueryWords is the index's limit.
 	maxQueryWords = 1000
 )
@@ -27,7 +29,8 @@ type Problem struct {
 	text     string
 	messages []sought // the most telling first
 	files    []string // see [filesIn]
-	sure     bool     // the text alone shows that it is an error, or asks for a fix
+	sure     bool     // the text alone shows that it is an error
+	asked    bool     // it asks how something was fixed
 }
 
 // sought is a message of the query, with the test that it came from, if that is known.
@@ -40,36 +43,28 @@ type sought struct {
 
 // Read takes any text. One that is no error costs a look at its words.
 func Read(text string) *Problem {
-	p := &Problem{text: text}
-	plain := unframed(clip.Ends(text, maxPaste))
-	rest, asked := withoutQuestion(plain)
+	rest, asked := withoutQuestion(unframed(clip.Ends(text, maxPaste)))
 	lines := failure.Sift(rest)
-	p.sure = asked || failure.SoundsWrong(rest) && isFragment(rest) || slices.ContainsFunc(lines, isTelling)
-	switch {
-	case len(lines) > 1 || p.sure && !asked:
-		p.messages, p.files = telling(lines), filesIn(rest)
-		p.sure = p.sure || len(p.messages) > 0
-	case asked:
-		p.messages = readings(rest)
+	isOutput := len(lines) > 1 || slices.ContainsFunc(lines, isTelling)
+	isPiece := len(lines) == 1 && failure.SoundsWrong(rest) && !isQuestion(rest)
+	p := &Problem{text: text, asked: asked}
+	if isOutput {
+		p.messages = telling(lines)
 	}
-	if len(lines) == 1 && !asked && p.sure {
-		p.messages = append(p.messages, readings(rest)...)
+	if len(lines) == 1 && (asked || isPiece && !isOutput) {
+		p.messages = append(p.messages, readings(rest, asked)...)
 	}
-	p.messages = slices.DeleteFunc(p.messages, func(s sought) bool { return len(s.words) == 0 })
 	p.messages = distinct(p.messages)
+	p.sure = len(p.messages) > 0 && (isOutput || isPiece)
+	if p.sure {
+		p.files = filesIn(rest)
+	}
 	return p
-}
-
-// isFragment tells a piece of an error from a question that happens to hold one's words.
-func isFragment(text string) bool {
-	first, _, _ := strings.Cut(strings.ToLower(text), " ")
-	return !slices.Contains([]string{"what", "why", "when", "where", "which", "who", "how", "did", "do", "does", "is", "was"}, first) ||
-		strings.Contains(text, ": ")
 }
 
 // isTelling leaves out a line such as "Expected delivery date", which is an error only among others.
 func isTelling(line failure.Line) bool {
-	return line.Kind == failure.Test || line.Kind == failure.Cause && strings.ContainsAny(line.Text, ":(=")
+	return line.Kind == failure.Test || line.Kind == failure.Cause && (strings.ContainsAny(line.Text, ":(") || strings.HasPrefix(line.Text, "E "))
 }
 
 // Query returns the text for an ordinary search: itself or, if that is too long, its most telling line.
@@ -114,34 +109,6 @@ func unframed(text string) string {
 	return strings.TrimSpace(b.String())
 }
 
-// question matches the ways to ask for a fix, before an error or after it.
-var question = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		it    = `( (this|that|it|these)( one| error| errors| problem| issue| bug| failure)?\b)?( (before|last time|again|earlier|previously)\b)?`
-		asks  = `\b(how|what|where|when|who|did|have|has)( (did|do|does|have|has|had|was|were|is|can|to|we|i|you|they|ever|already|the|this|that|it))* `
-		fixes = `(fix(ed|es)?|solved?|resolved?|solution|g[eo]t rid of|work(ed)? around|seen|hit|run into)\b( (for|to))?`
-	)
-	return regexp.MustCompile(`(?i)` + asks + fixes + it + ` ?[?:]*|(이거 |이 에러 |이 오류 )?어떻게 (고쳤|해결했)\S*`)
-})
-
-func withoutQuestion(text string) (rest string, asked bool) {
-	if !containsAny(strings.ToLower(text), "fix", "solv", "solution", " rid ", " around", " seen", " hit ", " run into", "어떻게") {
-		return text, false
-	}
-	// A question stands in the first line or the last, and an error's own advice is none.
-	first, _, _ := strings.Cut(text, "\n")
-	for _, from := range []int{0, strings.LastIndexByte(text, '\n') + 1} {
-		line := text[from:]
-		if from == 0 {
-			line = first
-		}
-		if at := question().FindStringIndex(line); at != nil {
-			return strings.Trim(text[:from+at[0]]+" "+text[from+at[1]:], " \n?,—"), true
-		}
-	}
-	return text, false
-}
-
 // telling picks a paste's error messages or, if it has none, its failed tests or its complaints.
 func telling(lines []failure.Line) []sought {
 	var rare, common, tests, hints []sought
@@ -160,17 +127,19 @@ func telling(lines []failure.Line) []sought {
 				tests = append(tests, sought{message: newMessage(line.Test), test: line.Test, onlyTest: true})
 			}
 		case failure.Hint:
-			if len(hints) < maxMessages && len(strings.Fields(line.Text)) > 1 {
+			if len(hints) < maxLines && len(strings.Fields(line.Text)) > 1 {
 				hints = append(hints, sought{message: newMessage(line.Text)})
 			}
 		}
-		if len(rare) == maxMessages || len(common)+len(tests) > 100 {
+		if len(rare) == maxMessages || len(common)+len(tests) > maxLines {
 			break
 		}
 	}
 	if len(rare)+len(common) > 0 {
 		return append(rare, withValues(common)...)
 	}
+	// Of lines that only have a word for trouble, those that sound most like an error come first.
+	slices.SortStableFunc(hints, func(a, b sought) int { return score(failure.SoundsWrong(b.text)) - score(failure.SoundsWrong(a.text)) })
 	return append(tests, hints...)
 }
 
@@ -199,49 +168,12 @@ func withValues(common []sought) (joined []sought) {
 	return joined
 }
 
-// readings returns what one line of a person's may mean: what they quote, all of it,
-// what comes before "when I run it", and last its words in any order.
-func readings(line string) (all []sought) {
-	add := func(m message) {
-		if len(m.words) > 1 || len(m.words) == 1 && isName(m.text) {
-			all = append(all, sought{message: m})
-		}
-	}
-	for _, mark := range []string{"`", `"`} {
-		if parts := strings.Split(line, mark); len(parts) == 3 && len(strings.Fields(parts[1])) > 1 {
-			add(newMessage(parts[1]))
-		}
-	}
-	add(newMessage(line))
-	for _, word := range []string{" when ", " while ", " after ", " again", " before", " last ", " in the ", " on the ", " from the "} {
-		line, _, _ = strings.Cut(line, word)
-	}
-	add(newMessage(line))
-	described := newMessage(line)
-	described.scattered = true
-	described.words = slices.DeleteFunc(described.words, func(word string) bool {
-		return slices.Contains([]string{
-			"the", "a", "an", "that", "this", "on", "in", "for", "with", "about", "of", "our", "my", "i", "we", "get", "got", "getting",
-			"error", "errors", "bug", "issue", "problem", "failure", "failing",
-		}, word)
-	})
-	add(described)
-	return all
-}
-
-// isName tells KeyError and test_total from a word such as "build".
-func isName(text string) bool {
-	return slices.ContainsFunc(strings.Fields(text), func(word string) bool {
-		return strings.ContainsFunc(word[1:], func(r rune) bool { return r == '_' || 'A' <= r && r <= 'Z' })
-	})
-}
-
 func distinct(all []sought) (kept []sought) {
 	for _, s := range all {
 		same := func(other sought) bool {
 			return slices.Equal(s.words, other.words) && (s.test == other.test || !s.isCommon()) && (!s.scattered || other.scattered)
 		}
-		if len(kept) < maxMessages && !slices.ContainsFunc(kept, same) {
+		if len(s.words) > 0 && len(kept) < maxMessages && !slices.ContainsFunc(kept, same) {
 			kept = append(kept, s)
 		}
 	}

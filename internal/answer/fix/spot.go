@@ -92,6 +92,11 @@ func (at *spot) liesIn(part string) bool {
 	for _, i := range at.matched {
 		places = append(places, at.lines[i].Text, at.verdictOn(i))
 	}
+	for _, line := range at.lines {
+		if slices.Contains(at.tests, line.Test) && len(filesIn(line.Text)) > 0 { // a frame of the test's
+			places = append(places, line.Text)
+		}
+	}
 	for _, place := range places {
 		for word := range strings.FieldsFuncSeq(place, func(r rune) bool { return strings.ContainsRune(" \t()", r) }) {
 			before, after, found := strings.Cut(word, part)
@@ -103,10 +108,11 @@ func (at *spot) liesIn(part string) bool {
 	return false
 }
 
-// verdictOn returns the line that names the package or the file of a failure: Go's follows it, and Jest's comes before.
+// verdictOn returns the line that names the package or the file of a failure: Go's follows it, and others' come before.
 func (at *spot) verdictOn(i int) string {
+	isListed := strings.Contains(at.lines[i].Text, "  error  ") // by ESLint, below its file
 	for _, line := range slices.Backward(at.lines[:i]) {
-		if strings.HasPrefix(line.Text, "FAIL ") || strings.Contains(line.Text, " ERROR collecting ") {
+		if isListed && !strings.Contains(line.Text, " ") || strings.HasPrefix(line.Text, "FAIL ") || strings.Contains(line.Text, " ERROR collecting ") {
 			return line.Text
 		}
 	}
@@ -127,7 +133,7 @@ func (at *spot) excerpt() (lines []string) {
 	first := at.matched[0]
 	for i := first - 1; i >= 0; i-- {
 		if line := at.lines[i]; line.Kind == failure.Test && line.Test == at.lines[first].Test && at.lines[first].Kind != failure.Test {
-			lines = append(lines, line.Text)
+			lines = append(lines, strings.Trim(line.Text, "_ "))
 			break
 		}
 	}

@@ -71,7 +71,10 @@ func (s *sifter) kindOf(line string, indented bool) Kind {
 	case isVerdict(line), namesFailedTest(line):
 		s.test = ""
 		return Verdict
-	case isPass(line), isSource(line):
+	case isPass(line), startsWith(line, "PASS ", "ok "):
+		s.test = ""
+		return Plain
+	case isSource(line):
 		return Plain
 	case raised, continues, isGoTestMessage(line), isListedProblem(line), s.previous.Text == "* What went wrong:":
 		return Cause
@@ -122,6 +125,9 @@ func failedTest(line string) string {
 		return ""
 	case !namesFailedTest(line) && (!startsWith(line, "ERROR ") || !strings.Contains(line, ".py::")):
 		return ""
+	}
+	if rest, ok := strings.CutSuffix(line, "ms"); ok && startsWith(line, "× ") {
+		line = strings.TrimRight(rest, digits)
 	}
 	if rest, ok := strings.CutPrefix(line, "not ok "); ok {
 		line = strings.TrimLeft(rest, digits+" -")
