@@ -42,7 +42,7 @@ func (c *command) failedOpenly() bool { return c.Failed || c.Exit != nil && *c.E
 // mayHaveFailed leaves out a command that passed, and one that only shows a log or a file with an error in it.
 func (c *command) mayHaveFailed() bool {
 	if c.looks {
-		return c.failedOpenly() && !slices.ContainsFunc(c.jobs, func(j job) bool { return containsAny(j.name, "grep", "diff", "diary", "rg") }) ||
+		return c.failedOpenly() && !slices.ContainsFunc(c.jobs, func(j job) bool { return j.name == "rg" || containsAny(j.name, "grep", "diff", "diary") }) ||
 			c.Exit == nil && c.speaksForItself()
 	}
 	if c.failedOpenly() || c.Exit == nil {
@@ -96,9 +96,7 @@ const (
 
 func (c *command) result() result {
 	report := failure.Read(c.Output)
-	filtered := slices.ContainsFunc(c.script.Runs, func(run shell.Run) bool {
-		return containsAny(run.Program, "grep", "rg", "awk", "sed", "wc", "jq") && run.Prints
-	})
+	filtered := slices.ContainsFunc(c.script.Runs, mayDropFailure)
 	foundNothing := filtered && c.hidden && !c.blind && c.Exit != nil && *c.Exit == 1 && strings.TrimSpace(c.Output) == ""
 	switch {
 	case foundNothing:
@@ -121,6 +119,15 @@ func (c *command) result() result {
 		return unknown
 	}
 	return quiet
+}
+
+// mayDropFailure recognises a filter, unless it only takes noise out.
+func mayDropFailure(run shell.Run) bool {
+	if !slices.Contains([]string{"grep", "egrep", "rg", "awk", "sed", "wc", "jq"}, run.Program) {
+		return false
+	}
+	arguments := strings.ToLower(strings.Join(run.Arguments, " "))
+	return !strings.HasPrefix(arguments, "-v") || containsAny(arguments, "fail", "err")
 }
 
 func (c *command) echoesStatus() bool {

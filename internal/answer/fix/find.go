@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,20 +73,20 @@ func (p *Problem) shownBy(hits []index.Hit) []sought {
 	if p.asked && len(hits) == 0 { // the words of the question itself may be why
 		return p.messages
 	}
-	var errors []string
+	var shown []string
 	for _, hit := range hits {
-		errors = append(errors, hit.Item.Errors...)
+		shown = append(shown, hit.Item.Errors...)
 		if hit.Excerpt.Field == "output" && complains(hit.Excerpt.Text) {
-			errors = append(errors, hit.Excerpt.Text)
+			shown = append(shown, hit.Excerpt.Text)
 		}
 	}
 	doubtful := slices.Clone(p.messages)
 	plain := message{words: wordsOf(strings.ToLower(p.text))}
 	isEnough := len(plain.words) >= fewestWords || len(plain.words) > 1 && complains(p.text)
-	if !p.asked && isEnough && slices.ContainsFunc(errors, plain.mayBeIn) {
+	if !p.asked && isEnough && slices.ContainsFunc(shown, plain.mayBeIn) {
 		doubtful = []sought{{message: newMessage(p.text)}}
 	}
-	return slices.DeleteFunc(doubtful, func(s sought) bool { return !slices.ContainsFunc(errors, s.isIn) })
+	return slices.DeleteFunc(doubtful, func(s sought) bool { return !slices.ContainsFunc(shown, s.isIn) })
 }
 
 func complains(text string) bool {
@@ -113,7 +114,7 @@ func newestHits(ctx context.Context, x *index.Index, f index.Filter, query strin
 	f.Steps, f.Offset, f.Limit = true, 0, maxCandidates
 	for range rounds {
 		hits, err := x.Search(ctx, query, f)
-		if err != nil {
+		if err != nil && !errors.Is(err, index.ErrLongQuery) {
 			return nil, err
 		}
 		for _, hit := range hits {

@@ -53,6 +53,7 @@ func TestAnErrorIsFoundInAnyForm(t *testing.T) {
 		"t1": {
 			noPrice, pytest, traceback, "KeyError", "How did we fix KeyError: 'price'?", "how did we fix this?\n```\n" + traceback + "```",
 			"I get KeyError: 'price' when I run the tests, how did we solve that last time?", "how did we fix the KeyError on price", "how did we fix test_total?",
+			strings.Repeat(`File "cart.py", line 9, in total `, 500) + noPrice,
 			"2025-08-01T10:00:00.123Z E   KeyError: 'price'", "KeyError: 'price' 어떻게 고쳤지?", strings.Repeat("INFO served the page in 3 ms\n", 5000) + traceback,
 		},
 		"t2": {
@@ -115,11 +116,16 @@ func TestOnlyTheSameCommandPasses(t *testing.T) {
 			{"go test -count 1 -run '^TestTotal$' ./cart/", 0, goOK, Fixed},
 			{"cd cart && go test", 0, goOK, Fixed},
 			{"go test ./... 2>&1 | tail", 0, goOK, Fixed},
+			{"go test -v ./... | grep -v RUN", 0, goOK, Fixed},
 			{"go test ./... | grep ^ok", 0, goOK, Unconfirmed},
 			{"go test ./tax", 0, "ok  \tshop/tax\t0.1s", Open},
 			{"go test", 0, "ok  \tshop\t0.1s", Open},
 			{"go test -run TestTotal ./...", 0, "ok  \tshop/cart\t0.1s [no tests to run]", Open},
 			{"go vet ./...", 0, "", Open},
+		}},
+		"node --test": {"not ok 1 - rounds\n  location: '/work/shop/b.test.js:1:67'\n# fail 1", "not ok 7 - rounds", []rerun{
+			{"node --test b.test.js | tail", 0, "# pass 1\n# fail 0\n# skipped 0", Fixed},
+			{"node --test a.test.js", 0, "# pass 1\n# fail 0", Open},
 		}},
 		"go build ./... 2>&1 | head": {"# shop/a\na/a.go:2:31: undefined: y", "undefined: y", []rerun{
 			{"go build ./... 2>&1 | head -30", 0, "", Fixed},
@@ -132,6 +138,11 @@ func TestOnlyTheSameCommandPasses(t *testing.T) {
 			{"cd /work/shop/web && npx jest", 0, "", Fixed},
 			{"cd api && npm test", 0, "", Open},
 			{"npm run build", 0, "", Open},
+		}},
+		"./deploy --env=prod 12": {refused, refused, []rerun{
+			{"RETRIES=3 ./deploy 12 --env=prod --wait 30", 0, "", Fixed},
+			{"./deploy --env=dev 12", 0, "", Open},
+			{"./deploy --env=prod 13", 0, "", Open},
 		}},
 		"python - <<E\nprint(cart.total())\nE": {noPrice, noPrice, []rerun{
 			{"python3 - <<E\nprint(cart.total())\nE", 0, "4", Fixed},

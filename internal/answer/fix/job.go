@@ -10,17 +10,18 @@ import (
 
 // job is what one program of a command was asked to do, however that was spelled.
 type job struct {
-	name     string   // "pytest", "go test", "npm lint"
-	operands []string // paths, if it is a check
-	filters  []string // the tests that it chose by name
-	leftOut  []string // the options by which it does less
-	dir      string   // below the turn's folder; "" if the command does not say
+	name     string            // "pytest", "go test", "npm lint"
+	operands []string          // paths, if it is a check
+	filters  []string          // the tests that it chose by name
+	leftOut  []string          // the options by which it does less
+	settings map[string]string // the values of its other options, where "=" joins them
+	dir      string            // below the turn's folder; "" if the command does not say
 }
 
 // newJob reports false for a program that only sets the scene for another.
 func newJob(run shell.Run, cwd string) (job, bool) {
 	words := launched(append([]string{run.Program}, run.Arguments...))
-	j := job{name: programOf(words[0]), dir: below(run.Dir, cwd)}
+	j := job{name: programOf(words[0]), dir: below(run.Dir, cwd), settings: map[string]string{}}
 	if slices.Contains([]string{"cd", "pushd", "popd", "source", ".", "export", "set", "echo", "printf", "sleep", "true", "unset"}, j.name) {
 		return j, false
 	}
@@ -31,7 +32,10 @@ func newJob(run shell.Run, cwd string) (job, bool) {
 			j.addOperand(word, cwd)
 			continue
 		}
-		if !attached && j.takesValue(option) && len(rest) > 1 {
+		if attached && !isNumber(value) {
+			j.settings[option] = value
+		}
+		if !attached && len(rest) > 1 && (j.takesValue(option) || isNumber(rest[1])) {
 			value, rest = rest[1], rest[1:]
 		}
 		j.addOption(option, value)
@@ -42,20 +46,19 @@ func newJob(run shell.Run, cwd string) (job, bool) {
 	return j, true
 }
 
+func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
+
 // launched drops the programs that only find and start another.
 func launched(words []string) []string {
 	for len(words) > 1 {
 		program, skip := programOf(words[0]), 0
 		switch {
-		case program == "npx", program == "bunx", program == "uvx", program == "time":
+		case program == "npx", program == "bunx", program == "uvx", program == "time",
+			program == "npm" && slices.Contains([]string{"jest", "vitest", "tsc", "eslint"}, words[1]):
 			skip = 1
 		case program == "python" && words[1] == "-m", words[1] == "exec" && slices.Contains([]string{"npm", "bundle"}, program),
-			words[1] == "run" && slices.Contains([]string{"uv", "poetry", "pipenv", "pdm", "hatch"}, program),
-			program == "npm" && slices.Contains([]string{"jest", "vitest", "tsc", "eslint"}, words[1]):
-			skip = 1 + min(1, len(words)-2)
-			if program == "npm" && words[1] != "exec" {
-				skip = 1
-			}
+			words[1] == "run" && slices.Contains([]string{"uv", "poetry", "pipenv", "pdm", "hatch"}, program):
+			skip = min(2, len(words)-1)
 		default:
 			return words
 		}
@@ -103,7 +106,7 @@ func (j *job) addOperand(word, cwd string) {
 	}, j.name)
 	runsScript := j.name != "go" && j.name != "cargo" && j.name != "dotnet"
 	switch {
-	case word == "run" && (hasVerbs && runsScript || j.name == "vitest"), strings.Trim(word, "0123456789") == "":
+	case word == "run" && (hasVerbs && runsScript || j.name == "vitest"):
 	case j.name == "npm" && word == "t":
 		j.name = "npm test"
 	case hasVerbs:
@@ -171,8 +174,7 @@ func (j *job) repeats(failed job, at *spot) bool {
 		return false
 	}
 	if !j.isCheck() && !failed.isCheck() {
-		sameDir := j.dir == failed.dir || j.dir == "" || failed.dir == ""
-		return sameDir && slices.Equal(j.paths(""), failed.paths("")) || slices.Equal(j.paths(j.dir), failed.paths(failed.dir))
+		return j.hasOperandsOf(failed)
 	}
 	sameTests := len(j.filters) == 0 || slices.Equal(j.filters, failed.filters) || slices.ContainsFunc(j.filters, at.isChosenBy)
 	dir := j.dir
@@ -181,6 +183,17 @@ func (j *job) repeats(failed job, at *spot) bool {
 	}
 	before := failed.paths(failed.dir)
 	return sameTests && (j.reaches(j.paths(dir), before, at) || j.dir == "" && len(j.operands) > 0 && j.reaches(j.paths(""), before, at))
+}
+
+// hasOperandsOf allows an option more or less, which may be the fix, but not --env=dev for --env=prod.
+func (j *job) hasOperandsOf(failed job) bool {
+	for option, value := range j.settings {
+		if old, wasSet := failed.settings[option]; wasSet && old != value {
+			return false
+		}
+	}
+	sameDir := j.dir == failed.dir || j.dir == "" || failed.dir == ""
+	return sameDir && slices.Equal(j.paths(""), failed.paths("")) || slices.Equal(j.paths(j.dir), failed.paths(failed.dir))
 }
 
 // reaches reports whether some paths hold all of the earlier ones, or the part of them that failed.

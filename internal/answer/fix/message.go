@@ -13,6 +13,9 @@ import (
 // gap stands where a line had something that differs from run to run.
 const gap = "\x00"
 
+// maxFields is how many words of a message count. A longer one may have been cut.
+const maxFields = 40
+
 // The patterns are for text in lower case.
 var (
 	pathPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("[^\\s'\"`(\\[<=,]*[/\\\\][^\\s'\"`)\\]>,:]*") })
@@ -44,6 +47,9 @@ func newMessage(text string) message {
 	line = line[len(preamble().FindString(line)):]
 	if whole, isCut := strings.CutSuffix(line, "..."); isCut { // pytest cuts its summary inside a word
 		line = whole[:strings.LastIndexByte(whole, ' ')+1]
+	}
+	if fields := strings.Fields(line); len(fields) > maxFields {
+		line = strings.Join(fields[:maxFields], " ")
 	}
 	line = steady(line)
 	m.words = wordsOf(line)

@@ -52,7 +52,7 @@ func Read(text string) *Problem {
 		p.messages = telling(lines)
 	}
 	if len(lines) == 1 && (asked || isPiece && !isOutput) {
-		p.messages = append(p.messages, readings(rest, asked)...)
+		p.messages = append(p.messages, readings(lines[0].Text, asked)...)
 	}
 	p.messages = distinct(p.messages)
 	p.sure = len(p.messages) > 0 && (isOutput || isPiece)
@@ -101,6 +101,9 @@ func unframed(text string) string {
 		line = term.Clean(strings.ReplaceAll(line[strings.LastIndexByte(line, '\r')+1:], "\x1b[K", ""))
 		if containsAny(line, "Z ", "| ", "#") {
 			line = line[len(frame().FindString(line)):]
+		}
+		if len(line) > longestLine { // as when a shell has joined the lines
+			line = fromException(line)
 		}
 		if !strings.HasPrefix(line, "```") {
 			b.WriteString(line + "\n")

@@ -3,6 +3,8 @@ package failure
 import (
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/text/clip"
 )
 
 // Kind says how much a line tells of a failure.
@@ -26,11 +28,12 @@ type Line struct {
 
 // Sift returns the lines of an output that are not blank, each with what it tells. [Read] picks
 // a few of an output that is whole; this also takes a piece, which may begin anywhere.
+// It cuts long lines, so it is not for text that has yet to be masked.
 func Sift(output string) (lines []Line) {
 	var s sifter
 	for raw := range strings.Lines(output) {
-		text := strings.TrimSpace(raw)
-		if text == "" || len(text) > longestLine {
+		text := clip.Bytes(strings.TrimSpace(raw), longestLine)
+		if text == "" {
 			continue
 		}
 		kind := s.kindOf(text, raw[0] == ' ' || raw[0] == '\t')
