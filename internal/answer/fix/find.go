@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/failure"
 )
@@ -15,57 +15,55 @@ import (
 const (
 	// maxCandidates is how many entries one search for a message gives.
 	maxCandidates = 30
-	// maxFollowed is how many times that the error was met are followed to their end.
+	// maxFollowed is how many turns that met the error are followed beyond their session, which costs most.
 	maxFollowed = 12
 )
 
-// meeting is a step at which the error showed.
-type meeting struct {
-	*turn
-	at   int // among its steps
-	spot *spot
-	run  *command // nil if the user pasted the error
-}
-
-// finder answers one query.
+// finder looks for one message.
 type finder struct {
 	*Problem
 	*shelf
 	sought sought
+
+	followed     int // how many turns have met it
+	best, newest *trail
 }
 
 // Find returns the turn that met the error and what came of it, or nil. The hits are those of
 // the ordinary search: unless the text itself is plainly an error, one of them must show that it is.
-func (p *Problem) Find(ctx context.Context, x *index.Index, f index.Filter, hits []index.Hit) (*Fix, error) {
-	return p.find(ctx, x, f, hits, func(s sought) ([]index.Hit, error) { return candidates(ctx, x, f, s) })
+func (p *Problem) Find(ctx context.Context, x *index.Index, filter index.Filter, hits []index.Hit) (*Fix, error) {
+	return p.find(newShelf(x, filter), hits, func(f *finder) error { return f.search(ctx, filter) })
 }
 
 // FindAmong is [Problem.Find] for a list that must stay as it is: the turn is one of the hits.
-func (p *Problem) FindAmong(ctx context.Context, x *index.Index, f index.Filter, hits []index.Hit) (*Fix, error) {
-	return p.find(ctx, x, f, hits, func(sought) ([]index.Hit, error) { return slices.Clone(hits), nil })
+func (p *Problem) FindAmong(ctx context.Context, x *index.Index, filter index.Filter, hits []index.Hit) (*Fix, error) {
+	return p.find(newShelf(x, filter), hits, func(f *finder) error { return f.weigh(ctx, slices.Clone(hits)) })
 }
 
-func (p *Problem) find(ctx context.Context, x *index.Index, f index.Filter, hits []index.Hit, search func(sought) ([]index.Hit, error)) (*Fix, error) {
+func (p *Problem) find(s *shelf, hits []index.Hit, look func(*finder) error) (*Fix, error) {
 	messages := p.messages
 	if !p.sure {
 		messages = p.shownBy(hits)
 	}
-	s := newShelf(x, f)
 	for _, message := range messages {
-		found, err := search(message)
-		if err != nil {
+		f := &finder{Problem: p, shelf: s, sought: message}
+		if err := look(f); err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(found, newestFirst)
-		fix, err := (&finder{p, s, message}).best(ctx, found)
-		if fix != nil || err != nil {
-			return fix, err
+		if f.best != nil {
+			return f.answer(), nil
 		}
 	}
 	return nil, nil
 }
 
-func newestFirst(a, b index.Hit) int { return b.Item.Time.Compare(a.Item.Time) }
+func (f *finder) answer() *Fix {
+	fix := f.best.fix()
+	if f.best.end != nil && f.newest != nil && f.newest.end == nil && !f.newest.Time.Before(f.best.endTurn.Time) {
+		fix.Again = f.newest.ID
+	}
+	return fix
+}
 
 // shownBy returns the readings of a doubtful text that a hit has in an error, or in an output's complaint.
 func (p *Problem) shownBy(hits []index.Hit) []sought {
@@ -93,83 +91,87 @@ func complains(text string) bool {
 	return slices.ContainsFunc(failure.Sift(text), func(line failure.Line) bool { return line.Kind >= failure.Hint })
 }
 
-// candidates returns entries that hold a message: a common one with its test or its values, where that finds any.
-func candidates(ctx context.Context, x *index.Index, f index.Filter, s sought) ([]index.Hit, error) {
-	query := s.query()
-	for _, value := range s.also {
+// search asks the index for the message: a common one with its test, where that finds it.
+func (f *finder) search(ctx context.Context, filter index.Filter) error {
+	query := f.sought.query()
+	for _, value := range f.sought.also {
 		query += " " + value.query()
 	}
-	if s.isCommon() && s.test != "" {
-		hits, err := newestHits(ctx, x, f, query+" "+quoted(s.test))
-		if len(hits) > 0 || err != nil {
-			return hits, err
+	if f.sought.isCommon() && f.sought.test != "" && !f.sought.onlyTest {
+		err := f.searchFor(ctx, filter, query+" "+quoted(f.sought.test))
+		if f.best != nil || err != nil {
+			return err
 		}
 	}
-	return newestHits(ctx, x, f, query)
+	return f.searchFor(ctx, filter, query)
 }
 
-// newestHits narrows a search towards the newest while it has too many hits, since it gives only its best.
-func newestHits(ctx context.Context, x *index.Index, f index.Filter, query string) (all []index.Hit, err error) {
-	const rounds = 5
-	f.Steps, f.Offset, f.Limit = true, 0, maxCandidates
+// searchFor gets only the best hits of a frequent error. So it looks again: for
+// a newer fix than it has or, if it has none, for an older one.
+func (f *finder) searchFor(ctx context.Context, filter index.Filter, query string) error {
+	const rounds = 4
+	filter.Steps, filter.Offset, filter.Limit = true, 0, maxCandidates
 	for range rounds {
-		hits, err := x.Search(ctx, query, f)
+		hits, err := f.index.Search(ctx, query, filter)
 		if err != nil && !errors.Is(err, index.ErrLongQuery) {
-			return nil, err
+			return err
 		}
-		for _, hit := range hits {
-			if !slices.ContainsFunc(all, func(known index.Hit) bool { return isSame(known.Item, hit.Item) }) {
-				all = append(all, hit)
-			}
+		before := f.best
+		err = f.weigh(ctx, hits)
+		switch {
+		case err != nil, len(hits) < maxCandidates, f.best == before:
+			return err
+		case f.best.end != nil:
+			filter.From = f.best.Time.Add(time.Second)
+		default:
+			filter.To = hits[len(hits)-1].Item.Time
 		}
-		if len(hits) < maxCandidates {
-			break
-		}
-		slices.SortFunc(hits, newestFirst)
-		f.From = hits[maxCandidates/4].Item.Time
 	}
-	return all, nil
+	return nil
 }
 
 func isSame(a, b index.Item) bool { return a.ID == b.ID && a.Member == b.Member }
 
-// best goes through the candidates, the newest first, until one leaves nothing to wish for.
-func (f *finder) best(ctx context.Context, found []index.Hit) (*Fix, error) {
-	var best, newest *trail
-	followed := 0
-	for _, hit := range found {
-		if followed >= maxFollowed {
-			break
-		}
-		if best != nil && f.isIdeal(best) && !best.mayBeginIn(hit.Item) {
+// weigh sorts some hits, the newest first, and reads those that may give a better answer.
+func (f *finder) weigh(ctx context.Context, hits []index.Hit) error {
+	slices.SortStableFunc(hits, func(a, b index.Hit) int { return b.Item.Time.Compare(a.Item.Time) })
+	for _, hit := range hits {
+		if !f.isWorthReading(hit) {
 			continue
 		}
 		t, err := f.turn(ctx, hit.Item.ID, hit.Item.Member)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		trails, err := f.trailsFrom(ctx, t)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		followed += min(len(trails), 1)
+		f.followed += min(len(trails), 1)
 		for _, next := range slices.Backward(trails) {
-			if newest == nil && next.run != nil {
-				newest = next
+			if next.run != nil && (f.newest == nil || next.Time.After(f.newest.Time)) {
+				f.newest = next
 			}
-			if best == nil || best.continues(next) || slices.Compare(f.merits(next), f.merits(best)) > 0 {
-				best = next
+			if f.isBetter(next) {
+				f.best = next
 			}
 		}
 	}
-	if best == nil {
-		return nil, nil
+	return nil
+}
+
+func (f *finder) isWorthReading(hit index.Hit) bool {
+	isBeaten := f.best != nil && f.isIdeal(f.best) && !hit.Item.Time.After(f.best.Time) && !f.best.mayBeginIn(hit.Item)
+	mayHaveMet := len(hit.Item.Errors) > 0 || hit.Excerpt.Field == "output" || slices.ContainsFunc(hit.Item.Prompts, f.sought.mayBeIn)
+	return mayHaveMet && !isBeaten
+}
+
+func (f *finder) isBetter(t *trail) bool {
+	if f.best == nil || f.best.continues(t) {
+		return true
 	}
-	fix := best.fix()
-	if best.end != nil && newest != nil && newest.end == nil && !newest.Time.Before(best.endTurn.Time) {
-		fix.Again = newest.ID
-	}
-	return fix, nil
+	order := slices.Compare(f.merits(t), f.merits(f.best))
+	return order > 0 || order == 0 && t.Time.After(f.best.Time) && !t.continues(f.best)
 }
 
 // trailsFrom follows each time that a turn met the error anew.
@@ -184,46 +186,6 @@ func (f *finder) trailsFrom(ctx context.Context, t *turn) (trails []*trail, err 
 		meetings = slices.DeleteFunc(meetings[1:], func(m meeting) bool { return slices.Contains(next.retries, m.run.Step) })
 	}
 	return trails, nil
-}
-
-// meetingsIn returns the commands that failed with the error or, if none did, the prompt that holds it.
-func (f *finder) meetingsIn(t *turn) (meetings []meeting) {
-	for i, step := range t.steps {
-		if step.Type != entry.StepCommand || !f.sought.mayBeIn(step.Output) {
-			continue
-		}
-		run := newCommand(step, t)
-		if at := f.errorOf(run); at != nil {
-			meetings = append(meetings, meeting{turn: t, at: i, spot: at, run: run})
-		}
-	}
-	for i, step := range t.steps {
-		if len(meetings) > 0 || step.Type != entry.StepPrompt || !f.sought.mayBeIn(step.Text) {
-			continue
-		}
-		text, asked := withoutQuestion(unframed(step.Text))
-		at := f.spotIn(text, f.sought, failure.Hint)
-		isPasted := func(i int) bool { return at.lines[i].Kind >= failure.Test || strings.Contains(at.lines[i].Text, ": ") }
-		if at != nil && slices.ContainsFunc(at.matched, isPasted) && (!asked || len(t.Files) > 0) {
-			meetings = append(meetings, meeting{turn: t, at: i, spot: at})
-		}
-	}
-	return meetings
-}
-
-// errorOf returns where a command failed with the error, or nil.
-func (f *finder) errorOf(run *command) *spot {
-	if !f.sought.mayBeIn(run.Output) || !run.mayHaveFailed() {
-		return nil
-	}
-	if run.blind { // it has only the lines that say what went wrong
-		return f.spotIn(run.Output, f.sought, failure.Plain)
-	}
-	at := f.spotIn(run.Output, f.sought, failure.Hint)
-	if at == nil && run.failedOpenly() && !failure.Read(run.Output).Shown() { // a program with words of its own
-		return f.spotIn(run.Output, f.sought, failure.Plain)
-	}
-	return at
 }
 
 // merits says how good an answer a trail is, the weightiest first.

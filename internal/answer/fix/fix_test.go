@@ -204,9 +204,12 @@ func TestWhatCameOfIt(t *testing.T) {
 func TestTheNewestFixAmongMany(t *testing.T) {
 	var all turns
 	for i := range 100 {
-		all = append(all, []action{in(fmt.Sprint("s", i), "main"), asked(strings.Repeat("word ", i)), fails, mends, passes})
+		all = append(all, []action{in(fmt.Sprint("s", i), "main"), asked(strings.Repeat("word ", i*37%100)), fails, mends, passes})
 	}
-	found := find(t, indexOf(t, append(all, []action{in("last", "main"), fails})), noPrice)
+	for i := range 15 {
+		all = append(all, []action{in(fmt.Sprint("late", i), "main"), fails})
+	}
+	found := find(t, indexOf(t, all), noPrice)
 	assert.Equal(t, "t100 fixed in t100: shop/cart.py", told(found))
 	assert.Contains(t, found.Text(view.Options{}), "It came back in")
 }

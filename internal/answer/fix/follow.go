@@ -111,7 +111,7 @@ func (f *finder) laterTurns(ctx context.Context, t *trail) (rows []index.Row, er
 		own.Session, own.Limit = t.Session, maxTurns+1
 		rows, err = index.Collect(f.index.Rows(ctx, own))
 	}
-	if err == nil && t.hasCommand() {
+	if err == nil && t.hasCommand() && f.followed < maxFollowed {
 		var all []index.Row
 		filter.To, filter.Limit = t.Time.Add(horizon), maxRows
 		all, err = index.Collect(f.index.Rows(ctx, filter))

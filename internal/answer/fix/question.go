@@ -68,7 +68,7 @@ func readings(line string, asked bool) (all []sought) {
 	described := newMessage(line)
 	described.scattered = true
 	described.words = slices.DeleteFunc(described.words, isFiller)
-	if len(described.words) <= longestDescription && !strings.Contains(line, ": ") {
+	if len(described.words) <= longestDescription && !strings.Contains(line, ": ") && (asked || isName(line)) {
 		add(described)
 	}
 	return all

@@ -16,7 +16,7 @@ import (
 func (r *Reader) fixPage(found *fix.Fix, hits []index.Hit, limit int) string {
 	const mostHits = 4
 	english := lang.English
-	page := &Page{Lead: asData, Close: view.Join(" ", found.Caveat(english), "diary_read gives an entry whole.")}
+	page := &Page{Lead: asData, Close: view.Join(" ", found.Caveat(english), "diary_read with steps gives a turn whole.")}
 	page.Add(r.head(found.Item)+"\n"+found.Met(english)+":", found.Item.Title, typed(found.Command), strings.Join(found.Error, "\n"))
 	if end := found.End(); end != nil {
 		page.Add(found.Verdict(english)+", in "+r.head(end.Item), typed(end.Command), end.Output)
