@@ -16,7 +16,9 @@ const (
 	// maxCandidates is how many entries one search for a message gives.
 	maxCandidates = 30
 	// maxFollowed is how many turns that met the error are followed beyond their session, which costs most.
-	maxFollowed = 12
+	maxFollowed = 4
+	// maxTrails is how many times in one turn the error is followed.
+	maxTrails = 12
 )
 
 // finder looks for one message.
@@ -59,7 +61,11 @@ func (p *Problem) find(s *shelf, hits []index.Hit, look func(*finder) error) (*F
 
 func (f *finder) answer() *Fix {
 	fix := f.best.fix()
-	if f.best.end != nil && f.newest != nil && f.newest.end == nil && !f.newest.Time.Before(f.best.endTurn.Time) {
+	if f.best.end == nil || f.newest == nil || f.newest.end != nil {
+		return fix
+	}
+	isLater := f.newest.Project == f.best.Project && !f.newest.Time.Before(f.best.endTurn.Time)
+	if isLater && newMessage(f.best.spot.line()).isIn(f.newest.spot.line()) { // a fragment also matches other errors
 		fix.Again = f.newest.ID
 	}
 	return fix
@@ -177,7 +183,7 @@ func (f *finder) isBetter(t *trail) bool {
 // trailsFrom follows each time that a turn met the error anew.
 func (f *finder) trailsFrom(ctx context.Context, t *turn) (trails []*trail, err error) {
 	meetings := f.meetingsIn(t)
-	for len(meetings) > 0 && len(trails) < maxFollowed {
+	for len(meetings) > 0 && len(trails) < maxTrails {
 		next, err := f.follow(ctx, meetings[0])
 		if err != nil {
 			return nil, err
@@ -190,7 +196,7 @@ func (f *finder) trailsFrom(ctx context.Context, t *turn) (trails []*trail, err 
 
 // merits says how good an answer a trail is, the weightiest first.
 func (f *finder) merits(t *trail) []int {
-	samePorts := isSubset(portsIn(f.sought.text), portsIn(t.spot.lines[t.spot.matched[0]].Text))
+	samePorts := isSubset(portsIn(f.sought.text), portsIn(t.spot.line()))
 	samePlace := len(f.files) == 0 || len(t.spot.files) == 0 || overlap(f.files, t.spot.files)
 	return []int{score(samePorts), t.worth(), score(samePlace)}
 }

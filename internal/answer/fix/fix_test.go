@@ -216,9 +216,10 @@ func TestTheNewestFixAmongMany(t *testing.T) {
 
 func TestAPortTellsServicesApart(t *testing.T) {
 	cache := strings.Replace(refused, "5432", "6379", 1)
-	x := indexOf(t, turns{{ran("./worker", 1, cache)}, {ran("./api", 1, refused), mends, ran("./api", 0, "")}})
+	x := indexOf(t, turns{{ran("./worker", 1, cache)}, {ran("./api", 1, refused), mends, ran("./api", 0, "")}, {ran("./mail", 1, "smtp: connection refused")}})
 	assert.Equal(t, "t1 open", told(find(t, x, cache)))
 	assert.Equal(t, "t2 fixed in t2: shop/cart.py", told(find(t, x, "connection refused")))
+	assert.Empty(t, find(t, x, "connection refused").Again)
 }
 
 func TestALongAnswerKeepsTheFileThatFailed(t *testing.T) {

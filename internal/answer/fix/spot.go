@@ -39,6 +39,8 @@ func (p *Problem) spotIn(output string, s sought, least failure.Kind) *spot {
 	return at
 }
 
+func (at *spot) line() string { return at.lines[at.matched[0]].Text }
+
 // mayBeOf reports whether the error could be one of a test's. A rare message is the same error in any.
 func (s sought) mayBeOf(test string) bool {
 	if s.onlyTest {
