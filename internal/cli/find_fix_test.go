@@ -49,6 +49,8 @@ Changed before it passed
 
 	paste := "Traceback (most recent call last):\n  File \"/srv/cart.py\", line 80, in total\nKeyError: 'price'\n"
 	assert.Empty(t, u.Diary("search", paste, "--json"), "it stays exact")
+	loose := jsonLines[map[string]any](t, u.Diary("search", "--loose", "How did we fix this?\n"+paste, "--json"))
+	assert.Equal(t, listed[0], loose[0])
 	u.input = strings.Repeat("loading the next item\n", 2000) + paste
 	assert.Contains(t, u.Diary("search", "-"), answer)
 	u.input = "\n"

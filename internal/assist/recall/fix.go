@@ -34,7 +34,7 @@ func (r *Reader) fixPage(found *fix.Fix, hits []index.Hit, limit int) string {
 		page.Add(view.Join(" · ", head, c.Note(english)), changeTexts(c)...)
 	}
 	for _, hit := range found.Others(hits, min(limit, mostHits)) {
-		page.Add("Also matches: "+r.head(hit.Item), hit.Item.Title, hit.Excerpt.Field+": "+hit.Excerpt.Text)
+		page.Add("Also matches: "+r.head(hit.Item), hit.Item.Title, labelled(hit.Excerpt.Field, hit.Excerpt.Text, MaxAnswer))
 	}
 	return page.String()
 }
