@@ -15,7 +15,7 @@ import (
 const (
 	// maxCandidates is how many entries one search for a message gives.
 	maxCandidates = 30
-	// maxFollowed is how many turns that met the error are followed beyond their session, which costs most.
+	// maxFollowed is how many turns that met the error are followed far, which costs most.
 	maxFollowed = 4
 	// maxTrails is how many times in one turn the error is followed.
 	maxTrails = 12

@@ -18,11 +18,10 @@ import (
 
 // The size of an answer.
 const (
-	maxChanges     = 12
-	maxDiffLines   = 40 // of one edit
-	maxAllLines    = 120
-	longestLine    = 300 // in characters
-	longestCommand = 600
+	maxChanges   = 12
+	maxDiffLines = 40 // of one edit
+	maxAllLines  = 120
+	longestLine  = 300 // in characters
 )
 
 // Fix is what came of an error.
@@ -109,7 +108,7 @@ func (t *trail) fix() *Fix {
 		fix.Error = append(fix.Error, short(line, longestLine))
 	}
 	if t.failing != nil {
-		fix.Command, fix.Exit = short(t.failing.Command, longestCommand), t.failing.Exit
+		fix.Command, fix.Exit = shortCommand(t.failing.Command), t.failing.Exit
 	}
 	changes := t.between()
 	switch {
@@ -138,7 +137,7 @@ func (t *trail) attempts() []Change {
 }
 
 func (t *trail) lastRun() *Run {
-	run := &Run{Item: t.endTurn.Item, Entry: t.endTurn.ID, Time: cmp.Or(t.end.Time, t.endTurn.Time), Command: short(t.end.Command, longestCommand)}
+	run := &Run{Item: t.endTurn.Item, Entry: t.endTurn.ID, Time: cmp.Or(t.end.Time, t.endTurn.Time), Command: shortCommand(t.end.Command)}
 	for _, line := range failure.Sift(t.end.Output) {
 		saysPassed := func(text string) bool { return failure.Read(text).Passed() && !strings.Contains(text, "ok. 0 passed") }
 		if saysPassed(line.Text) || !saysPassed(run.Output) {
@@ -167,7 +166,7 @@ func (f *Fix) keep(changes []Change, named []string) {
 	room := maxAllLines
 	for rank, i := range order {
 		c := changes[i]
-		c.Command, c.Error = short(c.Command, longestCommand), short(c.Error, longestLine)
+		c.Command, c.Error = shortCommand(c.Command), short(c.Error, longestLine)
 		room -= c.cutDiff(min(room, maxDiffLines))
 		if rank < maxChanges {
 			kept[i] = &c
@@ -200,6 +199,16 @@ func (c *Change) cutDiff(most int) (kept int) {
 }
 
 func short(text string, most int) string { return clip.Cut(text, most, clip.Runes, "…") }
+
+// shortCommand keeps both ends, since a script is often written first and run last.
+func shortCommand(text string) string {
+	const linesAtAnEnd = 3
+	lines := strings.Split(text, "\n")
+	if len(lines) > 2*linesAtAnEnd+1 {
+		lines = slices.Concat(lines[:linesAtAnEnd], []string{"…"}, lines[len(lines)-linesAtAnEnd:])
+	}
+	return clip.Middle(strings.Join(lines, "\n"), 2*longestLine, longestLine, longestLine, "…")
+}
 
 // Others returns the hits without the turn that met the error, and few enough to leave it room. A limit of 0 is none,
 // and a nil Fix leaves the hits as they are.

@@ -19,8 +19,8 @@ const (
 	horizon  = 14 * 24 * time.Hour
 	// maxRows bounds the project's turns among which those are chosen.
 	maxRows = 400
-	// maxTurnsUnchecked is how many later turns may answer an error whose command is not known.
-	maxTurnsUnchecked = 2
+	// fewTurns is how many later turns are read if the command is not known, or the error is a frequent one.
+	fewTurns = 2
 )
 
 // trail is what happened after a meeting.
@@ -58,7 +58,7 @@ func (f *finder) follow(ctx context.Context, m meeting) (*trail, error) {
 	later, err := f.laterTurns(ctx, t)
 	joined := map[string]bool{}
 	for i, row := range later {
-		if t.isOver() || !t.hasCommand() && i == maxTurnsUnchecked {
+		if t.isOver() || !t.hasCommand() && i == fewTurns {
 			break
 		}
 		next, err := f.turn(ctx, row.ID, row.Member)
@@ -109,6 +109,9 @@ func (f *finder) laterTurns(ctx context.Context, t *trail) (rows []index.Row, er
 	if t.Session != "" {
 		own := filter
 		own.Session, own.Limit = t.Session, maxTurns+1
+		if f.followed >= maxFollowed {
+			own.Limit = fewTurns + 1
+		}
 		rows, err = index.Collect(f.index.Rows(ctx, own))
 	}
 	if err == nil && t.hasCommand() && f.followed < maxFollowed {
