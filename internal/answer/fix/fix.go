@@ -105,7 +105,7 @@ type Run struct {
 func (t *trail) fix() *Fix {
 	fix := &Fix{Item: t.Item, Status: Open, Pasted: t.run == nil}
 	for _, line := range t.spot.excerpt() {
-		fix.Error = append(fix.Error, short(line, longestLine))
+		fix.Error = append(fix.Error, short(line))
 	}
 	if t.failing != nil {
 		fix.Command, fix.Exit = shortCommand(t.failing.Command), t.failing.Exit
@@ -141,7 +141,7 @@ func (t *trail) lastRun() *Run {
 	for _, line := range failure.Sift(t.end.Output) {
 		saysPassed := func(text string) bool { return failure.Read(text).Passed() && !strings.Contains(text, "ok. 0 passed") }
 		if saysPassed(line.Text) || !saysPassed(run.Output) {
-			run.Output = short(strings.Trim(line.Text, "= "), longestLine)
+			run.Output = short(strings.Trim(line.Text, "= "))
 		}
 	}
 	return run
@@ -166,7 +166,7 @@ func (f *Fix) keep(changes []Change, named []string) {
 	room := maxAllLines
 	for rank, i := range order {
 		c := changes[i]
-		c.Command, c.Error = shortCommand(c.Command), short(c.Error, longestLine)
+		c.Command, c.Error = shortCommand(c.Command), short(c.Error)
 		room -= c.cutDiff(min(room, maxDiffLines))
 		if rank < maxChanges {
 			kept[i] = &c
@@ -191,14 +191,14 @@ func (c *Change) cutDiff(most int) (kept int) {
 			c.Cut++
 			continue
 		}
-		b.WriteString(short(strings.TrimSuffix(line, "\n"), longestLine) + "\n")
+		b.WriteString(short(strings.TrimSuffix(line, "\n")) + "\n")
 		kept++
 	}
 	c.Diff = b.String()
 	return kept
 }
 
-func short(text string, most int) string { return clip.Cut(text, most, clip.Runes, "…") }
+func short(text string) string { return clip.Cut(text, longestLine, clip.Runes, "…") }
 
 // shortCommand keeps both ends, since a script is often written first and run last.
 func shortCommand(text string) string {
