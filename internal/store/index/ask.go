@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/wordform"
 )
 
@@ -19,13 +20,11 @@ func (x *Index) Ask(ctx context.Context, text string, now time.Time, f Filter) (
 	if err := x.catchUpSteps(ctx, f); err != nil {
 		return nil, err
 	}
-	return read(ctx, x, func(r reader) (hits []Hit) {
+	return read(ctx, x, func(r reader) []Hit {
 		a := r.ask(q, f)
-		s := a.sought()
-		for _, doc := range pageOf(a.take(a.total, f.wanted(), nil), f) {
-			hits = r.addHit(hits, a.docs[doc].key, f, s, a.bySteps[doc] > a.own.of[doc]/2)
-		}
-		return hits
+		return r.hits(lists.Map(a.take(a.total, f.wanted(), nil), func(doc int32) winner {
+			return winner{a.docs[doc].key, a.bySteps[doc] > a.own.of[doc]/2}
+		}), f, a.sought())
 	})
 }
 
@@ -38,6 +37,8 @@ func (r reader) ask(q question, f Filter) *asking {
 	for _, k := range q.keywords {
 		a.weigh(k)
 	}
+	a.release(a.weights)
+	a.release(a.sessionWeights)
 	a.favourQuotes()
 	a.addUp()
 	a.favourCloseWords()
@@ -74,7 +75,7 @@ type foundWord struct {
 
 func newAsking(c *contest, q question) *asking {
 	return &asking{
-		contest: c, question: q, own: c.newScores(), bySteps: make([]float32, len(c.docs)), context: c.newScores(), total: c.newScores(),
+		contest: c, question: q, own: c.newScores(), bySteps: make([]float32, len(c.docs)), context: c.newScores(),
 		weights: c.newScores(), sessionWeights: c.newScores(),
 	}
 }
@@ -132,7 +133,9 @@ func (a *asking) temperWorth() {
 	}
 	strength := min(1, 2/words)
 	for i, worth := range a.worth {
-		a.worth[i] = 1 + (worth-1)*strength
+		if worth > 0 {
+			a.worth[i] = 1 + (worth-1)*strength
+		}
 	}
 }
 
@@ -181,7 +184,7 @@ func (a *asking) read(forms []alike) (holders float32, withoutSteps int) {
 		before := len(a.weights.docs)
 		for _, form := range forms {
 			if form.corpus == in && form.isItself() == itself {
-				a.each(form.headword, false, func(p posting) { a.weights.add(p.doc, p.weight*float32(form.likeness)) })
+				a.addWeights(a.weights, form.headword, float32(form.likeness))
 			}
 		}
 		return float32(len(a.weights.docs) - before)
@@ -205,6 +208,7 @@ func (a *asking) favourQuotes() {
 
 // addUp gives a total to each document that has a word, or is of the right time.
 func (a *asking) addUp() {
+	a.total = a.newScores()
 	for _, doc := range a.own.docs {
 		worth := a.worth[doc]
 		a.total.add(doc, a.timely(doc)*(worth*a.own.of[doc]+(1+worth)/2*a.context.of[a.docs[doc].session]))
@@ -218,7 +222,7 @@ func (a *asking) addUp() {
 
 // favourBestOfSession lets a session's lesser documents give way to other sessions, unless they are nearly as good as its best.
 func (a *asking) favourBestOfSession() {
-	best, most := make([]float32, len(a.docs)), make([]float32, len(a.docs))
+	best, most := a.newScores().of, make([]float32, len(a.docs))
 	for _, doc := range a.total.docs {
 		session := a.docs[doc].session
 		best[session], most[session] = max(best[session], a.total.of[doc]), max(most[session], a.own.of[doc])

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // favourCloseWords looks at where the weightiest words stand in the best documents.
@@ -17,32 +19,18 @@ func (a *asking) favourCloseWords() {
 		return
 	}
 	best := a.take(a.total, candidates, nil)
-	rank := make([]uint8, len(a.docs)) // counted from 1
+	positions := lists.Map(words, func(w foundWord) [][]int {
+		forms := choose(w.forms, func(form alike) bool { return form.corpus == ofEntries && form.isItself() })
+		return a.positions(lists.Map(forms, func(form alike) headword { return form.headword }), best)
+	})
 	for i, doc := range best {
-		rank[doc] = uint8(i + 1)
-	}
-	positions := make([][mostWords][]int, len(best))
-	for i, w := range words {
-		for _, form := range choose(w.forms, func(form alike) bool { return form.corpus == ofEntries && form.isItself() }) {
-			a.each(form.headword, true, func(p posting) {
-				if rank[p.doc] > 0 {
-					at := &positions[rank[p.doc]-1][i]
-					*at = slices.AppendSeq(*at, positionsIn(p.positions))
-				}
-			})
-		}
-	}
-	for i, doc := range best {
-		a.total.of[doc] += a.timely(doc) * a.worth[doc] * closeness(words, positions[i][:])
+		a.total.of[doc] += a.timely(doc) * a.worth[doc] * closeness(words, lists.Map(positions, func(ofWord [][]int) []int { return ofWord[i] }))
 	}
 }
 
 // closeness is highest where rare words stand side by side, as they did in the question.
 func closeness(words []foundWord, positions [][]int) (sum float32) {
 	const sideBySide, inOnePhrase = 3, 4
-	for _, at := range positions {
-		slices.Sort(at)
-	}
 	for i := range words {
 		for j := i + 1; j < len(words); j++ {
 			forwards := leastDistance(positions[i], positions[j])

@@ -22,16 +22,25 @@ func (a *asking) formsOf(k keyword) (forms []alike) {
 		}
 		return forms
 	}
-	family, known := wordform.Of(k.text, k.made), map[string]wordform.Likeness{}
+	if k.made {
+		return a.membersOf(wordform.Closest(k.text), a.segments)
+	}
+	// Steps have too many words for one that is only related to mean anything.
+	bare := entriesAmong(a.segments)
+	return append(a.membersOf(wordform.Of(k.text), bare), a.membersOf(wordform.Closest(k.text), a.segments[len(bare):])...)
+}
+
+func (a *asking) membersOf(family wordform.Family, segments []segment) (forms []alike) {
+	known := map[string]wordform.Likeness{}
 	for start, open := range family.Starts() {
-		for h := range a.headwords(a.segments, start, open) {
+		for h := range a.headwords(segments, start, open) {
 			likeness, met := known[h.text]
 			if !met {
 				likeness = family.Likeness(h.text)
 				known[h.text] = likeness
 			}
-			if like := (alike{h, likeness}); like.isItself() || likeness > 0 && h.corpus == ofEntries {
-				forms = append(forms, like)
+			if likeness > 0 {
+				forms = append(forms, alike{h, likeness})
 			}
 		}
 	}

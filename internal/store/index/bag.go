@@ -2,7 +2,6 @@ package index
 
 import (
 	"encoding/binary"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -127,17 +126,6 @@ func bagOf(all []passage) (b bag) {
 
 func (b *batch) addBag(doc int32, words bag) {
 	for _, o := range words.words {
-		b.add(o.word, posting{doc, o.weight, o.positions})
-	}
-}
-
-func positionsIn(data numbers) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for at := 0; len(data) > 0; {
-			at += int(data.next())
-			if !yield(at) {
-				return
-			}
-		}
+		b.add(o.word, doc, packWeight(o.weight), o.positions)
 	}
 }

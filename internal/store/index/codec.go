@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -95,23 +96,25 @@ func decodeList[T any](d *decoder, one func() T) []T {
 	return list
 }
 
-// numbers is varints, of which a search reads a million. Most are one byte.
-type numbers []byte
-
-func (n *numbers) next() uint64 {
-	if first := (*n)[0]; first < 0x80 {
-		*n = (*n)[1:]
-		return uint64(first)
+// appendVarints decodes many at once. A search reads a million, and so cannot afford a call for each.
+func appendVarints(all []uint64, data []byte) []uint64 {
+	count := len(all)
+	all = slices.Grow(all, len(data))[:count+len(data)]
+	var value uint64
+	var shift uint8
+	for _, b := range data {
+		value |= uint64(b&0x7F) << (shift & 63)
+		shift += 7
+		if b < 0x80 {
+			all[count] = value
+			count, value, shift = count+1, 0, 0
+		}
 	}
-	value, size := binary.Uvarint(*n)
-	*n = (*n)[size:]
-	return value
+	return all[:count]
 }
 
-func (n *numbers) signed() int64 {
-	value := n.next()
-	return int64(value>>1) ^ -int64(value&1)
-}
+// signed undoes what [binary.AppendVarint] does to a sign.
+func signed(value uint64) int64 { return int64(value>>1) ^ -int64(value&1) }
 
 // methodless is an entry without its JSON methods, which take three passes to sort out its Fields.
 type methodless entry.Entry

@@ -2,7 +2,6 @@ package index
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/describe"
@@ -44,7 +43,7 @@ func (d *documents) chunk(number int32) []document {
 	chunk, known := d.chunks[number]
 	if !known {
 		for row := range d.query("SELECT data FROM documents WHERE chunk = ?", int(number)) {
-			chunk = appendChunk(nil, number*chunkSize, row.ColumnRawBlob(0))
+			chunk = appendChunk(nil, number*chunkSize, appendVarints(nil, row.ColumnRawBlob(0)))
 		}
 		d.chunks[number] = chunk
 	}
@@ -104,23 +103,26 @@ func (d *documents) save() {
 	}
 }
 
-func appendChunk(all []document, first int32, data numbers) []document {
+// appendChunk takes a chunk's varints.
+func appendChunk(all []document, first int32, values []uint64) []document {
+	const each = 6
 	var second int64
-	for doc := first; len(data) > 0; doc++ {
-		second += data.signed()
-		one := document{key: second<<tieBits | int64(data.next()), place: int32(data.next()) - 1, session: doc - int32(data.next())}
-		one.entry = doc - int32(data.next())
-		size := data.next()
-		one.length, one.importance = uint16(size>>2), describe.Importance(size&3)
-		all = append(all, one)
+	for doc := first; len(values) >= each; doc, values = doc+1, values[each:] {
+		second += signed(values[0])
+		all = append(all, document{
+			key: second<<tieBits | int64(values[1]), place: int32(values[2]) - 1, session: doc - int32(values[3]), entry: doc - int32(values[4]),
+			length: uint16(values[5] >> 2), importance: describe.Importance(values[5] & 3),
+		})
 	}
 	return all
 }
 
 func (s *store) allDocuments() []document {
-	all := slices.Grow([]document(nil), int(s.number("SELECT max(chunk) + 1 FROM documents"))*chunkSize)
+	all := make([]document, 0, (s.number("SELECT max(chunk) FROM documents")+1)*chunkSize)
+	var values []uint64
 	for row := range s.query("SELECT data FROM documents ORDER BY chunk") {
-		all = appendChunk(all, int32(len(all)), row.ColumnRawBlob(0))
+		values = appendVarints(values[:0], row.ColumnRawBlob(0))
+		all = appendChunk(all, int32(len(all)), values)
 	}
 	return all
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"maps"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -23,43 +24,26 @@ const (
 	ofSteps
 )
 
-// weightUnit is the weight of a word that stands once in a reply.
-const weightUnit = 32
-
-// posting says that a document holds a word.
-type posting struct {
-	doc       int32
-	weight    float32 // the sum of its occurrences, each by where it stands
-	positions []byte  // only if they were asked for
-}
-
-// postings is a list as it is stored. Documents are counted from the one before, and come in any order.
+// postings says which documents hold a word. Its list has two varints for each: how far the document's number is from the
+// one before, in either direction, and the word's weight there. The positions in each document follow their size.
 type postings struct {
 	list, positions []byte
 	last            int32
 }
 
-func (p *postings) add(doc int32, weight float32, positions []byte) {
-	p.list = binary.AppendVarint(p.list, int64(doc-p.last))
-	p.list = binary.AppendUvarint(p.list, uint64(max(weight*weightUnit+0.5, 1)))
-	p.list = binary.AppendUvarint(p.list, uint64(len(positions)))
-	p.positions, p.last = append(p.positions, positions...), doc
+// A weight is stored as its square root, in which the usual ones fit a byte.
+const rootUnit = 16
+
+func packWeight(weight float32) uint64 {
+	return uint64(max(math.Round(math.Sqrt(float64(weight))*rootUnit), 1))
 }
 
-func (p postings) all() iter.Seq[posting] {
-	return func(yield func(posting) bool) {
-		var one posting
-		for list, positions := numbers(p.list), p.positions; len(list) > 0; {
-			one.doc += int32(list.signed())
-			one.weight = float32(list.next()) / weightUnit
-			if size := list.next(); positions != nil {
-				one.positions, positions = positions[:size], positions[size:]
-			}
-			if !yield(one) {
-				return
-			}
-		}
-	}
+func unpackWeight(root uint64) float32 { return float32(int64(root*root)) / (rootUnit * rootUnit) }
+
+// cutPositions returns those of the first document, and the rest.
+func cutPositions(all []byte) (first, rest []byte) {
+	size, used := binary.Uvarint(all)
+	return all[used : used+int(size)], all[used+int(size):]
 }
 
 // batch is a segment in the making.
@@ -68,18 +52,19 @@ type batch struct {
 	size  int
 }
 
-func (b *batch) add(word string, p posting) {
+func (b *batch) add(word string, doc int32, weight uint64, positions []byte) {
 	if b.words == nil {
 		b.words = map[string]*postings{}
 	}
-	list := b.words[word]
-	if list == nil {
+	p := b.words[word]
+	if p == nil {
 		const overhead = 100
-		list, b.size = new(postings), b.size+overhead
-		b.words[strings.Clone(word)] = list
+		p, b.size = new(postings), b.size+overhead
+		b.words[strings.Clone(word)] = p
 	}
-	list.add(p.doc, p.weight, p.positions)
-	b.size += len(p.positions) + 3
+	p.list = binary.AppendUvarint(binary.AppendVarint(p.list, int64(doc-p.last)), weight)
+	p.positions, p.last = append(binary.AppendUvarint(p.positions, uint64(len(positions))), positions...), doc
+	b.size += len(positions) + 3
 }
 
 const (
@@ -95,20 +80,30 @@ func (s *store) flush(b *batch, c corpus, docs *documents) {
 		s.writeSegment(b, c)
 		*b = batch{}
 		for _, segment := range s.crowded(c) {
-			for block := range s.query("SELECT words, lists, positions FROM blocks WHERE segment = ?", segment) {
-				lists, positions := block.ColumnRawBlob(1), block.ColumnRawBlob(2)
-				for h := range headwordsIn(block.ColumnText(0)) {
-					for p := range h.within(lists, positions).all() {
-						if !docs.get(p.doc).isGone() {
-							b.add(h.text, p)
-						}
-					}
-				}
-			}
-			s.exec("DELETE FROM blocks WHERE segment = ?", segment)
-			s.exec("DELETE FROM segments WHERE segment = ?", segment)
+			s.takeUp(b, segment, docs)
 		}
 	}
+}
+
+// takeUp moves a segment into a batch, without the documents that are gone.
+func (s *store) takeUp(b *batch, segment int64, docs *documents) {
+	var list []uint64
+	for block := range s.query("SELECT words, lists, positions FROM blocks WHERE segment = ?", segment) {
+		for h := range headwordsIn(block.ColumnText(0)) {
+			list = appendVarints(list[:0], block.ColumnRawBlob(1)[h.list[0]:h.list[1]])
+			var doc int32
+			var positions []byte
+			for i, rest := 0, block.ColumnRawBlob(2)[h.positions[0]:]; i < len(list); i += 2 {
+				doc += int32(signed(list[i]))
+				positions, rest = cutPositions(rest)
+				if !docs.get(doc).isGone() {
+					b.add(h.text, doc, list[i+1], positions)
+				}
+			}
+		}
+	}
+	s.exec("DELETE FROM blocks WHERE segment = ?", segment)
+	s.exec("DELETE FROM segments WHERE segment = ?", segment)
 }
 
 func (s *store) crowded(c corpus) []int64 {
@@ -165,14 +160,6 @@ func headwordsIn(words string) iter.Seq[headword] {
 	}
 }
 
-func (h headword) within(lists, positions []byte) postings {
-	p := postings{list: lists[h.list[0]:h.list[1]]}
-	if positions != nil {
-		p.positions = positions[h.positions[0]:h.positions[1]]
-	}
-	return p
-}
-
 type segment struct {
 	number int64
 	corpus corpus
@@ -213,19 +200,6 @@ func (s *store) headwords(segments []segment, word string, open bool) iter.Seq[h
 					break
 				}
 			}
-		}
-	}
-}
-
-// postings yields a headword's. Their positions last until the next is yielded.
-func (s *store) postings(h headword, withPositions bool) iter.Seq[posting] {
-	sql := "SELECT lists, NULL FROM blocks WHERE block = ?"
-	if withPositions {
-		sql = "SELECT lists, positions FROM blocks WHERE block = ?"
-	}
-	return func(yield func(posting) bool) {
-		for block := range s.query(sql, h.block) {
-			h.within(block.ColumnRawBlob(0), block.ColumnRawBlob(1)).all()(yield)
 		}
 	}
 }

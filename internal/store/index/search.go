@@ -2,24 +2,17 @@ package index
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
+	"math"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/klauspost/compress/s2"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
-
-// Hit is an entry that a search found. It has no steps.
-type Hit struct {
-	Item    Item
-	Excerpt Excerpt
-}
 
 // Search returns the entries that hold every word of a query, best first. Any
 // text is a query: "…" is a phrase, and a final * a prefix. If nothing holds
@@ -33,177 +26,164 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 		return nil, err
 	}
 	if len(q) == 0 {
-		return read(ctx, x, func(r reader) (hits []Hit) {
-			for _, key := range pageOf(r.scan(text, f, f.wanted()), f) {
-				hits = r.addHit(hits, key, f, sought{literalMatches(text), []float32{1}}, false)
-			}
-			return hits
+		return read(ctx, x, func(r reader) []Hit {
+			winners := lists.Map(r.scan(text, f, f.wanted()), func(key int64) winner { return winner{key: key} })
+			return r.hits(winners, f, sought{literalMatches(text), []float32{1}})
 		})
 	}
 	if err := x.catchUpSteps(ctx, f); err != nil {
 		return nil, err
 	}
-	return read(ctx, x, func(r reader) (hits []Hit) {
+	return read(ctx, x, func(r reader) []Hit {
 		c := r.newContest(f)
-		docs, withoutSteps := c.holdersOf(q)
-		if len(docs) == 0 && q.widen() {
-			docs, withoutSteps = c.holdersOf(q)
+		winners := c.holdersOf(q)
+		if len(winners) == 0 && q.widen() {
+			winners = c.holdersOf(q)
 		}
-		for i, doc := range pageOf(docs, f) {
-			hits = r.addHit(hits, c.docs[doc].key, f, q.sought(), f.Offset+i >= withoutSteps)
-		}
-		return hits
+		return r.hits(winners, f, q.sought())
 	})
 }
 
-// addHit takes the excerpt from the steps, if they matter, and there from a text that has what the rest of the entry lacks.
-func (r reader) addHit(hits []Hit, key int64, f Filter, s sought, stepsMatter bool) []Hit {
-	row := r.rowAt(key, f)
-	bare := row
-	bare.form.steps = false
-	item := r.item(bare)
-	best, met := s.excerpt(passages(item.Entry), nil)
-	if stepsMatter {
-		if inSteps, _ := s.excerpt(passages(&entry.Entry{Steps: r.stepsOf(row)}), met); inSteps.Text != "" {
-			best = inSteps
+// holdersOf returns the best entries that meet a query: first those that do so without their steps.
+func (c *contest) holdersOf(q query) []winner {
+	wanted, bare := c.filter.wanted(), entriesAmong(c.segments)
+	docs := c.holdersIn(bare, q, nil, wanted)
+	winners := lists.Map(docs, func(doc int32) winner { return winner{key: c.docs[doc].key} })
+	if len(docs) < wanted && len(bare) < len(c.segments) {
+		for _, doc := range c.holdersIn(c.segments, q, docs, wanted-len(docs)) {
+			winners = append(winners, winner{c.docs[doc].key, true})
 		}
 	}
-	if f.Scoped() && len(best.Matches) == 0 { // the words were in what is left out
-		return hits
-	}
-	return append(hits, Hit{item, best})
+	return winners
 }
 
-// holdersOf returns the best documents that meet a query, and how many of them do so without their steps.
-func (c *contest) holdersOf(q query) (docs []int32, withoutSteps int) {
-	wanted, bare := c.filter.wanted(), entriesAmong(c.segments)
-	docs = c.holdersIn(bare, q, nil, wanted)
-	if len(docs) == wanted || len(bare) == len(c.segments) {
-		return docs, len(docs)
-	}
-	return append(docs, c.holdersIn(c.segments, q, docs, wanted-len(docs))...), len(docs)
+// listedPhrase is each word of a phrase as the lexicon has it.
+type listedPhrase [][]headword
+
+// listedDemand is the phrases of a demand, all of whose words the lexicon has.
+type listedDemand struct {
+	phrases []listedPhrase
+	size    int // of the lists of their rarest words
 }
 
-// holdersIn scores the documents that have all words, and looks at the order of the words only in the best.
-func (c *contest) holdersIn(segments []segment, q query, known []int32, wanted int) []int32 {
-	total, ofDemand, ofPhrase, ofWord := c.newScores(), c.newScores(), c.newScores(), c.newScores()
-	for i, d := range q {
-		ofDemand.clear()
+// lookUp returns a query's demands, the rarest first, or none if one cannot be met.
+func (c *contest) lookUp(segments []segment, q query) (demands []listedDemand) {
+	for _, d := range q {
+		var listed listedDemand
 		for _, p := range d.phrases {
-			c.weighPhrase(segments, p, ofPhrase, ofWord)
-			for _, doc := range ofPhrase.docs {
-				ofDemand.add(doc, max(ofPhrase.of[doc]-ofDemand.of[doc], 0))
+			words, least := listedPhrase{}, math.MaxInt
+			for i := 0; i < len(p.words) && least > 0; i++ {
+				words = append(words, slices.Collect(c.headwords(segments, p.words[i], p.goesOnAt(i))))
+				size := 0
+				for _, h := range words[i] {
+					size += h.list[1] - h.list[0]
+				}
+				least = min(least, size)
+			}
+			if least > 0 {
+				listed.phrases, listed.size = append(listed.phrases, words), listed.size+least
 			}
 		}
-		rare := rarity(float32(len(ofDemand.docs)), c.count)
-		for _, doc := range ofDemand.docs {
-			ofDemand.of[doc] = rare * saturated(ofDemand.of[doc], c.lengthOf(doc)) * c.worth[doc]
-		}
-		if i == 0 {
-			total, ofDemand = ofDemand, total
-		} else {
-			total.narrow(ofDemand, func(a, b float32) float32 { return a + b })
-		}
-		if len(total.docs) == 0 {
+		if listed.size == 0 {
 			return nil
 		}
+		demands = append(demands, listed)
 	}
+	slices.SortStableFunc(demands, func(a, b listedDemand) int { return a.size - b.size })
+	return demands
+}
+
+// holdersIn scores the documents that have all words and are not yet known, and looks at the order of the words only in the best.
+func (c *contest) holdersIn(segments []segment, q query, known []int32, wanted int) []int32 {
+	demands := c.lookUp(segments, q)
+	if demands == nil {
+		return nil
+	}
+	var total *scores
+	for i, d := range demands {
+		weights := c.weighDemand(d)
+		rare := rarity(float32(len(weights.docs)), c.count)
+		for _, doc := range weights.docs {
+			weights.of[doc] = rare * saturated(weights.of[doc], c.lengthOf(doc)) * c.worth[doc]
+		}
+		if i == 0 {
+			total = weights
+		} else {
+			total.narrow(weights, func(a, b float32) float32 { return a + b })
+			c.release(weights)
+		}
+		if len(total.docs) == 0 {
+			break
+		}
+	}
+	defer c.release(total)
 	for _, doc := range known {
 		total.of[doc] = 0
 	}
-	order := wordOrder{contest: c, segments: segments, among: total, read: map[wordKey][]located{}}
-	return c.take(total, wanted, func(doc int32) bool { return total.of[doc] > 0 && order.meets(q, doc) })
-}
-
-// weighPhrase gives each document that has all of a phrase's words the least of their weights.
-func (c *contest) weighPhrase(segments []segment, p phrase, into, spare *scores) {
-	for i := range p.words {
-		ofWord := spare
-		if i == 0 {
-			ofWord = into
+	total.docs = slices.DeleteFunc(total.docs, func(doc int32) bool { return total.of[doc] == 0 })
+	return c.take(total, wanted, func(docs []int32) []int32 {
+		for _, d := range demands {
+			docs = c.inOrder(d, docs)
 		}
-		ofWord.clear()
-		for h := range c.headwords(segments, p.words[i], p.goesOnAt(i)) {
-			c.each(h, false, func(p posting) { ofWord.add(p.doc, p.weight) })
-		}
-		if i > 0 {
-			into.narrow(ofWord, func(a, b float32) float32 { return min(a, b) })
-		}
-		if len(into.docs) == 0 {
-			return
-		}
-	}
-}
-
-// wordOrder knows where words stand in some documents. It reads a word when it is first asked for.
-type wordOrder struct {
-	*contest
-	segments []segment
-	among    *scores
-	read     map[wordKey][]located // by document
-	data     []byte
-}
-
-type wordKey struct {
-	word string
-	open bool
-}
-
-// located points into [wordOrder.data].
-type located struct {
-	doc      int32
-	from, to uint32
-	corpus   uint8
-}
-
-func (o *wordOrder) meets(q query, doc int32) bool {
-	return !slices.ContainsFunc(q, func(d demand) bool {
-		isPlain := len(d.phrases) == 1 && len(d.phrases[0].words) == 1
-		return !isPlain && !slices.ContainsFunc(d.phrases, func(p phrase) bool { return o.has(p, doc) })
+		return docs
 	})
 }
 
-func (o *wordOrder) has(p phrase, doc int32) bool {
-	var starts []int
-	for i, word := range p.words {
-		at := o.positions(wordKey{word, p.goesOnAt(i)}, doc)
-		if i == 0 {
-			starts = at
+// weighDemand gives each document that has all the words of a phrase the least of their weights.
+func (c *contest) weighDemand(d listedDemand) (best *scores) {
+	for _, p := range d.phrases {
+		weights := c.weighWord(p[0])
+		for _, word := range p[1:] {
+			next := c.weighWord(word)
+			weights.narrow(next, func(a, b float32) float32 { return min(a, b) })
+			c.release(next)
 		}
-		starts = slices.DeleteFunc(starts, func(start int) bool {
-			_, follows := slices.BinarySearch(at, start+i)
-			return i > 0 && !follows
-		})
-		if len(starts) == 0 {
-			return false
+		if best == nil {
+			best = weights
+			continue
 		}
+		for _, doc := range weights.docs {
+			best.add(doc, max(weights.of[doc]-best.of[doc], 0))
+		}
+		c.release(weights)
 	}
-	return true
+	return best
 }
 
-// positions are in order, those in the steps last.
-func (o *wordOrder) positions(key wordKey, doc int32) (all []int) {
-	list, known := o.read[key]
-	if !known {
-		for h := range o.headwords(o.segments, key.word, key.open) {
-			o.each(h, true, func(p posting) {
-				if o.among.of[p.doc] > 0 {
-					list = append(list, located{p.doc, uint32(len(o.data)), uint32(len(o.data) + len(p.positions)), uint8(h.corpus)})
-					o.data = append(o.data, p.positions...)
-				}
-			})
-		}
-		slices.SortFunc(list, func(a, b located) int { return cmp.Compare(a.doc, b.doc) })
-		o.read[key] = list
+func (c *contest) weighWord(word []headword) *scores {
+	weights := c.newScores()
+	for _, h := range word {
+		c.addWeights(weights, h, 1)
 	}
-	const stepsBegin = 1 << 30
-	for i := sort.Search(len(list), func(i int) bool { return list[i].doc >= doc }); i < len(list) && list[i].doc == doc; i++ {
-		for at := range positionsIn(o.data[list[i].from:list[i].to]) {
-			all = append(all, int(list[i].corpus)*stepsBegin+at)
+	return weights
+}
+
+// inOrder keeps the documents in which the words of one of a demand's phrases stand in a row.
+func (c *contest) inOrder(d listedDemand, docs []int32) (kept []int32) {
+	if len(docs) == 0 || len(d.phrases) == 1 && len(d.phrases[0]) == 1 {
+		return docs
+	}
+	has := make([]bool, len(docs))
+	for _, p := range d.phrases {
+		starts := c.positions(p[0], docs)
+		for distance := 1; distance < len(p); distance++ {
+			for i, at := range c.positions(p[distance], docs) {
+				starts[i] = slices.DeleteFunc(starts[i], func(start int) bool {
+					_, follows := slices.BinarySearch(at, start+distance)
+					return !follows
+				})
+			}
+		}
+		for i := range docs {
+			has[i] = has[i] || len(starts[i]) > 0
 		}
 	}
-	slices.Sort(all)
-	return all
+	for i, doc := range docs {
+		if has[i] {
+			kept = append(kept, doc)
+		}
+	}
+	return kept
 }
 
 // scan reads entry after entry, newest first, for signs that the words leave out.

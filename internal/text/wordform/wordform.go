@@ -44,13 +44,17 @@ type root struct {
 	likeness    Likeness
 }
 
-// Of returns a word's family. A close one has only its regular forms.
-func Of(word string, closeOnly bool) Family {
-	f := Family{word: word, stem: stem(word), hasKin: !closeOnly && utf8.RuneCountInString(word) >= shortestKin}
+// Closest returns the family of a word's regular forms.
+func Closest(word string) Family {
+	f := Family{word: word, stem: stem(word)}
 	f.add(Form, word)
-	if closeOnly {
-		return f
-	}
+	return f
+}
+
+// Of returns a word's whole family.
+func Of(word string) Family {
+	f := Closest(word)
+	f.hasKin = utf8.RuneCountInString(word) >= shortestKin
 	f.add(Form, groupOf(irregular, f.stem)...)
 	f.add(Form, withOtherArticle(word)...)
 	f.add(Related, groupOf(related, f.stem)...)

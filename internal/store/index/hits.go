@@ -1,0 +1,79 @@
+package index
+
+import (
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/lists"
+)
+
+// Hit is an entry that a search found. It has no steps.
+type Hit struct {
+	Item    Item
+	Excerpt Excerpt // empty if only its date matched
+}
+
+// winner is an entry that is to be a hit.
+type winner struct {
+	key     int64
+	bySteps bool // its steps matter more than the rest of it
+}
+
+// hits returns a filter's page of some winners. Their excerpts are found on all processors, while the next are read.
+func (r reader) hits(winners []winner, f Filter, s sought) []Hit {
+	winners = winners[min(max(f.Offset, 0), len(winners)):]
+	hits := make([]Hit, len(winners))
+	var work errgroup.Group
+	work.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, w := range winners {
+		row := r.rowAt(w.key, f)
+		var steps []entry.Step
+		if w.bySteps {
+			steps = r.stepsOf(row)
+		}
+		row.form.steps = false
+		hits[i].Item = r.item(row)
+		work.Go(func() error {
+			hits[i].Excerpt = s.excerptOf(hits[i].Item.Entry, steps)
+			return nil
+		})
+	}
+	_ = work.Wait() // none fails
+	// Else the words were in what is left out.
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return f.Scoped() && len(hit.Excerpt.Matches) == 0 })
+}
+
+// excerptOf prefers a text of the steps that has what the rest of the entry lacks.
+func (s sought) excerptOf(e *entry.Entry, steps []entry.Step) Excerpt {
+	best, met := s.excerpt(passages(e), nil)
+	if inSteps, _ := s.excerpt(passages(&entry.Entry{Steps: steps}), met); inSteps.Text != "" {
+		return inSteps
+	}
+	return best
+}
+
+// wanted is how many results reach to the end of a filter's page.
+func (f Filter) wanted() int {
+	if f.Limit <= 0 {
+		return math.MaxInt
+	}
+	return max(f.Offset, 0) + f.Limit
+}
+
+// BySession groups hits. The session with the best hit comes first, and an entry without a session is a group of its own.
+func BySession(hits []Hit) [][]Hit {
+	keys, groups := lists.Group(hits, func(hit Hit) [2]string {
+		if !IsSession(hit.Item.Session) {
+			return [2]string{hit.Item.Member, hit.Item.ID}
+		}
+		return [2]string{hit.Item.Member, hit.Item.Session}
+	})
+	return lists.Map(keys, func(key [2]string) []Hit { return groups[key] })
+}
+
+// IsSession reports whether an entry's session is one. Some imported entries have a stand-in, which joins unrelated work.
+func IsSession(id string) bool { return id != "" && id != "manual" && id != "unknown" }
