@@ -196,12 +196,13 @@ func (a *asking) read(forms []alike) (holders float32, withoutSteps int) {
 	return holders, withoutSteps
 }
 
-// favourQuotes doubles the worth of the documents that have a quoted phrase as it stands.
+// favourQuotes doubles the worth of the documents that have a quotation, a path or a name in code as it stands.
 func (a *asking) favourQuotes() {
-	const most = 200
-	for _, quote := range a.quotes {
+	const mostQuotes, most = 5, 200
+	for _, quote := range a.quotes[:min(len(a.quotes), mostQuotes)] {
 		for _, doc := range a.holdersIn(a.segments, query{quote}, nil, most) {
 			a.own.add(doc, a.own.of[doc]+1)
+			a.bySteps[doc] *= 2
 		}
 	}
 }

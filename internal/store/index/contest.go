@@ -1,10 +1,7 @@
 package index
 
 import (
-	"math"
 	"slices"
-
-	"github.com/git-diary/git-diary/internal/text/describe"
 )
 
 // contest ranks all the documents that a filter admits.
@@ -72,36 +69,6 @@ func (c *contest) fewChosen(s *selection) []bool {
 		c.further, chosen = s, nil
 	}
 	return chosen
-}
-
-// appraise says what each document's matches count for. People come back for a decision or a fix, and
-// not for the commit or the rename that followed. A turn is also known by the session that it is in.
-func (c *contest) appraise() {
-	type count struct{ all, chores, settling uint8 }
-	sessions := make([]count, len(c.docs))
-	for _, d := range c.docs {
-		if s := &sessions[d.session]; !d.isGone() && s.all < math.MaxUint8 {
-			s.all++
-			switch d.importance {
-			case describe.Chore:
-				s.chores++
-			case describe.Settles:
-				s.settling++
-			}
-		}
-	}
-	c.worth = make([]float32, len(c.docs))
-	for i, d := range c.docs {
-		if d.isGone() {
-			continue
-		}
-		c.worth[i] = [...]float32{describe.Chore: 0.6, describe.Ordinary: 1, describe.Settles: 1.2}[d.importance]
-		s := sessions[d.session]
-		mostlyChores := s.chores >= s.all-s.chores || c.docs[d.session].importance == describe.Chore
-		if s.settling == 0 && mostlyChores {
-			c.worth[i] *= 0.7
-		}
-	}
 }
 
 // lendSteps lets the steps that the user has kept at home count for the copy that stands in a team's diary.

@@ -95,7 +95,7 @@ func (d *documents) save() {
 			doc := number*chunkSize + int32(i)
 			data = binary.AppendVarint(data, one.key>>tieBits-previous)
 			previous = one.key >> tieBits
-			for _, value := range [...]int32{int32(one.key & tieMask), one.place + 1, doc - one.session, doc - one.entry, int32(one.length)<<2 | int32(one.importance)} {
+			for _, value := range [...]int32{int32(one.key & tieMask), one.place + 1, doc - one.session, doc - one.entry, int32(one.length)<<3 | int32(one.importance)} {
 				data = binary.AppendUvarint(data, uint64(value))
 			}
 		}
@@ -111,7 +111,7 @@ func appendChunk(all []document, first int32, values []uint64) []document {
 		second += signed(values[0])
 		all = append(all, document{
 			key: second<<tieBits | int64(values[1]), place: int32(values[2]) - 1, session: doc - int32(values[3]), entry: doc - int32(values[4]),
-			length: uint16(values[5] >> 2), importance: describe.Importance(values[5] & 3),
+			length: uint16(values[5] >> 3), importance: describe.Importance(values[5] & 7),
 		})
 	}
 	return all

@@ -27,6 +27,7 @@ func (p phrase) goesOnAt(word int) bool { return p.open && word == len(p.words)-
 type demand struct {
 	phrases []phrase
 	quoted  bool
+	isCode  bool // signs such as those of a path join its words
 }
 
 type query []demand
@@ -44,7 +45,7 @@ func parseQuery(text string) (q query, err error) {
 		for _, piece := range pieces {
 			open := strings.HasSuffix(piece, "*") && !strings.HasPrefix(piece, "**") || quoted && strings.HasPrefix(sections[i+1], "*")
 			if phrases := spellings(piece, open); phrases != nil {
-				q, size = append(q, demand{phrases, quoted}), size+len(phrases[0].words)
+				q, size = append(q, demand{phrases, quoted, strings.ContainsAny(piece, `_./\:=`)}), size+len(phrases[0].words)
 			}
 			if size > maxQueryWords {
 				return nil, ErrLongQuery

@@ -17,7 +17,7 @@ import (
 // question is what a loose search looks for.
 type question struct {
 	keywords []keyword // in the order in which they were said
-	quotes   query     // its phrases in quotes
+	quotes   query     // its words that belong in a row
 	periods  []period
 }
 
@@ -37,7 +37,7 @@ func parseQuestion(text string, now time.Time) (q question, err error) {
 	if err != nil {
 		return q, err
 	}
-	q.quotes = slices.DeleteFunc(exact, func(d demand) bool { return !d.quoted || len(d.phrases[0].words) < 2 })
+	q.quotes = slices.DeleteFunc(exact, func(d demand) bool { return !d.quoted && !d.isCode || len(d.phrases[0].words) < 2 })
 	text = norm.NFC.String(text)
 	dates := when.Find(text, now)
 	q.periods = periodsOf(dates)

@@ -19,6 +19,7 @@ func TestSearchFinds(t *testing.T) {
 		"camel": "call parseHTTPRequest on GitHub Actions", "snake": "set max_retry_count",
 		"accent": "Café Straße ÅNGSTRÖM Ελληνικά", "decomposed": "re\u0301sume\u0301 \u1112\u1161\u11ab\u1100\u1173\u11af",
 		"korean": "할인 함수를 API에 추가해줘", "japanese": "データベースの移行を確認する", "chinese": "修复登录错误", "wide": "ＷＩＤＥ ｶﾅ",
+		"arabic": "عَدِّل السِّعْـر", "hebrew": "תקן את סֵפֶר", "hindi": "काम पूरा करो", "thai": "ราคาข้าว",
 		"signs": "x => y \"quoted\" 🎉", "stem": "migrations are slow", "exact": "a migration",
 	}
 	for title, text := range texts {
@@ -32,6 +33,7 @@ func TestSearchFinds(t *testing.T) {
 		"cafe": "accent", "CAFÉ strasse": "accent", "angstrom": "accent", "ΕΛΛΗΝΙΚΑ": "accent", "résumé": "decomposed", "한글": "decomposed",
 		"함수": "korean", "할": "korean", "줘": "korean", `"할인 함수"`: "korean", "api": "korean", "api에": "korean", "수함": "",
 		"ベース": "japanese", "移行": "japanese", "へース": "", "登录": "chinese", "误": "chinese", "修复错误": "", "wide カナ": "wide",
+		"السعر": "arabic", "عدّل": "arabic", "ספר": "hebrew", "תַּקֵּן": "hebrew", "काम": "hindi", "कम": "", "ข้าว": "thai", "ข่าว": "",
 		"=>": "signs", `"`: "signs", "🎉": "signs", "<=": "", "": "",
 		"migration": "exact", "migrat*": "stem exact", "migrat": "stem exact", `"migrat"`: "", `"are sl"*`: "stem",
 		"NOT foo": "", "title:foo": "", "NEAR(foo bar)": "",

@@ -20,7 +20,7 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 13
+const schemaVersion = 14
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `

@@ -10,15 +10,18 @@ import (
 // Importance says whether an entry is one that people come back for.
 type Importance uint8
 
-// The importances, from the lowest.
+// The importances. A turn that [Advises], and one that then [TakesUp], settle a matter between them.
 const (
-	Chore    Importance = iota // it only handles other work: commits, formats or renames it
-	Ordinary                   // neither of the others
-	Settles                    // it makes a decision or a fix, or says why
+	Ordinary Importance = iota
+	Chore               // it only handles other work: commits, formats or renames it
+	Advises             // it changes nothing
+	TakesUp             // it makes a change at a word, and so what was proposed
+	Settles             // it makes a decision or a fix, or says why
 )
 
 // ImportanceOf takes an entry that has its title and categories, and apart from it its steps.
 func ImportanceOf(e *entry.Entry, steps []entry.Step) Importance {
+	const fewWords = 5
 	ask := ""
 	if len(e.Prompts) > 0 {
 		ask = request(e.Prompts[0])
@@ -31,10 +34,14 @@ func ImportanceOf(e *entry.Entry, steps []entry.Step) Importance {
 		return Settles
 	case isUpkeep(e.Title) || isUpkeep(ask) || handlesWork(ask) && len(e.Files) == 0:
 		return Chore
-	case len(e.Files)+len(e.Commits) > 0 && slices.Contains(e.Categories, "bugfix"):
+	case len(e.Files) > 0 && len(e.Prompts) > 0 && (Answers(e) || len(wordsOf(beginning(e.Prompts[0]))) <= fewWords):
+		return TakesUp
+	case len(e.Files)+len(e.Commits) > 0 && slices.Index(e.Categories, "bugfix") == 0:
 		return Settles
 	case len(e.Files)+len(e.Commands) > 0 && GivesReason(reply):
 		return Settles
+	case len(e.Files) == 0 && reply != "":
+		return Advises
 	}
 	return Ordinary
 }

@@ -54,7 +54,7 @@ func Closest(word string) Family {
 // Of returns a word's whole family.
 func Of(word string) Family {
 	f := Closest(word)
-	f.hasKin = utf8.RuneCountInString(word) >= shortestKin
+	f.hasKin = utf8.RuneCountInString(word) >= shortestKin && isLetters(word)
 	f.add(Form, groupOf(irregular, f.stem)...)
 	f.add(Form, withOtherArticle(word)...)
 	f.add(Related, groupOf(related, f.stem)...)
@@ -63,25 +63,20 @@ func Of(word string) Family {
 
 func (f *Family) add(likeness Likeness, words ...string) {
 	for _, word := range words {
-		r := root{stem: stem(word), likeness: likeness}
-		r.start = r.stem
-		for !strings.HasPrefix(word, r.start) || len(r.start) > 2 && r.start == r.stem && strings.ContainsAny(r.stem[len(r.stem)-1:], "eiy") {
-			_, size := utf8.DecodeLastRuneInString(r.start) // "happy" gives "happi", and "using" gives "use"
-			r.start = r.start[:len(r.start)-size]
+		r := root{start: stem(word), stem: stem(word), likeness: likeness}
+		if len(r.stem) > 2 && strings.ContainsAny(r.stem[len(r.stem)-1:], "eiy") {
+			r.start = r.stem[:len(r.stem)-1] // "happy" has the stem "happi", and "using" has "use"
 		}
-		if !slices.ContainsFunc(f.roots, func(known root) bool { return known.stem == r.stem && known.start == r.start }) {
-			f.roots = append(f.roots, r)
+		f.roots = append(f.roots, r)
+		if !strings.HasPrefix(word, r.start) {
+			f.roots = append(f.roots, root{word, r.stem, likeness})
 		}
 	}
 }
 
-// Starts yields how the words of the family begin, each with whether a word may go on after that. None is the start of another.
+// Starts yields how the words of the family begin, each with whether a word may go on after that. No word is under two.
 func (f Family) Starts() iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
-		if !isLetters(f.word) {
-			yield(f.word, false)
-			return
-		}
 		var starts []string
 		if f.hasKin {
 			starts = append(starts, clip.Runes(f.word, shortestKin))
@@ -90,12 +85,12 @@ func (f Family) Starts() iter.Seq2[string, bool] {
 			starts = append(starts, r.start)
 		}
 		slices.Sort(starts)
-		covered := "\x00"
+		covered := ""
 		for _, start := range slices.Compact(starts) {
-			if strings.HasPrefix(start, covered) {
+			if covered != "" && strings.HasPrefix(start, covered) {
 				continue
 			}
-			open := utf8.RuneCountInString(start) > 1
+			open := utf8.RuneCountInString(start) > 1 && isLetters(start)
 			if open {
 				covered = start
 			}
@@ -115,9 +110,6 @@ func (f Family) Likeness(word string) Likeness {
 	mayFit := func(r root) bool {
 		return strings.HasPrefix(word, r.start) && utf8.RuneCountInString(word[len(r.start):]) <= longestEnding
 	}
-	if !isLetters(word) {
-		return 0
-	}
 	if slices.ContainsFunc(f.roots, mayFit) {
 		its := stem(word)
 		for _, r := range f.roots {
@@ -126,7 +118,7 @@ func (f Family) Likeness(word string) Likeness {
 			}
 		}
 	}
-	if f.hasKin && (begins(f.stem, word) || begins(word, f.word)) {
+	if f.hasKin && isLetters(word) && (begins(f.stem, word) || begins(word, f.word)) {
 		return Kin
 	}
 	return 0
@@ -139,6 +131,9 @@ func begins(start, word string) bool {
 func isLetters(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) }
 
 func stem(word string) string {
+	if !isLetters(word) {
+		return word
+	}
 	env := snowballstem.NewEnv(word)
 	if first, _ := utf8.DecodeRuneInString(word); unicode.Is(unicode.Cyrillic, first) {
 		russian.Stem(env)

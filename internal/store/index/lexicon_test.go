@@ -1,0 +1,63 @@
+package index
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/entry"
+)
+
+func TestTheLexiconFollowsAmendsThroughItsMerges(t *testing.T) {
+	s := newScene(t, false)
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(words int) string {
+		var b strings.Builder
+		for range words {
+			fmt.Fprintf(&b, " w%d", int(random.ExpFloat64()*40))
+		}
+		return b.String() + " "
+	}
+	x, current := s.open(), map[int]*entry.Entry{}
+	for round := range 40 {
+		number := random.IntN(15)
+		e := &entry.Entry{Kind: entry.KindNote, Title: fmt.Sprint("t", number), Text: text(400), Steps: []entry.Step{{Type: entry.StepTool, Output: text(200)}}}
+		if old := current[number]; old != nil {
+			e.ID, e.Time = old.ID, old.Time
+		}
+		current[number] = e
+		s.record(e)
+		_, err := x.Refresh(t.Context())
+		require.NoError(t, err)
+
+		phrase, word := text(2), text(1)
+		var want []string
+		for _, e := range current {
+			if all := e.Text + "|" + e.Steps[0].Output; strings.Contains(all, phrase) && strings.Contains(all, word) {
+				want = append(want, e.Title)
+			}
+		}
+		require.ElementsMatch(t, want, s.found(x, `"`+phrase+`"`+word, Filter{Steps: true}), "round %d", round)
+	}
+	assert.Less(t, x.store.number("SELECT count(*) FROM segments"), int64(20))
+	assert.Equal(t, int64(2), x.store.number("SELECT count(DISTINCT corpus) FROM segments"))
+}
+
+func TestTheWholeDiaryCompetes(t *testing.T) {
+	s := newScene(t, false)
+	entries := []*entry.Entry{{Title: "best", Text: "cache cache cache", Categories: []string{"many"}}, {Title: "rare", Text: "a cache, and much else", Branch: "rare"}}
+	for i := range 2100 {
+		entries = append(entries, &entry.Entry{Title: fmt.Sprint("t", i), Text: "the cache again", Categories: []string{"many"}})
+	}
+	entries = append(entries, &entry.Entry{Title: "outside", Text: "cache cache"})
+	s.record(entries...)
+	x := s.open()
+	assert.Equal(t, []string{"best", "outside"}, s.found(x, "cache", Filter{Limit: 2}))
+	assert.Equal(t, []string{"best", "t2099"}, s.found(x, "cache", Filter{Limit: 2, Category: "many"}))
+	assert.Equal(t, []string{"rare"}, s.found(x, "cache", Filter{Limit: 2, Branch: "rare"}))
+	assert.Len(t, s.found(x, `"the cache"`, Filter{}), 2100)
+}
