@@ -58,7 +58,7 @@ type Entry struct {
 	Branch  string `json:"branch,omitempty"`
 	Source  string `json:"source,omitempty"` // the tool that an imported entry came from
 
-	// Continues is the id of the session that this one was rebuilt from, and goes on with.
+	// Continues is the id of the session that this one was rebuilt or forked from, and goes on with.
 	Continues string `json:"continues,omitempty"`
 
 	// Began is the folder in which the session began, if that is not Cwd.

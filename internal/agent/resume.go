@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -92,14 +93,15 @@ func Continued(text string) string {
 	return ""
 }
 
+const longestID = 128
+
 // IsSessionID refuses what a program would take for a flag, a shell for code, or a model for a sentence.
 func IsSessionID(id string) bool {
-	const longest = 128
 	plain := strings.Trim(strings.ToLower(id), "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
-	return plain && id != "" && id[0] != '-' && len(id) <= longest
+	return plain && id != "" && id[0] != '-' && len(id) <= longestID
 }
 
-// A handover lies between these, so that a prompt that holds one does not bring its text into the diary again.
+// A handover lies between these, so that a prompt or an output that holds one does not bring its text into the diary again.
 const (
 	handoverStart = "<!-- git-diary handover of session "
 	handoverEnd   = "<!-- end of git-diary handover -->"
@@ -110,16 +112,41 @@ func Handover(session, text string) string {
 	return handoverStart + session + " -->\n" + strings.ReplaceAll(text, handoverEnd, "") + "\n" + handoverEnd + "\n"
 }
 
-// WithoutHandover returns a prompt with a [Handover] replaced by its name, and its session; or the prompt and "".
-func WithoutHandover(prompt string) (typed, session string) {
-	before, rest, _ := strings.Cut(prompt, handoverStart)
-	session, rest, _ = strings.Cut(rest, " -->")
-	_, after, whole := strings.Cut(rest, handoverEnd)
-	if !whole || !IsSessionID(session) {
-		return prompt, ""
+// WithoutHandovers returns a prompt with each [Handover] replaced by its name, and the first one's session or "".
+func WithoutHandovers(prompt string) (typed, session string) { return withoutHandovers(prompt, false) }
+
+// OutputWithoutHandovers does the same for what a tool printed, which may end before a handover does.
+func OutputWithoutHandovers(output string) string {
+	output, _ = withoutHandovers(output, true)
+	return output
+}
+
+func withoutHandovers(text string, mayBeCut bool) (without, first string) {
+	var b strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, handoverStart)
+		if !found {
+			break
+		}
+		b.WriteString(before)
+		session, _, named := strings.Cut(rest[:min(len(rest), longestID+len(" -->"))], " -->")
+		if !named || !IsSessionID(session) {
+			b.WriteString(handoverStart)
+			text = rest
+			continue
+		}
+		_, after, whole := strings.Cut(rest, handoverEnd)
+		if !whole && !mayBeCut {
+			text = handoverStart + rest
+			break
+		}
+		b.WriteString("[handover of session " + session + "]")
+		text, first = after, cmp.Or(first, strings.Clone(session))
 	}
-	after, _ = WithoutHandover(after)
-	return before + "[handover of session " + session + "]" + after, strings.Clone(session)
+	if b.Len() == 0 {
+		return text, ""
+	}
+	return b.String() + text, first
 }
 
 // Object is a JSON object.

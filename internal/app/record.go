@@ -30,10 +30,12 @@ func (a *App) Record(ctx context.Context, drafts ...diary.Draft) ([]diary.Outcom
 
 // scribe turns transcripts into entries.
 func (a *App) scribe() *capture.Scribe {
-	return capture.New(a.config, a.shelf, a, a.agents, func(agent string) bool {
-		installer, err := a.installer()
-		return err == nil && installer.Installed(agent)
-	})
+	return capture.New(a.config, a.shelf, a, a.agents, a.isHooked)
+}
+
+func (a *App) isHooked(agent string) bool {
+	installer, err := a.installer()
+	return err == nil && installer.Installed(agent)
 }
 
 // Note is something that the user writes down: a text, or a summary in JSON.

@@ -13,9 +13,11 @@ import (
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/assist/resume"
+	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -23,6 +25,7 @@ import (
 type ResumeOptions struct {
 	Agent  string // "" for the session's own
 	Tokens int    // the most that is rebuilt; 0 for what suits the agent
+	DryRun bool   // record nothing
 }
 
 // Resumption is a way to go on with a session. [App.PlanResume] makes one, and [App.Resume] prepares it.
@@ -48,10 +51,10 @@ type Resumption struct {
 	files   []agent.NewFile
 }
 
-// PlanResume reopens a session if its agent still has the transcript, and else rebuilds one. It writes nothing.
-// The session must have been found with its steps.
+// PlanResume reopens a session if its agent still has the transcript, and else rebuilds one. It writes nothing
+// for the agent. The session must have been found with its steps.
 func (a *App) PlanResume(ctx context.Context, s session.Session, o ResumeOptions) (*Resumption, error) {
-	machine, history, err := a.historyOf(ctx, s)
+	machine, history, err := a.historyOf(ctx, s, o.DryRun)
 	if err != nil {
 		return nil, err
 	}
@@ -63,11 +66,8 @@ func (a *App) PlanResume(ctx context.Context, s session.Session, o ResumeOptions
 	if err != nil {
 		return nil, err
 	}
-	r := &Resumption{Agent: target.Name, Session: s.ID, Cwd: folder.Dir, Missing: a.missing(target)}
+	r := &Resumption{Agent: target.Name, Session: s.ID, Cwd: folder.Dir, Missing: a.missing(target), Successor: history.Successor(machine.Index.Me())}
 	if r.Differences, err = machine.Differences(ctx, history, folder); err != nil {
-		return nil, err
-	}
-	if r.Successor, err = history.Successor(ctx, machine.Index); err != nil {
 		return nil, err
 	}
 	if !a.stillHas(target, history, folder.Dir) {
@@ -83,16 +83,41 @@ func (a *App) PlanResume(ctx context.Context, s session.Session, o ResumeOptions
 }
 
 // Resume writes what was rebuilt, if anything. The command then works.
-func (a *App) Resume(r *Resumption) error {
+func (a *App) Resume(ctx context.Context, r *Resumption) error {
 	if !r.Rebuilt {
 		return nil
 	}
-	return resume.Files{Paths: a.config.Paths}.Write(r.Session, r.files, r.history)
+	if err := (resume.Files{Paths: a.config.Paths}).Write(r.Session, r.files, r.history); err != nil {
+		return err
+	}
+	// It holds no turn to record. Unread, it would count as a session that the diary lacks.
+	a.readTranscript(ctx, r.Agent, r.files[len(r.files)-1].Path)
+	return nil
+}
+
+func (a *App) readTranscript(ctx context.Context, agentName, path string) {
+	if _, err := a.scribe().Backfill(ctx, capture.Backfill{Agents: []string{agentName}, Dirs: []string{path}}); err != nil {
+		a.Warn("some turns may not be recorded yet: %v", err)
+	}
+}
+
+// catchUp records what the hooks have yet to: a turn that was interrupted, or has met the agent's limit.
+// Without hooks the user may not want the rest recorded.
+func (a *App) catchUp(ctx context.Context, x *index.Index, s session.Session) error {
+	source := a.agents.Named(s.Agent)
+	if source == nil || !s.Own || !a.isHooked(s.Agent) {
+		return nil
+	}
+	if path := source.NewReader(a.config.Home).Locate(s.ID); path != "" {
+		a.readTranscript(ctx, s.Agent, path)
+	}
+	_, err := x.Refresh(ctx)
+	return err
 }
 
 // Handover tells a session in Markdown, within some tokens. It needs neither an agent nor a folder.
-func (a *App) Handover(ctx context.Context, s session.Session, tokens int) (string, error) {
-	machine, history, err := a.historyOf(ctx, s)
+func (a *App) Handover(ctx context.Context, s session.Session, o ResumeOptions) (string, error) {
+	machine, history, err := a.historyOf(ctx, s, o.DryRun)
 	if err != nil {
 		return "", err
 	}
@@ -102,18 +127,22 @@ func (a *App) Handover(ctx context.Context, s session.Session, tokens int) (stri
 			return "", err
 		}
 	}
-	history, differences, err = a.masked(ctx, history, differences)
+	history, mask, err := a.masked(ctx, history)
 	if err != nil {
 		return "", err
 	}
-	return history.Brief(cmp.Or(tokens, resume.BriefRoom), differences), nil
+	tasks, err := history.OpenTasks(ctx, machine.Index, a.Now())
+	return history.Brief(cmp.Or(o.Tokens, resume.BriefRoom), lists.Map(differences, mask), lists.Map(tasks, mask)), err
 }
 
-func (a *App) historyOf(ctx context.Context, s session.Session) (*resume.Machine, *resume.History, error) {
+func (a *App) historyOf(ctx context.Context, s session.Session, dryRun bool) (*resume.Machine, *resume.History, error) {
 	if !agent.IsSessionID(s.ID) {
 		return nil, nil, fmt.Errorf("%q is no id that an agent gives a session: read it with `git diary show`", s.ID)
 	}
 	x, err := a.Index(ctx)
+	if err == nil && !dryRun {
+		err = a.catchUp(ctx, x, s)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -167,26 +196,26 @@ func (a *App) stillHas(target *agent.Agent, h *resume.History, dir string) bool 
 	}
 	reader := target.NewReader(a.config.Home)
 	path := reader.Locate(h.ID)
-	return path != "" && reader.Owns(path) && (target.Resume.Opens == nil || target.Resume.Opens(path, dir))
+	return path != "" && (target.Resume.Opens == nil || target.Resume.Opens(path, dir)) && h.IsIn(reader, path)
 }
 
 func (a *App) rebuild(ctx context.Context, r *Resumption, machine *resume.Machine, h *resume.History, target *agent.Agent, tokens int) error {
 	if target.Resume.Rebuild == nil {
 		return fmt.Errorf("%s does not have this session, and none can be rebuilt for it: print a handover with --brief", target.Title)
 	}
-	h, differences, err := a.masked(ctx, h, r.Differences)
+	h, mask, err := a.masked(ctx, h)
 	if err != nil {
 		return err
 	}
 	c := &agent.Conversation{Dir: r.Cwd, Branch: machine.Finder.Branch(ctx, r.Cwd), Now: a.Now()}
-	c.Messages, r.LeftOut = h.Messages(target.Name, cmp.Or(tokens, target.Resume.Room), differences)
+	c.Messages, r.LeftOut = h.Messages(target.Name, cmp.Or(tokens, target.Resume.Room), lists.Map(r.Differences, mask))
 	r.Session, r.files = target.Resume.Rebuild(a.config.Home, c)
 	r.Rebuilt, r.Continues, r.Turns, r.history = true, h.ID, len(h.Turns), h
 	return nil
 }
 
-// masked applies today's rules to all that a model is to get.
-func (a *App) masked(ctx context.Context, h *resume.History, notes []string) (*resume.History, []string, error) {
+// masked applies today's rules to all that a model is to get: to a history, and by a function to what is said of it.
+func (a *App) masked(ctx context.Context, h *resume.History) (*resume.History, func(string) string, error) {
 	rules := map[string]*redact.Redactor{}
 	for _, turn := range h.Turns {
 		if rules[turn.Diary] != nil {
@@ -199,16 +228,17 @@ func (a *App) masked(ctx context.Context, h *resume.History, notes []string) (*r
 		if rules[turn.Diary], err = a.shelf.Rules.RedactorFor(ctx, d); err != nil {
 			return nil, nil, err
 		}
-		notes = lists.Map(notes, func(note string) string {
-			note, _ = rules[turn.Diary].Text(note)
-			return note
-		})
 	}
 	h = h.Masked(rules)
 	if len(h.Turns) == 0 {
 		return nil, nil, errors.New("your privacy rules now skip every turn of that session")
 	}
-	return h, notes, nil
+	return h, func(text string) string {
+		for _, rule := range rules {
+			text, _ = rule.Text(text)
+		}
+		return text
+	}, nil
 }
 
 // crossing compares where a session is kept with where the turns of a folder go. Nothing crosses out of the

@@ -146,9 +146,7 @@ func runTry(ctx context.Context, c *commandLine) error {
 		if shown > 1 {
 			c.say("")
 		}
-		opts := c.display()
-		opts.Unlisted = true
-		return printEntry(c, index.Item{Entry: e}, opts)
+		return printEntry(c, index.Item{Entry: e}, c.display())
 	})
 	if err != nil {
 		return err

@@ -158,9 +158,7 @@ func (c *commandLine) startRecording(ctx context.Context, first bool) (err error
 	case first && !c.Bool("no-install"):
 		err = errors.Join(err, c.app.Sample(ctx, func(e *entry.Entry) error {
 			c.say("\nAn entry looks like this. It is made from a sample transcript, and is not in your diary:\n")
-			opts := c.display()
-			opts.Unlisted = true
-			return view.Entry(c.stdout, index.Item{Entry: e}, opts)
+			return view.Entry(c.stdout, index.Item{Entry: e}, c.display())
 		}))
 	}
 	c.say("\nNext:")

@@ -54,7 +54,7 @@ func resumeCommand() *cli.Command {
 }
 
 func runResume(ctx context.Context, c *commandLine) error {
-	options := app.ResumeOptions{Agent: strings.ToLower(c.String("agent")), Tokens: c.Int("tokens")}
+	options := app.ResumeOptions{Agent: strings.ToLower(c.String("agent")), Tokens: c.Int("tokens"), DryRun: c.Bool("dry-run")}
 	id, extra, err := resumeArguments(c, options)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func runResume(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	if c.Bool("brief") {
-		return printHandover(ctx, c, s, options.Tokens)
+		return printHandover(ctx, c, s, options)
 	}
 	r, err := c.app.PlanResume(ctx, s, options)
 	if err != nil {
@@ -82,7 +82,7 @@ func runResume(ctx context.Context, c *commandLine) error {
 				return err
 			}
 		}
-		if err := c.app.Resume(r); err != nil {
+		if err := c.app.Resume(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -222,8 +222,16 @@ func announceResumption(c *commandLine, s session.Session, r *app.Resumption) {
 	}
 }
 
-func printHandover(ctx context.Context, c *commandLine, s session.Session, tokens int) error {
-	brief, err := c.app.Handover(ctx, s, tokens)
+// resumingDisplay is [commandLine.listDisplay] for pages that say how to go on with a session.
+func (c *commandLine) resumingDisplay(ctx context.Context, x *index.Index) view.Options {
+	here, _ := os.Getwd() // a folder that is gone is no checkout
+	opts := c.listDisplay(x)
+	opts.Resume = c.app.ResumeCommands(ctx, x, here)
+	return opts
+}
+
+func printHandover(ctx context.Context, c *commandLine, s session.Session, options app.ResumeOptions) error {
+	brief, err := c.app.Handover(ctx, s, options)
 	if err != nil {
 		return err
 	}

@@ -125,7 +125,6 @@ func showHistory(ctx context.Context, c *commandLine, prefix string, wanted func
 		return printJSON(c, revisions)
 	}
 	opts := c.display()
-	opts.Unlisted = true
 	c.page(ctx)
 	var before diary.Revision
 	for i, revision := range revisions {

@@ -28,7 +28,7 @@ func showSession(ctx context.Context, c *commandLine, x *index.Index, s session.
 			Turns []index.Item `json:"turns"`
 		}{s.Summary(), items})
 	}
-	opts := c.listDisplay(x)
+	opts := c.resumingDisplay(ctx, x)
 	c.page(ctx)
 	return view.Conversation(c.stdout, s, items, c.Bool("steps"), opts)
 }
@@ -42,7 +42,7 @@ func showInSession(ctx context.Context, c *commandLine, x *index.Index, item ind
 	if c.Bool("json") {
 		return c.json(placedItem{item, s})
 	}
-	opts := c.listDisplay(x)
+	opts := c.resumingDisplay(ctx, x)
 	c.page(ctx)
 	if err := printEntry(c, item, opts); err != nil {
 		return err

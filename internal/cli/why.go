@@ -59,7 +59,7 @@ func runWhy(ctx context.Context, c *commandLine) error {
 	if answer.File != nil {
 		c.atClose = append(c.atClose, func() { c.notes(answer.File.Caveats()) }) // after the pager
 	}
-	opts := c.listDisplay(diary.Index)
+	opts := c.resumingDisplay(ctx, diary.Index)
 	if !c.Bool("json") {
 		c.page(ctx)
 		if answer.Range && len(answer.Matches) > 0 {

@@ -58,10 +58,16 @@ type fileChange struct {
 	RepoPath string       `json:"repo_path"`
 }
 
-func (d *Dashboard) whole(item index.Item) wholeEntry {
+// wholes returns what makes the entries of one answer.
+func (d *Dashboard) wholes(ctx context.Context) func(index.Item) wholeEntry {
+	resume := d.app.ResumeCommands(ctx, d.index, "")
+	return func(item index.Item) wholeEntry { return d.whole(item, resume(item)) }
+}
+
+func (d *Dashboard) whole(item index.Item, resume string) wholeEntry {
 	w := wholeEntry{
 		card: d.itemCard(item), Origin: item.Origin, Branch: item.Branch, Session: item.Session, Cwd: item.Cwd, Source: item.Source,
-		Resume: view.Resume(item.Entry), Text: renderText(item.Text), Summary: item.Summary, Commands: item.Commands,
+		Resume: resume, Text: renderText(item.Text), Summary: item.Summary, Commands: item.Commands,
 		Errors: item.Errors, Tasks: item.Tasks, Tokens: item.Tokens, Masked: item.Masked, Fields: maps.Clone(item.Fields),
 	}
 	delete(w.Fields, view.ResumeField) // it may be an agent's command, of another machine
@@ -90,7 +96,7 @@ func (d *Dashboard) entry(ctx context.Context, q question) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.whole(item), nil
+	return d.wholes(ctx)(item), nil
 }
 
 func (d *Dashboard) session(ctx context.Context, q question) (any, error) {
@@ -102,7 +108,7 @@ func (d *Dashboard) session(ctx context.Context, q question) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	conversation := pageOf(items, d.whole)
+	conversation := pageOf(items, d.wholes(ctx))
 	return conversation, d.addSessionTitles(ctx, q.filter, conversation.Items)
 }
 
@@ -123,10 +129,10 @@ func (d *Dashboard) journal(ctx context.Context, q question) (any, error) {
 	})
 	unasked := chosen == nil && d.bounds.Scoped()
 	if len(q.filter.Kinds) == 0 || unasked {
-		return pageOf(nil, d.whole), nil
+		return pageOf(nil, d.wholes(ctx)), nil
 	}
 	items, err := index.Collect(d.index.Entries(ctx, q.paged()))
-	return pageOf(items, d.whole), err
+	return pageOf(items, d.wholes(ctx)), err
 }
 
 // readable chooses what some view lists: work and the journal, unless the bounds name kinds or a project.

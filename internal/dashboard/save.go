@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Save writes the dashboard as one page that needs no server. Its overview
@@ -20,13 +22,11 @@ func (d *Dashboard) Save(ctx context.Context, w io.Writer, limit int) (omitted i
 		return 0, err
 	}
 	f.Limit = limit
-	entries := []wholeEntry{}
-	for item, err := range d.index.Entries(ctx, f) {
-		if err != nil {
-			return 0, err
-		}
-		entries = append(entries, d.whole(item))
+	items, err := index.Collect(d.index.Entries(ctx, f))
+	if err != nil {
+		return 0, err
 	}
+	entries := append([]wholeEntry{}, lists.Map(items, d.wholes(ctx))...)
 	if err := d.addRevisions(ctx, entries); err != nil {
 		return 0, err
 	}

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -75,16 +76,22 @@ func isRebuilt(line jsonl.Value) bool {
 	return agent.IsCopy(line.Get("uuid").Text()) || agent.IsCopy(line.Get("forkedFrom").Get("messageUuid").Text())
 }
 
-// continued returns the session that a transcript was rebuilt from, or "".
-func continued(path string) (from string) {
+// continued returns whose lines a transcript holds before those of a session: it was rebuilt or forked from that one.
+func continued(path, session string) (from string) {
+	file := strings.TrimSuffix(filepath.Base(path), extension)
 	_ = jsonl.Scan(path, 0, func(line *jsonl.Line) bool { // the read that asks reports a failure
-		if !isConversation(line.Value) {
-			return true
+		origin := cmp.Or(line.Get("forkedFrom").Get("sessionId").Text(), line.Get("requestSessionId").Text(), line.Get("sessionId").Text(), file)
+		switch {
+		case !isConversation(line.Value), isSynthetic(line.Value):
+		case isRebuilt(line.Value):
+			from = cmp.Or(from, agent.Continued(transcript.Text(line.Get("message").Get("content"))))
+		case origin == file && !line.Get("type").Is("assistant"): // a fork puts its own id on the prompts that it copies
+		case origin == session:
+			return false
+		case agent.IsSessionID(origin):
+			from = strings.Clone(origin)
 		}
-		if isRebuilt(line.Value) {
-			from = agent.Continued(transcript.Text(line.Get("message").Get("content")))
-		}
-		return false
+		return true
 	})
 	return from
 }

@@ -74,21 +74,33 @@ func provider(home string) string {
 	return cmp.Or(config.Profiles[config.Profile].Provider, config.Provider, "openai")
 }
 
-// continued returns the session that a rollout, or the one that it was forked from, was rebuilt from; or "".
-func (r *reader) continued(path string) (from string) {
-	const maxForks = 16
+// continued returns the session that a rollout was rebuilt or forked from, or "".
+func (r *reader) continued(path, session string) string {
 	h := r.header(path)
-	for forks := 0; !h.rebuilt && h.forkOf != "" && forks < maxForks; forks++ {
-		path = r.locate(r.rootOf(path), h.forkOf, filepath.Base(path))
-		h = r.header(path)
+	if h.forkOf == "" {
+		from, _ := r.rebuiltFrom(path)
+		return from
 	}
-	if !h.rebuilt {
-		return ""
+	// A thread without a turn of its own is in no diary, and a reverted one is its own fork.
+	from, wentOn := r.rebuiltFrom(r.locate(r.rootOf(path), h.forkOf, filepath.Base(path)))
+	if from != "" && !wentOn || h.forkOf == session || !agent.IsSessionID(h.forkOf) {
+		return from
+	}
+	return h.forkOf
+}
+
+// rebuiltFrom returns the session that a rollout was rebuilt from, or "", and whether it has gone on since.
+func (r *reader) rebuiltFrom(path string) (from string, wentOn bool) {
+	if !r.header(path).rebuilt {
+		return "", false
 	}
 	_ = jsonl.Scan(path, 0, func(line *jsonl.Line) bool { // the read that asks reports a failure
-		message := line.Get("payload")
-		from = agent.Continued(transcript.Text(message.Get("content")))
-		return !message.Get("role").Is("user")
+		payload := line.Get("payload")
+		if from == "" && payload.Get("role").Is("user") {
+			from = agent.Continued(transcript.Text(payload.Get("content")))
+		}
+		wentOn = payload.Get("type").Is("task_started") && !agent.IsCopy(payload.Get("turn_id").Text())
+		return !wentOn
 	})
-	return from
+	return from, wentOn
 }

@@ -109,7 +109,7 @@ func slug(name string) string {
 }
 
 // continued returns the session that a transcript was rebuilt from, or "".
-func continued(path string) (from string) {
+func continued(path, _ string) (from string) {
 	_ = jsonl.Scan(path, 0, func(line *jsonl.Line) bool { // the read that asks reports a failure
 		if agent.IsCopy(line.Get("id").Text()) {
 			from = agent.Continued(transcript.Text(line.Get("content")))

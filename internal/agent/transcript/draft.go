@@ -102,7 +102,7 @@ func (d *Draft) Touch(at time.Time) {
 
 // Prompt adds what the user asked.
 func (d *Draft) Prompt(text string) {
-	text, handedOver := agent.WithoutHandover(text)
+	text, handedOver := agent.WithoutHandovers(text)
 	d.Continues = cmp.Or(d.Continues, handedOver)
 	d.addPrompt(text)
 	d.tell(entry.Step{Type: entry.StepPrompt, Text: text}, 0)

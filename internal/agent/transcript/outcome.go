@@ -22,6 +22,7 @@ const (
 
 // Conclude notes how a command ended: its status if known, its error, and its commits.
 func (d *Draft) Conclude(command *agent.Command, exit *int, output string) {
+	output = agent.OutputWithoutHandovers(output) // its errors and commits are not this command's
 	command.Exit, command.Hidden = exit, false
 	command.Output, command.Flaw = d.Output(output)
 	command.Commits = append(command.Commits, madeCommits(command, output)...)

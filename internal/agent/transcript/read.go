@@ -7,10 +7,10 @@
 package transcript
 
 import (
+	"cmp"
 	"encoding/json"
 	"hash/fnv"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/agent"
@@ -26,8 +26,8 @@ type Format[S any] struct {
 	Parser func(*Pass[S]) func(jsonl.Value)
 	// IDs lists a record's identifiers, for [Pass.Repeats].
 	IDs func(jsonl.Value) []string
-	// Continues returns the session that a transcript was rebuilt from, or "". It may be nil.
-	Continues func(path string) string
+	// Continues returns the session that one in a transcript was rebuilt or forked from, or "". It may be nil.
+	Continues func(path, session string) string
 }
 
 // Read implements [agent.Reader.Read] for a session and its subagents' transcripts.
@@ -41,11 +41,12 @@ func (f Format[S]) Read(path string, subagents []string, saved agent.Cursor, emi
 	if err != nil {
 		return agent.Progress{}, err
 	}
-	continues := sync.OnceValue(func() string { return f.Continues(path) })
+	continues := map[string]string{}
 	deliver := func(d *Draft, next time.Time) error {
-		if d.Continues == "" && f.Continues != nil {
-			d.Continues = continues()
+		if _, asked := continues[d.Session]; !asked && f.Continues != nil {
+			continues[d.Session] = f.Continues(path, d.Session)
 		}
+		d.Continues = cmp.Or(d.Continues, continues[d.Session])
 		if d.Start.IsZero() { // not one of its lines has a time
 			d.Touch(info.ModTime().UTC())
 		}

@@ -81,6 +81,7 @@ func (d *Draft) Output(text string) (string, entry.Flaw) {
 	if isBinary(text) {
 		return fmt.Sprintf("[cut: %d bytes that are not text]", len(text)), entry.Cut
 	}
+	text = agent.OutputWithoutHandovers(text)
 	kept := clip.Ends(text, d.room(len(text), maxOutput))
 	var flaw entry.Flaw
 	if len(kept) < len(text) || jsonl.IsCut(text) {

@@ -34,10 +34,7 @@ func Entry(w io.Writer, item index.Item, opts Options) error {
 	p.tasks(item.Tasks)
 	p.bullets(opts.Lang.T("Errors", "오류"), opts.Style.Red("!"), item.Errors)
 	p.tokens(item.Tokens)
-	if command := Resume(item.Entry); command != "" && !opts.Unlisted {
-		p.heading(opts.Lang.T("Resume", "이어서 하기"), "")
-		p.line(indent + term.Clean(command)) // never wrapped, so that it can be pasted
-	}
+	p.resume(item)
 	_, err := io.WriteString(w, p.text.String())
 	return err
 }
@@ -62,6 +59,13 @@ func (p *page) head(item index.Item) {
 	fields := maps.Clone(item.Fields)
 	delete(fields, ResumeField) // it has a section, made from what can be trusted
 	p.facts("", append(p.about(item), fieldFacts(fields)...))
+}
+
+func (p *page) resume(item index.Item) {
+	if command := p.ResumeCommand(item); command != "" {
+		p.heading(p.Lang.T("Resume", "이어서 하기"), "")
+		p.line(indent + command) // never wrapped, so that it can be pasted
+	}
 }
 
 func (p *page) heading(name, note string) {
@@ -207,8 +211,8 @@ func scalarText(value any) string {
 // ResumeField holds [Resume] in an entry that is also read without this program.
 const ResumeField = "resume"
 
-// Resume returns the command that goes on with an entry's session, or "" if it has none. An
-// agent's own command would work only on one machine, and only while that has the transcript.
+// Resume returns the command that goes on with an entry's session wherever its project and its agent are, or ""
+// if it has none. It is for what is stored. What is shown asks [Options.Resume], which knows this machine.
 func Resume(e *entry.Entry) string {
 	isWork := !e.Kind.Personal() || e.Kind == entry.KindJournal
 	if !isWork || !index.IsSession(e.Session) || !agent.IsSessionID(e.Session) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -28,7 +29,17 @@ type Options struct {
 	Style      term.Style
 	Width      int  // in columns; with 0 nothing is wrapped or cut
 	ShowMember bool // name the member in lists
-	Unlisted   bool // the entry is a trial or an old revision, so that its session may be in no diary
+
+	// Resume gives the command that goes on with an entry's session here, or "". Without it none is shown.
+	Resume func(index.Item) string
+}
+
+// ResumeCommand is what [Options.Resume] gives, cleaned.
+func (o Options) ResumeCommand(item index.Item) string {
+	if o.Resume == nil {
+		return ""
+	}
+	return term.Line(o.Resume(item))
 }
 
 // Room is the width left after the given columns, but no less than least. It is 0 for no limit.

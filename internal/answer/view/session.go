@@ -56,19 +56,21 @@ func (o Options) work(s session.Session) string {
 func Conversation(w io.Writer, s session.Session, items []index.Item, everything bool, opts Options) error {
 	p := page{Options: opts}
 	p.sessionHead(s)
-	branch, resume := "", ""
+	branch, last := "", -1
 	for i, item := range items {
 		moved := ""
 		if i > 0 && item.Branch != branch {
 			moved = term.Line(item.Branch)
 		}
-		branch, resume = cmp.Or(item.Branch, branch), cmp.Or(Resume(item.Entry), resume)
+		branch = cmp.Or(item.Branch, branch)
+		if item.Kind == entry.KindTurn || s.Turns == 0 && Resume(item.Entry) != "" {
+			last = i
+		}
 		p.rule(item, s, moved)
 		p.exchange(item, everything)
 	}
-	if resume != "" {
-		p.heading(opts.Lang.T("Resume", "이어서 하기"), "")
-		p.line(indent + term.Clean(resume))
+	if last >= 0 {
+		p.resume(items[last])
 	}
 	_, err := io.WriteString(w, p.text.String())
 	return err

@@ -63,7 +63,7 @@ func TestMain(m *testing.M) {
 }
 
 func options(language lang.Language) view.Options {
-	return view.Options{Lang: language, Gitmoji: true, Width: 80}
+	return view.Options{Lang: language, Gitmoji: true, Width: 80, Resume: func(item index.Item) string { return view.Resume(item.Entry) }}
 }
 
 func show(t *testing.T, item index.Item, opts view.Options) string {

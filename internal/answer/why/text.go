@@ -163,10 +163,10 @@ func (p *page) match(m Match, line bool) {
 	default:
 		p.quote(t("The reply, on this code", "이 코드에 관한 응답"), r.Passage, r.PassageID, p.Style.Dim)
 	}
-	if command := view.Resume(m.Entry); command != "" {
+	if command := p.ResumeCommand(m.Item); command != "" {
 		p.line()
 		p.line("  ", p.Style.Bold(t("Resume", "이어서 하기")))
-		p.line("  ", term.Clean(command))
+		p.line("  ", command)
 	}
 }
 

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
 )
 
 func written(t *testing.T, answer *Answer, l lang.Language) string {
 	var b strings.Builder
-	require.NoError(t, answer.Write(&b, view.Options{Lang: l}))
+	require.NoError(t, answer.Write(&b, view.Options{Lang: l, Resume: func(item index.Item) string { return view.Resume(item.Entry) }}))
 	return b.String()
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -53,7 +52,7 @@ func (h *History) quotes() bool {
 const BriefRoom = 8000
 
 // Brief returns a handover in Markdown, for any agent or person. All that comes from the record is quoted.
-func (h *History) Brief(room int, differences []string) string {
+func (h *History) Brief(room int, differences, tasks []string) string {
 	var b strings.Builder
 	section := func(heading string, lines []string) {
 		const most = 1500 // bytes
@@ -64,10 +63,10 @@ func (h *History) Brief(room int, differences []string) string {
 	fmt.Fprintf(&b, "# Handover\n\nThis is a record of earlier work, to go on from. Do not repeat it. Secrets are masked. %s\n", quotingRule)
 	section("The session", h.facts())
 	section("What differs now", differences)
-	files, commits, tasks := h.results()
+	files, commits := h.results()
 	section("Files changed", files)
 	section("Commits", commits)
-	section("Tasks that it left open", tasks)
+	section("Tasks that it left open", lists.Map(tasks, term.Line))
 
 	left := room - tokensIn(agent.Message{Text: b.String()})
 	messages, lacks := h.fitted(left, func(t Turn, d detail) []agent.Message { return []agent.Message{quoted(t, d)} })
@@ -102,8 +101,7 @@ func (h *History) facts() (lines []string) {
 	return lines
 }
 
-func (h *History) results() (files, commits, tasks []string) {
-	status := map[string]string{}
+func (h *History) results() (files, commits []string) {
 	for _, turn := range h.Turns {
 		for _, file := range turn.Files {
 			if !file.Seen {
@@ -111,13 +109,6 @@ func (h *History) results() (files, commits, tasks []string) {
 			}
 		}
 		commits = lists.Union(commits, lists.Map(turn.Commits, commitLine)...)
-		for _, task := range turn.Tasks {
-			status[task.Subject] = task.Status
-		}
-		tasks = lists.Union(tasks, lists.Map(turn.Tasks, func(task entry.Task) string { return task.Subject })...)
 	}
-	isOver := func(subject string) bool {
-		return subject == "" || status[subject] != "pending" && status[subject] != "in_progress"
-	}
-	return files, commits, lists.Map(slices.DeleteFunc(tasks, isOver), term.Line)
+	return files, commits
 }

@@ -21,6 +21,8 @@ type Machine struct {
 	Finder *coderepo.Finder
 	Here   string   // the current folder
 	Known  []string // further folders that may be checkouts
+
+	found map[wanted]string // see [Machine.checkoutOf]
 }
 
 // Folder is where an agent is started.
@@ -45,19 +47,24 @@ func (m *Machine) Folder(ctx context.Context, h *History) (Folder, error) {
 		}
 		return folder, nil
 	}
-	dirs, err := m.checkouts(ctx, h)
-	if err != nil {
-		return Folder{}, err
-	}
-	for _, dir := range dirs {
-		if m.holds(ctx, dir, last) {
-			return Folder{Dir: dir, Work: dir}, nil
+	for _, turn := range slices.Backward(h.Turns) {
+		if dir, err := m.checkoutOf(ctx, turn); dir != "" || err != nil {
+			return Folder{Dir: dir, Work: dir}, err
 		}
 	}
 	if first.Author == "" && began != "" {
 		return Folder{}, fmt.Errorf("the session's folder %s is gone or holds something else, and no other checkout of %q is known: %s", term.Line(began), h.Project, remedy)
 	}
 	return Folder{}, fmt.Errorf("no folder of the project %q is known on this machine: %s", h.Project, remedy)
+}
+
+// HasFolder reports whether [Machine.Folder] would find one for a turn's session.
+func (m *Machine) HasFolder(ctx context.Context, turn Turn) bool {
+	if turn.Author == "" && m.holds(ctx, m.resolve(cmp.Or(turn.Began, turn.Cwd)), turn) {
+		return true
+	}
+	dir, _ := m.checkoutOf(ctx, turn) // resuming would fail as well
+	return dir != ""
 }
 
 const remedy = "run this in a checkout of it, or print a handover with --brief"
@@ -72,35 +79,56 @@ func (m *Machine) resolve(folder string) string {
 	return dir
 }
 
-// checkouts lists the tops of those that may be the project's, the likeliest first.
-func (m *Machine) checkouts(ctx context.Context, h *History) (tops []string, err error) {
+// wanted is all that the search for a turn's checkout depends on.
+type wanted struct{ project, origin, root, author, cwd string }
+
+// checkoutOf returns the top of the likeliest checkout of a turn's project, or "".
+func (m *Machine) checkoutOf(ctx context.Context, turn Turn) (top string, err error) {
+	key := wanted{turn.Project, turn.Origin, turn.RootCommit, turn.Author, turn.Cwd}
+	top, asked := m.found[key]
+	if asked {
+		return top, nil
+	}
+	if m.found == nil {
+		m.found = map[wanted]string{}
+	}
+	m.found[key], err = m.search(ctx, turn)
+	return m.found[key], err
+}
+
+func (m *Machine) search(ctx context.Context, turn Turn) (string, error) {
 	const most = 2000
-	met := map[string]bool{"": true}
-	add := func(folder string, wanted func(coderepo.Project) bool) {
-		if met[folder] {
-			return
+	tried := map[string]bool{}
+	topOf := func(folder string) string {
+		if tried[folder] {
+			return ""
 		}
-		met[folder] = true
+		tried[folder] = true
 		if dir := m.resolve(folder); dir != "" {
-			if project := m.Finder.Project(ctx, dir); wanted(project) && !slices.Contains(tops, project.Root) {
-				tops = append(tops, project.Root)
+			if top := m.Finder.Project(ctx, dir).Root; m.holds(ctx, top, turn) {
+				return top
+			}
+		}
+		return ""
+	}
+	if top := topOf(m.Here); top != "" {
+		return top, nil
+	}
+	// The rows are read first, since trying a folder may write to the index.
+	rows, err := index.Collect(m.Index.Rows(ctx, index.Filter{Project: turn.Project, Own: true, Limit: most}))
+	for _, row := range rows {
+		if top := topOf(row.Folder()); top != "" {
+			return top, nil
+		}
+	}
+	for _, folder := range slices.Sorted(slices.Values(m.Known)) {
+		if dir := m.resolve(folder); dir != "" && m.Finder.Project(ctx, dir).Origin == turn.Origin {
+			if top := topOf(dir); top != "" {
+				return top, nil
 			}
 		}
 	}
-	always := func(coderepo.Project) bool { return true }
-	add(m.Here, always)
-	for item, err := range m.Index.Entries(ctx, index.Filter{Project: h.Project, Own: true, Limit: most}) {
-		if err != nil {
-			return nil, err
-		}
-		if item.Fields[authorField] == nil {
-			add(cmp.Or(item.Began, item.Cwd), always)
-		}
-	}
-	for _, dir := range slices.Sorted(slices.Values(m.Known)) {
-		add(dir, func(p coderepo.Project) bool { return p.Origin == h.Last().Origin })
-	}
-	return tops, nil
+	return "", err
 }
 
 // holds reports whether a folder is one of a turn's project. A path alone is no evidence of that

@@ -10,8 +10,10 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/session"
+	"github.com/git-diary/git-diary/internal/answer/tasks"
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -79,13 +81,24 @@ func turnsOf(ctx context.Context, x *index.Index, s session.Session, until time.
 		if item.Kind != entry.KindTurn && !standsIn || !until.IsZero() && item.Time.After(until) {
 			continue
 		}
-		author, _ := item.Fields[authorField].(string)
-		if !s.Own {
-			author = cmp.Or(item.Member, "unknown")
-		}
-		turns = append(turns, Turn{Item: item, Author: author})
+		turns = append(turns, TurnOf(item, s.Own))
 	}
 	return turns, err
+}
+
+// TurnOf returns an entry of the user's, or of a teammate's, with its author.
+func TurnOf(item index.Item, own bool) Turn {
+	author, _ := item.Fields[authorField].(string)
+	if !own {
+		author = cmp.Or(item.Member, "unknown")
+	}
+	return Turn{Item: item, Author: author}
+}
+
+// HasSeveralHolders reports whether a session's id is not enough to name it.
+func HasSeveralHolders(ctx context.Context, x *index.Index, id string) bool {
+	rows, err := x.SessionRows(ctx, index.Filter{}, []string{id})
+	return err != nil || slices.ContainsFunc(rows, func(row index.Row) bool { return row.Member != rows[0].Member })
 }
 
 // predecessor returns the session with an id in another's project: the same member's, else the user's, else anyone's.
@@ -129,16 +142,28 @@ func (h *History) Masked(rules map[string]*redact.Redactor) *History {
 }
 
 // Successor returns the newest of the user's sessions that continues this one, or "".
-func (h *History) Successor(ctx context.Context, x *index.Index) (string, error) {
-	const most = 2000 // it is only a hint
-	later := index.Filter{Project: h.Project, Own: true, Kinds: []entry.Kind{entry.KindTurn}, From: h.Last().Time, Limit: most}
-	for item, err := range x.Entries(ctx, later) {
-		if err != nil {
-			return "", err
-		}
-		if item.Continues == h.ID && item.Session != h.ID {
-			return item.Session, nil
+func (h *History) Successor(me string) string {
+	for _, sequel := range slices.Backward(h.Sequels) {
+		if sequel.Member == me && sequel.ID != h.ID {
+			return sequel.ID
 		}
 	}
-	return "", nil
+	return ""
+}
+
+// OpenTasks returns the subjects of the tasks that the turns left open, and that nobody has closed since.
+func (h *History) OpenTasks(ctx context.Context, x *index.Index, now time.Time) (subjects []string, err error) {
+	keys, turnsOf := lists.Group(h.Turns, func(t Turn) session.Key { return session.KeyOf(t.Item) })
+	for _, key := range keys {
+		current, err := tasks.Current(ctx, x, index.Filter{Session: key.ID, Member: key.Member}, now)
+		if err != nil {
+			return nil, err
+		}
+		for _, task := range current {
+			if task.Open() && task.Subject != "" && slices.ContainsFunc(turnsOf[key], func(t Turn) bool { return t.ID == task.Entry }) {
+				subjects = lists.Union(subjects, task.Subject)
+			}
+		}
+	}
+	return subjects, nil
 }

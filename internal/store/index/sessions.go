@@ -25,6 +25,9 @@ func (f Filter) Whole() Filter {
 // Leans reports whether the turn's prompt has no point of its own, so that its title comes from elsewhere.
 func (r Row) Leans() bool { return r.leans }
 
+// Folder is where the entry's session began.
+func (r Row) Folder() string { return r.began }
+
 // SharesFile reports whether two entries have changed the same file.
 func (r Row) SharesFile(other Row) bool {
 	return slices.ContainsFunc(r.touched, func(mine touch) bool {
