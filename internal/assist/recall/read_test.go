@@ -101,3 +101,63 @@ func TestStepsAreGivenOnRequestAndKeepToTheProject(t *testing.T) {
 	require.NoError(t, r.config.Set(t.Context(), config.RecallScope, "all"))
 	assert.Equal(t, 3, strings.Count(read(t, r, "chat", Reading{Steps: true}), "FOREIGN"))
 }
+
+func TestASearchShowsNothingOfAStepThatIsLeftOut(t *testing.T) {
+	t.Parallel()
+	e := turnOf("chat", "Compare the rates")
+	e.Steps = []entry.Step{
+		{Type: entry.StepCommand, Command: "cat ../bank/notes.txt", Output: "the merger is FOREIGN"},
+		{Type: entry.StepEdit, Path: "~/bank/plan.md", Change: entry.Modified, Diff: "@@ -1 +1 @@\n-takeover\n+FOREIGN\n"},
+		{Type: entry.StepCommand, Command: "make", Output: "no rule for coupons"},
+	}
+	r := readerOf(t, e)
+	search := func(words string, exact bool) string {
+		text, err := r.Search(t.Context(), words, Query{Limit: 5, Exact: exact})
+		require.NoError(t, err)
+		return text
+	}
+	for _, exact := range []bool{true, false} {
+		assert.NotContains(t, search("merger", exact)+search("takeover", exact)+search("rates merger", exact), "FOREIGN")
+		assert.Contains(t, search("coupons", exact), "no rule for coupons")
+	}
+	require.NoError(t, r.config.Set(t.Context(), config.RecallScope, "all"))
+	assert.Contains(t, search("merger", true), "FOREIGN")
+}
+
+func TestATurnThatRanInAnotherRepositoryGivesNoDiffOrOutput(t *testing.T) {
+	t.Parallel()
+	edit := entry.Step{Type: entry.StepEdit, Path: "lib/rates.py", Change: entry.Modified, Diff: "@@ -1 +1 @@\n-old\n+FOREIGN\n"}
+	moved, nested := mended("KeyError: 'iban'", edit), mended("KeyError: 'swift'", edit)
+	moved.Cwd, moved.CwdOrigin = "~/bank", "example.com/acme/bank"
+	nested.Cwd, nested.Files = "~/shop", []entry.File{{Path: edit.Path, Change: entry.Modified, Origin: "example.com/acme/lib", RepoPath: "rates.py"}}
+	for query, e := range map[string]*entry.Entry{"KeyError: 'iban'": moved, "KeyError: 'swift'": nested} {
+		r := readerOf(t, e)
+		text, err := r.Search(t.Context(), query, Query{Limit: 5})
+		require.NoError(t, err)
+		assert.Contains(t, text, edit.Path)
+		assert.NotContains(t, text+read(t, r, e.ID, Reading{Steps: true}), "FOREIGN", query)
+	}
+}
+
+func TestASessionIsReadWithoutItsJournalAndReflections(t *testing.T) {
+	t.Parallel()
+	turn := turnOf("chat", "Add coupons")
+	r := readerOf(t, &entry.Entry{Kind: entry.KindJournal, Session: "chat", Text: "MUSING"}, turn,
+		&entry.Entry{Kind: entry.KindReflection, Session: "chat", Text: "MUSING"}, &entry.Entry{Kind: entry.KindJournal, Session: "lone", Text: "MUSING"})
+	assert.NotContains(t, read(t, r, "chat", Reading{})+read(t, r, turn.ID, Reading{Around: 3, Steps: true}), "MUSING")
+	_, err := r.Read(t.Context(), "lone", Reading{Page: 1})
+	require.ErrorIs(t, err, errUnknownID)
+}
+
+func TestASummaryIsReadByItsTitle(t *testing.T) {
+	t.Parallel()
+	r := readerOf(t, &entry.Entry{Session: "chat", Title: "Add coupons"}, &entry.Entry{Session: "chat", Title: "Expire coupons"})
+	assert.Contains(t, read(t, r, "chat", Reading{Steps: true}), "title:\n| Expire coupons")
+}
+
+func TestAnEmptySearchNamesItsFilter(t *testing.T) {
+	t.Parallel()
+	text, err := readerOf(t, turnOf("chat", "Add coupons")).Search(t.Context(), "coupons", Query{Limit: 5, Branch: "gone"})
+	require.NoError(t, err)
+	assert.Contains(t, text, "leave out branch")
+}

@@ -147,6 +147,15 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 		return "", err
 	}
 	found, err := problem.Find(ctx, r.index, f, hits)
+	if err == nil {
+		err = r.dropForeignExcerpts(ctx, hits, within(f.Project, true))
+	}
+	if err != nil {
+		return "", err
+	}
+	if f.Branch != "" || f.HasPeriod() {
+		none += " To look further, leave out branch and the days."
+	}
 	if found != nil {
 		return r.fixPage(found, hits, q.Limit), nil
 	}
@@ -154,7 +163,7 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 	copy(shown, slices.Concat(index.BySession(shown)...))
 	return listing(hits, q.Limit, none, func(page *Page, hit index.Hit) {
 		page.Add(r.head(hit.Item), hit.Item.Title, labelled(hit.Excerpt.Field, hit.Excerpt.Text, MaxAnswer))
-	}), err
+	}), nil
 }
 
 // find also returns what to say if there are no hits.

@@ -3,17 +3,11 @@ package recall
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
-	"github.com/git-diary/git-diary/internal/code/coderepo"
-	"github.com/git-diary/git-diary/internal/store/diary"
-	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -26,8 +20,7 @@ func (r *Reader) turnText(ctx context.Context, e *entry.Entry, withSteps bool) s
 	case withSteps && e.Steps != nil:
 		t.foreign = r.foreignSteps(ctx, e)
 		t.steps(e.Steps, "")
-	case withSteps && e.Kind == entry.KindTurn:
-		t.lines = append(t.lines, noSteps)
+	case withSteps:
 		t.steps(said, "")
 		t.add("commands", lists.Map(e.Commands, func(c entry.Command) string { return c.Command })...)
 	default:
@@ -37,6 +30,9 @@ func (r *Reader) turnText(ctx context.Context, e *entry.Entry, withSteps bool) s
 	t.add("summary", e.Summary...)
 	if t.lines == nil {
 		t.add("title", e.Title)
+	}
+	if withSteps && e.Steps == nil && e.Kind == entry.KindTurn {
+		t.lines = append([]string{noSteps}, t.lines...)
 	}
 	t.add("outcome", outcome(e, nil)...)
 	return strings.Join(t.lines, "\n")
@@ -73,38 +69,5 @@ func (t *telling) steps(steps []entry.Step, whose string) {
 		t.add("answer", step.Answer)
 		t.add("output", step.Output)
 		t.steps(step.Steps, "subagent's ")
-	}
-}
-
-// foreignSteps finds the calls that may show something of another project, unless the agent may recall them all.
-// The turn may have run on another machine, so a place among the user's files is foreign unless it is known not to be.
-func (r *Reader) foreignSteps(ctx context.Context, e *entry.Entry) map[*entry.Step]bool {
-	if r.allowed()[0] == "" {
-		return nil
-	}
-	finder, cwd := coderepo.NewFinder(r.config.Home), r.config.Expand(filepath.FromSlash(e.Cwd))
-	isForeign := func(place string) bool {
-		if project := finder.Project(ctx, nearestFolder(place)); project.CommonDir != "" {
-			return project.Origin != e.Origin && project.Origin != r.project
-		}
-		homes := []string{r.config.Home, "/home", "/Users"}
-		return !safefile.Within(cwd, place) && slices.ContainsFunc(homes, func(home string) bool { return safefile.Within(home, place) })
-	}
-	foreign := map[*entry.Step]bool{}
-	for step, places := range diary.PlacesNamed(e, r.config.Paths) {
-		changesOther := slices.ContainsFunc(e.Files, func(file entry.File) bool { return file.Origin != "" && file.Path == step.Path })
-		ranElsewhere := e.CwdOrigin != "" && step.Diff+step.Output != ""
-		foreign[step] = changesOther || ranElsewhere || slices.ContainsFunc(places, isForeign)
-	}
-	return foreign
-}
-
-func nearestFolder(place string) string {
-	for {
-		info, err := os.Stat(place)
-		if err == nil && info.IsDir() || place == filepath.Dir(place) {
-			return place
-		}
-		place = filepath.Dir(place)
 	}
 }

@@ -64,7 +64,7 @@ func (r *Reader) Tasks(ctx context.Context, q Query) (string, error) {
 	}
 	return listing(open, q.Limit, none, func(page *Page, t tasks.Task) {
 		last := &entry.Entry{ID: t.Entry, Kind: entry.KindTask, Time: t.Time, Agent: t.Agent, Session: t.Session, Project: t.Project}
-		page.Add(r.head(index.Item{Entry: last, Member: t.Member})+" · "+Name(t.Status),
+		page.Add(r.head(index.Item{Entry: last, Member: t.Member})+" · "+Name(t.Status)+" · "+t.Ref,
 			view.TaskName(t.Task), labelled("description", t.Description, excerpt), labelled("waits for", strings.Join(t.Waiting, ", "), excerpt))
 	}), err
 }
