@@ -223,3 +223,16 @@ func TestADashboardForOneProjectKnowsWhatIsClosedOrStale(t *testing.T) {
 	assert.Regexp(t, `"subject":"Closed","status":"closed".*"subject":"Left","status":"stale"`, u.Read("page.html"))
 	assert.NotContains(t, u.Read("page.html"), "zqbank")
 }
+
+func TestATaskIsClosedByTheIDInItsJSON(t *testing.T) {
+	t.Parallel()
+	u := newReportUser(t)
+	turn := taskTurn("one", 0, "Numbered")
+	turn.Tasks = append(turn.Tasks, entry.Task{Tool: "update_plan", Subject: "Listed", Status: "pending"})
+	u.record(turn)
+	for _, subject := range []string{"Numbered", "Listed"} {
+		id := taskNamed(t, u.Machine, subject).ID
+		assert.Equal(t, id, jsonValue[tasks.Task](t, u.Diary("tasks", "close", id, "--json")).ID)
+	}
+	assert.Empty(t, tasksWith(t, u.Machine, "open"))
+}

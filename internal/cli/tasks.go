@@ -62,7 +62,7 @@ func runTasks(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	current = slices.DeleteFunc(current, unwanted)
-	return listTasks(ctx, c, current, func() error { return tasks.Print(c.stdout, current, options) })
+	return listTasks(ctx, c, tasks.WithIDs(current), func() error { return tasks.Print(c.stdout, current, options) })
 }
 
 // unwantedStatus reads --status. Without it, only the state leaves out what was deleted.

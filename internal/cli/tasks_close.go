@@ -72,7 +72,7 @@ func changeTasks(ctx context.Context, c *commandLine, reopen bool) error {
 		}
 	}
 	if c.Bool("json") {
-		return printJSON(c, chosen)
+		return printJSON(c, tasks.WithIDs(chosen))
 	}
 	if err := tasks.Print(c.stdout, chosen, c.display()); err != nil {
 		return err

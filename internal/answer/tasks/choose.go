@@ -82,7 +82,8 @@ func (t Task) isCalled(name string) bool {
 		return true
 	}
 	name = strings.ToLower(name)
-	return len(name) >= shortestPrefix && (strings.HasPrefix(t.Ref, name) || slices.ContainsFunc(t.mentions, func(m mention) bool { return m.ref == name }))
+	hasName := func(m mention) bool { return m.ref == name }
+	return len(name) >= shortestPrefix && (strings.HasPrefix(t.Ref, name) || slices.ContainsFunc(slices.Concat(t.mentions, t.echoes), hasName))
 }
 
 func inSession(name string) func(Task) bool {

@@ -92,21 +92,29 @@ func readClosings(ctx context.Context, x *index.Index, f index.Filter, events []
 	return closings, nil
 }
 
-// obey applies the closings that still hold. Only a task's own member can close it.
+// closingsAt returns the closings that name some of a task's mentions. Only its own member can close it.
+func (t Task) closingsAt(mentions []mention, closings map[string][]closing) (found []closing) {
+	for _, m := range mentions {
+		for _, c := range closings[m.ref] {
+			if c.member == t.Member && c.entry == m.entry {
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+// obey applies the closings that still hold.
 func (b *board) obey(closings map[string][]closing) {
 	for _, t := range b.tasks {
 		t.left = t.Status
 		if !t.Open() {
 			continue
 		}
-		var holding []closing
-		for _, m := range t.mentions[t.idleSince:] {
-			for _, c := range closings[m.ref] {
-				if c.member == t.Member && c.entry == m.entry {
-					holding = append(holding, c)
-				}
-			}
-		}
+		// An echo has no place among the mentions, so there the clocks must tell what came first.
+		wentOn := later(t.Time, t.mentions[t.idleSince].began)
+		holding := slices.DeleteFunc(t.closingsAt(t.echoes, closings), func(c closing) bool { return c.at.Before(wentOn) })
+		holding = append(holding, t.closingsAt(t.mentions[t.idleSince:], closings)...)
 		slices.SortStableFunc(holding, func(a, b closing) int { return a.at.Compare(b.at) })
 		for _, c := range holding {
 			was := t.Status

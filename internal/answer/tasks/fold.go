@@ -77,9 +77,11 @@ func fold(events []Event, closings map[string][]closing) (folded []Event) {
 	order, bySession := lists.Group(events, Event.list)
 	for _, key := range order {
 		b := board{byID: map[string]*Task{}, listedIn: map[string]bool{}}
-		for rest := withoutEchoes(bySession[key]); len(rest) > 0; {
+		rest, dropped := withoutEchoes(bySession[key])
+		for len(rest) > 0 {
 			rest = rest[b.take(rest):]
 		}
+		b.noteEchoes(dropped)
 		b.obey(closings)
 		b.link()
 		folded = append(folded, b.events...)
@@ -99,7 +101,7 @@ func echoes(record, event entry.Task) bool {
 }
 
 // withoutEchoes drops the imported events that a transcript has given as well.
-func withoutEchoes(events []Event) (kept []Event) {
+func withoutEchoes(events []Event) (kept, dropped []Event) {
 	recorded := slices.DeleteFunc(slices.Clone(events), func(e Event) bool { return e.imported })
 	unpaired := slices.Clone(recorded)
 	for _, event := range events {
@@ -107,17 +109,31 @@ func withoutEchoes(events []Event) (kept []Event) {
 		case !event.imported:
 		case listed(event.Task):
 			if slices.ContainsFunc(recorded, func(e Event) bool { return listed(e.Task) && e.Time.Sub(event.Time).Abs() <= echoWithin }) {
+				dropped = append(dropped, event)
 				continue
 			}
 		default:
 			if i := slices.IndexFunc(unpaired, func(e Event) bool { return echoes(event.Task, e.Task) }); i >= 0 {
-				unpaired = slices.Delete(unpaired, i, i+1)
+				unpaired, dropped = slices.Delete(unpaired, i, i+1), append(dropped, event)
 				continue
 			}
 		}
 		kept = append(kept, event)
 	}
-	return kept
+	return kept, dropped
+}
+
+// noteEchoes lets a task keep the refs, and so the closings, that it had before its transcript was read.
+func (b *board) noteEchoes(dropped []Event) {
+	for _, echo := range dropped {
+		for _, t := range slices.Backward(b.tasks) {
+			same := echo.ID != "" && t.ID == echo.ID || echo.ID == "" && t.Subject == echo.Subject
+			if same && t.Created.Sub(echo.Time) <= echoWithin {
+				t.echoes = append(t.echoes, echo.mention)
+				break
+			}
+		}
+	}
 }
 
 // board is the state of one session's tasks.

@@ -17,7 +17,7 @@ import (
 func at(second int) time.Time { return time.Date(2026, 7, 1, 9, 0, second, 0, time.UTC) }
 
 func events(kind entry.Kind, id, session string, tasks ...entry.Task) []Event {
-	return eventsOf(index.Item{Entry: &entry.Entry{ID: id, Kind: kind, Session: session, Tasks: tasks}})
+	return eventsOf(index.Item{Entry: &entry.Entry{ID: id, Kind: kind, Time: tasks[0].Time, Session: session, Tasks: tasks}})
 }
 
 func told(events []Event) (lines []string) {
@@ -90,4 +90,23 @@ func TestReopeningOutdoesAClockThatWasAhead(t *testing.T) {
 	created := events(entry.KindTurn, "e1", "s", entry.Task{Tool: CreateTool, ID: "1", Subject: "Table", Status: Pending, Time: at(1)})
 	task := fold(created, map[string][]closing{created[0].mention.ref: {{entry: "e1", at: at(50)}}})[0].task
 	assert.Equal(t, "2026-07-01T09:00:50.001Z", Close([]Task{*task}, true, at(2))[0].Fields[atField])
+}
+
+func TestAnImportedTaskStaysClosedOnceItsTranscriptIsRead(t *testing.T) {
+	for _, task := range []entry.Task{{Tool: CreateTool, ID: "1"}, {Tool: ListTool}} {
+		task.Subject, task.Status, task.Time = "Table", InProgress, at(1)
+		imported, recorded := events(entry.KindTask, "i1", "s", task), events(entry.KindTurn, "e1", "s", task)
+		closings := map[string][]closing{imported[0].mention.ref: {{entry: "i1", at: at(100)}}}
+		state := func(more ...Event) *Task { return fold(slices.Concat(imported, recorded, more), closings)[0].task }
+		assert.Equal(t, Closed, state().Status, task.Tool)
+		assert.True(t, state().isCalled(imported[0].mention.ref), "by the ref that it had")
+
+		if task.ID != "" {
+			task.Tool = updateTool
+		}
+		task.Time = at(90)
+		assert.Equal(t, Closed, state(events(entry.KindTurn, "e2", "s", task)...).Status, "todo-log missed what came before the closing")
+		task.Time = at(200)
+		assert.Equal(t, InProgress, state(events(entry.KindTurn, "e2", "s", task)...).Status, "the session went on")
+	}
 }

@@ -3,6 +3,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -64,9 +65,18 @@ type Task struct {
 	Waiting []string `json:"waiting_for,omitempty"`
 
 	mentions  []mention
+	echoes    []mention // by imported events that its transcript has replaced
 	idleSince int       // the mention by which its session last went on with it
 	left      string    // the status that its session gave it
 	decided   time.Time // of its last closing or reopening
+}
+
+// WithIDs gives its ref as an id to each task that has none, so that a script can close any by its id.
+func WithIDs(list []Task) []Task {
+	return lists.Map(list, func(t Task) Task {
+		t.ID = cmp.Or(t.ID, t.Ref)
+		return t
+	})
 }
 
 // Open reports whether the task is still to be done.
