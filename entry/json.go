@@ -14,7 +14,7 @@ import (
 type tagged Entry
 
 // placeKeys are set beside an entry's own keys by whoever prints it.
-var placeKeys = []string{"diary", "member", "link"}
+var placeKeys = []string{"diary", "member", "link", "previous_turn", "next_turn", "session_title"}
 
 var jsonKeys = sync.OnceValue(func() (keys []string) {
 	for field := range reflect.TypeFor[Entry]().Fields() {
@@ -62,8 +62,8 @@ func marshal(value any) ([]byte, error) {
 	return appendEscaped(nil, strings.TrimSpace(b.String()), ""), err
 }
 
-// UnmarshalJSON keeps unknown keys in Fields. It skips "diary", "member" and
-// "link", which say where an entry was found and are no part of it.
+// UnmarshalJSON keeps unknown keys in Fields. It skips those that say where
+// an entry was found, such as "diary" and "next_turn", which are no part of it.
 func (e *Entry) UnmarshalJSON(data []byte) error {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(data, &object); err != nil {

@@ -66,7 +66,7 @@ func runSessions(ctx context.Context, c *commandLine) error {
 
 // exceeds reports whether a session may have a turn that a filter does not choose.
 func exceeds(s session.Session, f index.Filter) bool {
-	byEntry := f.Category != "" || f.Kinds != nil || f.Pull != 0
+	byEntry := f.Category != "" || f.Kinds != nil
 	return len(s.Rows) > 1 && byEntry || slices.ContainsFunc(s.Rows, func(row index.Row) bool {
 		inPeriod := !row.Time.Before(f.From) && (f.To.IsZero() || row.Time.Before(f.To))
 		return !inPeriod || f.Branch != "" && row.Branch != s.Branch || f.Project != "" && row.Project != s.Project

@@ -138,3 +138,24 @@ func TestMembersNeverShareASession(t *testing.T) {
 	assert.Contains(t, bobs, "More words of bob")
 	assert.NotContains(t, bobs, "carol")
 }
+
+func TestAJournalEndsItsSession(t *testing.T) {
+	u := newUser(t, "Alice")
+	first, failed := chatTurn("", "chat", "Add coupons", "Done."), chatTurn("", "chat", "Make them expire")
+	failed.Errors = []string{"API Error: overloaded"}
+	u.record(first, &entry.Entry{Kind: entry.KindJournal, Session: "chat", Text: "Looking back"}, failed,
+		&entry.Entry{Kind: entry.KindReflection, Session: "chat", Text: "Between us", Fields: map[string]any{"private": true}},
+		&entry.Entry{Kind: entry.KindJournal, Session: "lone", Text: "All that is left"})
+	assert.Regexp(t, `(?s)Add coupons.*Make them expire.*overloaded.*Looking back`, u.Diary("show", "chat"))
+	assert.NotContains(t, u.Diary("show", "chat")+u.Diary("show", "chat", "--json"), "Between us")
+	assert.Contains(t, u.Diary("show", "chat", "--private"), "Between us")
+	assert.Contains(t, u.Diary("show", "lone"), "All that is left")
+}
+
+func TestAnImportKeepsNothingOfAnEntrysNeighbours(t *testing.T) {
+	u, other := newUser(t, "Alice"), newUser(t, "Alice")
+	recordCoupons(u)
+	other.Write("turn.jsonl", u.Diary("show", "d000", "--json"))
+	other.Diary("import", "turn.jsonl")
+	assert.Empty(t, jsonValue[index.Item](t, other.Diary("log", "--json")).Fields)
+}

@@ -76,6 +76,10 @@ func toShow(ctx context.Context, c *commandLine, x *index.Index, f index.Filter)
 	}
 	f.Steps = f.Steps || !c.Bool("json") // they put a conversation in order
 	s, noSession := session.Named(ctx, x, id, f)
+	if missing && errors.Is(noSession, session.ErrNotFound) && f.Kinds == nil {
+		f.Kinds = []entry.Kind{entry.KindJournal, entry.KindReflection, entry.KindMessage} // they may be all that it has
+		s, noSession = session.Named(ctx, x, id, f)
+	}
 	switch {
 	case noSession == nil && (missing || s.ID == id):
 		return index.Item{}, &s, nil

@@ -83,12 +83,15 @@ func (s *Session) placeAt(row index.Row) {
 	s.Agent, s.Project, s.Branch, s.Latest = cmp.Or(row.Agent, s.Agent), row.Project, row.Branch, row.Time
 }
 
-// Entries returns the session's entries, oldest first. They have steps if the filter that found it asked for them.
+// Entries returns the session's entries, oldest first, and then its journal, which looks back on them.
+// They have steps if the filter that found it asked for them.
 func (s Session) Entries(ctx context.Context, x *index.Index) ([]index.Item, error) {
 	f := s.whole
 	f.Session = s.ID
 	items, err := index.Collect(x.Entries(ctx, f))
-	return slices.DeleteFunc(items, func(item index.Item) bool { return KeyOf(item) != s.Key }), err
+	items = slices.DeleteFunc(items, func(item index.Item) bool { return KeyOf(item) != s.Key })
+	_, byRole := lists.Group(items, func(item index.Item) bool { return item.Kind == entry.KindJournal })
+	return append(byRole[false], byRole[true]...), err
 }
 
 // Of returns the sessions that have those whole ids, with their titles. It reads only rows.

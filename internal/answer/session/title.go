@@ -53,7 +53,7 @@ func subjectsOf(turns []index.Row) (subjects []*subject) {
 		// Whoever says "yes" goes on with the subject, however well the offer names the work.
 		topics := topicsOf(turn)
 		goesOn := current != nil && (turn.Leans() || current.covers(turn, topics))
-		if !goesOn && standing(turn) == describe.Standalone {
+		if !goesOn && standing(turn) == describe.Standalone || current == nil && asksForWork(turn) {
 			earlier := slices.IndexFunc(subjects, func(s *subject) bool { return s.covers(turn, topics) })
 			if earlier < 0 {
 				earlier, subjects = len(subjects), append(subjects, new(subject))
@@ -70,10 +70,18 @@ func subjectsOf(turns []index.Row) (subjects []*subject) {
 
 // standing distrusts a title that was taken from the reply to "hi" or "continue", unless work came of it.
 func standing(turn index.Row) describe.Standing {
+	if turn.Brief && turn.Outcome() == index.Investigated { // a summary then has a stock title
+		return describe.Routine
+	}
 	if turn.Leans() && turn.Outcome() == index.Investigated {
 		return min(describe.StandingOf(turn.Title), describe.Dependent)
 	}
 	return describe.StandingOf(turn.Title)
+}
+
+// asksForWork knows a request by its result, where its words are those of a chore or a remark: "fix the session state".
+func asksForWork(turn index.Row) bool {
+	return turn.Files > 0 && !turn.Leans() && !describe.IsCommand(turn.Title)
 }
 
 func (s *subject) covers(turn index.Row, topics []string) bool {
@@ -91,11 +99,14 @@ func topicsOf(turn index.Row) []string {
 	return topics
 }
 
-// weight counts a question once, a change thrice, and a large change more.
+// weight counts a question once, a one-line change twice, another thrice, and a large one more.
 func weight(turn index.Row) int {
 	const change, linesAPoint, mostForSize = 3, 50, 6
 	if turn.Files == 0 {
 		return 1
+	}
+	if max(turn.Added, turn.Removed) == 1 {
+		return change - 1
 	}
 	return change + min((turn.Added+turn.Removed)/linesAPoint, mostForSize)
 }

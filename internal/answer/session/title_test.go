@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/session"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
@@ -49,4 +50,16 @@ func parseTurn(id, line string) *entry.Entry {
 		e.Commits = []entry.Commit{{Hash: "fcba40b", Subject: parts[3]}}
 	}
 	return e
+}
+
+func TestAStockTitleOfASummaryNamesNoSession(t *testing.T) {
+	t.Parallel()
+	summary := func(title string, files ...entry.File) *entry.Entry {
+		return &entry.Entry{Session: "s", Title: title, Files: files, Fields: map[string]any{diary.LevelField: "summary"}}
+	}
+	x := indexOf(t, summary("Work without file changes"), summary("Work without file changes"),
+		summary("Expire coupons", entry.File{Path: "coupon.go", Change: entry.Modified, Added: 9}))
+	s, err := session.Named(t.Context(), x, "s", index.Filter{})
+	require.NoError(t, err)
+	assert.Equal(t, "Expire coupons", s.Title)
 }

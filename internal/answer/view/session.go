@@ -126,6 +126,9 @@ func (p *page) exchange(item index.Item, everything bool) {
 	default:
 		p.dialogue(item, everything)
 	}
+	if len(item.Replies) == 0 { // they may say why there is none
+		p.bullets(p.Lang.T("Errors", "오류"), p.Style.Red("!"), item.Errors)
+	}
 	p.bullets(p.Lang.T("Summary", "요약"), "•", item.Summary)
 	p.files(item.Entry)
 	if everything && item.Steps == nil {

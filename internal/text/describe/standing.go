@@ -25,7 +25,7 @@ var routine = sync.OnceValue(func() map[string]bool {
 		git status pull fetch rebase merge checkout switch branch branches main master origin upstream remote stash log diff commits pr open create new
 		run rerun running ran lint linter linting format fmt suite check ci
 		at from into onto about which whats why who any anyone every some more than because while without am does did if when before after first
-		clear exit quit compact init login model usage cost
+		clear exit quit back
 		안녕 안녕하세요 테스트 실행 돌려 상태 확인 브랜치 코드 읽어 프로젝트 파악`
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
@@ -53,15 +53,19 @@ func Topics(line string) (topics []string) {
 
 // StandingOf judges a turn's title.
 func StandingOf(title string) Standing {
-	isCommand := hasPrefix(title, "/", "!") && !strings.Contains(strings.Fields(title)[0][1:], "/")
 	namesIssue := strings.Contains(title, " #") || strings.Contains(title, "://")
 	switch {
 	case isRoutine(title) && !namesIssue:
 		return Routine
-	case isCommand || goesOn(title):
+	case IsCommand(title) || goesOn(title):
 		return Dependent
 	}
 	return Standalone
+}
+
+// IsCommand reports whether a title is a slash command, a skill or a line for the shell.
+func IsCommand(title string) bool {
+	return hasPrefix(title, "/", "!", "$") && !strings.Contains(strings.Fields(title)[0][1:], "/")
 }
 
 // isRoutine overlooks whom a greeting names, and an agent's instructions, as in "read AGENTS.md".
