@@ -21,6 +21,11 @@ func (p parser) relative(i int) ([]Period, int) {
 	case p.is(i, "day") && p.is(i+1, "before") && p.is(i+2, "yesterday"):
 		return []Period{day(2)}, i + 3
 	}
+	if earlier, ok := p.unit(i, 2); ok && p.is(i+1, "before") && p.is(i+2, "last") {
+		if named, _ := p.whole(i + 2); len(named) == 0 { // else it is "before last Friday"
+			return []Period{earlier}, i + 3
+		}
+	}
 	if periods, next := p.weekday(i); len(periods) > 0 {
 		return periods, next
 	}
@@ -65,6 +70,10 @@ func (p parser) before(i, n int) time.Time {
 // latest reads "this week", "last month" and "the last 10 days".
 func (p parser) latest(i int) ([]Period, int) {
 	_, most, at := p.count(i + 1)
+	if p.is(at, "hours") && at > i+1 || p.is(at, "hour") {
+		back := (max(1, most) + 23) / 24
+		return []Period{days(p.today.AddDate(0, 0, -back), back+1)}, at + 1
+	}
 	present, ok := p.unit(at, 0)
 	if !ok || at == i+1 && p.is(at, "day", "days") {
 		return nil, i
