@@ -20,6 +20,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // filterFlags returns a command's own flags, followed by those that [commandLine.filter] reads.
@@ -112,7 +113,7 @@ func (c *commandLine) filterPeriod() (from, to time.Time, err error) {
 		if err != nil {
 			return from, to, usagef("--month cannot be %q: use YYYY-MM, as in %s", c.String("month"), c.app.Now().Format("2006-01"))
 		}
-		return index.Day(first.Year(), first.Month(), 1), index.Day(first.Year(), first.Month()+1, 1), nil
+		return when.Day(first.Year(), first.Month(), 1), when.Day(first.Year(), first.Month()+1, 1), nil
 	}
 	from, badFrom := c.filterDay("from", 0)
 	to, badTo := c.filterDay("to", 1)
@@ -138,7 +139,7 @@ func (c *commandLine) filterDay(flag string, later int) (time.Time, error) {
 	case err != nil:
 		return day, usagef("--%s cannot be %q: use YYYY-MM-DD, as in %s", flag, c.String(flag), c.app.Now().Format(time.DateOnly))
 	}
-	return index.Day(day.Year(), day.Month(), day.Day()+later), nil
+	return when.Day(day.Year(), day.Month(), day.Day()+later), nil
 }
 
 // index returns the index, once it is sure that --diary names a diary.

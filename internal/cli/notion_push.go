@@ -18,6 +18,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 func notionPushCommand() *cli.Command {
@@ -85,7 +86,7 @@ func runNotionPush(ctx context.Context, c *commandLine) error {
 	f.HandedOn, f.Alone = true, true
 	none := "No entries match."
 	if !f.HasPeriod() && f.Session == "" {
-		f.From, none = index.Day(time.Now().Date()), "No entries of today match. For earlier ones, add --days N."
+		f.From, none = when.Day(time.Now().Date()), "No entries of today match. For earlier ones, add --days N."
 	}
 	x, err := c.index(ctx)
 	if err != nil {

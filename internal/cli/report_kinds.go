@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/answer/report"
-	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 func weeklyCommand() *cli.Command {
@@ -65,7 +65,7 @@ func (c *commandLine) chooseWeek(r *documentRequest) (name string, err error) {
 		}
 	}
 	monday := day.Day() - (int(day.Weekday())+6)%7
-	r.filter.From, r.filter.To = index.Day(day.Year(), day.Month(), monday), index.Day(day.Year(), day.Month(), monday+7)
+	r.filter.From, r.filter.To = when.Day(day.Year(), day.Month(), monday), when.Day(day.Year(), day.Month(), monday+7)
 	_, week := day.ISOWeek()
 	return fmt.Sprintf("W%02d_%s", week, r.filter.From.Format(time.DateOnly)), nil
 }
@@ -141,7 +141,7 @@ func runTeamMonthly(ctx context.Context, c *commandLine, r documentRequest) erro
 		return err
 	}
 	if year, month, _ := c.app.Now().Date(); !r.filter.HasPeriod() {
-		r.filter.From, r.filter.To = index.Day(year, month, 1), index.Day(year, month+1, 1)
+		r.filter.From, r.filter.To = when.Day(year, month, 1), when.Day(year, month+1, 1)
 	}
 	name := "team"
 	if !r.filter.From.IsZero() {

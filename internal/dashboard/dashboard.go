@@ -18,6 +18,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // Dashboard answers the page's questions. It is safe for concurrent use.
@@ -166,7 +167,7 @@ func day(params url.Values, name string, later int) (time.Time, error) {
 	if err != nil {
 		return date, badQuestion{fmt.Errorf("%q in the address cannot be %q: use YYYY-MM-DD", name, params.Get(name))}
 	}
-	return index.Day(date.Year(), date.Month(), date.Day()+later), nil
+	return when.Day(date.Year(), date.Month(), date.Day()+later), nil
 }
 
 // positive returns 0 for a parameter that is missing.

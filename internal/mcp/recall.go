@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/assist/recall"
-	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 func recallSet() set {
@@ -110,5 +110,5 @@ func (a args) day(name string, later int) (time.Time, error) {
 	if err != nil {
 		return day, fmt.Errorf("%s must be a day, as in %s", name, time.Now().Format(time.DateOnly))
 	}
-	return index.Day(day.Year(), day.Month(), day.Day()+later), nil
+	return when.Day(day.Year(), day.Month(), day.Day()+later), nil
 }

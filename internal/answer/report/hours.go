@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // Slot is one member's active time on one project and local day.
@@ -136,7 +137,7 @@ func (t *timesheet) credit(from, to time.Time, projects []string) {
 		to = t.to
 	}
 	for from.Before(to) {
-		until := index.Day(from.Year(), from.Month(), from.Day()+1)
+		until := when.Day(from.Year(), from.Month(), from.Day()+1)
 		if to.Before(until) || !until.After(from) {
 			until = to
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // Waiting counts the entries in an exporter's outbox.
@@ -100,7 +101,7 @@ func (e *Exporter) batches(items []index.Item, now time.Time) (batches []batch) 
 		if digest == "weekly" {
 			day -= (int(t.Local().Weekday()) + 6) % 7
 		}
-		return index.Day(year, month, day)
+		return when.Day(year, month, day)
 	}
 	for i, item := range items {
 		if !period(item.Time).Before(period(now)) {

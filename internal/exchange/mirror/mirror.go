@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // progress is what the folder showed after the last update. Without it, every day is written anew.
@@ -99,7 +100,7 @@ func survey(ctx context.Context, x *index.Index, logs []diary.Log, folder Folder
 		now.Entries[day.Name] = day.Entries
 	}
 	year := time.Now().Year()
-	zone := []time.Time{index.Day(year, time.January, 1), index.Day(year, time.July, 1)}
+	zone := []time.Time{when.Day(year, time.January, 1), when.Day(year, time.July, 1)}
 	now.Settings = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, folder, projects, zone, len(x.Problems()))))
 	return now, nil
 }

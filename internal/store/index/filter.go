@@ -34,7 +34,7 @@ type Filter struct {
 	Tasks    bool // only entries that have tasks
 
 	// Entries that begin at From or later, and before To. Either may be zero.
-	// [Day] gives the start of a local day.
+	// [when.Day] gives the start of a local day.
 	From, To time.Time
 
 	// Entries that have any item of the list. A nil list is no condition, and
@@ -79,9 +79,6 @@ type File struct {
 	Origin string `json:"origin"`
 	Path   string `json:"path"`
 }
-
-// Day is [when.Day].
-func Day(year int, month time.Month, day int) time.Time { return when.Day(year, month, day) }
 
 const (
 	categoryFence = "\x1f"
@@ -268,7 +265,7 @@ func named(wanted, name string) bool {
 // LastDays returns the period of n days that ends with now's.
 func LastDays(now time.Time, n int) (from, to time.Time) {
 	year, month, day := now.Date()
-	return Day(year, month, day+1-n), Day(year, month, day+1)
+	return when.Day(year, month, day+1-n), when.Day(year, month, day+1)
 }
 
 // HasPeriod reports whether the filter has a first day or a last.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // What a rollup groups by.
@@ -151,10 +152,10 @@ func (r reader) rollUp(f Filter) (whole *rollup, fresh []memo) {
 		}
 		var days []int64 // they tell one time zone from another
 		for day := range 32 {
-			days = append(days, Day(month.Year(), month.Month(), day+1).Unix())
+			days = append(days, when.Day(month.Year(), month.Month(), day+1).Unix())
 		}
 		s.first = max(from, days[0]<<tieBits)
-		s.last = min(last, max(keyAt(Day(month.Year(), month.Month()+1, 1))-1, keyAt(month)|tieMask))
+		s.last = min(last, max(keyAt(when.Day(month.Year(), month.Month()+1, 1))-1, keyAt(month)|tieMask))
 		sum := sha256.Sum256(fmt.Append(nil, question, s.first, s.last, days))
 		m := memo{question: sum[:], first: s.first, last: s.last}
 		for row := range r.query("SELECT answer FROM rollups WHERE question = ?", m.question) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 func useZone(t *testing.T, name string) {
@@ -82,7 +83,7 @@ func TestDayStartsAtTheFirstMoment(t *testing.T) {
 	for _, zone := range []string{"America/New_York", "America/Havana", "America/Santiago", "Asia/Beirut", "Atlantic/Azores", "Asia/Amman", "Australia/Lord_Howe"} {
 		useZone(t, zone)
 		for day := range 366 {
-			start, want := Day(2020, 1, day+1), time.Date(2020, 1, day+1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+			start, want := when.Day(2020, 1, day+1), time.Date(2020, 1, day+1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 			require.Equal(t, want, start.Format(time.DateOnly), zone)
 			require.Less(t, start.Add(-time.Second).Format(time.DateOnly), want, zone)
 		}
