@@ -132,6 +132,9 @@ func (a *asking) temperWorth() {
 		}
 	}
 	strength := min(1, 2/words)
+	if a.ofChore {
+		strength = 0
+	}
 	for i, worth := range a.worth {
 		if worth > 0 {
 			a.worth[i] = 1 + (worth-1)*strength

@@ -80,7 +80,7 @@ func TestASessionSpeaksForItsTurns(t *testing.T) {
 func TestCloseWordsBeatScatteredOnes(t *testing.T) {
 	s := newScene(t, false)
 	filler := strings.Repeat(" etc", 40)
-	s.record(said("b1", "1", "Look", "connection pool"+filler), said("b2", "2", "Look", "connection"+filler+" pool"))
+	s.record(said("b1", "1", "Explain the outage to me", "connection pool"+filler), said("b2", "2", "Explain the outage to me", "connection"+filler+" pool"))
 	assert.Equal(t, []string{"b1", "b2"}, branches(s.ask(s.open(), "connection pool", Filter{})))
 }
 
@@ -118,6 +118,31 @@ func TestDecisionsAndFixesComeBeforeChores(t *testing.T) {
 		assert.ElementsMatch(t, []string{"advice", "fix"}, got[:2])
 		assert.Equal(t, "errand", got[2])
 	}
+}
+
+func TestAQuestionFindsAChoreThatItAsksFor(t *testing.T) {
+	s := newScene(t, false)
+	s.record(
+		editing(said("chore", "1", "Bump the chart", "Staging, preview, canary and production have its latest version, with both sidecars.")),
+		editing(said("fix", "2", "Mend the chart", "The root cause: staging, preview, canary and production had a bad version.")),
+	)
+	s.recordMany(20)
+	x := s.open()
+	for question, want := range map[string]string{
+		"chart": "fix", "when did we bump the chart?": "chore", "latest chart version with sidecars on production, canary and staging": "chore",
+	} {
+		assert.Equal(t, want, s.ask(x, question, Filter{})[0].Item.Branch, question)
+	}
+}
+
+func TestAPassingMentionGivesWayToOtherSessions(t *testing.T) {
+	s := newScene(t, false)
+	s.record(
+		said("best", "1", "Where is the refund of a voucher booked in the ledger?", "There."), said("aside", "1", "Is the ledger big?", "No."),
+		said("other", "2", "Can a voucher have a refund?", "No."),
+	)
+	s.recordMany(20)
+	assert.Equal(t, []string{"best", "other", "aside"}, branches(s.ask(s.open(), "refund voucher booked ledger", Filter{})))
 }
 
 func TestOneSessionLeavesRoomForOthers(t *testing.T) {

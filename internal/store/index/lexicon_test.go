@@ -61,3 +61,14 @@ func TestTheWholeDiaryCompetes(t *testing.T) {
 	assert.Equal(t, []string{"rare"}, s.found(x, "cache", Filter{Limit: 2, Branch: "rare"}))
 	assert.Len(t, s.found(x, `"the cache"`, Filter{}), 2100)
 }
+
+func TestAnEntryThatIsHiddenLaterIsFoundNoMore(t *testing.T) {
+	s := newScene(t, false)
+	imported := &entry.Entry{Title: "imported", Text: "coupon", Session: "s", Source: "agent-diary"}
+	s.record(imported, &entry.Entry{Title: "another", Session: "t", Source: "agent-diary"})
+	x := s.open()
+	require.Equal(t, []string{"imported"}, s.found(x, "coupon", Filter{}))
+	s.record(&entry.Entry{Title: "recorded", Text: "coupon", Session: "s", Time: imported.Time})
+	s.refresh(x)
+	assert.Equal(t, []string{"recorded"}, s.found(x, "coupon", Filter{}))
+}

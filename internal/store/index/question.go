@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/when"
 	"github.com/git-diary/git-diary/internal/text/wordform"
 )
@@ -18,6 +19,7 @@ import (
 type question struct {
 	keywords []keyword // in the order in which they were said
 	quotes   query     // its words that belong in a row
+	ofChore  bool
 	periods  []period
 }
 
@@ -39,6 +41,7 @@ func parseQuestion(text string, now time.Time) (q question, err error) {
 	}
 	q.quotes = slices.DeleteFunc(exact, func(d demand) bool { return !d.quoted && !d.isCode || len(d.phrases[0].words) < 2 })
 	text = norm.NFC.String(text)
+	q.ofChore = describe.AsksForChore(text)
 	dates := when.Find(text, now)
 	q.periods = periodsOf(dates)
 	q.addWords(text, dates, wordform.Weight)

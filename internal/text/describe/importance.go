@@ -64,9 +64,22 @@ func isUpkeep(line string) bool {
 		return true
 	}
 	words := withoutPoliteness(wordsOf(line))
-	const verbs = "rename, renamed, bump, bumped, format, formatted, reformat, tidy, tidied, clean, cleaned, reword, reorder, sort, commit, committed, push, pushed, rebase, rebased"
-	const objects = "typo, typos, changelog, release notes, lint, linter, gofmt, prettier, eslint, whitespace, formatting, unused, imports, lockfile, docstring, docstrings, dead code"
-	return hasPhrase(words[:min(len(words), 1)], verbs) || hasPhrase(words, objects) || hasAny(line, "오타", "린트", "이름 변경")
+	return hasPhrase(words[:min(len(words), 1)], upkeepVerbs) || namesUpkeep(line, words)
+}
+
+const upkeepVerbs = `rename, renamed, bump, bumped, format, formatted, reformat, tidy, tidied, clean, cleaned, reword, reorder, sort,
+	commit, committed, push, pushed, rebase, rebased`
+
+func namesUpkeep(line string, words []string) bool {
+	const objects = "typo, typos, changelog, release notes, lint, linter, gofmt, prettier, eslint, whitespace, formatting, unused, imports, lockfile, " +
+		"docstring, docstrings, dead code"
+	return hasPhrase(words, objects) || hasAny(line, "오타", "린트", "이름 변경")
+}
+
+// AsksForChore reports whether a question is itself about one, as "when did we bump redis?" is.
+func AsksForChore(question string) bool {
+	words := wordsOf(question)
+	return hasPhrase(words, "rename, renamed, bump, bumped, reformat, reformatted, rebase, rebased, clean up, cleaned up, cleanup") || namesUpkeep(question, words)
 }
 
 func withoutPoliteness(words []string) []string {

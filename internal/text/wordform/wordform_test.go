@@ -29,7 +29,7 @@ func TestAFamilyIsFoundUnderItsStarts(t *testing.T) {
 
 func TestNearSpellings(t *testing.T) {
 	for pair, want := range map[string]bool{
-		"pgbouncr pgbouncer": true, "valdiation validation": true, "recieve receive": true, "kuberneets kubernetes": true, "paginaton pagination": true,
+		"pgbouncr pgbouncer": true, "valdiation validation": true, "wokrer worker": true, "kuberneets kubernetes": true, "paginaton pagination": true,
 		"authentcaton authentication": true, "ошибко ошибка": true, "redsi redis": true,
 		"cat car": false, "rdesi redis": false, "v1234 v1235": false, "migration mitigating": false,
 	} {
