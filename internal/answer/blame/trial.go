@@ -69,12 +69,18 @@ func (t *trial) holds(ctx context.Context) (bool, error) {
 	switch {
 	case len(t.marked) == 0:
 		return t.onlyRemovesHere(t.edit), nil
-	case much, t.byHashes, t.rearranged, t.edit.turn.authored(t.commit):
+	case much, t.byHashes, t.rearranged, t.edit.turn.authored(t.commit), t.madeAllOfIt():
 		return true, nil
 	case t.strays > 0 || len(t.written) == 0:
 		return false, nil
 	}
 	return t.showsElsewhere(ctx)
+}
+
+// madeAllOfIt reports whether the file is new, and just as the edit created it.
+func (t *trial) madeAllOfIt() bool {
+	isNew := t.edit.file.Change == entry.Created && t.edit.path == t.path && len(t.base.lines) == 0
+	return isNew && t.strays == 0 && len(t.written) == len(t.change.nodes)
 }
 
 // showsElsewhere reports whether the commit brings a telling line of the turn's to another file.

@@ -133,6 +133,19 @@ func TestAnEverydayLineNeedsTheRestOfItsTurn(t *testing.T) {
 	w.expect(answers{"HEAD~": "", "HEAD": "both (content)"})
 }
 
+func TestANewFileOfEverydayLinesIsItsMakers(t *testing.T) {
+	w := newWorld(t)
+	w.Write("a.py", lines("run(everything)"))
+	w.sh(save)
+	w.turn("maker", write("b.py", lines("import os", "import sys")))
+	w.turn("other", write("c.py", lines("import os")))
+	w.Write("c.py", lines("import os", "remove(everything)"))
+	assert.Equal(t, "maker maker", w.writers("b.py"))
+	w.sh(save)
+	assert.Equal(t, "maker maker", w.writers("b.py"))
+	assert.Equal(t, "- -", w.writers("c.py"))
+}
+
 func TestARemovalIsBehindItsCommit(t *testing.T) {
 	w := newWorld(t)
 	w.Write("a.go", function("mine")+function("old"))
