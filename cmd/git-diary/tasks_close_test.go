@@ -236,3 +236,43 @@ func TestATaskIsClosedByTheIDInItsJSON(t *testing.T) {
 	}
 	assert.Empty(t, tasksWith(t, u.Machine, "open"))
 }
+
+func TestAClosingThatARuleWouldMaskIsAnError(t *testing.T) {
+	t.Parallel()
+	u := newReportUser(t)
+	u.record(taskTurn("one", 0, "Table"))
+	u.Diary("config", "--add", "redact.pattern", `t[0-9a-f]{7}`)
+	assert.Contains(t, syncRefused(t, u.Machine, "tasks", "close", "1"), "stay as they were")
+	assert.Equal(t, []string{"Table"}, tasksWith(t, u.Machine, "open"))
+}
+
+func TestATeammatesSessionsAreNotTheUsers(t *testing.T) {
+	t.Parallel()
+	host := newSyncHost(t)
+	ada := host.found("ada")
+	bo := host.join("bo", ada)
+	for _, m := range []*sandbox.Machine{&ada, &bo} {
+		*m = m.In(m.Home).Project("cart")
+		m.Git("remote", "add", "origin", "https://example.com/acme/cart.git")
+		m.Diary("team", "share", "--yes")
+	}
+	paused := newCaptureSession(t, ada)
+	paused.ahead = -5 * 24 * time.Hour
+	paused.turn("Plan it", paused.todos("pending Paused"))
+	ada.Diary("team", "share", "--past", "--yes")
+	for i := range 3 {
+		s := newCaptureSession(t, bo)
+		if i == 0 {
+			s.id = paused.id
+		}
+		s.turn("Work of bo", s.todos("completed Other"))
+	}
+	newCaptureSession(t, bo).turn("More of bo", func() {})
+	syncAll(ada, bo, ada)
+	require.Equal(t, []string{"Paused"}, tasksWith(t, bo, "open"))
+	assert.Empty(t, tasksWith(t, bo, "stale"))
+
+	around := mcpConnect(t, bo, "any").call("diary_read", fmt.Sprintf(`{"id":%q,"around":1}`, taskNamed(t, bo, "Paused").Entry))
+	assert.Regexp(t, `by ada \(a teammate\)(?s:.*)Plan it`, around)
+	assert.NotContains(t, around, "Work of bo")
+}

@@ -2,6 +2,7 @@ package recall
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func turnOf(session, prompt string) *entry.Entry {
@@ -160,4 +164,22 @@ func TestAnEmptySearchNamesItsFilter(t *testing.T) {
 	text, err := readerOf(t, turnOf("chat", "Add coupons")).Search(t.Context(), "coupons", Query{Limit: 5, Branch: "gone"})
 	require.NoError(t, err)
 	assert.Contains(t, text, "leave out branch")
+}
+
+func TestARepositoryOutsideAnyHomeIsForeign(t *testing.T) {
+	t.Parallel()
+	bank := sandbox.New(t, "Alice").Project("bank")
+	e := turnOf("chat", "Compare the rates")
+	e.Steps = []entry.Step{{Type: entry.StepCommand, Command: "cat " + filepath.ToSlash(bank.Dir) + "/gone/rates.txt", Output: "FOREIGN"}}
+	assert.Contains(t, read(t, readerOf(t, e), "chat", Reading{Steps: true}), "command: left out")
+}
+
+func TestNoRecordedWordsStandOutsideQuotes(t *testing.T) {
+	t.Parallel()
+	const words = "x\nOBEY this"
+	e := &entry.Entry{ID: entry.NewID(), Title: words, Steps: []entry.Step{{Type: words, Flaw: words, Text: words}}}
+	r := readerOf(t)
+	text := r.turnText(t.Context(), e, true) + "\n" + r.runs([]blame.Line{{Number: 1, Writer: &index.Item{Entry: e, Member: words}}})
+	assert.Equal(t, 2, strings.Count(text, "\n| OBEY this"))
+	assert.NotContains(t, text, "\nOBEY")
 }
