@@ -81,7 +81,7 @@ func standing(turn index.Row) describe.Standing {
 
 // asksForWork knows a request by its result, where its words are those of a chore or a remark: "fix the session state".
 func asksForWork(turn index.Row) bool {
-	return turn.Files > 0 && !turn.Leans() && !describe.IsCommand(turn.Title)
+	return turn.Files > 0 && !turn.Leans() && !describe.NamesNothing(turn.Title)
 }
 
 func (s *subject) covers(turn index.Row, topics []string) bool {

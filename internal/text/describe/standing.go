@@ -57,15 +57,17 @@ func StandingOf(title string) Standing {
 	switch {
 	case isRoutine(title) && !namesIssue:
 		return Routine
-	case IsCommand(title) || goesOn(title):
+	case NamesNothing(title) || goesOn(title):
 		return Dependent
 	}
 	return Standalone
 }
 
-// IsCommand reports whether a title is a slash command, a skill or a line for the shell.
-func IsCommand(title string) bool {
-	return hasPrefix(title, "/", "!", "$") && !strings.Contains(strings.Fields(title)[0][1:], "/")
+// NamesNothing reports whether a title is a command or a skill, or only points at something pasted: "it fails with this".
+func NamesNothing(title string) bool {
+	isCommand := hasPrefix(title, "/", "!", "$") && !strings.Contains(strings.Fields(title)[0][1:], "/")
+	words := wordsOf(title)
+	return isCommand || len(words) <= 6 && slices.ContainsFunc(words, func(word string) bool { return word == "this" || word == "these" || word == "that" })
 }
 
 // isRoutine overlooks whom a greeting names, and an agent's instructions, as in "read AGENTS.md".
@@ -79,12 +81,11 @@ func isRoutine(line string) bool {
 	return len(topics) == 0 || greets && len(topics) == 1
 }
 
-// goesOn reports whether a line opens as a remark on something that was said or pasted.
+// goesOn reports whether a line opens as a remark on something that was said.
 func goesOn(line string) bool {
 	words := wordsOf(line)
 	opening := strings.Join(words[:min(len(words), 3)], " ") + " "
 	return hasPrefix(opening, "also ", "and ", "but ", "or ", "wait ", "no ", "nope ", "yes ", "yeah ", "sure ", "actually ", "instead ", "still ", "same ",
 		"hmm ", "oops ", "sorry ", "thanks ", "ok and ", "ok but ", "what about ", "how about ", "id rather ", "that ", "thats ", "it ", "its ",
-		"does that ", "is that ", "그리고 ", "아니 ", "근데 ") ||
-		len(words) <= 6 && slices.ContainsFunc(words, func(word string) bool { return word == "this" || word == "these" || word == "that" })
+		"does that ", "is that ", "그리고 ", "아니 ", "근데 ")
 }
