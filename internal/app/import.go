@@ -37,7 +37,7 @@ func (a *App) Import(ctx context.Context, finds *importer.Finds, options importe
 	if err := a.open(); err != nil {
 		return err
 	}
-	collectRarely()
+	CollectRarely()
 	im, err := importer.New(ctx, a.config, a.shelf, a, options)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (a *App) ImportEntire(ctx context.Context, dir string, options importer.Opt
 	if err := a.open(); err != nil {
 		return importer.Result{}, err
 	}
-	collectRarely()
+	CollectRarely()
 	return importer.ImportEntire(ctx, a.config, a.scribe(), dir, options)
 }
 

@@ -111,13 +111,13 @@ func (a *App) Unrecorded() (sessions int, err error) {
 
 // Backfill records past sessions. Its tally holds also if it failed part way.
 func (a *App) Backfill(ctx context.Context, b capture.Backfill) (capture.Tally, error) {
-	collectRarely()
+	CollectRarely()
 	b.Progress = a.Progress("Reading transcripts", true)
 	return a.scribe().Backfill(ctx, b)
 }
 
-// collectRarely trades some memory for time, in a command that turns much text into entries.
-func collectRarely() {
+// CollectRarely trades some memory for time, in a command that goes through much text.
+func CollectRarely() {
 	debug.SetGCPercent(400)
 	limitHeap(200 << 20)
 }

@@ -7,12 +7,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/answer/fix"
 	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
@@ -38,6 +40,7 @@ func searchCommand() *cli.Command {
 }
 
 func runSearch(ctx context.Context, c *commandLine) error {
+	app.CollectRarely() // most searches then end before the first collection
 	problem, err := c.problem()
 	if err != nil {
 		return err
@@ -84,7 +87,8 @@ func (c *commandLine) findAnswers(ctx context.Context, x *index.Index, f index.F
 	if err != nil || len(hits) > 0 || found != nil {
 		return hits, found, err
 	}
-	if !c.Bool("loose") && !c.Bool("json") {
+	hasWords := strings.ContainsFunc(p.Query(), func(r rune) bool { return unicode.In(r, unicode.L, unicode.Nd) }) // else every entry was read already
+	if hasWords && !c.Bool("loose") && !c.Bool("json") {
 		hits, err = x.Ask(ctx, p.Query(), c.app.Now(), f)
 	}
 	if shown := term.Truncate(term.Line(p.Query()), 80); len(hits) > 0 {

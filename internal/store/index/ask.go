@@ -30,7 +30,9 @@ func (x *Index) Ask(ctx context.Context, text string, now time.Time, f Filter) (
 
 // ask scores the documents. Its numbers were set against the questions of the benchmark, on which each is flat around its value.
 func (r reader) ask(q question, f Filter) *asking {
-	a := newAsking(r.newContest(f), q)
+	c := r.newContest(f)
+	c.admit()
+	a := newAsking(c, q)
 	a.measureSessions()
 	a.measureNearness()
 	a.temperWorth()
@@ -135,6 +137,8 @@ func (a *asking) temperWorth() {
 	if a.ofChore {
 		strength = 0
 	}
+	a.field = new(*a.field) // the next search may use the one that was
+	a.worth = slices.Clone(a.worth)
 	for i, worth := range a.worth {
 		if worth > 0 {
 			a.worth[i] = 1 + (worth-1)*strength

@@ -70,7 +70,7 @@ func (a *asking) meantBy(word string) []string {
 	segments := entriesAmong(a.segments)
 	var near []string
 	for h := range a.headwords(segments, string([]rune(word)[0]), true) {
-		if wordform.IsNear(word, h.text, wordform.Slips(word)) && !slices.Contains(near, h.text) && wordform.Weight(h.text) > 0 {
+		if wordform.IsNear(word, h.text, wordform.Slips(word)) && !slices.Contains(near, h.text) && wordform.Weight(h.text) > 0 && a.competes(h) {
 			near = append(near, h.text)
 		}
 	}
@@ -81,9 +81,18 @@ func (a *asking) meantBy(word string) []string {
 		return near[:min(len(near), most)]
 	}
 	for _, other := range wordform.OtherBeginnings(word) {
-		for range a.headwords(segments, other, false) {
-			return []string{other}
+		for h := range a.headwords(segments, other, false) {
+			if a.competes(h) {
+				return []string{other}
+			}
 		}
 	}
 	return nil
+}
+
+// competes reports whether a document that competes has a word. The lexicon also has those of other projects, and of deleted entries.
+func (a *asking) competes(h headword) bool {
+	holders := a.weighWord([]headword{h})
+	defer a.release(holders)
+	return len(holders.docs) > 0
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"fmt"
 	"slices"
 )
 
@@ -10,27 +11,55 @@ type contest struct {
 	filter   Filter
 	segments []segment
 
-	docs       []document // those that the filter's places or period leave out are gone
-	count      float32    // of the others
-	meanLength float32
-	worth      []float32 // see [contest.appraise]; 0 for those that are gone
-	stepsFor   []int32   // the document for which another copy's steps count
-
-	further *selection // what only the table of entries can say of the filter, unless that has been asked; or nil
+	*field // nil until [contest.admit]
 
 	list     []uint64 // these are only space to work in
 	slot     []int32
 	released []*scores
 }
 
+// field is the documents that a filter admits. It does not change, and serves one search after another.
+type field struct {
+	chosenBy string
+
+	docs       []document // those that the filter's places or period leave out are gone
+	count      float32    // of the others
+	meanLength float32
+	worth      []float32 // see [field.appraise]; 0 for those that are gone
+	stepsFor   []int32   // the document for which another copy's steps count
+
+	further *selection // what only the table of entries can say of the filter, unless that has been asked; or nil
+}
+
 func (r reader) newContest(f Filter) *contest {
-	c := &contest{reader: r, filter: f, docs: r.allDocuments(), segments: r.segments(ofEntries)}
 	if f.form().steps {
-		c.segments = r.segments(ofSteps)
+		return &contest{reader: r, filter: f, segments: r.segments(ofSteps)}
 	}
-	s := r.selection(f)
-	admitted := make([]bool, len(r.places))
-	places, _ := r.placesFor(f)
+	return &contest{reader: r, filter: f, segments: r.segments(ofEntries)}
+}
+
+// admit is put off for as long as may be: a search for a word that the lexicon lacks can do without.
+func (c *contest) admit() {
+	if c.field != nil {
+		return
+	}
+	s := c.selection(c.filter)
+	chosenBy := fmt.Sprintf("%#v", []any{s.first, s.last, s.sql, s.args, s.steps && s.anyCopy})
+	if c.lastField != nil && c.lastField.chosenBy == chosenBy {
+		c.field = c.lastField
+		return
+	}
+	c.field = &field{chosenBy: chosenBy, docs: c.allDocuments()}
+	c.choose(s)
+	c.appraise()
+	if c.err == nil {
+		c.lastField = c.field
+	}
+}
+
+func (c *contest) choose(s *selection) {
+	admitted := make([]bool, len(c.places))
+	places, _ := c.placesFor(c.filter)
 	for _, place := range places {
 		admitted[place] = true
 	}
@@ -48,8 +77,6 @@ func (r reader) newContest(f Filter) *contest {
 		}
 	}
 	c.meanLength = max(float32(length)/max(c.count, 1), 1)
-	c.appraise()
-	return c
 }
 
 // fewChosen asks the table of entries about the rest of a filter. If that

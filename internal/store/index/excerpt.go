@@ -38,7 +38,9 @@ const (
 // match is where a text meets one of a query's demands.
 type match struct{ start, end, demand int }
 
-func (q query) sought() sought { return sought{q.matches, slices.Repeat([]float32{1}, len(q))} }
+func (q query) sought() sought {
+	return sought{q.matches, slices.Repeat([]float32{1}, len(q)), true}
+}
 
 func (q query) matches(text string) (matches []match) {
 	found := slices.Collect(sequence(text))
@@ -76,8 +78,9 @@ func oneLine(text string) string {
 
 // sought is what a search looks for in a text.
 type sought struct {
-	find    func(text string) []match
-	weights []float32 // of its demands
+	find     func(text string) []match
+	weights  []float32 // of its demands
+	wantsAll bool
 }
 
 // excerpt picks the stretch that meets the weightiest demands, and says which are met anywhere. Given

@@ -53,6 +53,9 @@ type Filter struct {
 	// Steps asks for the entries' steps, and lets a search look into them. A scoped filter never gets any.
 	Steps bool
 
+	// Withhold, if it is set, takes out of an entry's steps what the reader may not see. A search finds no entry by that.
+	Withhold func(*entry.Entry)
+
 	// Alone says that the results are kept where erasing one entry reaches no
 	// other. A title then takes nothing from the turn before it.
 	Alone bool
@@ -101,10 +104,11 @@ type selection struct {
 type form struct {
 	scoped, wary, alone, steps bool
 	anyCopy                    bool // the steps may be those of another diary's copy
+	withhold                   func(*entry.Entry)
 }
 
 func (f *Filter) form() form {
-	return form{scoped: f.Scoped(), wary: f.Wary || f.Scoped(), alone: f.Alone, steps: f.Steps && !f.Scoped(), anyCopy: f.Diary == ""}
+	return form{scoped: f.Scoped(), wary: f.Wary || f.Scoped(), alone: f.Alone, steps: f.Steps && !f.Scoped(), anyCopy: f.Diary == "", withhold: f.Withhold}
 }
 
 func (s *selection) and(sql string, args ...any) {

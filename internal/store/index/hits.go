@@ -31,29 +31,37 @@ func (r reader) hits(winners []winner, f Filter, s sought) []Hit {
 	work.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, w := range winners {
 		row := r.rowAt(w.key, f)
-		var steps []entry.Step
-		if w.bySteps {
-			steps = r.stepsOf(row)
-		}
-		row.form.steps = false
+		row.form.steps = w.bySteps
 		hits[i].Item = r.item(row)
 		work.Go(func() error {
-			hits[i].Excerpt = s.excerptOf(hits[i].Item.Entry, steps)
+			e := hits[i].Item.Entry
+			steps := e.Steps
+			e.Steps = nil
+			excerpt, shown := s.excerptOf(e, steps)
+			hits[i].Excerpt = excerpt
+			if f.Scoped() && len(excerpt.Matches) == 0 || f.Withhold != nil && w.bySteps && !shown {
+				hits[i] = Hit{} // the words were in what is left out
+			}
 			return nil
 		})
 	}
 	_ = work.Wait() // none fails
-	// Else the words were in what is left out.
-	return slices.DeleteFunc(hits, func(hit Hit) bool { return f.Scoped() && len(hit.Excerpt.Matches) == 0 })
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Item.Entry == nil })
 }
 
-// excerptOf prefers a text of the steps that has what the rest of the entry lacks.
-func (s sought) excerptOf(e *entry.Entry, steps []entry.Step) Excerpt {
+// excerptOf prefers a text of the steps that has what the rest of the entry lacks. It reports whether the two have what is sought.
+func (s sought) excerptOf(e *entry.Entry, steps []entry.Step) (best Excerpt, shown bool) {
 	best, met := s.excerpt(passages(e), nil)
-	if inSteps, _ := s.excerpt(passages(&entry.Entry{Steps: steps}), met); inSteps.Text != "" {
-		return inSteps
+	inSteps, metInSteps := s.excerpt(passages(&entry.Entry{Steps: steps}), met)
+	if inSteps.Text != "" {
+		best = inSteps
 	}
-	return best
+	for i := range met {
+		if s.wantsAll && !met[i] && !metInSteps[i] {
+			return best, false
+		}
+	}
+	return best, best.Text != ""
 }
 
 // wanted is how many results reach to the end of a filter's page.

@@ -72,3 +72,27 @@ func TestAnEntryThatIsHiddenLaterIsFoundNoMore(t *testing.T) {
 	s.refresh(x)
 	assert.Equal(t, []string{"recorded"}, s.found(x, "coupon", Filter{}))
 }
+
+func TestOneSearchLeavesNothingToTheNext(t *testing.T) {
+	s := newScene(t, false)
+	s.record(
+		&entry.Entry{Title: "Commit it", Prompts: []string{"Commit it"}, Text: "coupon coupon", Project: "shop", Branch: "a"},
+		&entry.Entry{Title: "Decided", Kind: entry.KindNote, Text: "a coupon", Project: "bank", Branch: "b"},
+	)
+	x, other := s.open(), s.open()
+	both := []string{"Decided", "Commit it"}
+	for range 2 {
+		assert.Equal(t, both, s.found(x, "coupon", Filter{Steps: true}))
+		s.ask(x, "coupon one two three four five six seven eight nine ten eleven twelve", Filter{})
+		s.ask(x, "when did we commit the coupon?", Filter{})
+	}
+	assert.Equal(t, both[:1], s.found(x, "coupon", Filter{Project: "bank"}))
+	assert.Equal(t, both[1:], s.found(x, "coupon", Filter{Project: "shop"}))
+	assert.Equal(t, both[1:], s.found(x, "coupon", Filter{Branch: "a"}))
+	assert.Equal(t, both[:1], s.found(x, "coupon", Filter{Branch: "b"}))
+	for i, writer := range []*Index{x, other} {
+		s.record(&entry.Entry{Text: "coupon", Branch: "b"})
+		s.refresh(writer)
+		assert.Len(t, s.found(x, "coupon", Filter{Branch: "b"}), 2+i)
+	}
+}

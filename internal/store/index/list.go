@@ -197,6 +197,9 @@ func (r reader) original(row Row) Item {
 	if row.form.steps {
 		row.whole.Steps = r.stepsOf(row)
 	}
+	if row.form.withhold != nil && row.whole.Steps != nil {
+		row.form.withhold(row.whole)
+	}
 	return Item{Entry: row.whole, Diary: row.Diary, Member: row.Member}
 }
 

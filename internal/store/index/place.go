@@ -64,6 +64,8 @@ func (s *store) readPlaces() (places []place) {
 
 // catalog gives the places their names, which depend on each other and on the settings.
 type catalog struct {
+	lastField *field // it is out of date when the catalog is
+
 	places   []place
 	projects []*project
 	choices  choices

@@ -30,6 +30,11 @@ type demand struct {
 	isCode  bool // signs such as those of a path join its words
 }
 
+func (d demand) equal(other demand) bool {
+	same := func(a, b phrase) bool { return a.open == b.open && slices.Equal(a.words, b.words) }
+	return d.quoted == other.quoted && slices.EqualFunc(d.phrases, other.phrases, same)
+}
+
 type query []demand
 
 // parseQuery reads any text. Only quotes and a final * have a meaning.
@@ -44,9 +49,14 @@ func parseQuery(text string) (q query, err error) {
 		}
 		for _, piece := range pieces {
 			open := strings.HasSuffix(piece, "*") && !strings.HasPrefix(piece, "**") || quoted && strings.HasPrefix(sections[i+1], "*")
-			if phrases := spellings(piece, open); phrases != nil {
-				q, size = append(q, demand{phrases, quoted, strings.ContainsAny(piece, `_./\:=`)}), size+len(phrases[0].words)
+			d := demand{spellings(piece, open), quoted, strings.ContainsAny(piece, `_./\:=`)}
+			if d.phrases == nil {
+				continue
 			}
+			if !slices.ContainsFunc(q, d.equal) {
+				q = append(q, d)
+			}
+			size += len(d.phrases[0].words)
 			if size > maxQueryWords {
 				return nil, ErrLongQuery
 			}

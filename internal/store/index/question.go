@@ -96,7 +96,7 @@ func (q *question) add(k keyword) {
 	i := slices.IndexFunc(q.keywords, func(known keyword) bool { return known.text == k.text })
 	if i >= 0 {
 		q.keywords[i].weight = max(q.keywords[i].weight, k.weight)
-	} else if k.weight > 0 {
+	} else if k.weight > 0 && len(q.keywords) < maxQueryWords {
 		q.keywords = append(q.keywords, k)
 	}
 }

@@ -28,7 +28,7 @@ func (x *Index) Search(ctx context.Context, text string, f Filter) ([]Hit, error
 	if len(q) == 0 {
 		return read(ctx, x, func(r reader) []Hit {
 			winners := lists.Map(r.scan(text, f, f.wanted()), func(key int64) winner { return winner{key: key} })
-			return r.hits(winners, f, sought{literalMatches(text), []float32{1}})
+			return r.hits(winners, f, sought{literalMatches(text), []float32{1}, true})
 		})
 	}
 	if err := x.catchUpSteps(ctx, f); err != nil {
@@ -68,12 +68,21 @@ type listedDemand struct {
 
 // lookUp returns a query's demands, the rarest first, or none if one cannot be met.
 func (c *contest) lookUp(segments []segment, q query) (demands []listedDemand) {
+	type wanted struct {
+		word string
+		open bool
+	}
+	known := map[wanted][]headword{}
 	for _, d := range q {
 		var listed listedDemand
 		for _, p := range d.phrases {
 			words, least := listedPhrase{}, math.MaxInt
 			for i := 0; i < len(p.words) && least > 0; i++ {
-				words = append(words, slices.Collect(c.headwords(segments, p.words[i], p.goesOnAt(i))))
+				w := wanted{p.words[i], p.goesOnAt(i)}
+				if known[w] == nil {
+					known[w] = slices.Collect(c.headwords(segments, w.word, w.open))
+				}
+				words = append(words, known[w])
 				size := 0
 				for _, h := range words[i] {
 					size += h.list[1] - h.list[0]
@@ -99,7 +108,18 @@ func (c *contest) holdersIn(segments []segment, q query, known []int32, wanted i
 	if demands == nil {
 		return nil
 	}
-	var total *scores
+	total := c.weighAll(demands)
+	defer c.release(total)
+	for _, doc := range known {
+		total.of[doc] = 0
+	}
+	total.docs = slices.DeleteFunc(total.docs, func(doc int32) bool { return total.of[doc] == 0 })
+	return c.take(total, wanted, c.orderCheck(demands))
+}
+
+// weighAll scores the documents that have the words of all demands, in any order.
+func (c *contest) weighAll(demands []listedDemand) (total *scores) {
+	c.admit()
 	for i, d := range demands {
 		weights := c.weighDemand(d)
 		rare := rarity(float32(len(weights.docs)), c.count)
@@ -116,24 +136,26 @@ func (c *contest) holdersIn(segments []segment, q query, known []int32, wanted i
 			break
 		}
 	}
-	defer c.release(total)
-	for _, doc := range known {
-		total.of[doc] = 0
-	}
-	total.docs = slices.DeleteFunc(total.docs, func(doc int32) bool { return total.of[doc] == 0 })
-	return c.take(total, wanted, func(docs []int32) []int32 {
+	return total
+}
+
+func (c *contest) orderCheck(demands []listedDemand) func([]int32) []int32 {
+	return func(docs []int32) []int32 {
 		for _, d := range demands {
 			docs = c.inOrder(d, docs)
 		}
 		return docs
-	})
+	}
 }
 
-// weighDemand gives each document that has all the words of a phrase the least of their weights.
+// wordsWeighed is how many of a phrase's words choose the documents in which to look for all of it.
+const wordsWeighed = 8
+
+// weighDemand gives each document that has the first words of a phrase the least of their weights.
 func (c *contest) weighDemand(d listedDemand) (best *scores) {
 	for _, p := range d.phrases {
 		weights := c.weighWord(p[0])
-		for _, word := range p[1:] {
+		for _, word := range p[1:min(len(p), wordsWeighed)] {
 			next := c.weighWord(word)
 			weights.narrow(next, func(a, b float32) float32 { return min(a, b) })
 			c.release(next)
@@ -166,7 +188,7 @@ func (c *contest) inOrder(d listedDemand, docs []int32) (kept []int32) {
 	has := make([]bool, len(docs))
 	for _, p := range d.phrases {
 		starts := c.positions(p[0], docs)
-		for distance := 1; distance < len(p); distance++ {
+		for distance := 1; distance < len(p) && slices.ContainsFunc(starts, func(at []int) bool { return len(at) > 0 }); distance++ {
 			for i, at := range c.positions(p[distance], docs) {
 				starts[i] = slices.DeleteFunc(starts[i], func(start int) bool {
 					_, follows := slices.BinarySearch(at, start+distance)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -126,4 +127,20 @@ func TestAnyTextIsAQueryThatFindsItself(t *testing.T) {
 	assert.Empty(t, s.found(x, strings.Join(long, " "), Filter{}))
 	_, err = x.Search(t.Context(), strings.Join(long, " ")+" more", Filter{})
 	assert.ErrorIs(t, err, ErrLongQuery)
+}
+
+func TestAWordThatIsRepeatedIsSoughtOnce(t *testing.T) {
+	q, err := parseQuery(strings.Repeat("the The ", 400) + `"the" the* zebra`)
+	require.NoError(t, err)
+	assert.Len(t, q, 4)
+}
+
+func TestThePartsOfIdentifiersDoNotSwellAQuestion(t *testing.T) {
+	var text strings.Builder
+	for i := range 900 {
+		fmt.Fprintf(&text, "a%dxB%dxC%dx ", i, i, i)
+	}
+	q, err := parseQuestion(text.String(), time.Now())
+	require.NoError(t, err)
+	assert.Len(t, q.keywords, maxQueryWords)
 }

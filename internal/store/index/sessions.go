@@ -15,6 +15,7 @@ func (f Filter) Whole() Filter {
 	}
 	whole := Filter{
 		Diary: f.Diary, Own: f.Own, Personal: f.Personal, Private: f.Private, Wary: f.Wary, Steps: f.Steps, Alone: f.Alone, Oldest: true,
+		Withhold: f.Withhold,
 	}
 	if f.Wary {
 		whole.Project = f.Project

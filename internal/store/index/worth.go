@@ -8,17 +8,17 @@ import (
 
 // appraise says what each document's matches count for. People come back for a decision or a fix, and
 // not for the commit or the rename that followed. A turn is also known by the session that it is in.
-func (c *contest) appraise() {
-	sessions := make([]course, len(c.docs))
-	for doc, d := range c.docs {
+func (f *field) appraise() {
+	sessions := make([]course, len(f.docs))
+	for doc, d := range f.docs {
 		if !d.isGone() {
-			sessions[d.session].follow(c.docs, doc)
+			sessions[d.session].follow(f.docs, doc)
 		}
 	}
-	c.worth = make([]float32, len(c.docs))
-	for doc, d := range c.docs {
+	f.worth = make([]float32, len(f.docs))
+	for doc, d := range f.docs {
 		if !d.isGone() {
-			c.worth[doc] = worthOf(d.importance) * sessions[d.session].worth()
+			f.worth[doc] = worthOf(d.importance) * sessions[d.session].worth()
 		}
 	}
 }

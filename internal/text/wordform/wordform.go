@@ -28,6 +28,9 @@ const (
 	Kin      Likeness = 0.2  // "auth" for "authentication"
 )
 
+// longestWord is in bytes. A longer one is encoded data, which has no forms and no slips.
+const longestWord = 100
+
 // shortestKin is how many letters two words share at least, if one is the start of the other.
 const shortestKin = 4
 
@@ -131,7 +134,7 @@ func begins(start, word string) bool {
 func isLetters(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) }
 
 func stem(word string) string {
-	if !isLetters(word) {
+	if !isLetters(word) || len(word) > longestWord {
 		return word
 	}
 	env := snowballstem.NewEnv(word)
@@ -181,7 +184,7 @@ func withOtherArticle(word string) []string {
 // Slips is how many mistakes a word may have and still be known. Short words and numbers may have none.
 func Slips(word string) int {
 	switch size := utf8.RuneCountInString(word); {
-	case size < 4 || !isLetters(word):
+	case size < 4 || !isLetters(word) || len(word) > longestWord:
 		return 0
 	case size < 8:
 		return 1

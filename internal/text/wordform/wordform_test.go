@@ -36,4 +36,5 @@ func TestNearSpellings(t *testing.T) {
 		typed, meant, _ := strings.Cut(pair, " ")
 		assert.Equal(t, want, IsNear(typed, meant, Slips(typed)), pair)
 	}
+	assert.Zero(t, Slips(strings.Repeat("data", 100)))
 }
