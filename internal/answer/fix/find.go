@@ -6,17 +6,21 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/failure"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 const (
-	// maxCandidates is how many entries one search for a message gives.
-	maxCandidates = 30
+	// maxCandidates is how many of the newest entries that hold a message are looked at, and as many whose steps do.
+	maxCandidates = 120
+	// maxMisses is how many turns' steps are read in vain, before only those whose errors or prompts have the message are.
+	maxMisses = 30
 	// maxFollowed is how many turns that met the error are followed far, which costs most.
 	maxFollowed = 4
+	// maxCompared is how many are followed at all. After that only a fix within one turn is looked for, if none is known.
+	maxCompared = 20
 	// maxTrails is how many times in one turn the error is followed.
 	maxTrails = 12
 )
@@ -28,6 +32,7 @@ type finder struct {
 	sought sought
 
 	followed     int // how many turns have met it
+	misses       int // how many were read and have not
 	best, newest *trail
 }
 
@@ -39,7 +44,14 @@ func (p *Problem) Find(ctx context.Context, x *index.Index, filter index.Filter,
 
 // FindAmong is [Problem.Find] for a list that must stay as it is: the turn is one of the hits.
 func (p *Problem) FindAmong(ctx context.Context, x *index.Index, filter index.Filter, hits []index.Hit) (*Fix, error) {
-	return p.find(newShelf(x, filter), hits, func(f *finder) error { return f.weigh(ctx, slices.Clone(hits)) })
+	return p.find(newShelf(x, filter), hits, func(f *finder) error {
+		holders := lists.Map(hits, func(hit index.Hit) index.Holder {
+			row := index.Row{ID: hit.Item.ID, Member: hit.Item.Member, Session: hit.Item.Session, Time: hit.Item.Time, Files: len(hit.Item.Files)}
+			return index.Holder{Row: row, InSteps: true}
+		})
+		slices.SortStableFunc(holders, func(a, b index.Holder) int { return b.Time.Compare(a.Time) })
+		return f.weigh(ctx, holders)
+	})
 }
 
 func (p *Problem) find(s *shelf, hits []index.Hit, look func(*finder) error) (*Fix, error) {
@@ -112,48 +124,36 @@ func (f *finder) search(ctx context.Context, filter index.Filter) error {
 	return f.searchFor(ctx, filter, query)
 }
 
-// searchFor gets only the best hits of a frequent error. So it looks again: for
-// a newer fix than it has or, if it has none, for an older one.
 func (f *finder) searchFor(ctx context.Context, filter index.Filter, query string) error {
-	const rounds = 4
 	filter.Steps, filter.Offset, filter.Limit = true, 0, maxCandidates
-	for range rounds {
-		hits, err := f.index.Search(ctx, query, filter)
-		if err != nil && !errors.Is(err, index.ErrLongQuery) {
-			return err
-		}
-		before := f.best
-		err = f.weigh(ctx, hits)
-		switch {
-		case err != nil, len(hits) < maxCandidates, f.best == before:
-			return err
-		case f.best.end != nil:
-			filter.From = f.best.Time.Add(time.Second)
-		default:
-			filter.To = hits[len(hits)-1].Item.Time
-		}
+	holders, err := f.index.Holders(ctx, query, filter)
+	if err != nil && !errors.Is(err, index.ErrLongQuery) {
+		return err
 	}
-	return nil
+	return f.weigh(ctx, holders)
 }
 
 func isSame(a, b index.Item) bool { return a.ID == b.ID && a.Member == b.Member }
 
-// weigh sorts some hits, the newest first, and reads those that may give a better answer.
-func (f *finder) weigh(ctx context.Context, hits []index.Hit) error {
-	slices.SortStableFunc(hits, func(a, b index.Hit) int { return b.Item.Time.Compare(a.Item.Time) })
-	for _, hit := range hits {
-		if !f.isWorthReading(hit) {
-			continue
-		}
-		t, err := f.turn(ctx, hit.Item.ID, hit.Item.Member)
+// weigh takes entries newest first, and reads those that may give a better answer.
+func (f *finder) weigh(ctx context.Context, holders []index.Holder) error {
+	for _, h := range holders {
+		t, err := f.candidate(ctx, h)
 		if err != nil {
 			return err
+		}
+		if t == nil {
+			continue
 		}
 		trails, err := f.trailsFrom(ctx, t)
 		if err != nil {
 			return err
 		}
-		f.followed += min(len(trails), 1)
+		if len(trails) == 0 {
+			f.misses++
+		} else {
+			f.followed++
+		}
 		for _, next := range slices.Backward(trails) {
 			if next.run != nil && (f.newest == nil || next.Time.After(f.newest.Time)) {
 				f.newest = next
@@ -166,10 +166,20 @@ func (f *finder) weigh(ctx context.Context, hits []index.Hit) error {
 	return nil
 }
 
-func (f *finder) isWorthReading(hit index.Hit) bool {
-	isBeaten := f.best != nil && f.isIdeal(f.best) && !hit.Item.Time.After(f.best.Time) && !f.best.mayBeginIn(hit.Item)
-	mayHaveMet := len(hit.Item.Errors) > 0 || hit.Excerpt.Field == "output" || slices.ContainsFunc(hit.Item.Prompts, f.sought.mayBeIn)
-	return mayHaveMet && !isBeaten
+// candidate returns nil for a turn that is not worth reading with its steps.
+func (f *finder) candidate(ctx context.Context, h index.Holder) (*turn, error) {
+	isSpent := f.followed >= maxCompared
+	isSettled := f.best != nil && (f.isIdeal(f.best) || isSpent && f.best.worth() >= fullWorth-1) && !f.best.isOf(h.Session, h.Member)
+	if isSettled || isSpent && h.Files == 0 {
+		return nil, nil
+	}
+	if !h.InSteps || f.misses >= maxMisses {
+		item, err := f.item(ctx, h.ID, h.Member, false)
+		if err != nil || !slices.ContainsFunc(slices.Concat(item.Errors, item.Prompts), f.sought.mayBeIn) {
+			return nil, err
+		}
+	}
+	return f.turn(ctx, h.ID, h.Member)
 }
 
 func (f *finder) isBetter(t *trail) bool {

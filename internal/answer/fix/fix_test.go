@@ -177,6 +177,7 @@ func TestWhatCameOfIt(t *testing.T) {
 		"a later session":       {turns{{fails}, {in("s2", "main"), mends, passes}}, "t1 fixed in t2: shop/cart.py"},
 		"another branch":        {turns{{fails}, {in("s2", "logo"), edited("logo.py"), passes}}, "t1 open"},
 		"mended on that branch": {turns{{fails}, {in("s2", "price"), mends}, {in("s2", "price"), passes}}, "t1 fixed in t3: shop/cart.py"},
+		"no session":            {turns{{in("unknown", "main"), fails}, {in("unknown", "logo"), edited("logo.py"), passes}}, "t1 open"},
 		"another project":       {turns{{fails}, {inProject("bank"), mends, passes}}, "t1 open"},
 		"no fix":                {turns{{passes, fails, mends, fails}, {edited("README.md")}}, "t1 open: shop/cart.py, pytest -q same_error"},
 		"a fix beats the newest": {
@@ -212,6 +213,20 @@ func TestTheNewestFixAmongMany(t *testing.T) {
 	found := find(t, indexOf(t, all), noPrice)
 	assert.Equal(t, "t100 fixed in t100: shop/cart.py", told(found))
 	assert.Contains(t, found.Text(view.Options{}), "It came back in")
+}
+
+func TestAFixAmongManyThatFailed(t *testing.T) {
+	var all turns
+	for i := range 100 {
+		all = append(all, []action{in(fmt.Sprint("s", i), fmt.Sprint("b", i)), asked(strings.Repeat("word ", i*37%100)), fails})
+	}
+	all[40] = append(all[40], asked(strings.Repeat("word ", 200)), mends, passes)
+	assert.Equal(t, "t41 fixed in t41: shop/cart.py", told(find(t, indexOf(t, all), noPrice)))
+}
+
+func TestAnErrorThatOnlyTheStepsAndTheReplyHold(t *testing.T) {
+	replied := func(e *entry.Entry) { e.Errors, e.Replies = nil, []string{"It was " + noPrice} }
+	assert.Equal(t, "t1 fixed in t1: shop/cart.py", told(find(t, indexOf(t, turns{{fails, mends, passes, replied}}), noPrice)))
 }
 
 func TestAPortTellsServicesApart(t *testing.T) {

@@ -52,7 +52,7 @@ func (f *finder) follow(ctx context.Context, m meeting) (*trail, error) {
 		}
 	}
 	t.read(f, m.turn, m.at+1)
-	if t.isOver() {
+	if t.isOver() || f.followed >= maxCompared {
 		return t, nil
 	}
 	later, err := f.laterTurns(ctx, t)
@@ -66,7 +66,7 @@ func (f *finder) follow(ctx context.Context, m meeting) (*trail, error) {
 			return nil, err
 		}
 		if t.isNear(row) || joined[row.Session] || t.isNamed(next) {
-			joined[row.Session] = row.Session != ""
+			joined[row.Session] = index.IsSession(row.Session)
 			t.read(f, next, 0)
 		}
 	}
@@ -94,7 +94,7 @@ func (t *trail) isOver() bool {
 // isNear reports whether a turn worked on the same code: in the session, or as the same member on the branch.
 // A pass anywhere else may never have had the error.
 func (t *trail) isNear(row index.Row) bool {
-	return row.Member == t.Member && (row.Session == t.Session && t.Session != "" || row.Branch == t.Branch)
+	return t.isOf(row.Session, row.Member) || row.Member == t.Member && row.Branch == t.Branch
 }
 
 // isNamed reports whether a turn changed a file to which the error points.
@@ -106,7 +106,7 @@ func (t *trail) isNamed(other *turn) bool {
 func (f *finder) laterTurns(ctx context.Context, t *trail) (rows []index.Row, err error) {
 	filter := f.filter
 	filter.Project, filter.From, filter.Oldest = cmp.Or(filter.Project, t.Project), t.Time, true
-	if t.Session != "" {
+	if index.IsSession(t.Session) {
 		own := filter
 		own.Session, own.Limit = t.Session, maxTurns+1
 		if f.followed >= maxFollowed {
@@ -132,7 +132,7 @@ func (t *trail) othersAmong(all []index.Row) []index.Row {
 	edits := map[string]bool{}
 	for _, row := range all {
 		switch {
-		case row.Session == t.Session && t.Session != "", row.Time.Before(t.steps[t.at].Time):
+		case row.Session == t.Session && index.IsSession(t.Session), row.Time.Before(t.steps[t.at].Time):
 		case t.isNear(row):
 			near = append(near, row)
 		case (row.Files > 0 || edits[row.Session]) && len(t.spot.files) > 0:
@@ -233,13 +233,8 @@ func (t *trail) between() []Change {
 	return t.changes[:t.shown]
 }
 
-// mayBeginIn reports whether an older turn may hold the start of the same struggle.
-func (t *trail) mayBeginIn(older index.Item) bool {
-	return t.Session != "" && older.Session == t.Session
-}
-
 // continues reports whether the trail is only the end of an older one, whose first attempts may be part of the fix.
 func (t *trail) continues(older *trail) bool {
 	sameEnd := t.end == nil && older.end == nil || t.end != nil && older.end != nil && t.end.Step == older.end.Step
-	return t.run != nil && older.run != nil && t.mayBeginIn(older.Item) && sameEnd && slices.Contains(older.retries, t.run.Step)
+	return t.run != nil && older.run != nil && t.isOf(older.Session, older.Member) && sameEnd && slices.Contains(older.retries, t.run.Step)
 }

@@ -29,25 +29,37 @@ type shelf struct {
 func newShelf(x *index.Index, f index.Filter) *shelf {
 	return &shelf{index: x, turns: map[[2]string]*turn{}, filter: index.Filter{
 		Project: f.Project, Diary: f.Diary, Personal: f.Personal, Private: f.Private, Own: f.Own, HandedOn: f.HandedOn, Wary: f.Wary,
+		Withhold: f.Withhold,
 	}}
 }
 
-// turn returns an empty one for an entry that has gone meanwhile.
-func (s *shelf) turn(ctx context.Context, id, member string) (*turn, error) {
-	key := [2]string{id, member}
-	if s.turns[key] != nil {
-		return s.turns[key], nil
-	}
+// item returns an empty one for an entry that has gone meanwhile.
+func (s *shelf) item(ctx context.Context, id, member string, steps bool) (index.Item, error) {
 	f := s.filter
-	f.ID, f.Steps = id, true
-	items, err := index.Collect(s.index.Entries(ctx, f))
-	s.turns[key] = &turn{Item: index.Item{Entry: new(entry.Entry)}}
-	for _, item := range items {
-		if item.Member == member {
-			s.turns[key] = newTurn(item)
+	f.ID, f.Steps = id, steps
+	for item, err := range s.index.Entries(ctx, f) {
+		if err != nil || item.Member == member {
+			return item, err
 		}
 	}
-	return s.turns[key], err
+	return index.Item{Entry: new(entry.Entry)}, nil
+}
+
+func (s *shelf) turn(ctx context.Context, id, member string) (*turn, error) {
+	key := [2]string{id, member}
+	if s.turns[key] == nil {
+		item, err := s.item(ctx, id, member, true)
+		if err != nil {
+			return nil, err
+		}
+		s.turns[key] = newTurn(item)
+	}
+	return s.turns[key], nil
+}
+
+// isOf reports whether the turn is in a member's session.
+func (t *turn) isOf(session, member string) bool {
+	return index.IsSession(session) && t.Session == session && t.Member == member
 }
 
 func newTurn(item index.Item) *turn {
