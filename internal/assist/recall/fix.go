@@ -44,7 +44,7 @@ func changeTexts(c fix.Change) []string {
 	if c.Type != entry.StepEdit {
 		return []string{typed(c.Command), c.Error}
 	}
-	if isOutside(c.Path) || isOutside(c.From) || isOfOtherRepository(c.Turn().Entry, c.Path) {
+	if isOutside(c.Path) || isOutside(c.From) {
 		return []string{c.Path}
 	}
 	texts := []string{view.Join(" → ", c.From, c.Path), c.Diff}

@@ -140,16 +140,14 @@ func (r *Reader) Search(ctx context.Context, words string, q Query) (string, err
 		return "", err
 	}
 	f.Limit++
-	f.Steps = true
+	finder := coderepo.NewFinder(r.config.Home)
+	f.Steps, f.Withhold = true, func(e *entry.Entry) { r.withhold(ctx, finder, e) }
 	problem := fix.Read(words)
 	hits, none, err := r.find(ctx, problem.Query(), q.Exact, f)
 	if err != nil {
 		return "", err
 	}
 	found, err := problem.Find(ctx, r.index, f, hits)
-	if err == nil {
-		err = r.dropForeignExcerpts(ctx, hits, within(f.Project, true))
-	}
 	if err != nil {
 		return "", err
 	}

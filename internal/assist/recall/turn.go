@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -18,7 +19,7 @@ func (r *Reader) turnText(ctx context.Context, e *entry.Entry, withSteps bool) s
 	var t telling
 	switch said, _ := session.Said(e); {
 	case withSteps && e.Steps != nil:
-		t.foreign = r.foreignSteps(ctx, e)
+		t.foreign = r.foreignSteps(ctx, coderepo.NewFinder(r.config.Home), e)
 		t.steps(e.Steps, "")
 	case withSteps:
 		t.steps(said, "")
