@@ -173,8 +173,15 @@ func TestWhatCameOfIt(t *testing.T) {
 			turns{{edited("before.py"), fails, edited("a.py")}, {fails, ran("ls", 0, ""), mends, other}, {delegated(edited("b.py"), passes), edited("after.py")}},
 			"t1 fixed in t3: a.py, pytest -q same_error, shop/cart.py, pytest -q failed, b.py",
 		},
-		"a command":             {turns{{fails, ran("alembic upgrade head", 0, ""), ran("git status", 0, ""), passes}}, "t1 fixed in t1: alembic upgrade head passed"},
-		"a later session":       {turns{{fails}, {in("s2", "main"), mends, passes}}, "t1 fixed in t2: shop/cart.py"},
+		"a command":       {turns{{fails, ran("alembic upgrade head", 0, ""), ran("git status", 0, ""), passes}}, "t1 fixed in t1: alembic upgrade head passed"},
+		"a later session": {turns{{fails}, {in("s2", "main"), mends, passes}}, "t1 fixed in t2: shop/cart.py"},
+		"another machine": {
+			turns{
+				{ran("cd /work/shop/api && python /work/shop/a.py", 1, noPrice)},
+				{in("s2", "main"), func(e *entry.Entry) { e.Cwd = "~/src/shop" }, mends, ran("cd /Users/a/src/shop/api && python /Users/a/src/shop/a.py", 0, "")},
+			},
+			"t1 fixed in t2: shop/cart.py",
+		},
 		"another branch":        {turns{{fails}, {in("s2", "logo"), edited("logo.py"), passes}}, "t1 open"},
 		"mended on that branch": {turns{{fails}, {in("s2", "price"), mends}, {in("s2", "price"), passes}}, "t1 fixed in t3: shop/cart.py"},
 		"no session":            {turns{{in("unknown", "main"), fails}, {in("unknown", "logo"), edited("logo.py"), passes}}, "t1 open"},

@@ -76,8 +76,8 @@ func TestAnEntryThatIsHiddenLaterIsFoundNoMore(t *testing.T) {
 func TestOneSearchLeavesNothingToTheNext(t *testing.T) {
 	s := newScene(t, false)
 	s.record(
-		&entry.Entry{Title: "Commit it", Prompts: []string{"Commit it"}, Text: "coupon coupon", Project: "shop", Branch: "a"},
-		&entry.Entry{Title: "Decided", Kind: entry.KindNote, Text: "a coupon", Project: "bank", Branch: "b"},
+		&entry.Entry{Title: "Commit it", Prompts: []string{"Commit it"}, Text: "coupon coupon coupon coupon", Project: "shop", Branch: "a"},
+		&entry.Entry{Title: "Decided", Kind: entry.KindNote, Text: "a coupon, among many other things that were said", Project: "bank", Branch: "b"},
 	)
 	x, other := s.open(), s.open()
 	both := []string{"Decided", "Commit it"}
