@@ -72,6 +72,9 @@ func (q *question) addWords(text string, dates []when.Mention, weigh func(string
 		}
 		k.open = strings.HasPrefix(text[w.end:], "*") && !strings.Contains(text[:w.start], "**")
 		q.add(k)
+		if len(q.keywords) > maxQueryWords { // each costs a search, so of a long text only the words as they were said go on
+			continue
+		}
 		for _, part := range parts(text, w) {
 			q.add(keyword{text: part.text, weight: 0.7 * weigh(part.text), at: i})
 		}
@@ -96,7 +99,7 @@ func (q *question) add(k keyword) {
 	i := slices.IndexFunc(q.keywords, func(known keyword) bool { return known.text == k.text })
 	if i >= 0 {
 		q.keywords[i].weight = max(q.keywords[i].weight, k.weight)
-	} else if k.weight > 0 && len(q.keywords) < maxQueryWords {
+	} else if k.weight > 0 {
 		q.keywords = append(q.keywords, k)
 	}
 }

@@ -142,5 +142,6 @@ func TestThePartsOfIdentifiersDoNotSwellAQuestion(t *testing.T) {
 	}
 	q, err := parseQuestion(text.String(), time.Now())
 	require.NoError(t, err)
-	assert.Len(t, q.keywords, maxQueryWords)
+	assert.LessOrEqual(t, len(q.keywords), 2*maxQueryWords)
+	assert.Equal(t, "a899xb899xc899x", q.keywords[len(q.keywords)-1].text, "each word that was said counts")
 }
