@@ -15,19 +15,33 @@ type alike struct {
 // isItself is false for a word that is only related.
 func (a alike) isItself() bool { return a.likeness >= wordform.Mistyped }
 
-func (a *asking) formsOf(k keyword) (forms []alike) {
-	if k.open || k.fixed {
-		for h := range a.headwords(a.segments, k.text, k.open) {
+func (a *asking) formsOf(k keyword) []alike {
+	bare := entriesAmong(a.segments)
+	forms := a.formsIn(bare, k, wordform.Of)
+	// A word that very many entries have tells little, and in their steps less.
+	const common = 10_000
+	listed := 0
+	for _, form := range choose(forms, alike.isItself) {
+		listed += form.list[1] - form.list[0]
+	}
+	if holders := listed / 2; holders > max(common, len(a.docs)/5) {
+		return forms
+	}
+	// Steps have too many words for one that is only related to mean anything.
+	return append(forms, a.formsIn(a.segments[len(bare):], k, wordform.Closest)...)
+}
+
+func (a *asking) formsIn(segments []segment, k keyword, familyOf func(string) wordform.Family) (forms []alike) {
+	switch {
+	case k.open || k.fixed:
+		for h := range a.headwords(segments, k.text, k.open) {
 			forms = append(forms, alike{h, wordform.Same})
 		}
 		return forms
+	case k.made:
+		return a.membersOf(wordform.Closest(k.text), segments)
 	}
-	if k.made {
-		return a.membersOf(wordform.Closest(k.text), a.segments)
-	}
-	// Steps have too many words for one that is only related to mean anything.
-	bare := entriesAmong(a.segments)
-	return append(a.membersOf(wordform.Of(k.text), bare), a.membersOf(wordform.Closest(k.text), a.segments[len(bare):])...)
+	return a.membersOf(familyOf(k.text), segments)
 }
 
 func (a *asking) membersOf(family wordform.Family, segments []segment) (forms []alike) {

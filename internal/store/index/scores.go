@@ -1,7 +1,7 @@
 package index
 
 import (
-	"container/heap"
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -66,44 +66,42 @@ func saturated(weight, length float32) float32 {
 
 func (c *contest) lengthOf(doc int32) float32 { return float32(c.docs[doc].length) / c.meanLength }
 
-// queue gives documents by their scores, and among equals the newest first. It sorts no further than it is read.
-type queue struct {
-	docs  []int32
-	score []float32
-	all   []document
+// next returns in order so many of the documents that come after one, by their scores and among equals the newest first.
+func (c *contest) next(s *scores, after int32, size int) (docs []int32) {
+	order := func(a, b int32) int {
+		if s.of[a] != s.of[b] {
+			return cmp.Compare(s.of[b], s.of[a])
+		}
+		return cmp.Compare(c.docs[b].key, c.docs[a].key)
+	}
+	var floor float32
+	trim := func() {
+		slices.SortFunc(docs, order)
+		if len(docs) > size {
+			docs, floor = docs[:size], s.of[docs[size-1]]
+		}
+	}
+	for _, doc := range s.docs {
+		if s.of[doc] >= floor && (after == none || order(after, doc) < 0) {
+			docs = append(docs, doc)
+		}
+		if len(docs) == 4*size {
+			trim()
+		}
+	}
+	trim()
+	return docs
 }
 
-func (c *contest) newQueue(s *scores) *queue {
-	q := &queue{slices.Clone(s.docs), s.of, c.docs}
-	heap.Init(q)
-	return q
-}
-
-func (q *queue) Len() int      { return len(q.docs) }
-func (q *queue) Swap(i, j int) { q.docs[i], q.docs[j] = q.docs[j], q.docs[i] }
-func (q *queue) Push(doc any)  { q.docs = append(q.docs, doc.(int32)) }
-
-func (q *queue) Less(i, j int) bool {
-	a, b := q.docs[i], q.docs[j]
-	return q.score[a] > q.score[b] || q.score[a] == q.score[b] && q.all[a].key > q.all[b].key
-}
-
-func (q *queue) Pop() any {
-	last := q.docs[len(q.docs)-1]
-	q.docs = q.docs[:len(q.docs)-1]
-	return last
-}
+const none = -1
 
 // best yields, from the best, the documents that the whole filter chooses and that a check keeps, unless that is nil.
 // A check costs about as much for many as for one, so they go to it in batches that grow.
 func (c *contest) best(s *scores, keep func([]int32) []int32) iter.Seq[int32] {
 	return func(yield func(int32) bool) {
-		q := c.newQueue(s)
-		for size := 256; q.Len() > 0; size *= 8 {
-			docs := make([]int32, min(size, q.Len()))
-			for i := range docs {
-				docs[i] = heap.Pop(q).(int32)
-			}
+		for size, left, last := 256, len(s.docs), int32(none); left > 0; size, left = size*8, left-size {
+			docs := c.next(s, last, size)
+			last = docs[len(docs)-1]
 			if keep != nil {
 				docs = keep(docs)
 			}
