@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -143,8 +144,9 @@ func (m *Machine) holds(ctx context.Context, dir string, turn Turn) bool {
 	}
 	isOwn := turn.Author == ""
 	sameOrigin := project.Origin == turn.Origin && (isOwn || !coderepo.IsFolder(turn.Origin))
-	wasNoRepository := isOwn && turn.RootCommit == "" && dir == m.resolve(turn.Origin)
-	if sameOrigin || wasNoRepository {
+	// Of a folder that was no repository, or was gone when it was recorded, only the name is known.
+	onlyNamed := isOwn && turn.RootCommit == "" && coderepo.IsFolder(turn.Origin)
+	if sameOrigin || onlyNamed && (dir == m.resolve(turn.Origin) || project.Name == path.Base(turn.Origin)) {
 		return true
 	}
 	// The index names each entry by the project that the evidence puts it in.
