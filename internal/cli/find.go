@@ -129,24 +129,12 @@ func sessionHeading(s session.Session, opts view.Options) string {
 }
 
 func hitLines(hit index.Hit, opts view.Options) string {
-	style, item := opts.Style, hit.Item
-	lead := style.Yellow(fmt.Sprintf("%.8s", item.ID)) + "  " + style.Dim(item.Time.Local().Format(minute)) + "  "
-	if opts.ShowMember {
-		lead += style.Bold(term.Line(item.Member)) + "  "
-	}
-	if item.Project != "" {
-		lead += style.Cyan(term.Line(item.Project)) + "  "
-	}
-	title := term.Line(item.Title)
-	if opts.Width > 0 {
-		const least = 10
-		title = term.Truncate(title, max(opts.Width-term.Columns(lead), least))
-	}
+	style, headline := opts.Style, opts.Headline("", hit.Item)+"\n"
 	if hit.Excerpt.Text == "" { // it was found by its date
-		return lead + title + "\n"
+		return headline
 	}
 	const indent = "          "
 	label, excerpt := term.Line(hit.Excerpt.Field)+": ", hit.Excerpt.Paint(
 		func(match string) string { return style.Highlight(term.Clean(match)) }, term.Clean)
-	return lead + title + "\n" + indent + style.Dim(label) + excerpt + "\n"
+	return headline + indent + style.Dim(label) + excerpt + "\n"
 }

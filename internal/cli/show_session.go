@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -57,9 +56,8 @@ type placedItem struct {
 
 // MarshalJSON writes the entry's object, with its place in the session among its keys.
 func (p placedItem) MarshalJSON() ([]byte, error) {
-	data, err := p.item.MarshalJSON()
-	if err != nil || p.in.Title == "" {
-		return data, err
+	if p.in.Title == "" {
+		return p.item.MarshalJSON()
 	}
 	place := map[string]string{"session_title": p.in.Title}
 	previous, next := p.in.Around(p.item.ID)
@@ -69,6 +67,5 @@ func (p placedItem) MarshalJSON() ([]byte, error) {
 	if next != nil {
 		place["next_turn"] = next.ID
 	}
-	more, err := json.Marshal(place)
-	return append(append(data[:len(data)-1], ','), more[1:]...), err
+	return p.item.JSONWith(place)
 }

@@ -228,10 +228,5 @@ func (f *Fix) Entry() (json.RawMessage, error) {
 	item := f.Item
 	item.Entry = item.Clone()
 	delete(item.Fields, "fix") // a note may have any field
-	data, err := json.Marshal(item)
-	if err != nil {
-		return nil, err
-	}
-	more, err := json.Marshal(f)
-	return slices.Concat(data[:len(data)-1], []byte(`,"fix":`), more, []byte("}")), err
+	return item.JSONWith(map[string]*Fix{"fix": f})
 }

@@ -98,7 +98,7 @@ type printer struct {
 func (f *Fix) Text(opts view.Options) string {
 	p := &printer{Options: opts}
 	style, l := opts.Style, opts.Lang
-	p.turn("", f.Item)
+	p.line(p.Headline("", f.Item))
 	p.line("\n" + style.Red("✗ ") + style.Bold(f.Met(l)))
 	p.quote("$", f.Command, style.Bold)
 	p.quote("│", strings.Join(f.Error, "\n"), style.Red)
@@ -106,7 +106,7 @@ func (f *Fix) Text(opts view.Options) string {
 	enter := func(next index.Item) {
 		if !isSame(in, next) {
 			in = next
-			p.turn("  "+style.Dim("→")+" ", next)
+			p.line(p.Headline("  "+style.Dim("→")+" ", next))
 		}
 	}
 	if len(f.Changes) > 0 {
@@ -128,17 +128,6 @@ func (f *Fix) Text(opts view.Options) string {
 	}
 	p.notes(f)
 	return p.String()
-}
-
-func (p *printer) turn(lead string, item index.Item) {
-	const least = 10
-	member := ""
-	if p.ShowMember {
-		member = p.Style.Bold(term.Line(item.Member))
-	}
-	lead += view.Join("  ", p.Style.Yellow(fmt.Sprintf("%.8s", term.Line(item.ID))), p.Style.Dim(item.Time.Local().Format("2006-01-02 15:04")),
-		member, p.Style.Cyan(term.Line(item.Project))) + "  "
-	p.line(lead + p.Fit(term.Line(item.Title), "", term.Columns(lead), least))
 }
 
 func (p *printer) change(c Change) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/shell"
@@ -100,7 +101,7 @@ func stepsFrom(e *entry.Entry) (steps []*entry.Step) {
 func assignErrors(commands []*entry.Step, errors []string) (left []string) {
 	statuses, byStatus := lists.Group(errors, func(message string) string {
 		status, _, _ := strings.Cut(message, ": ")
-		if !strings.HasPrefix(status, exitPrefix) {
+		if !strings.HasPrefix(status, agent.ExitPrefix) {
 			return ""
 		}
 		return status
@@ -127,13 +128,10 @@ func assignErrors(commands []*entry.Step, errors []string) (left []string) {
 	return left
 }
 
-// exitPrefix begins the error of a command that has a status.
-const exitPrefix = "Exit code "
-
 // endedWith takes "" for a status that a pipe hid.
 func endedWith(c *entry.Step, status string) bool {
 	if c.Exit == nil {
 		return status == "" && shell.MayHide(c.Command)
 	}
-	return status == fmt.Sprint(exitPrefix, *c.Exit)
+	return status == fmt.Sprint(agent.ExitPrefix, *c.Exit)
 }

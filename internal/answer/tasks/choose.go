@@ -33,13 +33,13 @@ func (c Choice) canChange(t Task) bool {
 
 // Among returns the tasks to change, in their order, and those that a name found with nothing to change.
 func (c Choice) Among(all []Task) (chosen, unchanged []Task, err error) {
-	chosen = keep(all, c.canChange)
+	chosen = lists.Keep(all, c.canChange)
 	if len(c.Names) == 0 {
 		var last time.Time
 		for _, t := range chosen {
 			last = later(last, t.Closed)
 		}
-		return keep(chosen, func(t Task) bool { return t.Stale || c.Reopen && t.Closed.Equal(last) }), nil, nil
+		return lists.Keep(chosen, func(t Task) bool { return t.Stale || c.Reopen && t.Closed.Equal(last) }), nil, nil
 	}
 	var named []Task
 	for _, name := range c.Names {
@@ -52,18 +52,18 @@ func (c Choice) Among(all []Task) (chosen, unchanged []Task, err error) {
 		}
 		named = append(named, found...)
 	}
-	return keep(chosen, func(t Task) bool { return slices.ContainsFunc(named, t.is) }), unchanged, nil
+	return lists.Keep(chosen, func(t Task) bool { return slices.ContainsFunc(named, t.is) }), unchanged, nil
 }
 
 func (t Task) is(other Task) bool { return t.Ref == other.Ref && t.list() == other.list() }
 
 // find returns one task, or all of one session.
 func (c Choice) find(all []Task, name string) ([]Task, error) {
-	found := keep(all, func(t Task) bool { return t.isCalled(name) })
+	found := lists.Keep(all, func(t Task) bool { return t.isCalled(name) })
 	if len(found) == 0 || !slices.ContainsFunc(found, c.canChange) && slices.ContainsFunc(all, inSession(name)) {
 		return c.findSession(all, name)
 	}
-	if changeable := keep(found, c.canChange); len(changeable) > 0 {
+	if changeable := lists.Keep(found, c.canChange); len(changeable) > 0 {
 		if len(changeable) > 1 {
 			return nil, ambiguous(name, "tasks; give the first column", changeable, func(t Task) string { return t.Ref })
 		}
@@ -93,8 +93,8 @@ func inSession(name string) func(Task) bool {
 }
 
 func (c Choice) findSession(all []Task, name string) ([]Task, error) {
-	found := keep(all, inSession(name))
-	if exact := keep(found, func(t Task) bool { return t.Session == name }); len(exact) > 0 {
+	found := lists.Keep(all, inSession(name))
+	if exact := lists.Keep(found, func(t Task) bool { return t.Session == name }); len(exact) > 0 {
 		found = exact
 	}
 	found, err := c.own(found, name)
@@ -110,7 +110,7 @@ func (c Choice) findSession(all []Task, name string) ([]Task, error) {
 }
 
 func (c Choice) own(found []Task, name string) ([]Task, error) {
-	own := keep(found, func(t Task) bool { return t.Member == c.Member })
+	own := lists.Keep(found, func(t Task) bool { return t.Member == c.Member })
 	switch {
 	case len(found) == 0:
 		return nil, c.notFound(name)
@@ -138,8 +138,4 @@ func ambiguous(name, advice string, candidates []Task, idOf func(Task) string) e
 		fmt.Fprintf(&list, "\n  and %d more", len(candidates)-maxCandidates)
 	}
 	return fmt.Errorf("nothing was changed, since %q matches %d %s, or add --session or -p:%s", name, len(candidates), advice, &list)
-}
-
-func keep(all []Task, wanted func(Task) bool) []Task {
-	return slices.DeleteFunc(slices.Clone(all), func(t Task) bool { return !wanted(t) })
 }

@@ -58,6 +58,17 @@ func (o Options) Fit(text, notes string, used, least int) string {
 	return term.Truncate(text, o.Room(used+term.Columns(notes), least)) + notes
 }
 
+// Headline is an entry on one line, after a lead: its id, time, member, project and title.
+func (o Options) Headline(lead string, item index.Item) string {
+	member := ""
+	if o.ShowMember {
+		member = o.Style.Bold(term.Line(item.Member))
+	}
+	lead += Join("  ", o.Style.Yellow(abbreviate(item.ID, shortIDLength)), o.Style.Dim(item.Time.Local().Format("2006-01-02 15:04")),
+		member, o.Style.Cyan(term.Line(item.Project))) + "  "
+	return lead + o.Fit(term.Line(item.Title), "", term.Columns(lead), narrowest)
+}
+
 func (o Options) title(e *entry.Entry) string {
 	if title := term.Line(e.Title); title != "" {
 		return title

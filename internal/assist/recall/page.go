@@ -70,17 +70,7 @@ func (p *Page) render(shown, share int) string {
 }
 
 func quote(text string) string {
-	return quotePrefix + strings.ReplaceAll(visible(text), "\n", "\n"+quotePrefix)
-}
-
-// visible also drops Unicode's tag characters, which a model reads and a person cannot see.
-func visible(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= 0xE0000 && r <= 0xE007F {
-			return -1
-		}
-		return r
-	}, term.Clean(text))
+	return quotePrefix + strings.ReplaceAll(term.ForModel(text), "\n", "\n"+quotePrefix)
 }
 
 func shorten(text string, size int) string {
@@ -93,7 +83,7 @@ func shorten(text string, size int) string {
 // Name makes a recorded name fit for a head: one short word, which can say nothing.
 func Name(name string) string {
 	const longest = 40
-	return shorten(strings.NewReplacer(" ", "_", "<", "_", ">", "_").Replace(term.Line(visible(name))), longest)
+	return shorten(strings.NewReplacer(" ", "_", "<", "_", ">", "_").Replace(term.Line(term.ForModel(name))), longest)
 }
 
 // paginate splits a text whose long lines are quoted, at the end of a line where one is near.

@@ -49,13 +49,7 @@ func nameOf(author string) string {
 }
 
 func quote(text string) string {
-	const tagCharacters = 0xE0000 // a model reads them, and a person cannot
-	text = strings.Map(func(r rune) rune {
-		if r&^0x7f == tagCharacters {
-			return -1
-		}
-		return r
-	}, strings.TrimRight(term.Clean(text), "\n"))
+	text = strings.TrimRight(term.ForModel(text), "\n")
 	var b strings.Builder
 	b.WriteString("> ")
 	for i, r := range text {

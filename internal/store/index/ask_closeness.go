@@ -11,7 +11,7 @@ import (
 // favourCloseWords looks at where the weightiest words stand in the best documents.
 func (a *asking) favourCloseWords() {
 	const candidates, mostWords = 200, 12
-	words := choose(a.found, func(w foundWord) bool { return !w.made })
+	words := lists.Keep(a.found, func(w foundWord) bool { return !w.made })
 	slices.SortStableFunc(words, func(v, w foundWord) int { return cmp.Compare(w.worth, v.worth) })
 	words = words[:min(len(words), mostWords)]
 	slices.SortStableFunc(words, func(v, w foundWord) int { return v.at - w.at })
@@ -20,7 +20,7 @@ func (a *asking) favourCloseWords() {
 	}
 	best := a.take(a.total, candidates, nil)
 	positions := lists.Map(words, func(w foundWord) [][]int {
-		forms := choose(w.forms, func(form alike) bool { return form.corpus == ofEntries && form.isItself() })
+		forms := lists.Keep(w.forms, func(form alike) bool { return form.corpus == ofEntries && form.isItself() })
 		return a.positions(lists.Map(forms, func(form alike) headword { return form.headword }), best)
 	})
 	for i, doc := range best {

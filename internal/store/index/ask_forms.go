@@ -3,6 +3,7 @@ package index
 import (
 	"slices"
 
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/wordform"
 )
 
@@ -21,7 +22,7 @@ func (a *asking) formsOf(k keyword) []alike {
 	// A word that very many entries have tells little, and in their steps less.
 	const common = 10_000
 	listed := 0
-	for _, form := range choose(forms, alike.isItself) {
+	for _, form := range lists.Keep(forms, alike.isItself) {
 		listed += form.list[1] - form.list[0]
 	}
 	if holders := listed / 2; holders > max(common, len(a.docs)/5) {
@@ -88,7 +89,7 @@ func (a *asking) meantBy(word string) []string {
 			near = append(near, h.text)
 		}
 	}
-	if nearest := choose(near, func(other string) bool { return wordform.IsNear(word, other, 1) }); len(nearest) > 0 {
+	if nearest := lists.Keep(near, func(other string) bool { return wordform.IsNear(word, other, 1) }); len(nearest) > 0 {
 		near = nearest
 	}
 	if len(near) > 0 {

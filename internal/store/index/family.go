@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // choices is what the user has said about projects. Origins are in lower case.
@@ -122,7 +123,7 @@ func (f *family) isOnlyOf(witness string) bool {
 }
 
 func (f *family) addresses() []*site {
-	return choose(f.sites, func(s *site) bool { return !s.isFolder() })
+	return lists.Keep(f.sites, func(s *site) bool { return !s.isFolder() })
 }
 
 // isDoubtful is true if two families look like neither a copy, a fork nor a rename.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // linkFolders gives each path that git could not be asked about to the repository that it lay in, or beside.
@@ -28,8 +29,8 @@ func (r *record) linkFolders() {
 			continue
 		}
 		folder, kind, prefix := r.topAbove(s, tops)
-		owners := choose(tops[folder], func(other *site) bool { return other != s })
-		if hosted := choose(owners, func(other *site) bool { return !other.isFolder() }); len(hosted) == 1 {
+		owners := lists.Keep(tops[folder], func(other *site) bool { return other != s })
+		if hosted := lists.Keep(owners, func(other *site) bool { return !other.isFolder() }); len(hosted) == 1 {
 			owners = hosted
 		}
 		if kind == ByWorktree && len(owners) == 0 {

@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // The lexicon lists, for each word, the documents that hold it. SQLite's own full-text search
@@ -174,7 +176,7 @@ func (s *store) segments(upTo corpus) (all []segment) {
 }
 
 func entriesAmong(segments []segment) []segment {
-	return choose(segments, func(s segment) bool { return s.corpus == ofEntries })
+	return lists.Keep(segments, func(s segment) bool { return s.corpus == ofEntries })
 }
 
 // headwords lists a word in each segment or, if it is open, all that begin with it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/scope"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Project is one or several origins under a name that no other project has.
@@ -82,7 +83,7 @@ func (c *catalog) groupProjects() {
 			continue
 		}
 		chosen := c.choices.names[strings.ToLower(p.project)]
-		namesakes := choose(withOrigin, func(other *project) bool { return other.listed && slices.Contains(other.stored, p.project) })
+		namesakes := lists.Keep(withOrigin, func(other *project) bool { return other.listed && slices.Contains(other.stored, p.project) })
 		if len(namesakes) == 1 && p.project != "" && chosen == "" {
 			namesakes[0].take(p)
 		} else {
@@ -160,7 +161,7 @@ func (c *catalog) nameProjects() {
 	}
 	for _, namesakes := range byName {
 		// A folder of a teammate's renames no project of the user's.
-		rivals := choose(namesakes, func(p *project) bool { return !p.inTeammatesHome() })
+		rivals := lists.Keep(namesakes, func(p *project) bool { return !p.inTeammatesHome() })
 		for _, p := range namesakes {
 			switch {
 			case p.chosen || len(p.Origins) == 0 || len(namesakes) == 1:
@@ -200,7 +201,7 @@ func (p *project) distinctName(namesakes []*project) string {
 // projectsFor takes a name for that of one project, if the filter is wary and one is displayed so.
 func (c *catalog) projectsFor(f Filter) []*project {
 	called := c.projectsCalled(f.Project)
-	if exact := choose(called, func(p *project) bool { return p.listed && strings.EqualFold(p.Name, f.Project) }); len(exact) > 0 && f.form().wary && f.Project != "" {
+	if exact := lists.Keep(called, func(p *project) bool { return p.listed && strings.EqualFold(p.Name, f.Project) }); len(exact) > 0 && f.form().wary && f.Project != "" {
 		return exact
 	}
 	return called
@@ -219,20 +220,11 @@ func (c *catalog) projectsCalled(name string) []*project {
 			return slices.ContainsFunc(p.sites, func(s *site) bool { return !s.isFolder() && is(path.Base(s.name)) })
 		},
 	} {
-		if found := choose(c.projects, matches); len(found) > 0 {
+		if found := lists.Keep(c.projects, matches); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
-}
-
-func choose[T any](all []T, wanted func(T) bool) (chosen []T) {
-	for _, one := range all {
-		if wanted(one) {
-			chosen = append(chosen, one)
-		}
-	}
-	return chosen
 }
 
 // projectAt names the project of an origin, in which no entry need have begun.

@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Repository is how entries know one code repository, in all of its folders. It is safe for concurrent use.
@@ -83,7 +84,7 @@ func (r reader) prefixOf(s *site, origin, root string) string {
 	}
 	files := r.files(func(f File) bool { return !f.outside() }, "WHERE origin = ? LIMIT 50", origin)
 	found := func(prefix string) int {
-		return len(choose(files, func(f File) bool { return safefile.Exists(filepath.Join(root, prefix, f.Path)) }))
+		return len(lists.Keep(files, func(f File) bool { return safefile.Exists(filepath.Join(root, prefix, f.Path)) }))
 	}
 	return slices.MaxFunc(prefixes, func(a, b string) int { return found(a) - found(b) })
 }

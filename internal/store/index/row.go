@@ -219,11 +219,24 @@ func (item Item) MarshalJSON() ([]byte, error) {
 	if err != nil || item.Diary == "" && item.Member == "" {
 		return data, err
 	}
-	more, err := json.Marshal(itemPlace{item.Diary, item.Member})
+	return withKeys(data, itemPlace{item.Diary, item.Member})
+}
+
+// JSONWith is [Item.MarshalJSON] with the keys of a further object, which must have some.
+func (item Item) JSONWith(more any) ([]byte, error) {
+	data, err := item.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	return append(append(data[:len(data)-1], ','), more[1:]...), nil
+	return withKeys(data, more)
+}
+
+func withKeys(object []byte, more any) ([]byte, error) {
+	keys, err := json.Marshal(more)
+	if err != nil {
+		return nil, err
+	}
+	return append(append(object[:len(object)-1], ','), keys[1:]...), nil
 }
 
 // UnmarshalJSON undoes [Item.MarshalJSON].

@@ -1,4 +1,4 @@
-// Package lists converts and groups the items of a list, and keeps their order.
+// Package lists converts, chooses and groups the items of a list, and keeps their order.
 package lists
 
 import "slices"
@@ -34,4 +34,14 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 		converted = append(converted, convert(item))
 	}
 	return converted
+}
+
+// Keep returns a new list of the items that are wanted, or nil if there is none.
+func Keep[T any](items []T, wanted func(T) bool) (kept []T) {
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }

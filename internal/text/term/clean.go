@@ -107,3 +107,13 @@ func WriteJSON(w io.Writer, value any) error {
 		safe, rest = fmt.Appendf(append(safe, rest[:i]...), `\u%04x`, r), rest[i+size:]
 	}
 }
+
+// ForModel is [Clean] without Unicode's tag characters, which a model reads and a person cannot see.
+func ForModel(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 0xE0000 && r <= 0xE007F {
+			return -1
+		}
+		return r
+	}, Clean(s))
+}

@@ -66,7 +66,8 @@ func Of(word string) Family {
 
 func (f *Family) add(likeness Likeness, words ...string) {
 	for _, word := range words {
-		r := root{start: stem(word), stem: stem(word), likeness: likeness}
+		its := stem(word)
+		r := root{start: its, stem: its, likeness: likeness}
 		if len(r.stem) > 2 && strings.ContainsAny(r.stem[len(r.stem)-1:], "eiy") {
 			r.start = r.stem[:len(r.stem)-1] // "happy" has the stem "happi", and "using" has "use"
 		}
