@@ -39,6 +39,7 @@ type Filter struct {
 
 	// Entries that have any item of the list. A nil list is no condition, and
 	// an empty one matches nothing.
+	IDs     []string // whole
 	Commits []string // hashes; the given or the stored one may be abbreviated
 	Patches []string // patch ids
 	Files   []File   // see also [Index.Trace]
@@ -142,6 +143,9 @@ func (r reader) selection(f Filter) *selection {
 	}
 	if f.ID != "" {
 		s.and("n IN (SELECT n FROM entries WHERE id = ?)", f.ID)
+	}
+	if f.IDs != nil {
+		s.and("n IN (SELECT n FROM json_each(?) CROSS JOIN entries ON entries.id = value)", f.IDs)
 	}
 	if f.Tasks {
 		s.and("tasks")

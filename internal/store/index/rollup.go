@@ -60,7 +60,8 @@ const usualHash = 7
 func (u *rollup) addRow(row Row) {
 	u.first, u.last = min(u.first, row.Time.Unix()), max(u.last, row.Time.Unix())
 	one := Group{Entries: 1, Added: row.Added, Removed: row.Removed}
-	for _, tokens := range row.Tokens {
+	usage, _ := row.Usage()
+	for _, tokens := range tokensByModel(usage) {
 		one.Tokens.Add(tokens)
 		u.by[byModel].add(tokens.Model, Group{Entries: 1, Tokens: tokens})
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
 // Row is an entry without its long texts. Its times are in [time.Local].
@@ -35,7 +36,7 @@ type Row struct {
 	Categories []string
 	Commits    []entry.Commit
 	Pulls      []string
-	Tokens     []entry.Tokens
+	Dealings   []forge.Dealing
 
 	// These leave out changes that were only seen, which may be anyone's.
 	Files, Added, Removed int
@@ -49,6 +50,8 @@ type Row struct {
 	hasSteps              bool
 
 	cwd, began string // the folder of its session is that of the first turn
+
+	spent string // see [Row.Usage]
 
 	form    form
 	key     int64
@@ -115,7 +118,8 @@ func newRow(e *entry.Entry) Row {
 	row := Row{
 		Brief: e.Fields[diary.LevelField] != nil, Time: e.Time, End: e.End, Idle: e.Idle, Title: e.Title,
 		Branch: e.Branch, Continues: e.Continues, cwd: cmp.Or(e.Began, e.Cwd), began: cmp.Or(e.Began, e.Cwd),
-		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls, Tokens: e.Tokens,
+		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls,
+		Dealings: forge.Dealings(e.Commands), spent: encodeUsage(e),
 	}
 	if row.Title == "" {
 		row.Title = describe.Title(e)
@@ -157,7 +161,8 @@ func (r Row) encode() []byte {
 	encodeList(&e, r.Categories, func(name string) { e.texts(name) })
 	encodeList(&e, r.Commits, func(c entry.Commit) { e.texts(c.Hash, c.Subject, c.PatchID, c.Origin) })
 	encodeList(&e, r.Pulls, func(address string) { e.texts(address) })
-	encodeList(&e, r.Tokens, func(t entry.Tokens) { e.texts(t.Model); e.tokens(t) })
+	encodeList(&e, r.Dealings, func(d forge.Dealing) { e.counts(int(d.Deed), d.Pull); e.texts(d.Branch, d.Title) })
+	e.texts(r.spent)
 	encodeList(&e, r.touched, func(t touch) { e.numbers(t.actual, t.named-t.actual); e.flags(t.seen) })
 	return e
 }
@@ -194,7 +199,10 @@ func scanRow(s *sqlite3.Stmt) Row {
 		return entry.Commit{Hash: d.text(), Subject: d.text(), PatchID: d.text(), Origin: d.text()}
 	})
 	r.Pulls = decodeList(&d, d.text)
-	r.Tokens = decodeList(&d, func() entry.Tokens { return d.tokens(d.text()) })
+	r.Dealings = decodeList(&d, func() forge.Dealing {
+		return forge.Dealing{Deed: forge.Deed(d.count()), Pull: d.count(), Branch: d.text(), Title: d.text()}
+	})
+	r.spent = d.text()
 	r.touched = decodeList(&d, func() touch {
 		actual := d.number()
 		return touch{actual: actual, named: actual + d.number(), seen: d.flag()}

@@ -20,17 +20,18 @@ import (
 )
 
 // schemaVersion changes with the schema, the keys, the codec and the splitting of words.
-const schemaVersion = 14
+const schemaVersion = 15
 
 // An entry's key n sorts by time; see [keyAt].
 const schema = `
 CREATE TABLE logs (diary TEXT, member TEXT, own INTEGER, tip TEXT, PRIMARY KEY (diary, member)) WITHOUT ROWID;
 CREATE TABLE places (place INTEGER PRIMARY KEY, entries INTEGER, facets BLOB);
-CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, doc INTEGER, card BLOB);
+CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, doc INTEGER, card BLOB, milestone INTEGER);
 CREATE INDEX entries_id ON entries (id);
 CREATE INDEX entries_session ON entries (session);
 CREATE INDEX entries_branch ON entries (branch);
 CREATE INDEX entries_tasks ON entries (n) WHERE tasks;
+CREATE INDEX entries_milestones ON entries (n, branch, session) WHERE milestone;
 CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE files (file INTEGER PRIMARY KEY, origin TEXT, path TEXT, UNIQUE (origin, path));
 CREATE TABLE neighbours (origin TEXT, folder TEXT, PRIMARY KEY (origin, folder)) WITHOUT ROWID;
