@@ -7,11 +7,21 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // Finder answers for one report. It is for one goroutine at a time.
-type Finder struct{}
+type Finder struct {
+	index *index.Index
+	home  string
+	rules *diary.Rules
+}
+
+// New returns a finder for the user whose home folder and privacy rules are given. It reads nothing yet.
+func New(x *index.Index, home string, rules *diary.Rules) *Finder {
+	return &Finder{index: x, home: home, rules: rules}
+}
 
 // Close ends its processes.
 func (f *Finder) Close() {}
