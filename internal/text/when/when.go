@@ -1,4 +1,4 @@
-// Package when finds the dates in a question, such as "last Tuesday" or "in May".
+// Package when reads time as people write it: the dates in a question, such as "last Tuesday", durations and zones.
 package when
 
 import (
