@@ -32,7 +32,7 @@ func filterFlags(own ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "member", Usage: "only the member with this `ID`"},
 		&cli.StringSliceFlag{Name: "kind", Usage: "only this `KIND`: " + kindNames()},
 		&cli.StringFlag{Name: "session", Usage: "only the session whose id starts with `ID`"},
-		&cli.StringFlag{Name: "branch", Usage: "only this branch `NAME`"},
+		&cli.StringFlag{Name: "branch", Usage: "only this branch `NAME`, or those that match a glob such as 'feature/*'"},
 		&cli.StringFlag{Name: "pr", Usage: "only the work on the pull request with this `NUMBER`"},
 		&cli.StringFlag{Name: "diary", Usage: "only what this diary `NAME` holds"},
 		&cli.IntFlag{Name: "days", Usage: "the last `N` days, today included", DefaultText: "none"},
@@ -64,6 +64,9 @@ func (c *commandLine) filter() (f index.Filter, err error) {
 		Project: c.String("project"), Category: c.String("category"), Agent: c.String("agent"), Member: c.String("member"),
 		Session: c.String("session"), Branch: c.String("branch"), Diary: strings.ToLower(c.String("diary")),
 		Private: c.Bool("private"), Limit: c.Int("limit"),
+	}
+	if err := index.CheckBranch(f.Branch); err != nil {
+		return f, usagef("--branch %v", err)
 	}
 	if f.Limit < 0 {
 		return f, usagef("-n cannot be %d: give a number of entries, or 0 for all", f.Limit)

@@ -69,6 +69,6 @@ func exceeds(s session.Session, f index.Filter) bool {
 	byEntry := f.Category != "" || f.Kinds != nil
 	return len(s.Rows) > 1 && byEntry || slices.ContainsFunc(s.Rows, func(row index.Row) bool {
 		inPeriod := !row.Time.Before(f.From) && (f.To.IsZero() || row.Time.Before(f.To))
-		return !inPeriod || f.Branch != "" && row.Branch != s.Branch || f.Project != "" && row.Project != s.Project
+		return !inPeriod || !f.AdmitsBranch(row.Branch) || f.Project != "" && row.Project != s.Project
 	})
 }

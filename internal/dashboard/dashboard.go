@@ -139,6 +139,9 @@ func (d *Dashboard) question(params url.Values) (question, error) {
 	} {
 		*field = cmp.Or(*field, params.Get(name))
 	}
+	if err := index.CheckBranch(f.Branch); err != nil {
+		return question{}, badQuestion{fmt.Errorf("the branch %w", err)}
+	}
 	if kind := entry.Kind(params.Get("kind")); kind != "" && (f.Kinds == nil || slices.Contains(f.Kinds, kind)) {
 		f.Kinds = []entry.Kind{kind}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/assist/recall"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/when"
 )
 
@@ -28,7 +29,7 @@ func recallTools() []tool {
 	return []tool{
 		recallTool("diary_search", "Search this project's past prompts, replies, commands and notes. Best first, with excerpts and ids.",
 			narrowed(text("query", "A question, keywords or an error message").required().upTo(100_000),
-				flag("exact", `All words must occur as given; "a phrase", a prefix*`), text("branch", ""),
+				flag("exact", `All words must occur as given; "a phrase", a prefix*`), text("branch", "Name or glob"),
 				text("from", "First day, YYYY-MM-DD"), text("to", "Last day")),
 			func(ctx context.Context, r *recall.Reader, a args) (string, error) {
 				q, err := a.searchQuery()
@@ -97,7 +98,7 @@ func (a args) searchQuery() (recall.Query, error) {
 	case !to.IsZero() && !from.Before(to):
 		return q, errors.New("from is after to: give the earlier day first")
 	}
-	return q, nil
+	return q, index.CheckBranch(q.Branch)
 }
 
 // day returns the start of an argument's day, or of a later one. It is zero if the argument is left out.

@@ -101,7 +101,7 @@ func WithinPull(ctx context.Context, diary blame.Diary, dir string, number int) 
 	if first.Time.After(f.From) {
 		f.From = first.Time
 	}
-	if f.Branch != "" && !strings.EqualFold(f.Branch, first.Branch) {
+	if !f.AdmitsBranch(first.Branch) {
 		f.Commits = []string{} // which nothing matches
 	}
 	f.Project, f.Branch = names[0], first.Branch

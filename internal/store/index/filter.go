@@ -22,7 +22,7 @@ type Filter struct {
 	Agent    string
 	Member   string // any of the user's ids stands for the user
 	Session  string // its id, or else the start of one
-	Branch   string
+	Branch   string // a name or a glob; see [CheckBranch]
 	Pull     int    // the number of a pull request, in any repository
 	Source   string // the tool that it was imported from
 	Diary    string // that diary's copies, also where another diary has a better one
@@ -139,7 +139,7 @@ func (r reader) selection(f Filter) *selection {
 		s.and("instr(categories, ?)", categoryFence+strings.ToLower(f.Category)+categoryFence)
 	}
 	if f.Branch != "" {
-		s.and("branch = ?", strings.ToLower(f.Branch))
+		r.andBranch(s, f.Branch)
 	}
 	if f.ID != "" {
 		s.and("n IN (SELECT n FROM entries WHERE id = ?)", f.ID)
