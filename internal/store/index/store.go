@@ -26,12 +26,13 @@ const schemaVersion = 15
 const schema = `
 CREATE TABLE logs (diary TEXT, member TEXT, own INTEGER, tip TEXT, PRIMARY KEY (diary, member)) WITHOUT ROWID;
 CREATE TABLE places (place INTEGER PRIMARY KEY, entries INTEGER, facets BLOB);
-CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, doc INTEGER, card BLOB, milestone INTEGER);
+CREATE TABLE entries (n INTEGER PRIMARY KEY, place INTEGER, tasks INTEGER, id TEXT, session TEXT, categories TEXT, branch TEXT, doc INTEGER, card BLOB, milestone INTEGER, reach INTEGER);
 CREATE INDEX entries_id ON entries (id);
 CREATE INDEX entries_session ON entries (session);
 CREATE INDEX entries_branch ON entries (branch);
 CREATE INDEX entries_tasks ON entries (n) WHERE tasks;
 CREATE INDEX entries_milestones ON entries (n, branch, session) WHERE milestone;
+CREATE INDEX entries_long ON entries (n, reach) WHERE reach - n > ` + longReach + `;
 CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE files (file INTEGER PRIMARY KEY, origin TEXT, path TEXT, UNIQUE (origin, path));
 CREATE TABLE neighbours (origin TEXT, folder TEXT, PRIMARY KEY (origin, folder)) WITHOUT ROWID;

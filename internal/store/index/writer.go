@@ -222,8 +222,8 @@ func (w *writer) add(u update, key int64, f facets) held {
 	categories := categoryFence + strings.ToLower(strings.Join(e.Categories, categoryFence)) + categoryFence
 	place := w.count(f, row.key, +1)
 	doc := w.docs.add(e, row.key, place, u.words)
-	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		row.key, place, len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), int(doc), row.encode(), row.isMilestone())
+	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		row.key, place, len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), int(doc), row.encode(), row.isMilestone(), row.reach())
 	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
 	w.words.addBag(doc, u.words)
 	if w.words.size > fullBatch {
