@@ -102,6 +102,7 @@ linters:
             - github.com/git-diary/git-diary/internal/code
             - github.com/git-diary/git-diary/internal/agent
             - github.com/git-diary/git-diary/internal/config
+            - github.com/git-diary/git-diary/internal/price
             - github.com/git-diary/git-diary/internal/llm
             - github.com/git-diary/git-diary/internal/redact
             - github.com/git-diary/git-diary/internal/text
@@ -114,6 +115,7 @@ linters:
           allow:
             - github.com/git-diary/git-diary/internal/agent
             - github.com/git-diary/git-diary/internal/config
+            - github.com/git-diary/git-diary/internal/price
             - github.com/git-diary/git-diary/internal/llm
             - github.com/git-diary/git-diary/internal/redact
             - github.com/git-diary/git-diary/internal/text
@@ -125,10 +127,18 @@ linters:
           list-mode: lax
           allow:
             - github.com/git-diary/git-diary/internal/config
+            - github.com/git-diary/git-diary/internal/price
             - github.com/git-diary/git-diary/internal/llm
             - github.com/git-diary/git-diary/internal/redact
             - github.com/git-diary/git-diary/internal/text
             - github.com/git-diary/git-diary/internal/system
+          deny:
+            - {pkg: github.com/git-diary/git-diary/internal, desc: imports point down}
+        price:
+          files: ["${base-path}/internal/price/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/git-diary/git-diary/internal/price
           deny:
             - {pkg: github.com/git-diary/git-diary/internal, desc: imports point down}
         llm:

@@ -53,7 +53,7 @@ func Lookup(key string) (Setting, error) {
 		switch {
 		case setting.Key == joinKey(section, subsection, name), slices.Contains(setting.Aliases, strings.ToLower(key)):
 			return setting, nil
-		case subsection != "" && setting.Key == joinKey(section, "*", name):
+		case subsection != "" && setting.Key == joinKey(section, "*", fold(name)): // git has no room for cache_read
 			return setting.Of(subsection), nil
 		}
 	}

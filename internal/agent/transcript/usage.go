@@ -9,7 +9,7 @@ import (
 )
 
 // contextSteps are the sizes of a request past which some vendor charges more.
-var contextSteps = []int64{128_000, 200_000, 256_000, 272_000, 512_000}
+var contextSteps = []int64{100_000, 128_000, 200_000, 256_000, 272_000, 512_000}
 
 // Spend notes what one request cost; it sets the time and the context. One that is reported again counts at its largest.
 func (d *Draft) Spend(response string, usage entry.Usage) {
