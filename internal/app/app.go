@@ -120,13 +120,11 @@ func (a *App) open() error {
 	if err != nil {
 		return err
 	}
-	if name := cfg.Get(config.TimeZone); name != "" && a.Getenv("TZ") == "" && a.server == nil {
-		if time.Local, err = config.ParseZone(name); err != nil {
-			return err
-		}
-	}
 	a.config, a.shelf = cfg, diary.Open(cfg, diary.Options{Version: a.Version, Unattended: a.unattended, Passphrase: a.Passphrase})
 	a.atClose = append(a.atClose, a.shelf.Close)
+	if a.server == nil { // a server's calls run side by side
+		a.useZone()
+	}
 	return nil
 }
 

@@ -26,6 +26,7 @@ func (a *App) Doctor(ctx context.Context, askNotion bool) []health.Finding {
 	}
 	return slices.Concat(findings,
 		a.checkConfig(),
+		a.checkZone(),
 		a.checkDiaries(ctx),
 		a.checkOrders(ctx),
 		a.checkAgents(ctx),

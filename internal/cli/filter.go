@@ -57,7 +57,7 @@ func kindNames() string {
 
 // filter reads [filterFlags]. Without a period, From and To are zero.
 func (c *commandLine) filter() (f index.Filter, err error) {
-	if _, err := c.app.Config(); err != nil { // it sets the zone of the days
+	if err := c.app.NeedDays(); err != nil {
 		return f, err
 	}
 	f = index.Filter{

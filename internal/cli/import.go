@@ -12,10 +12,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/exchange/importer"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 func importCommand() *cli.Command {
@@ -63,6 +63,9 @@ func runImport(ctx context.Context, c *commandLine) error {
 	}
 	if format == importer.Entire {
 		return c.importEntire(ctx, options)
+	}
+	if err := c.app.ZoneFault(); err != nil && options.Zone == nil { // times without a zone would be wrong for good
+		return err
 	}
 	finds, err := c.importFinds(ctx, format)
 	if err != nil {
@@ -134,7 +137,9 @@ func (c *commandLine) importOptions() (options importer.Options, format string, 
 		format, err = importer.ParseFormat(c.String("format"))
 	}
 	if c.IsSet("zone") && err == nil {
-		options.Zone, err = config.ParseZone(c.String("zone"))
+		if options.Zone, err = when.ParseZone(strings.TrimSpace(c.String("zone"))); err != nil {
+			err = fmt.Errorf("--zone cannot be %q: %w", c.String("zone"), err)
+		}
 	}
 	if !c.Bool("json") && c.interactive() {
 		options.Progress = func(done int) { fmt.Fprintf(c.stderr, "%s\r", plural(done, "entry", "entries")) }

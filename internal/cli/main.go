@@ -84,5 +84,11 @@ func run(ctx context.Context, c *console, a *app.App, args []string) error {
 		OnUsageError:   usageHint("git diary"),
 		Action:         action(runOverview),
 	}
-	return program.RunContext(ctx, append([]string{"git diary"}, args...))
+	err = program.RunContext(ctx, append([]string{"git diary"}, args...))
+	if err == nil && !slices.Contains([]string{"hook", "worker", "mcp", "complete"}, args[0]) {
+		if fault := a.ZoneFault(); fault != nil {
+			c.warn("%v", fault)
+		}
+	}
+	return err
 }

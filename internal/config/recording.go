@@ -1,12 +1,10 @@
 package config
 
 import (
-	"errors"
-	"regexp"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/internal/redact"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // Who writes.
@@ -66,7 +64,7 @@ var (
 	})
 	TimeZone = Define(Setting{
 		Key: "ui.timezone", Check: zone, Env: []string{"CLAUDE_DIARY_TZ_OFFSET"}, Aliases: []string{"timezone_offset"},
-		Help: "The zone of your days where TZ is not set, such as Asia/Seoul or +05:30",
+		Help: "The zone of your days where TZ is not set, such as Asia/Seoul, +05:30 or KST-9",
 	})
 	ProjectOrigin = Define(Setting{
 		Key: "project.*.origin", Multi: true,
@@ -111,21 +109,8 @@ func rule(rules func([]string) redact.Rules) func(string) (string, error) {
 
 func zone(value string) (string, error) {
 	value = strings.TrimSpace(value)
-	_, err := ParseZone(value)
+	_, err := when.ParseZone(value)
 	return value, err
-}
-
-// ParseZone reads the name of a time zone, or an offset such as 9, -8 or +05:30.
-func ParseZone(value string) (*time.Location, error) {
-	if part := regexp.MustCompile(`^([+-]?)(0?\d|1[0-4])(?::?([0-5]\d))?$`).FindStringSubmatch(value); part != nil {
-		offset, err := time.ParseDuration(part[1] + part[2] + "h0" + part[3] + "m")
-		return time.FixedZone("", int(offset.Seconds())), err
-	}
-	location, err := time.LoadLocation(value)
-	if err != nil {
-		return nil, errors.New("use a zone such as Asia/Seoul, or an offset such as +05:30")
-	}
-	return location, nil
 }
 
 // Reports, and the plain files that follow the diary.

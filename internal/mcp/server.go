@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -132,6 +133,9 @@ func (s *Server) answer(ctx context.Context, t tool, request *sdk.CallToolReques
 	ctx, cancel := context.WithTimeout(ctx, t.timeout)
 	defer cancel()
 	text, err = t.run(ctx, c)
+	if fault := a.ZoneFault(); fault != nil && t.readOnly && !json.Valid([]byte(text)) {
+		text += fmt.Sprintf("\n\nThese days and times may not be the user's, who should know that %v.", fault)
+	}
 	return text, withRemedy(err)
 }
 

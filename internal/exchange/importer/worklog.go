@@ -20,6 +20,7 @@ import (
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 var (
@@ -140,7 +141,7 @@ func (r *run) dayZones(old gjson.Result) func(date string) *time.Location {
 	var configured *time.Location
 	// As in agent-diary, the file beats the environment.
 	if offset := cmp.Or(old.Get("timezone_offset").String(), os.Getenv("CLAUDE_DIARY_TZ_OFFSET")); offset != "" {
-		configured, _ = config.ParseZone(offset) // the settings name one that is bad
+		configured, _ = when.ParseZone(offset) // the settings name one that is bad
 	}
 	if configured == nil && len(dates) == 0 {
 		r.note("No offset is stored with these entries, so their times are read as local (%s). --zone names another.", time.Now().Format("-07:00"))
