@@ -11,7 +11,6 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/capture"
-	"github.com/git-diary/git-diary/internal/capture/note"
 	"github.com/git-diary/git-diary/internal/store/diary"
 )
 
@@ -36,31 +35,6 @@ func (a *App) scribe() *capture.Scribe {
 func (a *App) isHooked(agent string) bool {
 	installer, err := a.installer()
 	return err == nil && installer.Installed(agent)
-}
-
-// Note is something that the user writes down: a text, or a summary in JSON.
-type Note struct {
-	Dir        string // where it was written
-	Text       string
-	IsJSON     bool
-	Categories []string // without any, they are guessed
-}
-
-// Write records a note.
-func (a *App) Write(ctx context.Context, n Note) (outcome diary.Outcome, err error) {
-	if err := a.Ready(ctx); err != nil {
-		return outcome, err
-	}
-	var draft diary.Draft
-	if !n.IsJSON {
-		draft = diary.DraftIn(ctx, a.config.Home, n.Dir, &entry.Entry{Kind: entry.KindNote, Text: n.Text})
-	} else if draft, err = note.FromJSON(ctx, a.config.Paths, n.Dir, n.Text); err != nil {
-		return outcome, err
-	}
-	if len(n.Categories) > 0 {
-		draft.Entry.Categories = n.Categories
-	}
-	return a.recordOne(ctx, draft)
 }
 
 // LeaveNote records a message to the agents of the project in dir.

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -21,12 +23,16 @@ func writeCommand() *cli.Command {
 		Name: "write", Category: groupRecord, Usage: "Write a note, or record the current session now",
 		Description: "Without options, records this project's newest session, the running turn included.\n\n" +
 			"git diary write -m 'Chose SQLite: one file, no server'\n" +
+			"git diary write -m 'Call about coupons' --duration 45m --at 'yesterday 14:00'\n" +
 			"git diary write --input summary.json",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "message", Aliases: []string{"m"}, KeepSpace: true, Usage: "the note's `TEXT`; - reads standard input"},
 			&cli.StringFlag{Name: "input", Usage: "a `FILE` of JSON, as docs/recording.md describes; - reads standard input"},
 			&cli.BoolFlag{Name: "edit", Aliases: []string{"e"}, Usage: "write the note in git's editor"},
 			&cli.StringSliceFlag{Name: "category", Aliases: []string{"c"}, Usage: "a category `NAME`, instead of the guessed ones"},
+			&cli.StringFlag{Name: "duration", Usage: "the `LENGTH` of work away from an agent, such as 45m or 1h30"},
+			&cli.StringFlag{Name: "at", Usage: "the `TIME` at which it began, such as 14:00 or 'yesterday 2pm'; else it ends now"},
+			&cli.StringFlag{Name: "branch", Usage: "the `NAME` of its branch, instead of the one that was checked out"},
 			jsonFlag(),
 		},
 		Action: action(runWrite),
@@ -40,6 +46,17 @@ func runWrite(ctx context.Context, c *commandLine) error {
 	if c.IsSet("input") && (c.IsSet("message") || c.Bool("edit")) {
 		return usagef("--input cannot be combined with -m or --edit")
 	}
+	note := app.Note{IsJSON: c.IsSet("input"), Categories: c.StringSlice("category"), Branch: strings.TrimSpace(c.String("branch"))}
+	hasText := note.IsJSON || c.IsSet("message") || c.Bool("edit")
+	if !hasText && slices.ContainsFunc([]string{"duration", "at", "branch"}, c.IsSet) {
+		return usagef("say what the work was, as in: git diary write -m 'Call about coupons' --duration 45m")
+	}
+	var badDuration, badStart error
+	note.Duration, badDuration = c.noteDuration()
+	note.At, badStart = c.noteStart()
+	if err := cmp.Or(badDuration, badStart); err != nil {
+		return err
+	}
 	if diary.SwitchedOff() {
 		return diary.ErrSwitchedOff
 	}
@@ -50,11 +67,11 @@ func runWrite(ctx context.Context, c *commandLine) error {
 	if err != nil {
 		return err
 	}
-	note := app.Note{Dir: dir, IsJSON: c.IsSet("input"), Categories: c.StringSlice("category")}
+	note.Dir = dir
 	switch {
 	case note.IsJSON:
 		note.Text, err = c.readText(c.String("input"))
-	case c.IsSet("message") || c.Bool("edit"):
+	case hasText:
 		note.Text, err = c.noteText(ctx)
 	default:
 		return writeSession(ctx, c, dir)
@@ -151,6 +168,10 @@ func (c *commandLine) reportWritten(ctx context.Context, outcome diary.Outcome) 
 	if outcome.Diary != diary.Personal {
 		where = " in diary " + outcome.Diary
 	}
-	c.say("Recorded %s%s: %s", outcome.Entry.ID, where, outcome.Entry.Title)
+	span := ""
+	if c.IsSet("duration") || c.IsSet("at") {
+		span = " (" + describeSpan(outcome.Entry) + ")"
+	}
+	c.say("Recorded %s%s: %s%s", outcome.Entry.ID, where, outcome.Entry.Title, span)
 	return nil
 }

@@ -77,8 +77,8 @@ func parse(text string) (in input, err error) {
 }
 
 // FromJSON returns the draft of a note that was written in dir. What the input
-// does not say of git is asked of the repository.
-func FromJSON(ctx context.Context, paths config.Paths, dir, text string) (diary.Draft, error) {
+// does not say of git is asked of the repository, as it was at a past time unless that is zero.
+func FromJSON(ctx context.Context, paths config.Paths, dir, text string, past time.Time) (diary.Draft, error) {
 	in, err := parse(text)
 	if err != nil {
 		return diary.Draft{}, err
@@ -116,14 +116,18 @@ func FromJSON(ctx context.Context, paths config.Paths, dir, text string) (diary.
 		for _, commit := range in.Git.Commits {
 			e.Commits = append(e.Commits, entry.Commit{Hash: commit.Hash, Subject: commit.Message})
 		}
-	} else if in.Start != "" {
+	} else if in.Start != "" && past.IsZero() {
 		start, err := parseTime(in.Start)
 		if err != nil {
 			return diary.Draft{}, err
 		}
 		e.Commits = finder.CommitsSince(ctx, turn.Cwd, start)
 	}
+	isBranchGiven := e.Branch != ""
 	draft := diary.DraftIn(ctx, paths.Home, turn.Cwd, e)
+	if !past.IsZero() && !isBranchGiven {
+		e.Branch = finder.BranchAt(ctx, turn.Cwd, past)
+	}
 	draft.Work = work
 	return draft, nil
 }
