@@ -17,8 +17,8 @@ var (
 	_ = Define(Setting{Key: "price.*.cachewrite", Check: dollars, Help: "US dollars for a million tokens cached for five minutes"})
 	_ = Define(Setting{Key: "price.*.cachewrite1h", Check: dollars, Help: "US dollars for a million tokens cached for an hour"})
 	_ = Define(Setting{Key: "price.*.websearch", Check: dollars, Help: "US dollars for a thousand web searches"})
-	_ = Define(Setting{Key: "price.*.fast", Check: factor, Help: "What fast mode multiplies the price of tokens by"})
-	_ = Define(Setting{Key: "price.*.priority", Check: factor, Help: "What the priority tier multiplies it by"})
+	_ = Define(Setting{Key: "price.*.fast", Check: factor, Help: "What fast mode, or the priority tier, multiplies the price of tokens by"})
+	_ = Define(Setting{Key: "price.*.ultrafast", Check: factor, Help: "What the ultrafast tier multiplies it by"})
 	_ = Define(Setting{Key: "price.*.flex", Check: factor, Help: "What the flex tier multiplies it by"})
 )
 
@@ -65,7 +65,7 @@ func readPrice(pair Pair) (float64, error) {
 // decimal reads digits with at most one point, up to a million.
 func decimal(text string) (float64, bool) {
 	number, err := strconv.ParseFloat(text, 64)
-	return number, err == nil && strings.Trim(text, "0123456789.") == "" && !strings.ContainsAny(text, "eExX_") && number <= 1e6
+	return number, err == nil && strings.Trim(text, "0123456789.") == "" && number <= 1e6
 }
 
 func dollars(value string) (string, error) {

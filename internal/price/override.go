@@ -19,7 +19,7 @@ const (
 	CacheWriteHour Part = "cachewrite1h"
 	WebSearch      Part = "websearch"
 	Fast           Part = "fast"
-	Priority       Part = "priority"
+	Ultrafast      Part = "ultrafast"
 	Flex           Part = "flex"
 )
 
@@ -54,7 +54,7 @@ func overrule(listed *genai.Model, given map[Part]Override) *genai.Model {
 		if o.Bad {
 			return nil
 		}
-		if part == Fast || part == Priority || part == Flex {
+		if part == Fast || part == Ultrafast || part == Flex {
 			model.Speeds = append(model.Speeds, genai.Speed{Name: string(part), Factor: o.Value})
 		}
 	}

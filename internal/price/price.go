@@ -126,13 +126,14 @@ func (b *bill) factor(model *genai.Model, speed string) float64 {
 	if speed == "" {
 		return 1
 	}
+	name := genai.SpeedName(speed)
 	for _, known := range model.Speeds {
-		if known.Name == speed {
+		if known.Name == name {
 			return known.Factor
 		}
 	}
 	b.lack(b.model + " (" + speed + ")")
-	if speed == string(Fast) || speed == string(Priority) {
+	if name == string(Fast) || name == string(Ultrafast) {
 		return 1
 	}
 	return 0

@@ -102,6 +102,7 @@ func usageOf(model, figures jsonl.Value) entry.Usage {
 			Output:     figures.Get("output_tokens").Int(),
 		},
 		CacheWriteHour: figures.Get("cache_creation").Get("ephemeral_1h_input_tokens").Int(),
+		WebSearches:    int(figures.Get("server_tool_use").Get("web_search_requests").Int()), // those of the WebSearch tool are not among them
 	}
 	if speed := figures.Get("speed"); !speed.Is("standard") {
 		usage.Speed = speed.Text()

@@ -41,7 +41,7 @@ func (p *parser) spend(payload, usage jsonl.Value) {
 // speedOf returns the service tier that settings name, unless it is the usual one.
 func speedOf(settings jsonl.Value) string {
 	tier := settings.Get("service_tier").Text()
-	if tier == "default" || tier == "auto" {
+	if tier == "default" || tier == "standard" || tier == "auto" {
 		return ""
 	}
 	return tier

@@ -129,7 +129,7 @@ func (p *parser) response(id string, at time.Time, message jsonl.Value) {
 		}
 	}
 	tokens := message.Get("tokens")
-	d.Spend(id, entry.Usage{WebSearches: searches, Tokens: entry.Tokens{
+	d.Spend(id, entry.Usage{WebSearches: searches, AtLeast: p.hidesResponses(calls), Tokens: entry.Tokens{
 		Model:     message.Get("model").Text(),
 		Input:     tokens.Get("input").Int() - tokens.Get("cached").Int() + tokens.Get("tool").Int(),
 		CacheRead: tokens.Get("cached").Int(),
@@ -143,4 +143,21 @@ func (p *parser) response(id string, at time.Time, message jsonl.Value) {
 		p.call(d, call, at)
 	}
 	d.Done = done
+}
+
+// hidesResponses reports whether a message has the calls of several responses. The older single document adds
+// a response of calls alone to the message before, without its tokens. One response's calls are written at once.
+func (p *parser) hidesResponses(calls jsonl.Value) bool {
+	const atOnce = 100 * time.Millisecond
+	if filepath.Ext(p.Path) != ".json" {
+		return false
+	}
+	var first time.Time
+	for _, call := range calls.Items() {
+		at := call.Get("timestamp").Time()
+		if first = cmp.Or(first, at); at.Sub(first) > atOnce {
+			return true
+		}
+	}
+	return false
 }

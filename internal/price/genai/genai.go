@@ -4,7 +4,7 @@
 // licence in this folder.
 package genai
 
-//go:generate go run generate.go
+//go:generate go run generate.go additions.go
 
 import "strings"
 
@@ -34,6 +34,14 @@ type Rates struct {
 type Speed struct {
 	Name   string
 	Factor float64
+}
+
+// SpeedName returns the name in the table of a recorded speed. OpenAI's priority tier is now its fast mode.
+func SpeedName(speed string) string {
+	if speed == "priority" {
+		return "fast"
+	}
+	return speed
 }
 
 // Unknown stands for a price that nobody has given.

@@ -3,7 +3,7 @@
 package genai
 
 // Digest changes with the table.
-const Digest = "eef1dd8c7e660fb8"
+const Digest = "1406b4cb2f4a61a3"
 
 // Models is the table.
 var Models = [...]Model{
@@ -181,21 +181,21 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 2, CacheRead: 0.5, CacheWrite: 2, CacheWriteHour: 2, Output: 8}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 1.75}, {Name: "fast", Factor: 1.75}},
+		Speeds: []Speed{{Name: "fast", Factor: 1.75}},
 	},
 	{
 		Names: []string{"gpt-4-1-mini", "gpt-4-1-mini-2025-04-14"},
 		Periods: []Period{
 			{Rates: Rates{Input: 0.4, CacheRead: 0.1, CacheWrite: 0.4, CacheWriteHour: 0.4, Output: 1.6}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 1.75}, {Name: "fast", Factor: 1.75}},
+		Speeds: []Speed{{Name: "fast", Factor: 1.75}},
 	},
 	{
 		Names: []string{"gpt-4-1-nano", "gpt-4-1-nano-2025-04-14"},
 		Periods: []Period{
 			{Rates: Rates{Input: 0.1, CacheRead: 0.025, CacheWrite: 0.1, CacheWriteHour: 0.1, Output: 0.4}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-4-5-preview"},
@@ -208,21 +208,21 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 2.5, CacheRead: 1.25, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 10}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 1.7}, {Name: "fast", Factor: 1.7}},
+		Speeds: []Speed{{Name: "fast", Factor: 1.7}},
 	},
 	{
 		Names: []string{"gpt-4o-2024-05-13"},
 		Periods: []Period{
 			{Rates: Rates{Input: 5, CacheRead: 5, CacheWrite: 5, CacheWriteHour: 5, Output: 15}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 1.75}, {Name: "fast", Factor: 1.75}},
+		Speeds: []Speed{{Name: "fast", Factor: 1.75}},
 	},
 	{
 		Names: []string{"gpt-4o-mini", "gpt-4o-mini-2024-07-18", "gpt-4o-mini-search-preview", "gpt-4o-mini-search-preview-2025-03-11"},
 		Periods: []Period{
 			{Rates: Rates{Input: 0.15, CacheRead: 0.075, CacheWrite: 0.15, CacheWriteHour: 0.15, Output: 0.6}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 1.666666667}, {Name: "fast", Factor: 1.666666667}},
+		Speeds: []Speed{{Name: "fast", Factor: 1.666666667}},
 	},
 	{
 		Names: []string{"gpt-4o-mini-2024-07-18-ft"},
@@ -247,14 +247,14 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 1.25, CacheRead: 0.125, CacheWrite: 1.25, CacheWriteHour: 1.25, Output: 10}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-mini", "gpt-5-mini-2025-08-07"},
 		Periods: []Period{
 			{Rates: Rates{Input: 0.25, CacheRead: 0.025, CacheWrite: 0.25, CacheWriteHour: 0.25, Output: 2}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 1.8}, {Name: "fast", Factor: 1.8}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 1.8}},
 	},
 	{
 		Names: []string{"gpt-5-nano"},
@@ -274,7 +274,7 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 1.25, CacheRead: 0.125, CacheWrite: 1.25, CacheWriteHour: 1.25, Output: 10}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-1-codex-mini", "gpt-5-1-mini"},
@@ -287,7 +287,7 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 1.75, CacheRead: 0.175, CacheWrite: 1.75, CacheWriteHour: 1.75, Output: 14}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-2-pro", "gpt-5-2-pro-2025-12-11"},
@@ -306,21 +306,21 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 1.75, CacheRead: 0.175, CacheWrite: 1.75, CacheWriteHour: 1.75, Output: 14}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-4", "gpt-5-4-2026-03-05"},
 		Periods: []Period{
 			{Rates: Rates{Input: 2.5, CacheRead: 0.25, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 15}, Threshold: 272000, Long: Rates{Input: 5, CacheRead: 0.5, CacheWrite: 5, CacheWriteHour: 5, Output: 22.5}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-4-mini", "gpt-5-4-mini-2026-03-17"},
 		Periods: []Period{
 			{Rates: Rates{Input: 0.75, CacheRead: 0.075, CacheWrite: 0.75, CacheWriteHour: 0.75, Output: 4.5}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-4-nano", "gpt-5-4-nano-2026-03-17"},
@@ -341,7 +341,7 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 5, CacheRead: 0.5, CacheWrite: 5, CacheWriteHour: 5, Output: 30}, Threshold: 272000, Long: Rates{Input: 10, CacheRead: 1, CacheWrite: 10, CacheWriteHour: 10, Output: 45}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2.5}, {Name: "fast", Factor: 2.5}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2.5}},
 	},
 	{
 		Names: []string{"gpt-5-5-pro", "gpt-5-5-pro-2026-04-23"},
@@ -356,7 +356,7 @@ var Models = [...]Model{
 			{Rates: Rates{Input: 1, CacheRead: 0.1, CacheWrite: 1.25, CacheWriteHour: 1.25, Output: 6}, Threshold: 272000, Long: Rates{Input: 2, CacheRead: 0.2, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 9}, Search: 10},
 			{From: 1785369600, Rates: Rates{Input: 0.2, CacheRead: 0.02, CacheWrite: 0.25, CacheWriteHour: 0.25, Output: 1.2}, Threshold: 272000, Long: Rates{Input: 0.4, CacheRead: 0.04, CacheWrite: 0.5, CacheWriteHour: 0.5, Output: 1.8}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-6-sol", "gpt-5-6"},
@@ -364,7 +364,7 @@ var Models = [...]Model{
 			{Rates: Rates{Input: 5, CacheRead: 0.5, CacheWrite: 6.25, CacheWriteHour: 6.25, Output: 30}, Threshold: 272000, Long: Rates{Input: 10, CacheRead: 1, CacheWrite: 12.5, CacheWriteHour: 12.5, Output: 45}, Search: 10},
 			{From: 1787270400, Rates: Rates{Input: 4, CacheRead: 0.4, CacheWrite: 5, CacheWriteHour: 5, Output: 20}, Threshold: 272000, Long: Rates{Input: 8, CacheRead: 0.8, CacheWrite: 10, CacheWriteHour: 10, Output: 30}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-5-6-terra"},
@@ -372,35 +372,35 @@ var Models = [...]Model{
 			{Rates: Rates{Input: 2.5, CacheRead: 0.25, CacheWrite: 3.125, CacheWriteHour: 3.125, Output: 15}, Threshold: 272000, Long: Rates{Input: 5, CacheRead: 0.5, CacheWrite: 6.25, CacheWriteHour: 6.25, Output: 22.5}, Search: 10},
 			{From: 1785369600, Rates: Rates{Input: 2, CacheRead: 0.2, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 12}, Threshold: 272000, Long: Rates{Input: 4, CacheRead: 0.4, CacheWrite: 5, CacheWriteHour: 5, Output: 18}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-6-astra"},
 		Periods: []Period{
 			{Rates: Rates{Input: 10, CacheRead: 1, CacheWrite: 12.5, CacheWriteHour: 12.5, Output: 50}, Threshold: 272000, Long: Rates{Input: 20, CacheRead: 2, CacheWrite: 25, CacheWriteHour: 25, Output: 75}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "ultrafast", Factor: 6}, {Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-6-luna"},
 		Periods: []Period{
 			{Rates: Rates{Input: 0.1, CacheRead: 0.01, CacheWrite: 0.125, CacheWriteHour: 0.125, Output: 0.5}, Threshold: 272000, Long: Rates{Input: 0.2, CacheRead: 0.02, CacheWrite: 0.25, CacheWriteHour: 0.25, Output: 0.75}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-6-sol"},
 		Periods: []Period{
 			{Rates: Rates{Input: 2, CacheRead: 0.2, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 10}, Threshold: 272000, Long: Rates{Input: 4, CacheRead: 0.4, CacheWrite: 5, CacheWriteHour: 5, Output: 15}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gpt-6-1-sol"},
 		Periods: []Period{
 			{Rates: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 10}, Threshold: 272000, Long: Rates{Input: 4, CacheRead: 0.2, CacheWrite: 5, CacheWriteHour: 5, Output: 15}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 2}, {Name: "fast", Factor: 2}},
+		Speeds: []Speed{{Name: "ultrafast", Factor: 6}, {Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"o1", "o1-2024-12-17"},
@@ -432,7 +432,7 @@ var Models = [...]Model{
 			{Rates: Rates{Input: 10, CacheRead: 0.5, CacheWrite: 10, CacheWriteHour: 10, Output: 40}, Search: 10},
 			{From: 1749513600, Rates: Rates{Input: 2, CacheRead: 0.5, CacheWrite: 2, CacheWriteHour: 2, Output: 8}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 1.75}, {Name: "fast", Factor: 1.75}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 1.75}},
 	},
 	{
 		Names: []string{"o3-deep-research", "o3-deep-research-2025-06-26"},
@@ -457,7 +457,7 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 1.1, CacheRead: 0.275, CacheWrite: 1.1, CacheWriteHour: 1.1, Output: 4.4}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "priority", Factor: 1.818181818}, {Name: "fast", Factor: 1.818181818}},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 1.818181818}},
 	},
 	{
 		Names: []string{"o4-mini-deep-research", "o4-mini-deep-research-2025-06-26"},
@@ -1310,6 +1310,66 @@ var Models = [...]Model{
 		Names: []string{"glm-5-3-20260816"},
 		Periods: []Period{
 			{Rates: Rates{Input: 1.4, CacheRead: 0.26, CacheWrite: 1.4, CacheWriteHour: 1.4, Output: 4.4}, Search: -1},
+		},
+	},
+	{
+		Names: []string{"claude-opus-5-6"},
+		Periods: []Period{
+			{Rates: Rates{Input: 4, CacheRead: 0.2, CacheWrite: 5, CacheWriteHour: 8, Output: 20}, Search: 10},
+		},
+		Speeds: []Speed{{Name: "fast", Factor: 2}},
+	},
+	{
+		Names: []string{"claude-sonnet-5-6"},
+		Periods: []Period{
+			{Rates: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2.5, CacheWriteHour: 4, Output: 10}, Search: 10},
+		},
+	},
+	{
+		Names: []string{"claude-fable-5-2"},
+		Periods: []Period{
+			{Rates: Rates{Input: 8, CacheRead: 0.2, CacheWrite: 10, CacheWriteHour: 16, Output: 40}, Search: 10},
+		},
+		Speeds: []Speed{{Name: "fast", Factor: 2}},
+	},
+	{
+		Names: []string{"gpt-6-1-terra"},
+		Periods: []Period{
+			{Rates: Rates{Input: 1, CacheRead: 0.05, CacheWrite: 1.25, CacheWriteHour: 1.25, Output: 5}, Threshold: 272000, Long: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 7.5}, Search: 10},
+		},
+	},
+	{
+		Names: []string{"gpt-6-2-sol"},
+		Periods: []Period{
+			{Rates: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2.5, CacheWriteHour: 2.5, Output: 10}, Threshold: 272000, Long: Rates{Input: 4, CacheRead: 0.2, CacheWrite: 5, CacheWriteHour: 5, Output: 15}, Search: 10},
+		},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
+	},
+	{
+		Names: []string{"gpt-6-2-astra"},
+		Periods: []Period{
+			{Rates: Rates{Input: 8, CacheRead: 0.4, CacheWrite: 10, CacheWriteHour: 10, Output: 40}, Threshold: 272000, Long: Rates{Input: 16, CacheRead: 0.8, CacheWrite: 20, CacheWriteHour: 20, Output: 60}, Search: 10},
+		},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
+	},
+	{
+		Names: []string{"gpt-6-3-astra"},
+		Periods: []Period{
+			{Rates: Rates{Input: 8, CacheRead: 0.4, CacheWrite: 10, CacheWriteHour: 10, Output: 40}, Threshold: 272000, Long: Rates{Input: 16, CacheRead: 0.8, CacheWrite: 20, CacheWriteHour: 20, Output: 60}, Search: 10},
+		},
+		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
+	},
+	{
+		Names: []string{"gemini-4-carbon"},
+		Periods: []Period{
+			{Rates: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2, CacheWriteHour: 2, Output: 10}, Search: 14},
+			{From: 1796083200, Rates: Rates{Input: 4, CacheRead: 0.2, CacheWrite: 4, CacheWriteHour: 4, Output: 20}, Search: 14},
+		},
+	},
+	{
+		Names: []string{"gemini-4-hydrogen"},
+		Periods: []Period{
+			{Rates: Rates{Input: 1.5, CacheRead: 0.075, CacheWrite: 1.5, CacheWriteHour: 1.5, Output: 7.5}, Search: 14},
 		},
 	},
 }
