@@ -12,5 +12,5 @@ func (a *App) Landed(ctx context.Context) (*landed.Finder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return landed.New(x, a.config.Home, a.shelf.Rules), nil
+	return landed.New(x, a.config.Paths, a.shelf), nil
 }

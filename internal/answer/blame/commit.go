@@ -17,7 +17,11 @@ import (
 func (t *Tracer) Added(ctx context.Context, commit coderepo.Logged) ([]File, error) {
 	a := &answer{Tracer: t}
 	var files []*File
-	err := t.eachChange(ctx, commit, func(c *change, trails []*trail, lines []*source.Line) error {
+	set, err := t.changeset(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	err = t.eachChange(ctx, set, func(c *change, trails []*trail, lines []*source.Line) error {
 		file := &File{Path: c.path}
 		for i, trail := range trails {
 			if writing(trail.story()) != nil {
@@ -39,21 +43,32 @@ func (t *Tracer) Added(ctx context.Context, commit coderepo.Logged) ([]File, err
 // Contribution is a turn whose work a commit holds.
 type Contribution struct {
 	index.Item
-	Link Link // [ByContent] or [ByCommand]
+	Link  Link
+	Lines int // how many it wrote or moved
 }
 
 // Behind returns the turns that wrote, moved or removed what a commit changes, whatever the filter.
-func (t *Tracer) Behind(ctx context.Context, commit coderepo.Logged) (found []Contribution, err error) {
+func (t *Tracer) Behind(ctx context.Context, commit coderepo.Logged) ([]Contribution, error) {
+	set, err := t.changeset(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	return t.BehindFiles(ctx, set)
+}
+
+// BehindFiles is [Tracer.Behind] for some of a commit's files. A set without a hash is of the work tree.
+func (t *Tracer) BehindFiles(ctx context.Context, set coderepo.Changeset) (found []Contribution, err error) {
 	add := func(e *edit, byCommand bool) {
 		i := slices.IndexFunc(found, func(c Contribution) bool { return c.ID == e.turn.ID && c.Member == e.turn.Member })
 		if i < 0 {
 			i, found = len(found), append(found, Contribution{Item: e.turn.Item, Link: ByCommand})
 		}
+		found[i].Lines++
 		if !byCommand {
 			found[i].Link = ByContent
 		}
 	}
-	err = t.eachChange(ctx, commit, func(c *change, trails []*trail, lines []*source.Line) error {
+	err = t.eachChange(ctx, set, func(c *change, trails []*trail, lines []*source.Line) error {
 		for _, trail := range trails {
 			for _, e := range trail.story() {
 				if e.by != nil {
@@ -70,16 +85,20 @@ func (t *Tracer) Behind(ctx context.Context, commit coderepo.Logged) (found []Co
 	return found, err
 }
 
-// eachChange explains each text file of a commit, with a trail for each of its lines.
-func (t *Tracer) eachChange(ctx context.Context, commit coderepo.Logged, use func(*change, []*trail, []*source.Line) error) error {
-	if len(commit.Parents) > 1 {
-		return nil
+// changeset gives a merge no files.
+func (t *Tracer) changeset(ctx context.Context, commit coderepo.Logged) (set coderepo.Changeset, err error) {
+	if set.Logged = commit; len(commit.Parents) < 2 {
+		set.Files, err = t.Checkout.Changes(ctx, commit.Hash)
 	}
+	return set, err
+}
+
+// eachChange explains each text file of a commit, with a trail for each of its lines.
+func (t *Tracer) eachChange(ctx context.Context, set coderepo.Changeset, use func(*change, []*trail, []*source.Line) error) (err error) {
 	t.history = true // so that no turn is passed over that only moved lines
-	changes, err := t.Checkout.Changes(ctx, commit.Hash)
-	for _, changed := range changes {
+	for _, changed := range set.Files {
 		if err == nil {
-			err = t.explainFile(ctx, commit, changed, use)
+			err = t.explainFile(ctx, set.Logged, changed, use)
 		}
 	}
 	return err

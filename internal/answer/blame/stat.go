@@ -95,7 +95,7 @@ func (t *Tracer) Stat(ctx context.Context, scope Scope) (*Stat, error) {
 	c := &census{Scope: scope, lines: map[originator]int{}}
 	paths, err := c.prepare(ctx, t)
 	if err == nil {
-		err = t.sideBySide(ctx, len(paths), func(ctx context.Context, t *Tracer, i int) error { return c.count(ctx, t, paths[i]) })
+		err = t.SideBySide(ctx, len(paths), func(ctx context.Context, t *Tracer, i int) error { return c.count(ctx, t, paths[i]) })
 	}
 	s := &c.stat
 	s.ByAgent = c.shares(func(w originator) string { return w.agent })

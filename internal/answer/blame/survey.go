@@ -116,8 +116,8 @@ func (s strays) mayBeIn(text string) bool {
 	return false
 }
 
-// sideBySide does some pieces of work on all processors, each with a tracer of its own.
-func (t *Tracer) sideBySide(ctx context.Context, count int, work func(ctx context.Context, t *Tracer, i int) error) error {
+// SideBySide does some pieces of work on all processors, each with a tracer of its own.
+func (t *Tracer) SideBySide(ctx context.Context, count int, work func(ctx context.Context, t *Tracer, i int) error) error {
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(count, runtime.GOMAXPROCS(0)) {
@@ -149,7 +149,7 @@ func EachAdded[T any](ctx context.Context, t *Tracer, revisions string, convert 
 		return s.noted[c.Hash] == nil && (c.Time.Before(s.since) || !slices.ContainsFunc(c.Files, mayHaveWriter))
 	})
 	all = make([]T, len(commits))
-	err = t.sideBySide(ctx, len(commits), func(ctx context.Context, t *Tracer, i int) error {
+	err = t.SideBySide(ctx, len(commits), func(ctx context.Context, t *Tracer, i int) error {
 		files, err := t.Added(ctx, commits[i].Logged)
 		all[i] = convert(commits[i].Logged, files)
 		return err

@@ -70,7 +70,12 @@ func Open(ctx context.Context, diary Diary, dir string) (*Tracer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tracer{Diary: diary, Checkout: checkout}
+	return Trace(ctx, diary, checkout)
+}
+
+// Trace is [Open] for a repository that is open, which the tracer closes.
+func Trace(ctx context.Context, diary Diary, checkout *coderepo.Checkout) (t *Tracer, err error) {
+	t = &Tracer{Diary: diary, Checkout: checkout}
 	t.notes, t.noted = gitai.Open(checkout), map[gitai.Author]*Note{}
 	t.forget()
 	t.Repository, err = diary.Index.Repository(ctx, checkout)

@@ -3,10 +3,13 @@
 package landed
 
 import (
-	"context"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/blame"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 )
@@ -14,17 +17,31 @@ import (
 // Finder answers for one report. It is for one goroutine at a time.
 type Finder struct {
 	index *index.Index
-	home  string
-	rules *diary.Rules
+	paths config.Paths
+	shelf *diary.Shelf
+	code  *coderepo.Finder
+
+	clones    map[string]*clone // by git directory; nil for one that is broken or skipped
+	tracers   map[[2]string]*blame.Tracer
+	redactors map[string]*redact.Redactor // by diary
 }
 
-// New returns a finder for the user whose home folder and privacy rules are given. It reads nothing yet.
-func New(x *index.Index, home string, rules *diary.Rules) *Finder {
-	return &Finder{index: x, home: home, rules: rules}
+// New returns a finder that has read nothing yet.
+func New(x *index.Index, paths config.Paths, shelf *diary.Shelf) *Finder {
+	return &Finder{
+		index: x, paths: paths, shelf: shelf, code: coderepo.NewFinder(paths.Home),
+		clones: map[string]*clone{}, tracers: map[[2]string]*blame.Tracer{}, redactors: map[string]*redact.Redactor{},
+	}
 }
 
 // Close ends its processes.
-func (f *Finder) Close() {}
+func (f *Finder) Close() {
+	for _, tracer := range f.tracers {
+		if tracer != nil {
+			tracer.Close()
+		}
+	}
+}
 
 // Commit is one that no turn made, but that holds the work of some.
 type Commit struct {
@@ -43,9 +60,6 @@ type Question struct {
 	// Wanted, if it is set, spares the search for the turns behind other subjects.
 	Wanted func(subject string) bool
 }
-
-// Commits returns them oldest first. Work that was amended, rebased, picked or squashed has its commits once.
-func (f *Finder) Commits(context.Context, Question) ([]Commit, error) { return nil, nil }
 
 // State is what became of some work.
 type State string
@@ -70,9 +84,4 @@ type Fate struct {
 	State State
 	Pull  int    // its pull request, also where only a merge names it
 	Title string // what the merge or squash calls it, without the number; masked like [Commit]'s subject
-}
-
-// Fates returns one for each work.
-func (f *Finder) Fates(_ context.Context, _ index.Filter, works []Work) ([]Fate, error) {
-	return make([]Fate, len(works)), nil
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
-	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -62,42 +60,11 @@ func (t tracer) behind(ctx context.Context, commit coderepo.Logged, patchID stri
 	return matches, nil
 }
 
+func (t tracer) makers(ctx context.Context, commit coderepo.Logged, patchID string) ([]Match, error) {
+	makers, err := t.Makers(ctx, commit, patchID)
+	return lists.Map(makers, func(maker blame.Contribution) Match { return Match{Item: maker.Item, Link: maker.Link} }), err
+}
+
 func turnsAmong(matches []Match) []Match {
 	return slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return m.Kind == entry.KindCommit })
-}
-
-// makers returns the entries that made a commit, or else one with its patch.
-func (t tracer) makers(ctx context.Context, commit coderepo.Logged, patchID string) ([]Match, error) {
-	items, err := t.Diary.Evidence(ctx, index.Filter{Commits: []string{commit.Hash}})
-	if err != nil {
-		return nil, err
-	}
-	var matches []Match
-	for _, item := range items {
-		isThisCommit := func(made entry.Commit) bool {
-			vouched := t.isHere(item, made.Origin) || made.Subject == commit.Subject // a short hash may be another repository's
-			return made.Hash == commit.Hash || vouched && strings.HasPrefix(commit.Hash, made.Hash)
-		}
-		if slices.ContainsFunc(item.Commits, isThisCommit) {
-			matches = append(matches, Match{Item: item, Link: blame.ByCommit})
-		}
-	}
-	if patchID == "" || len(turnsAmong(matches)) > 0 {
-		return matches, nil
-	}
-	items, err = t.Diary.Evidence(ctx, index.Filter{Patches: []string{patchID}})
-	// The latest is the one: a patch may be reverted and made again.
-	for _, item := range items {
-		madePatch := slices.ContainsFunc(item.Commits, func(made entry.Commit) bool { return made.PatchID == patchID && t.isHere(item, made.Origin) })
-		kindFound := slices.ContainsFunc(matches, func(m Match) bool { return m.Kind == item.Kind })
-		if madePatch && !kindFound && !item.Time.After(commit.Time) {
-			matches = append(matches, Match{Item: item, Link: blame.ByPatch})
-		}
-	}
-	return matches, err
-}
-
-// isHere reports whether a commit of an entry, which may have an origin of its own, is this repository's.
-func (t tracer) isHere(item index.Item, origin string) bool {
-	return t.Repository.Holds(cmp.Or(origin, item.Origin))
 }

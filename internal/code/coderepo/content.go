@@ -169,7 +169,7 @@ func (c *Checkout) isPartial() bool {
 
 // Lacks reports whether a shallow or partial clone is without what a file was before a commit.
 func (c *Checkout) Lacks(ctx context.Context, hash, path string) bool {
-	if shallow, _ := os.ReadFile(filepath.Join(c.CommonDir, "shallow")); hash != "" && strings.Contains(string(shallow), hash) {
+	if hash != "" && strings.Contains(c.cutAt(), hash) {
 		return true
 	}
 	if hash == "" || !c.isPartial() {

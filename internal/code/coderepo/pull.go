@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
 // PullName is a pull request's number, with the signs that a forge may put before it: "#", "!" or both.
@@ -88,17 +89,7 @@ func (c *Checkout) list(ctx context.Context, args, paths []string) ([]Logged, er
 
 // MergeOf returns the hash of the commit in which a forge merged a pull request into any branch, or "".
 func (c *Checkout) MergeOf(ctx context.Context, pull PullName) (string, error) {
-	number, name := strconv.Itoa(pull.Number), pull.pattern()
-	subjects := []string{
-		`Merge pull request ` + name + `( (from|in) .*)?`,  // GitHub, and older Bitbucket servers
-		`Merge pull request '.*' \(` + name + `\) from .*`, // Gitea and Forgejo
-		`Merged in .* \(pull request ` + name + `\)`,       // Bitbucket
-		`Pull request ` + name + `: .*`,                    // its servers
-		`Merged PR ` + number + `: .*`,                     // Azure DevOps
-		`Merge pull request ` + number + ` from .*`,
-	}
-	gitLab := `\nSee merge request \S*!` + number + `(\n|$)`
-	return c.firstSaying(ctx, number, `^(`+strings.Join(subjects, "|")+`)(\n|$)|`+gitLab, "--branches", "--remotes")
+	return c.firstNaming(ctx, pull, false, "--branches", "--remotes")
 }
 
 // SquashOf returns the first commit on the main line of some tips whose subject ends with a pull request's name, or "".
@@ -107,18 +98,17 @@ func (c *Checkout) SquashOf(ctx context.Context, pull PullName, tips ...string) 
 	if len(tips) == 0 {
 		tips = []string{"--branches", "--remotes"}
 	}
-	return c.firstSaying(ctx, strconv.Itoa(pull.Number), `^.* \(`+pull.pattern()+`\)(\n|$)`, append([]string{"--first-parent"}, tips...)...)
+	return c.firstNaming(ctx, pull, true, append([]string{"--first-parent"}, tips...)...)
 }
 
-func (p PullName) pattern() string { return "[" + p.Signs + "]" + strconv.Itoa(p.Number) }
-
-// firstSaying returns the oldest commit whose message has a number and matches a pattern. Later ones are its copies.
-func (c *Checkout) firstSaying(ctx context.Context, number, pattern string, revisions ...string) (string, error) {
-	args := []string{"rev-list", "--reverse", "--date-order", "--extended-regexp", "--grep=[#! ]" + number + "([^0-9]|$)", "--format=%x00%H%x00%B%x00"}
+// firstNaming returns the oldest merge or squash whose message names a pull request. Later ones are its copies.
+func (c *Checkout) firstNaming(ctx context.Context, pull PullName, squash bool, revisions ...string) (string, error) {
+	grep := "--grep=[#! ]" + strconv.Itoa(pull.Number) + "([^0-9]|$)"
+	args := []string{"rev-list", "--reverse", "--date-order", "--extended-regexp", grep, "--format=%x00%H%x00%B%x00"}
 	output, err := c.git.Output(ctx, slices.Concat(args, revisions, []string{"--"})...)
-	says := regexp.MustCompile(pattern)
 	for fields := strings.Split(output, "\x00"); len(fields) > 3; fields = fields[3:] {
-		if says.MatchString(strings.ReplaceAll(fields[2], "\r", "")) {
+		merge, _ := forge.ParseMerge(fields[2])
+		if merge.Pull == pull.Number && merge.Squash == squash && strings.Contains(pull.Signs, merge.Sign) {
 			return fields[1], err
 		}
 	}

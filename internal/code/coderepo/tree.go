@@ -58,8 +58,13 @@ func (c *Checkout) Changesets(ctx context.Context, revisions string, since time.
 	if err != nil {
 		return nil, err
 	}
+	return c.WithFiles(ctx, parseLogged(output))
+}
+
+// WithFiles adds their files to some commits. A merge has none.
+func (c *Checkout) WithFiles(ctx context.Context, commits []Logged) (sets []Changeset, err error) {
 	var hashes strings.Builder
-	for _, commit := range parseLogged(output) {
+	for _, commit := range commits {
 		sets = append(sets, Changeset{Logged: commit})
 		hashes.WriteString(commit.Hash + "\n")
 	}
@@ -67,7 +72,7 @@ func (c *Checkout) Changesets(ctx context.Context, revisions string, since time.
 	if c.isPartial() { // git would need the files' contents
 		renames = "-M100%"
 	}
-	output, err = c.git.Pipe(ctx, strings.NewReader(hashes.String()), "diff-tree", "--stdin", "--always", "-r", "--root", renames, "-z", "--name-status")
+	output, err := c.git.Pipe(ctx, strings.NewReader(hashes.String()), "diff-tree", "--stdin", "--always", "-r", "--root", renames, "-z", "--name-status")
 	at := -1
 	for fields := strings.Split(output, "\x00"); err == nil && len(fields) > 1; {
 		if at+1 < len(sets) && fields[0] == sets[at+1].Hash {

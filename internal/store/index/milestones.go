@@ -8,8 +8,6 @@ import (
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
-func (r Row) isMilestone() bool { return len(r.Commits)+len(r.Pulls)+len(r.Dealings) > 0 }
-
 // Milestones returns, oldest first, the entries that a filter chooses on some branches or in some sessions,
 // and that commit or deal with a pull request or a branch.
 func (x *Index) Milestones(ctx context.Context, f Filter, branches, sessions []string) ([]Row, error) {

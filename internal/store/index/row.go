@@ -161,7 +161,7 @@ func (r Row) encode() []byte {
 	encodeList(&e, r.Categories, func(name string) { e.texts(name) })
 	encodeList(&e, r.Commits, func(c entry.Commit) { e.texts(c.Hash, c.Subject, c.PatchID, c.Origin) })
 	encodeList(&e, r.Pulls, func(address string) { e.texts(address) })
-	encodeList(&e, r.Dealings, func(d forge.Dealing) { e.counts(int(d.Deed), d.Pull); e.texts(d.Branch, d.Title) })
+	encodeList(&e, r.Dealings, func(d forge.Dealing) { e.counts(int(d.Deed), d.Pull); e.texts(d.Branch, d.Title, d.Into, d.Where) })
 	e.texts(r.spent)
 	encodeList(&e, r.touched, func(t touch) { e.numbers(t.actual, t.named-t.actual); e.flags(t.seen) })
 	return e
@@ -200,7 +200,7 @@ func scanRow(s *sqlite3.Stmt) Row {
 	})
 	r.Pulls = decodeList(&d, d.text)
 	r.Dealings = decodeList(&d, func() forge.Dealing {
-		return forge.Dealing{Deed: forge.Deed(d.count()), Pull: d.count(), Branch: d.text(), Title: d.text()}
+		return forge.Dealing{Deed: forge.Deed(d.count()), Pull: d.count(), Branch: d.text(), Title: d.text(), Into: d.text(), Where: d.text()}
 	})
 	r.spent = d.text()
 	r.touched = decodeList(&d, func() touch {

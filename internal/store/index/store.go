@@ -33,6 +33,7 @@ CREATE INDEX entries_branch ON entries (branch);
 CREATE INDEX entries_tasks ON entries (n) WHERE tasks;
 CREATE INDEX entries_milestones ON entries (n, branch, session) WHERE milestone;
 CREATE INDEX entries_long ON entries (n, reach) WHERE reach - n > ` + longReach + `;
+CREATE INDEX entries_dealers ON entries (n) WHERE milestone = 2;
 CREATE TABLE bodies (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE files (file INTEGER PRIMARY KEY, origin TEXT, path TEXT, UNIQUE (origin, path));
 CREATE TABLE neighbours (origin TEXT, folder TEXT, PRIMARY KEY (origin, folder)) WITHOUT ROWID;
@@ -48,6 +49,8 @@ CREATE TABLE tombstones (id TEXT, diary TEXT, PRIMARY KEY (id, diary)) WITHOUT R
 CREATE TABLE unreadable (id TEXT, diary TEXT, member TEXT, cause TEXT, PRIMARY KEY (id, diary, member)) WITHOUT ROWID;
 CREATE TABLE rollups (question BLOB UNIQUE, first INTEGER, last INTEGER, answer BLOB);
 CREATE INDEX rollups_span ON rollups (last, first);
+CREATE TABLE findings (question TEXT UNIQUE, last INTEGER, answer BLOB);
+CREATE INDEX findings_last ON findings (last);
 CREATE TABLE steps (n INTEGER PRIMARY KEY, body BLOB);
 CREATE TABLE unsearched (n INTEGER PRIMARY KEY);
 CREATE TABLE documents (chunk INTEGER PRIMARY KEY, data BLOB);

@@ -51,11 +51,11 @@ func (w *writer) newUpdate(witness string, of diary.Update) update {
 // writer applies updates within one transaction.
 type writer struct {
 	*store
-	places  []place // by their number
-	placeOf map[facets]int
-	changed map[int]bool // places
-	fileOf  map[File]int64
-	rollups bool // there are any
+	places            []place // by their number
+	placeOf           map[facets]int
+	changed           map[int]bool // places
+	fileOf            map[File]int64
+	rollups, findings bool // there are any
 
 	docs  *documents
 	words batch
@@ -83,6 +83,7 @@ func newWriter(s *store, cfg *config.Config) *writer {
 		w.placeOf[p.facets] = i
 		w.imports = w.imports || p.importedTurn()
 	}
+	w.findings = s.number("SELECT 1 FROM findings") != 0
 	w.rollups = s.number("SELECT 1 FROM rollups") != 0
 	return w
 }
@@ -205,6 +206,9 @@ func (w *writer) count(f facets, key int64, step int) int {
 	w.places[i].entries += step
 	w.changed[i] = true
 	w.dropRollups(key)
+	if w.findings {
+		w.exec("DELETE FROM findings WHERE last >= ?", key)
+	}
 	return i
 }
 
@@ -223,7 +227,7 @@ func (w *writer) add(u update, key int64, f facets) held {
 	place := w.count(f, row.key, +1)
 	doc := w.docs.add(e, row.key, place, u.words)
 	w.exec("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		row.key, place, len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), int(doc), row.encode(), row.isMilestone(), row.reach())
+		row.key, place, len(e.Tasks) > 0, u.ID, e.Session, categories, strings.ToLower(e.Branch), int(doc), row.encode(), row.milestone(), row.reach())
 	w.exec("INSERT INTO bodies VALUES (?, ?)", row.key, u.body)
 	w.words.addBag(doc, u.words)
 	if w.words.size > fullBatch {
