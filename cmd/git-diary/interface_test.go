@@ -129,7 +129,7 @@ func TestTheInterfaceInJSON(t *testing.T) {
 	for _, line := range []string{
 		"show ID", "show ID --history", "log --kind turn", "search coupons --kind turn", "trace a.go", "why HEAD", "stats", "report --month 2026-07",
 		"report --month 2026-07 --hours", "tasks", "tasks --events", "audit", "audit --verify", "status", "team members", "key list", "sync",
-		"backfill", "version", "config --keys", "memory list", "reflect notes", "write -m Coupons",
+		"backfill", "version", "config --keys", "memory list", "reflect notes", "write -m Coupons", "cost --by month",
 	} {
 		keys = append(keys, keysOf(t, line+":", m.Diary(append(strings.Fields(strings.Replace(line, "ID", id, 1)), "--json")...))...)
 	}

@@ -27,7 +27,7 @@ var groups = []string{groupSetup, groupRecord, groupRead, groupTrust, groupShare
 // Commands lists the top-level commands, by name.
 func Commands() []*cli.Command {
 	commands := slices.Concat(agentCommands(), helpCommands(), installCommands(), upkeepCommands(), []*cli.Command{
-		auditCommand(), backfillCommand(), blameCommand(), configCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
+		auditCommand(), backfillCommand(), blameCommand(), configCommand(), costCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
 		exportCommand(), importCommand(), initCommand(), journalCommand(), keyCommand(), logCommand(), memoryCommand(),
 		mirrorCommand(), notionCommand(), projectCommand(), reflectCommand(), remoteCommand(), reportCommand(), resumeCommand(), routeCommand(), scrubCommand(),
 		searchCommand(), sessionsCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),

@@ -94,7 +94,7 @@ func runStats(ctx context.Context, c *commandLine, r documentRequest) error {
 	case r.format == "":
 		r.format = report.Markdown
 	}
-	if stats.Totals.Entries == 0 {
+	if stats.IsEmpty() {
 		c.note("No entries match.")
 	}
 	return c.deliver(ctx, r, "stats", func(w io.Writer) error { return stats.Write(w, r.format) })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -31,6 +32,7 @@ func runSessions(ctx context.Context, c *commandLine) error {
 	}
 	var out *bufio.Writer
 	var list *view.List
+	var total price.Cost
 	opts, partial := c.listDisplay(x), false
 	for s, err := range session.List(ctx, x, f) {
 		if err != nil {
@@ -47,6 +49,7 @@ func runSessions(ctx context.Context, c *commandLine) error {
 		if c.Bool("json") {
 			err = term.WriteJSON(out, s.Summary())
 		} else {
+			total.Add(s.Cost())
 			err = list.AddSession(s)
 		}
 		if err != nil {
@@ -57,9 +60,16 @@ func runSessions(ctx context.Context, c *commandLine) error {
 		c.note("No sessions match. `git diary backfill` records past ones, and `git diary log` lists all entries.")
 		return nil
 	}
+	footer := ""
 	if partial && !c.Bool("json") {
-		fmt.Fprintln(out, "\n"+opts.Style.Dim(opts.Lang.T("The figures are those of whole sessions, also of their turns outside the filter.",
-			"수치는 필터 밖의 턴을 포함한 세션 전체의 것입니다.")))
+		footer = opts.Style.Dim(opts.Lang.T("The figures are those of whole sessions, also of their turns outside the filter.",
+			"수치는 필터 밖의 턴을 포함한 세션 전체의 것입니다.")) + "\n"
+	}
+	if !total.IsZero() {
+		footer += opts.CostFooter(total)
+	}
+	if footer != "" {
+		fmt.Fprint(out, "\n"+footer)
 	}
 	return out.Flush()
 }

@@ -36,7 +36,8 @@ func TestSessionsAreListedWhole(t *testing.T) {
 		assert.Contains(t, u.TryDiary("sessions").Stderr, "No sessions")
 		recordCoupons(u)
 		assert.JSONEq(t, `{"session":"`+couponSession+`","title":"Make coupons expire","agent":"claude","member":"alice","project":"shop","branch":"main",
-			"time":"2025-07-01T12:01:00Z","end":"2025-07-01T12:04:00Z","entries":3,"commits":1,"lines_added":12,"lines_removed":1}`, u.Diary("sessions", "--json", "-n", "1"))
+			"time":"2025-07-01T12:01:00Z","end":"2025-07-01T12:04:00Z","entries":3,"commits":1,"lines_added":12,"lines_removed":1,
+			"cost":0,"unpriced":[],"at_least":false,"rough":false}`, u.Diary("sessions", "--json", "-n", "1"))
 		assert.Equal(t, `Tuesday, 1 July 2025
   0d5e41aa  12:04  Make coupons expire  +12 −1
                    shop · claude · 3 turns · 1 commit · main

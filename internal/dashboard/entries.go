@@ -44,6 +44,9 @@ type wholeEntry struct {
 	Masked   int             `json:"masked,omitempty"`
 	Fields   map[string]any  `json:"fields,omitempty"`
 
+	// Spent has the tokens by day, if any were spent after the day on which the entry began.
+	Spent map[string]entry.Tokens `json:"spent,omitempty"`
+
 	Revisions []revision `json:"revisions,omitempty"` // in a saved page
 }
 
@@ -64,11 +67,25 @@ func (d *Dashboard) wholes(ctx context.Context) func(index.Item) wholeEntry {
 	return func(item index.Item) wholeEntry { return d.whole(item, resume(item)) }
 }
 
+func spentByDay(e *entry.Entry) map[string]entry.Tokens {
+	began, days := e.Time.Local().Format(time.DateOnly), map[string]entry.Tokens{}
+	for _, u := range e.Usage {
+		day := max(began, u.Time.Local().Format(time.DateOnly))
+		sum := days[day]
+		sum.Add(u.Tokens)
+		days[day] = sum
+	}
+	if _, onFirstDay := days[began]; onFirstDay && len(days) == 1 {
+		return nil
+	}
+	return days
+}
+
 func (d *Dashboard) whole(item index.Item, resume string) wholeEntry {
 	w := wholeEntry{
 		card: d.itemCard(item), Origin: item.Origin, Branch: item.Branch, Session: item.Session, Cwd: item.Cwd, Source: item.Source,
 		Resume: resume, Text: renderText(item.Text), Summary: item.Summary, Commands: item.Commands,
-		Errors: item.Errors, Tasks: item.Tasks, Tokens: item.Tokens, Masked: item.Masked, Fields: maps.Clone(item.Fields),
+		Errors: item.Errors, Tasks: item.Tasks, Tokens: item.Tokens, Spent: spentByDay(item.Entry), Masked: item.Masked, Fields: maps.Clone(item.Fields),
 	}
 	delete(w.Fields, view.ResumeField) // it may be an agent's command, of another machine
 	if item.End.After(item.Time) {

@@ -19,10 +19,12 @@ const (
 func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
 	var b strings.Builder
 	b.WriteString(style.Bold(term.Line(view.Join(": ", s.title(), s.period(s.From, s.To)))) + "\n")
-	if s.Totals.Entries == 0 {
+	if s.IsEmpty() {
 		b.WriteString(s.nothing() + "\n")
 	} else {
-		b.WriteString(flow(s.totals(s.Totals), width))
+		b.WriteString(flow(s.headline(), width))
+	}
+	if s.Totals.Entries > 0 {
 		s.drawDays(&b, style)
 	}
 	for _, c := range s.charts() {
@@ -37,20 +39,28 @@ func (s *Stats) Draw(out io.Writer, style term.Style, width int) error {
 			b.WriteString(indent + style.Dim(s.more(c.left)) + "\n")
 		}
 	}
-	if s.Totals.Tokens.Total() > 0 {
-		tokens, t := s.tokens(), term.Table{Indent: indent, Width: width, Style: style}
-		for i, header := range tokens.header {
-			t.Columns = append(t.Columns, term.Column{Header: header, Right: tokens.numeric[i]})
+	if !s.spent().IsZero() {
+		b.WriteString("\n" + style.Bold(s.spendingTitle()) + "\n")
+		for _, t := range s.spending() {
+			b.WriteString(t.draw(style, width) + "\n")
 		}
-		for _, row := range append(tokens.rows, tokens.total) {
-			if row != nil {
-				t.Row(row...)
-			}
-		}
-		b.WriteString("\n" + style.Bold(s.T("Tokens", "토큰")) + "\n" + t.String())
+		b.WriteString(view.Options{Lang: s.Language, Style: style, Width: width}.CostFooter(s.Cost))
 	}
 	_, err := io.WriteString(out, b.String())
 	return err
+}
+
+func (t table) draw(style term.Style, width int) string {
+	drawn := term.Table{Indent: indent, Width: width, Style: style}
+	for i, header := range t.header {
+		drawn.Columns = append(drawn.Columns, term.Column{Header: header, Right: t.numeric[i]})
+	}
+	for _, row := range append(t.rows, t.total) {
+		if row != nil {
+			drawn.Row(row...)
+		}
+	}
+	return drawn.String()
 }
 
 // flow joins parts, and breaks lines only between them.
@@ -70,7 +80,7 @@ func flow(parts []string, width int) (text string) {
 func (s *Stats) drawDays(b *strings.Builder, style term.Style) {
 	var months []time.Time
 	entries := map[string]int{}
-	for _, day := range s.Days {
+	for _, day := range withEntries(s.Days) {
 		entries[day.Name] = day.Entries
 		date, _ := time.Parse(time.DateOnly, day.Name) // it was written with this layout
 		if first := date.AddDate(0, 0, 1-date.Day()); len(months) == 0 || !months[len(months)-1].Equal(first) {

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/cost"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/sheet"
@@ -76,30 +78,37 @@ func (s *Stats) Write(w io.Writer, format Format) error {
 }
 
 func (s *Stats) object() any {
-	counts := func(groups []index.Group) map[string]int {
-		entries := map[string]int{}
-		for _, g := range groups {
-			entries[g.Name] = g.Entries
-		}
-		return entries
-	}
+	counts := index.EntryCounts
 	models, shares := map[string]entry.Tokens{}, map[string]map[string]int{}
 	for _, model := range s.Models {
 		models[model.Name] = model.Tokens
+	}
+	costs := func(groups []index.Group) map[string]price.Object {
+		objects := map[string]price.Object{}
+		for _, g := range groups {
+			objects[g.Name] = g.Cost.Object()
+		}
+		return objects
 	}
 	for project, members := range s.shares {
 		shares[project] = counts(members)
 	}
 	return struct {
 		index.Totals
+		price.Object
 		Agents      map[string]int            `json:"agents"`
 		Outcomes    map[string]int            `json:"outcomes"`
 		CommitTypes map[string]int            `json:"commit_types"`
 		Daily       map[string]int            `json:"daily"`
 		Models      map[string]entry.Tokens   `json:"models"`
+		ModelCosts  map[string]price.Object   `json:"model_costs"`
+		MemberCosts map[string]price.Object   `json:"member_costs"`
 		Shares      map[string]map[string]int `json:"project_members,omitempty"`
 		Kinds       map[string]map[string]int `json:"member_categories,omitempty"`
-	}{s.Totals, counts(s.Agents), counts(s.Outcomes), counts(s.commitTypes()), counts(s.Days), models, shares, s.kinds}
+	}{
+		s.Totals, s.Cost.Object(), counts(s.Agents), counts(s.Outcomes), counts(s.commitTypes()), counts(s.Days),
+		models, costs(s.Models), costs(s.Members), shares, s.kinds,
+	}
 }
 
 func (s *Stats) commitTypes() (groups []index.Group) {
@@ -108,14 +117,15 @@ func (s *Stats) commitTypes() (groups []index.Group) {
 
 func (s *Stats) writeCSV(w io.Writer) error {
 	out := sheet.New(w)
-	out.Row("group", "name", "count", "lines_added", "lines_removed", "input", "cache_read", "cache_write", "output")
+	out.Row("group", "name", "count", "lines_added", "lines_removed", "input", "cache_read", "cache_write", "output", "cost", "unpriced", "at_least", "rough")
 	rows := func(kind string, groups ...index.Group) {
 		for _, g := range groups {
-			out.Row(kind, g.Name, g.Entries, g.Added, g.Removed, g.Tokens.Input, g.Tokens.CacheRead, g.Tokens.CacheWrite, g.Tokens.Output)
+			cells := []any{kind, g.Name, g.Entries, g.Added, g.Removed, g.Tokens.Input, g.Tokens.CacheRead, g.Tokens.CacheWrite, g.Tokens.Output}
+			out.Row(append(cells, cost.Cells(g.Cost)...)...)
 		}
 	}
 	t := s.Totals
-	rows("total", index.Group{Entries: t.Entries, Added: t.LinesAdded, Removed: t.LinesRemoved, Tokens: t.Tokens})
+	rows("total", index.Group{Entries: t.Entries, Added: t.LinesAdded, Removed: t.LinesRemoved, Spend: s.spent()})
 	rows("project", s.Projects...)
 	rows("member", s.Members...)
 	rows("category", s.Categories...)
@@ -142,6 +152,7 @@ type bar struct {
 // charts keeps guessed categories apart from the types that commits declare.
 func (s *Stats) charts() (charts []chart) {
 	add := func(title, unit string, groups []index.Group, least int, label func(index.Group) (name, note string)) {
+		groups = withEntries(groups)
 		if len(groups) < least {
 			return
 		}
@@ -170,8 +181,13 @@ func (s *Stats) charts() (charts []chart) {
 	return charts
 }
 
+// withEntries leaves out the groups that have only the spending of earlier turns.
+func withEntries(groups []index.Group) []index.Group {
+	return lists.Keep(groups, func(g index.Group) bool { return g.Entries > 0 })
+}
+
 func (s *Stats) withShares(project index.Group) (name, note string) {
-	for _, member := range s.shares[project.Name] {
+	for _, member := range withEntries(s.shares[project.Name]) {
 		note = view.Join(", ", note, member.Name+" "+s.number(member.Entries))
 	}
 	return project.Name, note
@@ -204,32 +220,32 @@ func (s *Stats) title() string {
 	return s.T("Statistics", "통계")
 }
 
-func (s *Stats) tokens() table {
-	row := func(name string, t entry.Tokens) []string {
-		return []string{name, s.Number(t.Input), s.Number(t.CacheRead), s.Number(t.CacheWrite), s.Number(t.Output)}
+func (s *Stats) spent() index.Spend { return index.Spend{Tokens: s.Totals.Tokens, Cost: s.Cost} }
+
+// IsEmpty reports whether the period has no entry, nor any spending of an earlier one.
+func (s *Stats) IsEmpty() bool { return s.Totals.Entries == 0 && s.spent().IsZero() }
+
+// headline gives the totals in words.
+func (s *Stats) headline() []string {
+	parts := s.totals(s.Totals)
+	if s.Totals.Entries == 0 {
+		parts = []string{s.T("Only turns that began earlier ran in this period", "이 기간에는 이전에 시작된 턴만 실행되었습니다")}
 	}
-	t := table{
-		header: []string{
-			s.T("Model", "모델"), s.T("Input", "입력"), s.T("Cache read", "캐시 읽기"), s.T("Cache write", "캐시 쓰기"), s.T("Output", "출력"),
-		},
-		numeric: []bool{false, true, true, true, true},
+	if s.Cost.Dollars > 0 {
+		parts = append(parts, s.Cost.String())
 	}
-	for _, model := range s.Models {
-		t.rows = append(t.rows, row(model.Name, model.Tokens))
-	}
-	if len(s.Models) != 1 || s.Models[0].Tokens != s.Totals.Tokens {
-		t.total = row(s.T("Total", "합계"), s.Totals.Tokens)
-	}
-	return t
+	return parts
 }
+
+func (s *Stats) spendingTitle() string { return s.T("Tokens and cost", "토큰과 비용") }
 
 func (s *Stats) document() *document {
 	d := &document{lang: s.Language, title: s.title(), subtitle: s.period(s.From, s.To)}
-	if s.Totals.Entries == 0 {
+	if s.IsEmpty() {
 		d.add(paragraph(s.nothing()))
 		return d
 	}
-	d.add(paragraph(view.Join(" · ", s.totals(s.Totals)...)))
+	d.add(paragraph(view.Join(" · ", s.headline()...)))
 	for _, c := range s.charts() {
 		t := table{header: []string{s.T("Name", "이름"), c.unit}, numeric: []bool{false, true}}
 		for _, b := range c.bars {
@@ -243,8 +259,12 @@ func (s *Stats) document() *document {
 		}
 		d.add(heading{2, c.title}, t)
 	}
-	if s.Totals.Tokens.Total() > 0 {
-		d.add(heading{2, s.T("Tokens", "토큰")}, s.tokens())
+	if !s.spent().IsZero() {
+		d.add(heading{2, s.spendingTitle()})
+		for _, t := range s.spending() {
+			d.add(t)
+		}
+		d.add(s.costNote(s.Cost))
 	}
 	return d
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -20,6 +21,7 @@ type Summary struct {
 	Commits int       `json:"commits"`
 	Added   int       `json:"lines_added"`
 	Removed int       `json:"lines_removed"`
+	price.Object
 
 	Continues   string   `json:"continues,omitempty"`
 	ContinuedIn []string `json:"continued_in,omitempty"`
@@ -29,7 +31,7 @@ type Summary struct {
 func (s Session) Summary() Summary {
 	return Summary{
 		Session: s.ID, Title: s.Title, Agent: s.Agent, Member: s.Member, Project: s.Project, Branch: s.Branch, Time: s.Time, End: s.End,
-		Entries: len(s.Rows), Commits: len(s.Commits), Added: s.Added, Removed: s.Removed,
+		Entries: len(s.Rows), Commits: len(s.Commits), Added: s.Added, Removed: s.Removed, Object: s.Cost().Object(),
 		Continues: s.Continues.ID, ContinuedIn: lists.Map(s.Sequels, func(sequel Link) string { return sequel.ID }),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
@@ -43,7 +44,8 @@ type Session struct {
 
 	Rows []index.Row // all of its entries, oldest first
 
-	whole index.Filter
+	whole  index.Filter
+	prices *price.Table
 }
 
 // Link leads to another session. Its member is known only of a sequel.
@@ -83,6 +85,14 @@ func (s *Session) placeAt(row index.Row) {
 	s.Agent, s.Project, s.Branch, s.Latest = cmp.Or(row.Agent, s.Agent), row.Project, row.Branch, row.Time
 }
 
+// Cost is that of all the session's entries.
+func (s Session) Cost() (cost price.Cost) {
+	for i := range s.Rows {
+		cost.Add(s.prices.OfRows(s.Rows[i].Usage()))
+	}
+	return cost
+}
+
 // Entries returns the session's entries, oldest first, and then its journal, which looks back on them.
 // They have steps if the filter that found it asked for them.
 func (s Session) Entries(ctx context.Context, x *index.Index) ([]index.Item, error) {
@@ -104,10 +114,10 @@ func Of(ctx context.Context, x *index.Index, f index.Filter, ids []string) (map[
 	short, badShort := x.ShortSessions(ctx, lists.Union(ids, linked...))
 
 	keys, rowsOf := lists.Group(rows, keyOfRow)
-	sessions := make(map[Key]Session, len(keys))
+	sessions, prices := make(map[Key]Session, len(keys)), x.Prices()
 	for _, key := range keys {
 		s := newSession(rowsOf[key], f)
-		s.Short, s.Continues.Short = short[s.ID], short[s.Continues.ID]
+		s.Short, s.Continues.Short, s.prices = short[s.ID], short[s.Continues.ID], prices
 		for _, row := range sequels {
 			sequel := Link{keyOfRow(row), short[row.Session]}
 			if row.Continues == s.ID && index.IsSession(row.Session) && !slices.Contains(s.Sequels, sequel) {

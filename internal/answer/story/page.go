@@ -10,6 +10,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/answer/why"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
@@ -34,7 +35,8 @@ const (
 type page struct {
 	view.Options
 	strings.Builder
-	scrub *scrubber
+	scrub  *scrubber
+	prices *price.Table
 }
 
 func (p *page) line(parts ...string) { p.WriteString(strings.Join(parts, "") + "\n") }
@@ -120,6 +122,31 @@ func (p *page) totals(commits int, sessions []session) {
 			l.T("input ", "입력 "), l.Number(tokens.Input), l.T(", cache read ", ", 캐시 읽기 "), l.Number(tokens.CacheRead),
 			l.T(", cache write ", ", 캐시 쓰기 "), l.Number(tokens.CacheWrite), l.T(", output ", ", 출력 "), l.Number(tokens.Output), ")")
 	}
+	p.cost(slices.Concat(sessions...))
+}
+
+// cost is that of the turns which the totals count. Talk and dropped attempts were paid for too, so it gives those after it.
+func (p *page) cost(turns []*turn) {
+	var counted, all price.Cost
+	for _, turn := range turns {
+		cost := p.prices.OfEntry(turn.Entry)
+		if turn.role == kept {
+			counted.Add(cost)
+		}
+		if turn.role != other {
+			all.Add(cost)
+		}
+	}
+	if all.IsZero() {
+		return
+	}
+	l := p.Lang
+	all.Unpriced = lists.Map(all.Unpriced, p.scrub.clean)
+	text := view.ExplainedCost(l, all)
+	if counted.Dollars > 0 && counted.Dollars.String() != all.Dollars.String() {
+		text = counted.String() + l.T("; with discussion and dropped attempts, ", "; 논의와 폐기된 시도를 포함하면 ") + text
+	}
+	p.line("- ", l.T("Cost: ", "비용: "), inert(text, goalText))
 }
 
 // activeTime leaves out idle gaps, and counts parallel turns once.

@@ -66,7 +66,7 @@ func Write(ctx context.Context, w io.Writer, diary blame.Diary, dir string, answ
 	if err := t.publish(ctx, sessions, scrub); err != nil {
 		return err
 	}
-	p := &page{Options: opts, scrub: scrub}
+	p := &page{Options: opts, scrub: scrub, prices: diary.Index.Prices()}
 	p.story(answer, sessions)
 	_, err = io.WriteString(w, p.String())
 	return err

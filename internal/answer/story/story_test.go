@@ -28,7 +28,7 @@ func TestStory(t *testing.T) {
 	w.sh("echo more >> README.md; git commit -qam 'By hand'")
 	text := w.story("main..HEAD")
 	for _, want := range []string{
-		"- 4 commits · 2 turns · 1 session\n- Agent time: 5m\n- Tokens: 2,468 (input 2,000, cache read 400, cache write 60, output 8)\n",
+		"- 4 commits · 2 turns · 1 session\n- Agent time: 5m\n- Tokens: 2,468 (input 2,000, cache read 400, cache write 60, output 8)\n- Cost: no price for m\n",
 		"- **Asked:** Add a tax\n- **Result:** The tax is a fifth\n", "Commits with no recorded turn</summary>\n\n- " + w.sh("git log -1 --format='%h %s'"),
 		"**Goal:** Add `<img` src=x> `![a](b)` now `x` `@all`, fixes `#1`\n",
 	} {
@@ -163,4 +163,18 @@ func TestALongStoryFitsAScreen(t *testing.T) {
 	assert.LessOrEqual(t, strings.Count(screen(text), "\n"), 40)
 	assert.Less(t, len(text), 20_000)
 	assert.Equal(t, 3, strings.Count(text, " more\n\n</details>"))
+}
+
+func TestAStoryCostsItsDiscussionToo(t *testing.T) {
+	w := newWorld(t)
+	w.fork()
+	spend := func(e *entry.Entry, model string, input int64) {
+		e.Tokens = []entry.Tokens{{Model: model, Input: input}}
+		e.Usage = []entry.Usage{{Time: e.Time, Tokens: e.Tokens[0]}}
+	}
+	spend(w.turn("How should a discount be rounded?", "Down, to the cent."), "claude-sonnet-4-5", 100_000)
+	spend(w.turn("Add a discount", "Done.", discount, commit("Add discount")), "claude-sonnet-4-5", 50_000)
+	spend(w.turn("Add a tax", "Done.", tax, commit("Add tax")), "@all", 1)
+	assert.Contains(t, w.story("main..HEAD"), "- Cost: ≥ `$0.15`; with discussion and dropped attempts, ≥ `$0.45` "+
+		"(estimated at API prices, which a subscriber does not pay; no price for `@all`)\n")
 }

@@ -17,7 +17,7 @@ func (l *List) AddSession(s session.Session) error {
 	o, t := l.opts, l.opts.Lang.T
 	lead := l.begin(s.Short, s.Latest)
 	used := term.Columns(lead)
-	about := []string{s.Project, s.Agent, o.work(s), s.Branch}
+	about := []string{s.Project, s.Agent, o.work(s), o.sessionCost(s), s.Branch}
 	if o.ShowMember {
 		about = append([]string{s.Member}, about...)
 	}
@@ -38,6 +38,13 @@ func (l *List) AddSession(s session.Session) error {
 
 func (o Options) sessionTitle(s session.Session) string {
 	return o.title(&entry.Entry{Title: s.Title})
+}
+
+func (o Options) sessionCost(s session.Session) string {
+	if cost := s.Cost(); !cost.IsZero() {
+		return Cost(o.Lang, cost)
+	}
+	return ""
 }
 
 // work counts a session's turns and commits.
@@ -99,6 +106,7 @@ func (p *page) sessionHead(s session.Session) {
 		{t("Branch", "브랜치"), each(func(row index.Row) string { return row.Branch })},
 		{t("Agent", "에이전트"), each(func(row index.Row) string { return row.Agent })},
 		{t("Work", "작업"), Join(" · ", p.work(s), Join(" ", p.signed("+", s.Added), p.signed("−", s.Removed)))},
+		{t("Cost", "비용"), ExplainedCost(p.Lang, s.Cost())},
 		{t("Continues", "이전 세션"), link(s.Continues)},
 		{t("Continued in", "이어진 세션"), strings.Join(lists.Map(s.Sequels, link), "\n")},
 	})

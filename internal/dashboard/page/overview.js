@@ -16,7 +16,7 @@ export const overview = {
   load: (params) => ask("overview", params),
   /** @param {Overview} data @param {Params} params */
   render(data, params) {
-    if (data.totals.entries === 0) return nothingMatches();
+    if (data.days.length === 0) return nothingMatches();
     /** @type {Promise<Record<string, number> | null>} seconds by day */
     const hours = ask("hours", params);
     /** @param {string} title @param {Child} chart */
@@ -24,7 +24,7 @@ export const overview = {
     return [
       h("div.byline", {}, h("span.soft", {}, dates(data.days[0].name, data.days[data.days.length - 1].name)), seal()),
       totals(data.totals, hours),
-      heatMap(data.days, params),
+      data.totals.entries > 0 && heatMap(data.days.filter((day) => day.entries > 0), params),
       h("div.columns", {},
         trend(t("Active hours", "활동 시간"), later(hours, (seconds) => (seconds ? hoursChart(data.days, seconds) : hoursUnknown()))),
         trend(t("Tokens", "토큰"), tokensChart(data.days)),
@@ -75,7 +75,8 @@ function bars(items, most) {
 /** @param {string} title @param {string} filter @param {Group[]} groups @param {(name: string) => string} [word] */
 function ranking(title, filter, groups, word = (name) => name) {
   const shown = 8;
-  const items = groups.map(({ name, entries }) => ({ href: link("timeline", { [filter]: name }), label: word(name), entries }));
+  const items = groups.filter((group) => group.entries > 0)
+    .map(({ name, entries }) => ({ href: link("timeline", { [filter]: name }), label: word(name), entries }));
   return items.length > 0 && card(title, bars(items.slice(0, shown), items[0].entries), items.length > shown &&
     h("details", { "data-key": filter }, h("summary", {}, t(`${items.length - shown} more`, `${items.length - shown}개 더`)),
       bars(items.slice(shown), items[0].entries)));

@@ -110,7 +110,9 @@ const narrowed = (params) => Object.keys(filtersOf(params)).length > 0;
 
 /** @type {Record<string, (params: Params) => unknown>} */
 const answers = {
-  overview: (params) => (narrowed(params) ? overviewOf(work(params)) : saved.overview),
+  overview: (params) => (narrowed(params)
+    ? overviewOf(work({ ...params, days: "", from: "", to: "" }), period(params, saved.choices.today))
+    : saved.overview),
   hours: (params) => (narrowed(params) ? null : saved.hours),
   timeline: (params) => paged(timeline(params), params),
   search: (params) => paged(search(params), params),

@@ -53,6 +53,7 @@
  * @property {string[]} [errors]
  * @property {{subject: string, status: string}[]} [tasks]
  * @property {Tokens[]} [tokens]
+ * @property {Record<string, Tokens>} [spent] by day, if any were spent after the first
  * @property {number} [masked]
  * @property {Record<string, unknown>} [fields]
  * @typedef {Card & Details} Entry

@@ -84,7 +84,7 @@ func Update(ctx context.Context, paths config.Paths, reader *diary.Reader, x *in
 func logName(log diary.Log) string { return log.Diary + "/" + log.Member }
 
 func survey(ctx context.Context, x *index.Index, logs []diary.Log, folder Folder) (progress, error) {
-	now := progress{Tips: map[string]string{}, Entries: map[string]int{}}
+	now := progress{Tips: map[string]string{}}
 	summary, err := x.Summary(ctx, index.Filter{})
 	if err != nil {
 		return now, err
@@ -96,9 +96,7 @@ func survey(ctx context.Context, x *index.Index, logs []diary.Log, folder Folder
 	for _, log := range logs {
 		now.Tips[logName(log)] = log.Tip
 	}
-	for _, day := range summary.Days {
-		now.Entries[day.Name] = day.Entries
-	}
+	now.Entries = index.EntryCounts(summary.Days)
 	year := time.Now().Year()
 	zone := []time.Time{when.Day(year, time.January, 1), when.Day(year, time.July, 1)}
 	now.Settings = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, folder, projects, zone, len(x.Problems()))))

@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/price"
 )
 
 // A report reads thousands of rows in a few milliseconds, which JSON is ten
@@ -49,6 +50,13 @@ func (e *encoder) tokens(t entry.Tokens) {
 	e.numbers(t.Input, t.CacheRead, t.CacheWrite, t.Output)
 }
 
+func (e *encoder) spend(s Spend) {
+	e.tokens(s.Tokens)
+	e.numbers(int64(s.Cost.Dollars))
+	encodeList(e, s.Cost.Unpriced, func(name string) { e.texts(name) })
+	e.flags(s.Cost.AtLeast, s.Cost.Rough)
+}
+
 func encodeList[T any](e *encoder, list []T, one func(T)) {
 	e.counts(len(list))
 	for _, item := range list {
@@ -82,6 +90,10 @@ func (d *decoder) text() string {
 
 func (d *decoder) tokens(model string) entry.Tokens {
 	return entry.Tokens{Model: model, Input: d.number(), CacheRead: d.number(), CacheWrite: d.number(), Output: d.number()}
+}
+
+func (d *decoder) spend() Spend {
+	return Spend{d.tokens(""), price.Cost{Dollars: price.Money(d.number()), Unpriced: decodeList(d, d.text), AtLeast: d.flag(), Rough: d.flag()}}
 }
 
 func decodeList[T any](d *decoder, one func() T) []T {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/price"
 )
 
 // Totals is the object that `stats --json` prints. Sessions, days, commits and
@@ -28,18 +29,18 @@ type Totals struct {
 	Members      map[string]int `json:"members"`
 }
 
-// Group adds up the entries that share a day, project or the like.
+// Group adds up the entries that share a day, project or the like. It may have none, and only the spending of earlier ones.
 type Group struct {
-	Name    string       `json:"name"`
-	Entries int          `json:"entries"`
-	Added   int          `json:"lines_added"`
-	Removed int          `json:"lines_removed"`
-	Tokens  entry.Tokens `json:"tokens"`
+	Name    string `json:"name"`
+	Entries int    `json:"entries"`
+	Added   int    `json:"lines_added"`
+	Removed int    `json:"lines_removed"`
+	Spend
 }
 
 func (g *Group) add(other Group) {
 	g.Entries, g.Added, g.Removed = g.Entries+other.Entries, g.Added+other.Added, g.Removed+other.Removed
-	g.Tokens.Add(other.Tokens)
+	g.Add(other.Spend)
 }
 
 // Count is how often something occurs.
@@ -56,12 +57,14 @@ type FileCount struct {
 }
 
 // Summary adds up entries. Its lists have the largest first, and leave out
-// entries that lack the property, such as a project.
+// entries that lack the property, such as a project. Tokens and cost count when
+// they were spent, and all else when its entry began.
 type Summary struct {
 	Totals      Totals
-	First, Last time.Time // the starts of the oldest and newest entry
+	Cost        price.Cost // of the tokens in Totals
+	First, Last time.Time  // the starts of the oldest and newest entry
 
-	Days []Group // in order, named like 2026-07-01; only those with entries
+	Days []Group // in order, named like 2026-07-01; only those with entries or spending
 
 	Projects, Categories, Agents, Members, Kinds []Group
 
@@ -77,7 +80,7 @@ const topFiles = 50
 // sums until that month changes, so asking again costs little.
 func (x *Index) Summary(ctx context.Context, f Filter) (*Summary, error) {
 	return read(ctx, x, func(r reader) *Summary {
-		whole, fresh := r.rollUp(f)
+		whole, fresh := rollUp(r, f, x.Prices(), "summary", newRollup)
 		r.catalog = r.as(f.form())
 		summary := r.summarize(whole)
 		r.remember(fresh)
@@ -106,10 +109,11 @@ func (r reader) summarize(whole *rollup) *Summary {
 	if all.Entries > 0 {
 		s.First, s.Last = time.Unix(whole.first, 0), time.Unix(whole.last, 0)
 	}
+	s.Cost = all.Cost
 	s.Totals = Totals{
-		Entries: all.Entries, Sessions: len(distinct(whole.sessions)), Days: len(s.Days), Files: len(whole.files),
+		Entries: all.Entries, Sessions: len(distinct(whole.sessions)), Days: len(EntryCounts(s.Days)), Files: len(whole.files),
 		LinesAdded: all.Added, LinesRemoved: all.Removed, Tokens: all.Tokens,
-		Projects: entryCounts(s.Projects), Categories: entryCounts(s.Categories), Members: entryCounts(s.Members),
+		Projects: EntryCounts(s.Projects), Categories: EntryCounts(s.Categories), Members: EntryCounts(s.Members),
 	}
 	types := groups{}
 	for name, commits := range whole.commits {
@@ -123,10 +127,13 @@ func (r reader) summarize(whole *rollup) *Summary {
 	return s
 }
 
-func entryCounts(list []Group) map[string]int {
+// EntryCounts gives the entries of each group that has any.
+func EntryCounts(list []Group) map[string]int {
 	counts := make(map[string]int, len(list))
 	for _, g := range list {
-		counts[g.Name] = g.Entries
+		if g.Entries > 0 {
+			counts[g.Name] = g.Entries
+		}
 	}
 	return counts
 }

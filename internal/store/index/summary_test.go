@@ -41,9 +41,9 @@ func TestSummary(t *testing.T) {
 		Tokens:   entry.Tokens{Input: 3, CacheRead: 6, CacheWrite: 9, Output: 12},
 		Projects: map[string]int{"shop": 2, "web": 1}, Categories: map[string]int{"feature": 3}, Members: map[string]int{"alice": 3},
 	}, got.Totals)
-	assert.Equal(t, map[string]int{"2026-06-01": 1, "2026-07-01": 2}, entryCounts(got.Days))
-	assert.Equal(t, map[string]int{Committed: 2, Investigated: 1}, entryCounts(got.Outcomes))
-	assert.Equal(t, []Group{{Name: "m1", Entries: 3, Tokens: got.Totals.Tokens}}, got.Models)
+	assert.Equal(t, map[string]int{"2026-06-01": 1, "2026-07-01": 2}, EntryCounts(got.Days))
+	assert.Equal(t, map[string]int{Committed: 2, Investigated: 1}, EntryCounts(got.Outcomes))
+	assert.Equal(t, []Group{{Name: "m1", Entries: 3, Spend: Spend{got.Totals.Tokens, got.Cost}}}, got.Models)
 	assert.Equal(t, []Count{{"fix", 1}}, got.CommitTypes)
 	assert.Equal(t, []FileCount{{"shop", File{"host/shop", "a.go"}, 2}, {"shop", File{"host/shop", "b.go"}, 1}}, got.Files)
 	assert.Equal(t, []int64{a.Time.Unix(), b.Time.Unix()}, []int64{got.First.Unix(), got.Last.Unix()})
@@ -62,10 +62,10 @@ func TestRememberedSumsFollowEntriesZonesAndSettings(t *testing.T) {
 	first := s.summary(x, Filter{})
 	require.EqualValues(t, 1, x.store.number("SELECT count(*) FROM rollups"))
 	assert.Equal(t, first, s.summary(s.open(), Filter{}))
-	assert.Equal(t, map[string]int{"2026-07-01": 121}, entryCounts(first.Days))
+	assert.Equal(t, map[string]int{"2026-07-01": 121}, EntryCounts(first.Days))
 
 	useZone(t, "Asia/Kolkata")
-	assert.Equal(t, map[string]int{"2026-07-01": 30, "2026-07-02": 91}, entryCounts(s.summary(x, Filter{}).Days))
+	assert.Equal(t, map[string]int{"2026-07-01": 30, "2026-07-02": 91}, EntryCounts(s.summary(x, Filter{}).Days))
 
 	assert.Equal(t, 120, s.summary(x, Filter{Project: "shop"}).Totals.Entries)
 	for _, origin := range []string{"host/shop", "host/web"} {

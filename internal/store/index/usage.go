@@ -1,10 +1,13 @@
 package index
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/price"
 )
 
 // encodeUsage keeps an entry's usage, or where it was recorded without any, its sums.
@@ -46,13 +49,60 @@ func (r *Row) Usage() (rows []entry.Usage, itemised bool) {
 	}), itemised
 }
 
-func tokensByModel(usage []entry.Usage) (models []entry.Tokens) {
+// modelOf names even a nameless model, so that the models of a [Summary] add up to its total.
+func modelOf(u entry.Usage) string { return cmp.Or(u.Model, price.Nameless) }
+
+func (r *Row) models() (names []string) {
+	usage, _ := r.Usage()
 	for _, u := range usage {
-		if at := slices.IndexFunc(models, func(t entry.Tokens) bool { return t.Model == u.Model }); at >= 0 {
-			models[at].Add(u.Tokens)
-		} else if u.Total() > 0 {
-			models = append(models, u.Tokens)
+		if u.Total() > 0 && !slices.Contains(names, modelOf(u)) {
+			names = append(names, modelOf(u))
 		}
 	}
-	return models
+	return names
+}
+
+// Spend is tokens, of no one model, and what they cost.
+type Spend struct {
+	Tokens entry.Tokens `json:"tokens"`
+	Cost   price.Cost   `json:"-"` // each document decides whether its reader sees it
+}
+
+// Add adds other to s.
+func (s *Spend) Add(other Spend) {
+	s.Tokens.Add(other.Tokens)
+	s.Cost.Add(other.Cost)
+}
+
+// IsZero reports whether nothing was spent. A web search costs money and no token.
+func (s Spend) IsZero() bool { return s.Tokens.Total() == 0 && s.Cost.IsZero() }
+
+// Prices returns the table that the index works out costs with. Keep one for a whole answer.
+func (x *Index) Prices() *price.Table { return x.config.Prices() }
+
+// Spend returns what the entry spent at from or later, and before to. Either may be zero.
+func (r *Row) Spend(prices *price.Table, from, to time.Time) (total Spend) {
+	for u, spent := range r.spending(prices) {
+		if !u.Time.Before(from) && (to.IsZero() || u.Time.Before(to)) {
+			total.Add(spent)
+		}
+	}
+	return total
+}
+
+// spending prices each row of the entry's usage. A quarter of an hour may start before the entry, but nothing was spent then.
+func (r *Row) spending(prices *price.Table) iter.Seq2[entry.Usage, Spend] {
+	return func(yield func(entry.Usage, Spend) bool) {
+		usage, itemised := r.Usage()
+		for _, u := range usage {
+			spent := Spend{u.Tokens, prices.Of(u, itemised)}
+			spent.Tokens.Model = ""
+			if u.Time.Before(r.Time) {
+				u.Time = r.Time
+			}
+			if !spent.IsZero() && !yield(u, spent) {
+				return
+			}
+		}
+	}
 }
