@@ -34,6 +34,15 @@ func TestWhatATurnLeftUncommittedCounts(t *testing.T) {
 	w.expectCommits("Add fees: both")
 }
 
+func TestACommitCountsInAPeriodWithoutTurns(t *testing.T) {
+	w := newWorld(t)
+	w.turn("tax", edit("tax.go", "tax"))
+	w.now = w.now.Add(time.Hour)
+	w.filter.From = w.now
+	w.commit("Add tax")
+	w.expectCommits("Add tax: tax")
+}
+
 func TestCopiesOfATurnsCommitDoNotCount(t *testing.T) {
 	for name, copying := range map[string]string{
 		"rebase":           "git rebase -q main",

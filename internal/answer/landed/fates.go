@@ -30,18 +30,15 @@ type work struct {
 
 // Fates returns one for each work.
 func (f *Finder) Fates(ctx context.Context, filter index.Filter, works []Work) ([]Fate, error) {
-	fates, all, wanted := make([]Fate, len(works)), make([]work, 0, len(works)), map[string]*leads{}
+	fates, all, wanted := make([]Fate, len(works)), make([]work, 0, len(works)), leadsByProject{}
 	for i, given := range works {
 		if len(given.Rows) == 0 {
 			continue
 		}
 		w := work{Work: given, fate: &fates[i], project: given.Rows[0].Project}
 		w.last = w.Rows[max(0, lastIndex(w.Rows, func(row *index.Row) bool { return row.Files+len(row.Commits) > 0 }))]
-		if wanted[w.project] == nil {
-			wanted[w.project] = &leads{}
-		}
-		wanted[w.project].add(w.Rows[0])
-		wanted[w.project].add(w.last)
+		wanted.add(w.Rows[0])
+		wanted.add(w.last)
 		all = append(all, w)
 	}
 	if len(all) == 0 {

@@ -103,15 +103,17 @@ func TestWhatTheRecordShows(t *testing.T) {
 func TestABranchNameUsedAgain(t *testing.T) {
 	w := newWorld(t)
 	w.sh("git checkout -qb fix")
-	w.turn("Alpha work", edit("a.go", "first"), commit("First"), opens(1))
-	w.turn("Alpha work closed", ran("gh pr close", 0))
-	w.turn("Beta work", edit("b.go", "second"), commit("Second"), opens(2))
-	w.turn("Beta work merged", ran("gh pr merge", 0))
-	w.turn("Gamma work", edit("c.go", "third"), commit("Third"))
+	w.turn("tax", edit("tax.go", "tax"), commit("Add tax"), opens(1))
+	w.turn("close", ran("gh pr close", 0))
+	w.session = "s-2"
+	w.turn("fee", edit("fees.go", "fee"), commit("Add fees"), opens(2))
+	w.turn("merge", ran("gh pr merge", 0))
+	w.session = "s-3"
+	w.turn("rate", edit("rates.go", "rate"), commit("Add rates"))
 	w.sh("rm -rf .git")
-	for title, want := range map[string]Fate{"Alpha work": {State: Dropped, Pull: 1}, "Beta work": {State: Merged, Pull: 2}, "Gamma work": {}} {
-		_, fate := w.ask("fix", title)
-		require.Equal(t, want, fate, title)
+	for session, want := range map[string]Fate{"s-1": {State: Dropped, Pull: 1}, "s-2": {State: Merged, Pull: 2}, "s-3": {}} {
+		_, fate := w.ask("fix", session)
+		require.Equal(t, want, fate, session)
 	}
 }
 

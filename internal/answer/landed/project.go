@@ -45,9 +45,13 @@ type leads struct {
 	first            time.Time
 }
 
-func (l *leads) add(row *index.Row) {
-	if l.origins == nil {
-		l.origins, l.folders, l.first = map[string]bool{}, map[string]bool{}, row.Time
+type leadsByProject map[string]*leads
+
+func (all leadsByProject) add(row *index.Row) {
+	l := all[row.Project]
+	if l == nil {
+		l = &leads{origins: map[string]bool{}, folders: map[string]bool{}, first: row.Time}
+		all[row.Project] = l
 	}
 	if row.Time.Before(l.first) {
 		l.first = row.Time
@@ -66,7 +70,7 @@ func wholeRecord(f index.Filter) index.Filter {
 }
 
 // projects returns, by name, those that have a clone here.
-func (f *Finder) projects(ctx context.Context, filter index.Filter, wanted map[string]*leads) (map[string]*project, error) {
+func (f *Finder) projects(ctx context.Context, filter index.Filter, wanted leadsByProject) (map[string]*project, error) {
 	known, err := f.index.Folders(ctx, wholeRecord(filter))
 	if err != nil {
 		return nil, err

@@ -52,11 +52,11 @@ func newWorld(t *testing.T) *world {
 }
 
 // sh runs a command of the user's.
-func (w *world) sh(text string) string {
+func (w *world) sh(text string) {
 	w.t.Helper()
 	w.now = w.now.Add(time.Minute)
 	date := w.now.Format(time.RFC3339)
-	return w.With("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).Run("sh", "-ec", text)
+	w.With("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).Run("sh", "-ec", text)
 }
 
 func (w *world) commit(subject string) { w.sh("git add -A && git commit -qm '" + subject + "'") }
@@ -138,8 +138,8 @@ func (w *world) record(work coderepo.Work, e *entry.Entry) {
 	require.NoError(w.t, err)
 }
 
-// ask returns the commits made by hand, and the fate of the turns on a branch with a title that starts so.
-func (w *world) ask(branch, title string) ([]Commit, Fate) {
+// ask returns the commits made by hand, and the fate of the turns on a branch in a session, or for "" in any.
+func (w *world) ask(branch, session string) ([]Commit, Fate) {
 	w.t.Helper()
 	ctx := w.t.Context()
 	x, err := index.Open(ctx, w.config, w.shelf, nil)
@@ -155,7 +155,7 @@ func (w *world) ask(branch, title string) ([]Commit, Fate) {
 	commits, err := finder.Commits(ctx, Question{Filter: f, Rows: rows})
 	require.NoError(w.t, err)
 	work := Work{Branch: strings.TrimPrefix(branch, "main")}
-	isOfWork := func(row index.Row) bool { return row.Branch == branch && strings.HasPrefix(row.Title, title) }
+	isOfWork := func(row index.Row) bool { return row.Branch == branch && strings.HasPrefix(row.Session, session) }
 	for _, row := range lists.Keep(rows, isOfWork) {
 		work.Rows, work.Commits = append(work.Rows, &row), append(work.Commits, row.Commits...)
 	}
