@@ -9,7 +9,7 @@ import (
 	"github.com/git-diary/git-diary/internal/llm"
 )
 
-// The model that the journal and the memory ask.
+// The model that the journal, the memory and --write ask.
 var (
 	ModelProvider = Define(Setting{
 		Key: "model.provider", Check: OneOf(llm.Providers()...),
@@ -20,6 +20,8 @@ var (
 	ModelURL     = Define(Setting{Key: "model.url", Help: "The address of an OpenAI-compatible API, such as http://localhost:11434/v1"})
 	ModelKey     = Define(Setting{Key: "model.key", Secret: true, Help: "The API's key, instead of the provider's usual variable"})
 	ModelTimeout = Define(Setting{Key: "model.timeout", Default: "5m", Check: duration, Help: "The deadline of one request"})
+
+	ReportModel = Define(Setting{Key: "report.model", Help: "The model that --write asks, if not model.name"})
 )
 
 func modelAPIs() []string { return []string{"anthropic", "openai", "google", "local"} }

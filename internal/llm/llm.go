@@ -51,6 +51,7 @@ type Request struct {
 // Client reaches one model. It is safe for concurrent use.
 type Client struct {
 	name     string
+	local    bool
 	timeout  time.Duration
 	redactor *redact.Redactor
 	begin    func(Request) exchange
@@ -63,12 +64,12 @@ func New(s Settings, redactor *redact.Redactor) (*Client, error) {
 		return nil, err
 	}
 	p.model = cmp.Or(s.Model, p.model)
-	c := &Client{name: p.name, timeout: cmp.Or(s.Timeout, DefaultTimeout), redactor: redactor}
+	c := &Client{name: p.name, local: p.name == "local", timeout: cmp.Or(s.Timeout, DefaultTimeout), redactor: redactor}
 	if p.model != "" {
 		c.name += " (" + p.model + ")"
 	}
 	if p.prepare != nil {
-		c.begin, err = newCommand(p, s, c.mask)
+		c.begin, err = newCommand(p, s, c.Mask)
 	} else {
 		c.begin, err = newEndpoint(p, s)
 	}
@@ -81,13 +82,16 @@ func New(s Settings, redactor *redact.Redactor) (*Client, error) {
 // Name is the provider and the model, as in "claude (opus)".
 func (c *Client) Name() string { return c.name }
 
+// IsLocal reports whether the model is on a server of the user's choosing, which may be small and slow.
+func (c *Client) IsLocal() bool { return c.local }
+
 // Ask returns the model's answer, having run the tools that it called. The
 // answer is empty only if the model used tools.
 func (c *Client) Ask(ctx context.Context, r Request) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
 		fmt.Errorf("no answer within %s: try again, or allow a longer timeout", c.timeout))
 	defer cancel()
-	r.System, r.Prompt = c.mask(r.System), c.mask(r.Prompt)
+	r.System, r.Prompt = c.Mask(r.System), c.Mask(r.Prompt)
 	answer, err := c.converse(ctx, c.begin(r), r.Tools)
 	switch {
 	case err == nil:
@@ -96,11 +100,12 @@ func (c *Client) Ask(ctx context.Context, r Request) (string, error) {
 		return "", fmt.Errorf("%s: %w", c.name, context.Cause(ctx))
 	}
 	// What a program or a server says of a failure may quote a credential.
-	said := []rune(clip.OneLine(c.mask(err.Error()))) // which replaces what is not UTF-8
+	said := []rune(clip.OneLine(c.Mask(err.Error()))) // which replaces what is not UTF-8
 	return "", fmt.Errorf("%s: %s", c.name, clip.Cut(string(said), 400, clip.Runes, "…"))
 }
 
-func (c *Client) mask(text string) string {
+// Mask applies the user's rules. [Client.Ask] does so to all that it sends, but not to the answer.
+func (c *Client) Mask(text string) string {
 	masked, _ := c.redactor.Text(text)
 	return masked
 }

@@ -91,7 +91,7 @@ func (c *Client) converse(ctx context.Context, ex exchange, tools []Tool) (strin
 			if err != nil {
 				result, r.last = "Refused: "+err.Error(), false
 			}
-			results = append(results, c.mask(result))
+			results = append(results, c.Mask(result))
 		}
 		if r.last {
 			return text, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/markup"
 )
 
 // The room that a story has, whatever its size.
@@ -50,11 +51,14 @@ type chapter struct {
 	shown  bool
 }
 
-func (p *page) story(a *why.Answer, sessions []session) {
+func (p *page) story(a *why.Answer, sessions []session, prose markup.Prose) {
 	t := p.Lang.T
 	r := &reader{lang: p.Lang}
 	p.line("## ", t("The story of ", "작업 내역: "), inert(p.scrub.clean(a.Target), shortText))
-	if goal := goalOf(sessions); r.isNew(goal) {
+	if len(prose) > 0 {
+		const headingLevel = 3
+		p.WriteString("\n" + prose.Markdown(markup.Forge, headingLevel) + "\n---\n")
+	} else if goal := goalOf(sessions); r.isNew(goal) {
 		p.line("\n**", t("Goal", "목표"), ":** ", inert(goal, goalText))
 	}
 	p.totals(len(a.Commits), sessions)
@@ -65,7 +69,9 @@ func (p *page) story(a *why.Answer, sessions []session) {
 		c.points = r.session(s)
 		chapters = append(chapters, c)
 	}
-	fitScreen(chapters)
+	if len(prose) == 0 {
+		fitScreen(chapters)
+	}
 	for _, c := range chapters {
 		if c.shown {
 			p.chapter(c)

@@ -11,8 +11,10 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/view"
 	"github.com/git-diary/git-diary/internal/answer/why"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/markup"
 )
 
 // role is what a turn is to a story.
@@ -50,25 +52,36 @@ type teller struct {
 	result *result
 }
 
-// Write tells the story of an answer for a range, as seen from a folder of its repository.
-func Write(ctx context.Context, w io.Writer, diary blame.Diary, dir string, answer *why.Answer, opts view.Options) error {
+// Story is the turns behind a range of commits, with what of them may be posted.
+type Story struct {
+	answer   *why.Answer
+	sessions []session
+	scrub    *scrubber
+	options  view.Options
+	prices   *price.Table
+}
+
+// Read finds the story of an answer for a range, as seen from a folder of its repository.
+func Read(ctx context.Context, diary blame.Diary, dir string, answer *why.Answer, opts view.Options) (*Story, error) {
 	tracer, err := blame.Open(ctx, diary, dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer tracer.Close()
 	t := &teller{Tracer: tracer, answer: answer, result: newResult(tracer, answer.Commits)}
 	sessions, err := t.sessions(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	scrub := newScrubber(diary.Home, sessions)
-	if err := t.publish(ctx, sessions, scrub); err != nil {
-		return err
-	}
-	p := &page{Options: opts, scrub: scrub, prices: diary.Index.Prices()}
-	p.story(answer, sessions)
-	_, err = io.WriteString(w, p.String())
+	s := &Story{answer: answer, sessions: sessions, scrub: newScrubber(diary.Home, sessions), options: opts, prices: diary.Index.Prices()}
+	return s, t.publish(ctx, sessions, s.scrub)
+}
+
+// Write tells the story. Prose, if there is any, takes the place of the goal and the first screen's points.
+func (s *Story) Write(w io.Writer, prose markup.Prose) error {
+	p := &page{Options: s.options, scrub: s.scrub, prices: s.prices}
+	p.story(s.answer, s.sessions, prose.Map(s.scrub.clean))
+	_, err := io.WriteString(w, p.String())
 	return err
 }
 

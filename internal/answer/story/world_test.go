@@ -137,7 +137,9 @@ func (w *world) story(target string) string {
 
 func (w *world) tell(d blame.Diary, answer *why.Answer) string {
 	var b strings.Builder
-	require.NoError(w.t, Write(w.t.Context(), &b, d, w.Dir, answer, view.Options{}))
+	s, err := Read(w.t.Context(), d, w.Dir, answer, view.Options{})
+	require.NoError(w.t, err)
+	require.NoError(w.t, s.Write(&b, nil))
 	return b.String()
 }
 

@@ -104,7 +104,8 @@ func (c candidate) likelyInCapitals() bool {
 	key := strings.ToLower(c.key)
 	isPeriod := len(key) == 2 && isDigit(key[1]) // Q3-2026, V2-1
 	isQuoted := c.isWellKnown() && len(c.digits) == 3 && has(protocols, key)
-	return !isPeriod && !isQuoted && !has(standards, key) && !has(counted, key) && !(has(products, key) && c.number < 100)
+	isVersion := c.number < 100 && has(products, key)
+	return !isPeriod && !isQuoted && !isVersion && !has(standards, key) && !has(counted, key)
 }
 
 // likelyInLowerCase asks for more the more the key looks like a word.
@@ -125,7 +126,8 @@ func (c candidate) likelyInLowerCase() bool {
 	case len(key) == 5 || has(areas, key):
 		return !c.isWellKnown() && (c.number >= 100 || c.number >= 10 && described)
 	case len(key) == 4:
-		return (c.number >= 10 || described) && !(c.isWellKnown() && has(symptoms, next))
+		isStatus := c.isWellKnown() && has(symptoms, next)
+		return (c.number >= 10 || described) && !isStatus
 	}
 	return true
 }
