@@ -176,3 +176,22 @@ func TestSubagentBesideItsSessionIsPartOfIt(t *testing.T) {
 		"prompt | Go", "agent | codebase_investigator | Survey", "  read | *.py", "  reply | Only cart.py", "reply | In cart.py",
 	}, storyOf(turns[0].Steps))
 }
+
+func TestResponsesLostInAGeminiDocumentMakeAFloor(t *testing.T) {
+	t.Parallel()
+	for secondCallAt, isFloor := range map[int]bool{2: false, 3: true} {
+		calls := []members{{"id": "a", "name": "glob", "timestamp": stamp(2)}, {"id": "b", "name": "glob", "timestamp": stamp(secondCallAt)}}
+		c := newChat().add("gemini", members{"model": "m", "content": "Done", "tokens": members{"input": 5}, "toolCalls": calls})
+		home := t.TempDir()
+		path := filepath.Join(chatsIn(t, home), "session-2026-07-01T12-00-abcdefgh.json")
+		samples.Write(t, path, `{"sessionId":"abcdefgh-1","projectHash":"0","messages":[`+c.messages[0]+","+c.messages[1]+"]}")
+		var floors []bool
+		_, err := gemini.New(home).Read(path, nil, func(turn *agent.Turn) error {
+			floors = append(floors, turn.Usage[0].AtLeast)
+			return nil
+		})
+		require.NoError(t, err)
+		assert.Equal(t, []bool{isFloor}, floors)
+		assert.False(t, c.turns(t)[0].Usage[0].AtLeast, "the log of updates loses none")
+	}
+}
