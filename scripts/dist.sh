@@ -29,7 +29,7 @@ package() {
 	mv "$usr/share/zsh/site-functions" "$usr/share/zsh/vendor-completions"
 	gzip -9n "$usr"/share/man/man1/*
 	install -D -m 644 LICENSE "$usr/share/doc/git-diary/copyright"
-	cp -R README.md CHANGELOG.md docs "$usr/share/doc/git-diary/"
+	cp -R README.md CHANGELOG.md "$tree/NOTICES" docs "$usr/share/doc/git-diary/"
 	cat >"$tree.deb/DEBIAN/control" <<-END
 		Package: git-diary
 		Version: $version
@@ -54,6 +54,7 @@ for target in "${targets[@]}"; do
 	mkdir -p "$stage/$name/bin"
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.release=$version" -o "$stage/$name/bin/" ./cmd/git-diary
 	cp -R "$stage/share" README.md CHANGELOG.md LICENSE docs "$stage/$name/"
+	tail -n +1 internal/price/genai/LICENSE internal/redact/gitleaks/LICENSE >"$stage/$name/NOTICES" # of the data in the program
 	if [ "$os" = windows ]; then
 		archive "$stage/$name" "$PWD/dist/$name.zip"
 	else
