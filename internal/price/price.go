@@ -132,7 +132,7 @@ func (b *bill) factor(model *genai.Model, speed string) float64 {
 			return known.Factor
 		}
 	}
-	b.lack(b.model + " (" + speed + ")")
+	b.lack(b.model + " (" + name + ")")
 	if name == string(Fast) || name == string(Ultrafast) {
 		return 1
 	}

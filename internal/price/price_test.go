@@ -70,7 +70,7 @@ func TestEachRule(t *testing.T) {
 		"priority":                   {row("gpt-5.5", speed("priority")), 12.5 + 1.25 + 12.5 + 75, nil},
 		"priority at an older price": {row("gpt-5.6-sol", speed("priority"), at("2026-08-01T00:00:00Z")), 10 + 1 + 12.5 + 60, nil},
 		"flex":                       {row("gpt-6-sol", speed("flex")), 1 + 0.1 + 1.25 + 5, nil},
-		"fast without a price":       {row("claude-haiku-4-5", speed("fast")), 1 + 0.1 + 1.25 + 5, []string{"claude-haiku-4-5 (fast)"}},
+		"fast without a price":       {row("claude-haiku-4-5", speed("priority")), 1 + 0.1 + 1.25 + 5, []string{"claude-haiku-4-5 (fast)"}},
 		"a speed that may be cheap":  {row("claude-haiku-4-5", speed("slow")), 0, []string{"claude-haiku-4-5 (slow)"}},
 		"searches without a fee":     {row("kimi-k3", searches(1)), 3 + 0.3 + 3 + 15, []string{"kimi-k3 (web search)"}},
 		"searches alone":             {entry.Usage{Tokens: entry.Tokens{Model: "gemini-2.5-pro"}, WebSearches: 2}, 0.07, nil},
