@@ -51,8 +51,8 @@ func (s *billedSession) response(model, stop, usage, block string) string {
 
 const billedText = `{"type":"text","text":"Done."}`
 
-func (s *billedSession) says(model, usage string) *billedSession {
-	return s.claude("assistant", s.response(model, `"end_turn"`, usage, billedText))
+func (s *billedSession) says(model, usage string) {
+	s.claude("assistant", s.response(model, `"end_turn"`, usage, billedText))
 }
 
 func (s *billedSession) calls(model, usage, tool string) *billedSession {
@@ -142,10 +142,10 @@ type billedRow struct {
 	AtLeast  bool `json:"at_least"`
 }
 
-func billedBy(t *testing.T, m sandbox.Machine, key string, flags ...string) map[string]billedRow {
+func billedBy(t *testing.T, m sandbox.Machine, key string) map[string]billedRow {
 	t.Helper()
 	rows := map[string]billedRow{}
-	for _, row := range jsonLines[billedRow](t, m.Diary(append([]string{"cost", "--json", "--by", key}, flags...)...)) {
+	for _, row := range jsonLines[billedRow](t, m.Diary("cost", "--json", "--by", key)) {
 		rows[row.Key] = row
 	}
 	return rows
@@ -215,7 +215,7 @@ func TestPricesInTheSettings(t *testing.T) {
 
 	file := m.Path(".config/git-diary/config")
 	good := m.Read(file)
-	for typed, says := range map[string]string{"output = ten": "such as 3, 0.25", "ouput = 10": "did you mean price.Acme/coder-1.5.output"} {
+	for typed, says := range map[string]string{"output = ten": "such as 3, 0.25", "outputs = 10": "did you mean price.Acme/coder-1.5.output"} {
 		m.Write(file, good+"[price \"Acme/coder-1.5\"]\n"+typed+"\n")
 		result := m.TryDiary("cost")
 		assert.NotZero(t, result.Exit, typed)
