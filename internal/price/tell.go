@@ -23,14 +23,14 @@ func Lacking(unpriced string) (model string, parts []Part) {
 	}
 	return model, map[string][]Part{
 		"input": {Input}, "output": {Output}, "cache reads": {CacheRead}, "cache writes": {CacheWrite, CacheWriteHour},
-		"web search": {WebSearch}, string(Fast): {Fast}, string(Flex): {Flex},
+		"web search": {WebSearch}, string(Fast): {Fast}, string(Ultrafast): {Ultrafast}, string(Flex): {Flex},
 	}[what]
 }
 
 // Unit says what the figure of a part counts, as a placeholder in a command.
 func (p Part) Unit() string {
 	switch p {
-	case Fast, Flex:
+	case Fast, Ultrafast, Flex:
 		return "FACTOR"
 	case WebSearch:
 		return "DOLLARS_PER_THOUSAND"
