@@ -85,13 +85,14 @@ func asksForWork(turn index.Row) bool {
 }
 
 func (s *subject) covers(turn index.Row, topics []string) bool {
-	return slices.ContainsFunc(s.turns, turn.SharesFile) || slices.ContainsFunc(topics, func(topic string) bool { return slices.Contains(s.topics, topic) })
+	sharesFile := slices.ContainsFunc(s.turns, func(other index.Row) bool { return turn.SharesFile(&other) })
+	return sharesFile || slices.ContainsFunc(topics, func(topic string) bool { return slices.Contains(s.topics, topic) })
 }
 
 func topicsOf(turn index.Row) []string {
 	topics := describe.Topics(turn.Title)
-	for _, deed := range turn.Done {
-		topics = append(topics, describe.Topics(deed)...)
+	if turn.Account.Source == describe.Deed || turn.Account.Source == describe.Result {
+		topics = append(topics, describe.Topics(turn.Account.Text)...)
 	}
 	for _, commit := range turn.Commits {
 		topics = append(topics, describe.Topics(commit.Subject)...)

@@ -31,8 +31,7 @@ type Row struct {
 	Continues               string // the id of an earlier session
 
 	Title      string
-	Summary    []string
-	Done       []string // see [describe.Done]
+	Account    describe.Account
 	Categories []string
 	Commits    []entry.Commit
 	Pulls      []string
@@ -118,7 +117,7 @@ func newRow(e *entry.Entry) Row {
 	row := Row{
 		Brief: e.Fields[diary.LevelField] != nil, Time: e.Time, End: e.End, Idle: e.Idle, Title: e.Title,
 		Branch: e.Branch, Continues: e.Continues, cwd: cmp.Or(e.Began, e.Cwd), began: cmp.Or(e.Began, e.Cwd),
-		Summary: e.Summary, Done: describe.Done(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls,
+		Account: describe.AccountOf(e), Categories: e.Categories, Commits: e.Commits, Pulls: e.Pulls,
 		Dealings: forge.Dealings(e.Commands), spent: encodeUsage(e),
 	}
 	if row.Title == "" {
@@ -156,8 +155,9 @@ func (r Row) encode() []byte {
 		e.texts(r.began)
 	}
 	encodeList(&e, r.Idle, func(s entry.Span) { e.numbers(s.From.Unix()-start, s.To.Unix()-start) })
-	encodeList(&e, r.Summary, func(line string) { e.texts(line) })
-	encodeList(&e, r.Done, func(line string) { e.texts(line) })
+	e.texts(r.Account.Text)
+	e.counts(int(r.Account.Source))
+	e.flags(r.Account.Opens)
 	encodeList(&e, r.Categories, func(name string) { e.texts(name) })
 	encodeList(&e, r.Commits, func(c entry.Commit) { e.texts(c.Hash, c.Subject, c.PatchID, c.Origin) })
 	encodeList(&e, r.Pulls, func(address string) { e.texts(address) })
@@ -192,8 +192,7 @@ func scanRow(s *sqlite3.Stmt) Row {
 		r.began = d.text()
 	}
 	r.Idle = decodeList(&d, func() entry.Span { return entry.Span{From: moment(), To: moment()} })
-	r.Summary = decodeList(&d, d.text)
-	r.Done = decodeList(&d, d.text)
+	r.Account = describe.Account{Text: d.text(), Source: describe.Source(d.count()), Opens: d.flag()}
 	r.Categories = decodeList(&d, d.text)
 	r.Commits = decodeList(&d, func() entry.Commit {
 		return entry.Commit{Hash: d.text(), Subject: d.text(), PatchID: d.text(), Origin: d.text()}

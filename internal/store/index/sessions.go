@@ -30,7 +30,7 @@ func (r Row) Leans() bool { return r.leans }
 func (r Row) Folder() string { return r.began }
 
 // SharesFile reports whether two entries have changed the same file.
-func (r Row) SharesFile(other Row) bool {
+func (r *Row) SharesFile(other *Row) bool {
 	return slices.ContainsFunc(r.touched, func(mine touch) bool {
 		return !mine.seen && slices.ContainsFunc(other.touched, func(t touch) bool { return !t.seen && t.actual == mine.actual })
 	})
