@@ -32,6 +32,11 @@ func Plainly(request string) string {
 	return capital(strings.TrimSpace(text))
 }
 
+// NamesChange reports whether a title is an order that can be read by itself, such as "Retry failed uploads".
+func NamesChange(title string) bool {
+	return isOrder(title) && !strings.HasSuffix(title, "…") && canStandAlone(title)
+}
+
 // isOrder reports whether a request names a change, and not a problem or a question.
 func isOrder(request string) bool {
 	const verbs = `add adjust allow build bump cache change clean configure convert create delete deprecate disable document drop enable expose extend extract

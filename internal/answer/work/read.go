@@ -1,0 +1,217 @@
+package work
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/landed"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/lists"
+)
+
+// How far outside a period its work is followed.
+const (
+	sessionReach = 12 * time.Hour      // a session that was at work this near its edge is read whole
+	commitReach  = 14 * 24 * time.Hour // for a commit by hand
+	longestPause = 30 * 24 * time.Hour // a branch may rest and still be the same work
+)
+
+// gathering folds all that its reader may see, and only then applies the filter.
+// So no filter moves an entry to another piece, or changes its hours.
+type gathering struct {
+	Sources
+	filter     index.Filter
+	onlyLabels bool
+
+	entries  []*Entry // oldest first
+	timeline []*Entry // those of them that bear on the hours
+	byHand   []*Commit
+	byName   map[name]*Entry
+}
+
+// name is what tells entries apart.
+type name struct{ member, id string }
+
+func nameOf(row *index.Row) name { return name{row.Member, row.ID} }
+
+func (g *gathering) holds(t time.Time) bool {
+	return !t.Before(g.filter.From) && (g.filter.To.IsZero() || t.Before(g.filter.To))
+}
+
+// reader keeps of the filter what says whose entries may be seen, and perhaps the project.
+func (g *gathering) reader(withProject bool) index.Filter {
+	f := g.filter
+	r := index.Filter{Diary: f.Diary, Own: f.Own, Member: f.Member, Personal: f.Personal, Private: f.Private, Wary: f.Wary || f.Scoped(), Oldest: true}
+	if withProject {
+		r.Project, r.HandedOn = f.Project, f.HandedOn
+	}
+	if slices.ContainsFunc(f.Kinds, entry.Kind.Personal) {
+		r.Kinds = slices.Concat(f.Kinds, slices.DeleteFunc(entry.Kinds(), entry.Kind.Personal))
+	}
+	return r
+}
+
+func (g *gathering) isNarrowed() bool {
+	f, r := g.filter, g.reader(true)
+	f.From, f.To, f.Oldest, f.Offset, f.Limit, f.Wary, f.Kinds = r.From, r.To, true, 0, 0, r.Wary, r.Kinds
+	return len(g.filter.Kinds) > 0 || !reflect.DeepEqual(f, r)
+}
+
+// widened gives a filter the period, with a margin on each side that it has.
+func (g *gathering) widened(f index.Filter, before, after time.Duration) index.Filter {
+	if !g.filter.From.IsZero() {
+		f.From = g.filter.From.Add(-before)
+	}
+	if !g.filter.To.IsZero() {
+		f.To = g.filter.To.Add(after)
+	}
+	return f
+}
+
+func (g *gathering) read(ctx context.Context) (err error) {
+	if g.timeline, err = g.readTimeline(ctx, g.reader(true)); err != nil {
+		return err
+	}
+	g.entries = slices.Clip(g.timeline)
+	if err := g.readContext(ctx); err != nil {
+		return err
+	}
+	if err := g.readByHand(ctx); err != nil {
+		return err
+	}
+	if len(g.entries) > len(g.timeline) {
+		g.entries = inOrder(g.timeline, g.entries[len(g.timeline):])
+	}
+	return g.choose(ctx)
+}
+
+// inOrder merges a few entries into many that are in order.
+func inOrder(many, few []*Entry) []*Entry {
+	slices.SortStableFunc(few, func(a, b *Entry) int { return a.Time.Compare(b.Time) })
+	all := make([]*Entry, 0, len(many)+len(few))
+	for _, e := range few {
+		at, _ := slices.BinarySearchFunc(many, e.Time, func(other *Entry, t time.Time) int { return other.Time.Compare(t) })
+		all, many = append(append(all, many[:at]...), e), many[at:]
+	}
+	return append(all, many...)
+}
+
+// readTimeline returns the entries that are at work in the period, or within a pause of it.
+func (g *gathering) readTimeline(ctx context.Context, f index.Filter) (entries []*Entry, err error) {
+	const slabSize = 256
+	var slab []Entry
+	f = g.widened(f, g.Idle+48*time.Hour, g.Idle)
+	for row, err := range g.Index.Rows(ctx, f) {
+		if err != nil {
+			return nil, err
+		}
+		if len(slab) == 0 {
+			slab = make([]Entry, slabSize)
+		}
+		slab[0].Row = row
+		entries, slab = append(entries, &slab[0]), slab[1:]
+	}
+	return entries, nil
+}
+
+// readContext adds what the period's branches and sessions did outside it: that may name their ticket or pull request.
+func (g *gathering) readContext(ctx context.Context) error {
+	f := g.filter
+	if !f.HasPeriod() {
+		return nil
+	}
+	branches, sessions := map[string]bool{}, map[string]bool{} // a session is true if it is near an edge
+	for _, e := range g.entries {
+		if !coderepo.IsSharedBranch(e.Branch) {
+			branches[e.Branch] = true
+		} else if e.Session != "" {
+			isNear := !g.holds(e.Time.Add(-sessionReach)) || !g.holds(e.Time.Add(sessionReach))
+			sessions[e.Session] = sessions[e.Session] || isNear
+		}
+	}
+	wide := g.widened(g.reader(true), longestPause, longestPause)
+	rows, err := g.Index.SessionRows(ctx, wide, lists.Keep(keysOf(sessions), func(id string) bool { return sessions[id] }))
+	before, after := wide, wide
+	before.To, after.From = f.From, f.To
+	for _, side := range []index.Filter{before, after} {
+		if err == nil && !side.From.IsZero() && !side.To.IsZero() {
+			var more []index.Row
+			more, err = g.Index.Milestones(ctx, side, keysOf(branches), keysOf(sessions))
+			rows = append(rows, more...)
+		}
+	}
+	for _, row := range rows {
+		if !g.holds(row.Time) {
+			g.entryOf(row)
+		}
+	}
+	return err
+}
+
+func keysOf(set map[string]bool) []string {
+	keys := make([]string, 0, len(set))
+	for key := range set {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// entryOf returns a row's entry, which it adds if there is none.
+func (g *gathering) entryOf(row index.Row) *Entry {
+	first, _ := slices.BinarySearchFunc(g.timeline, row.Time, func(e *Entry, t time.Time) int { return e.Time.Compare(t) })
+	for _, e := range g.timeline[first:] {
+		if nameOf(&e.Row) == nameOf(&row) {
+			return e
+		} else if e.Time.After(row.Time) {
+			break
+		}
+	}
+	if g.byName == nil {
+		g.byName = map[name]*Entry{}
+	}
+	if g.byName[nameOf(&row)] == nil {
+		e := &Entry{Row: row}
+		g.byName[nameOf(&row)], g.entries = e, append(g.entries, e)
+	}
+	return g.byName[nameOf(&row)]
+}
+
+func (g *gathering) readByHand(ctx context.Context) error {
+	q := landed.Question{Filter: g.widened(g.reader(true), 0, commitReach), Rows: lists.Map(g.entries, func(e *Entry) *index.Row { return &e.Row })}
+	found, err := g.Landed.Commits(ctx, q)
+	for _, commit := range found {
+		c := &Commit{Commit: commit.Commit, Time: commit.Time.Local(), ByHand: true, behind: lists.Map(commit.Turns, g.entryOf)}
+		c.Entry, g.byHand = c.behind[0], append(g.byHand, c)
+		for _, e := range c.behind {
+			e.byHand = append(e.byHand, c)
+		}
+	}
+	return err
+}
+
+// choose marks the entries that the filter chooses, whenever they began.
+func (g *gathering) choose(ctx context.Context) error {
+	if !g.isNarrowed() || len(g.entries) == 0 {
+		for _, e := range g.entries {
+			e.chosen = true
+		}
+		return nil
+	}
+	f := g.widened(g.filter, 0, g.Idle)
+	f.From, f.Offset, f.Limit = g.entries[0].Time, 0, 0
+	chosen := map[name]bool{}
+	for row, err := range g.Index.Rows(ctx, f) {
+		if err != nil {
+			return err
+		}
+		chosen[nameOf(&row)] = true
+	}
+	for _, e := range g.entries {
+		e.chosen = chosen[nameOf(&e.Row)]
+	}
+	return nil
+}

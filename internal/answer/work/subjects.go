@@ -1,0 +1,155 @@
+package work
+
+import (
+	"slices"
+
+	"github.com/git-diary/git-diary/internal/text/describe"
+)
+
+// People know work by how it began, so a later turn names it only with this many times the lines.
+const takeover = 3
+
+// subject is one thing that a piece of work achieved, with its corrections.
+type subject struct {
+	kind     Kind
+	text     string
+	hash     string          // if the text is a commit's
+	standing describe.Import // of that commit
+	entries  []*Entry        // that changed files for it
+}
+
+func (s *subject) lines() (lines int) {
+	for _, e := range s.entries {
+		lines += e.Added + e.Removed
+	}
+	return lines
+}
+
+// subjectsOf names the work by its commits, and what no telling commit holds by its turns.
+func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
+	told := map[*Entry]bool{}
+	for _, c := range withHolders(commits, entries) {
+		s := &subject{kind: Achieved, text: c.Subject, hash: c.Short(), standing: describe.ImportOf(c.Subject), entries: slices.Clip(c.behind)}
+		if s.standing == describe.Empty || s.standing == describe.Minor && bestTold(s.entries, describe.Planned) != nil {
+			continue
+		}
+		for _, e := range s.entries {
+			told[e] = true
+		}
+		if at := slices.IndexFunc(subjects, s.continues); at >= 0 {
+			subjects[at].fold(s)
+		} else {
+			subjects = append(subjects, s)
+		}
+	}
+	committed := len(subjects)
+	var current *subject
+	for _, e := range entries {
+		if !changes(e) || told[e] || e.Repeats {
+			continue
+		}
+		at := slices.IndexFunc(subjects, func(s *subject) bool { return s.standing != describe.Minor && sharesFile([]*Entry{e}, s.entries) })
+		switch {
+		case at >= 0:
+			current = subjects[at]
+		case e.Account.Opens || current == nil && (committed == 0 || e.Added+e.Removed > heaviest(subjects)):
+			current = &subject{standing: describe.Brings}
+			subjects = append(subjects, current)
+		case current == nil:
+			current = subjects[committed-1]
+		}
+		current.entries = append(current.entries, e)
+	}
+	for _, s := range subjects[committed:] {
+		s.nameByTurns()
+	}
+	return withoutUpkeep(subjects)
+}
+
+// withHolders adds to some commits the later ones that hold the entries' work.
+func withHolders(commits []*Commit, entries []*Entry) []*Commit {
+	commits = slices.Clip(commits)
+	for _, e := range entries {
+		c := e.heldBy
+		if c != nil && (c.ByHand || c.Entry.Session == e.Session) && !slices.Contains(commits, c) {
+			commits = append(commits, c)
+		}
+	}
+	return commits
+}
+
+// continues reports whether a commit only goes on with an earlier subject.
+func (s *subject) continues(earlier *subject) bool {
+	if s.text == earlier.text {
+		return true
+	}
+	opens := opensAny(s.entries)
+	switch {
+	case !sharesFile(s.entries, earlier.entries):
+		return s.standing == describe.Minor && !opens
+	case s.standing == describe.Minor || earlier.standing == describe.Minor:
+		return true
+	case s.standing == describe.Mends && earlier.standing == describe.Brings:
+		return !opens || s.entries[0].home != "" || sharesTopic(s.text, earlier.text)
+	}
+	return false
+}
+
+func sharesTopic(a, b string) bool {
+	topics := describe.Topics(a)
+	return slices.ContainsFunc(describe.Topics(b), func(topic string) bool { return slices.Contains(topics, topic) })
+}
+
+func (s *subject) fold(later *subject) {
+	if later.text == s.text || s.standing == describe.Minor && later.standing > describe.Minor {
+		s.text, s.hash, s.standing = later.text, later.hash, later.standing
+	}
+	s.entries = append(s.entries, later.entries...)
+}
+
+func heaviest(subjects []*subject) (lines int) {
+	for _, s := range subjects {
+		lines = max(lines, s.lines())
+	}
+	return lines
+}
+
+// withoutUpkeep leaves out the upkeep that is smaller than the work beside it.
+func withoutUpkeep(subjects []*subject) []*subject {
+	most := -1
+	for _, s := range subjects {
+		if s.standing != describe.Minor && s.kind == Achieved {
+			most = max(most, s.lines())
+		}
+	}
+	return slices.DeleteFunc(subjects, func(s *subject) bool { return s.standing == describe.Minor && s.lines() <= most })
+}
+
+func (s *subject) nameByTurns() {
+	for _, least := range []describe.Source{describe.Planned, describe.Result} {
+		if e := bestTold(s.entries, least); e != nil {
+			s.kind, s.text = Achieved, e.Account.Text
+			return
+		}
+	}
+	for _, e := range s.entries {
+		switch {
+		case e.Account.Source == describe.Problem:
+			s.kind, s.text = Problem, e.Account.Text
+			return
+		case e.Leans() && describe.NamesChange(e.Title): // it took up an offer
+			s.kind, s.text = Achieved, e.Title
+			return
+		}
+	}
+}
+
+// bestTold returns the turn that names some work, among those whose account is good enough.
+func bestTold(entries []*Entry, least describe.Source) (best *Entry) {
+	for _, e := range entries {
+		if e.Account.Source >= least && (best == nil || e.Added+e.Removed > takeover*(best.Added+best.Removed)) {
+			best = e
+		}
+	}
+	return best
+}

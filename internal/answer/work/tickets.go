@@ -1,0 +1,156 @@
+package work
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lists"
+)
+
+// byTicket makes a piece for each ticket of a branch, or of a session's turns on the trunk.
+func (g *gathering) byTicket(entries []*Entry) []*Piece {
+	if len(entries) == 0 {
+		return nil
+	}
+	if named := g.Tickets.InBranch(entries[0].home); named != "" {
+		p := g.newPiece(entries)
+		p.Ticket = named
+		return []*Piece{p}
+	}
+	if !slices.ContainsFunc(entries, func(e *Entry) bool { return g.ticketIn(commitsOf(e)) != "" }) {
+		return []*Piece{g.newPiece(entries)}
+	}
+	g.labelByCommits(entries)
+	tickets, entriesOf := lists.Group(entries, func(e *Entry) string { return e.ticket })
+	pieces := lists.Map(tickets, func(ticket string) *Piece { return g.newPiece(entriesOf[ticket]) })
+	if entries[0].home != "" {
+		whole := 0
+		for _, p := range pieces {
+			whole = cmp.Or(whole, p.Pull)
+		}
+		for _, p := range pieces {
+			p.Pull, p.isPart = whole, len(pieces) > 1
+		}
+	}
+	return pieces
+}
+
+// commitsOf returns the commits of its own repository that an entry made, or that hold its work.
+func commitsOf(e *Entry) []entry.Commit {
+	commits := lists.Keep(e.Commits, func(c entry.Commit) bool { return c.Origin == "" })
+	for _, c := range e.byHand {
+		commits = append(commits, c.Commit)
+	}
+	return commits
+}
+
+func (g *gathering) ticketIn(commits []entry.Commit) string {
+	for _, c := range commits {
+		if ticket := g.Tickets.InText(c.Subject); ticket != "" && !describe.IsMerge(c.Subject) {
+			return ticket
+		}
+	}
+	return ""
+}
+
+// labelByCommits gives the turns that led up to a commit its ticket. Those after it keep that on a branch,
+// and on the trunk for as long as they only correct the work.
+func (g *gathering) labelByCommits(entries []*Entry) {
+	onBranch := entries[0].home != ""
+	var last []*Entry // the stretch before
+	for rest := entries; len(rest) > 0; {
+		end := slices.IndexFunc(rest, func(e *Entry) bool { return len(commitsOf(e)) > 0 }) + 1
+		if end == 0 {
+			end = len(rest)
+		}
+		stretch, commits := rest[:end], commitsOf(rest[end-1])
+		ticket := g.ticketIn(commits)
+		if ticket == "" && last != nil && (onBranch || corrects(stretch, commits, last)) {
+			ticket = last[0].ticket
+		} else {
+			last = stretch
+		}
+		for _, e := range stretch {
+			e.ticket = ticket
+		}
+		rest = rest[end:]
+	}
+	for i := len(entries) - 2; i >= 0 && onBranch; i-- {
+		entries[i].ticket = cmp.Or(entries[i].ticket, entries[i+1].ticket)
+	}
+}
+
+// corrects reports whether some turns, with the commits that they end in, only go on with earlier ones.
+func corrects(stretch []*Entry, commits []entry.Commit, earlier []*Entry) bool {
+	brings := slices.ContainsFunc(commits, func(c entry.Commit) bool { return describe.ImportOf(c.Subject) == describe.Brings })
+	if !opensAny(stretch) {
+		return !brings || sharesFile(stretch, earlier)
+	}
+	return !bringsAny(commits) && sharesFile(stretch, earlier)
+}
+
+func opensAny(entries []*Entry) bool {
+	return slices.ContainsFunc(entries, func(e *Entry) bool { return e.Account.Opens })
+}
+
+// joinLoose joins the sessions on the trunk that are one piece of work, with each other or with a branch.
+func joinLoose(trunk, branches []*Piece) {
+	type label struct {
+		strand
+		pull   int
+		commit *Commit
+	}
+	bearers := map[label]*Entry{}
+	for _, p := range branches {
+		if p.Pull != 0 {
+			bearers[label{strand: strand{p.Project, p.Member, ""}, pull: p.Pull}] = p.all[0]
+		}
+	}
+	slices.SortStableFunc(trunk, func(a, b *Piece) int { return a.all[0].Time.Compare(b.all[0].Time) })
+	uncommitted := map[strand]*Entry{}
+	for _, p := range trunk {
+		owner := strand{p.Project, p.Member, ""}
+		entries := p.all
+		join := func(bearer *Entry) {
+			if bearer != nil && bearer.Piece != p && (p.Ticket == "" || bearer.Piece.Ticket == "" || p.Ticket == bearer.Piece.Ticket) {
+				bearer.Piece.absorb(p)
+				p = bearer.Piece
+			}
+		}
+		labels := []label{{strand: strand{p.Project, p.Member, p.Ticket}}, {strand: owner, pull: p.Pull}}
+		for _, e := range entries {
+			for _, c := range e.byHand[:min(len(e.byHand), 1)] {
+				labels = append(labels, label{strand: owner, commit: c})
+			}
+		}
+		for _, l := range labels {
+			if l != (label{strand: owner}) && p.Branch == "" {
+				join(bearers[l])
+				bearers[l] = cmp.Or(bearers[l], entries[0])
+			}
+		}
+		if left := uncommitted[owner]; left != nil && p.Branch == "" && takesUp(entries, left) {
+			join(left)
+		}
+		for _, e := range entries {
+			if len(commitsOf(e)) > 0 {
+				delete(uncommitted, owner)
+			} else if changes(e) {
+				uncommitted[owner] = e
+			}
+		}
+	}
+}
+
+// takesUp reports whether a session begins by committing what an earlier one left.
+func takesUp(entries []*Entry, left *Entry) bool {
+	const within = 3 * 24 * time.Hour
+	first := slices.IndexFunc(entries, func(e *Entry) bool { return changes(e) || commitsWork(e) })
+	if first < 0 || entries[first].Kind != entry.KindTurn || changes(entries[first]) {
+		return false
+	}
+	return entries[first].Time.After(left.Time) && entries[first].Time.Sub(left.Time) < within
+}

@@ -1,0 +1,186 @@
+// Package work folds entries into pieces of work: a pull request, a ticket, a branch or a session.
+// It says what each achieved and what became of it, and shares a member's time among them.
+package work
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/answer/landed"
+	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/lists"
+	"github.com/git-diary/git-diary/internal/text/ticket"
+)
+
+// Sources is what pieces of work are made from.
+type Sources struct {
+	Index   *index.Index
+	Landed  *landed.Finder
+	Tickets *ticket.Pattern
+	Idle    time.Duration // the longest pause that counts as work
+}
+
+// Period is the work that a filter chooses.
+type Period struct {
+	// Entries are those that began in it, oldest first.
+	Entries []*Entry
+	// Earlier are those that began before it, and may have run into it.
+	Earlier []*Entry
+	Commits []*Commit // each once, oldest first
+	Shares  []Share   // by date, project and member
+	Pieces  []*Piece  // that have any of these, by their first entry
+
+	pullsByProject bool // several projects have pull requests
+}
+
+// Entry is a row in its piece of work.
+type Entry struct {
+	index.Row
+	Piece *Piece
+	// Repeats says that it records a commit whose lines some turns have counted.
+	Repeats bool
+
+	chosen bool      // by the filter, in whatever period
+	home   string    // the branch that it belongs to, which may be one that its session went on to
+	ticket string    // of its part of the work
+	byHand []*Commit // those that hold it
+	heldBy *Commit   // the first that does, by whomever
+}
+
+// Commit is a commit of a piece of work.
+type Commit struct {
+	entry.Commit
+	Time   time.Time // when it was authored, or when the turn began that made it
+	Entry  *Entry    // that made it, or has the most in it
+	ByHand bool
+
+	behind []*Entry
+}
+
+// Piece is one member's work on one thing.
+type Piece struct {
+	Project, Member string
+	Branch          string // "" on the trunk
+	Ticket          string
+	Pull            int
+	State           State
+
+	// These are its part of the period.
+	Entries []*Entry
+	Commits []*Commit
+	Shares  []Share
+
+	all     []*Entry // from outside the period too, as far as they bear on it
+	commits []*Commit
+	title   string // of its pull request
+	apart   bool   // it is one note, or the like
+	isPart  bool   // its pull request is for other tickets too
+}
+
+// State is what became of a piece of work, or "" if nothing shows that.
+type State = landed.State
+
+// LookedInto is the state of work that changed nothing.
+const LookedInto State = "looked_into"
+
+// Gather returns the work that a filter chooses. Its order and paging are ignored.
+func (s Sources) Gather(ctx context.Context, f index.Filter) (*Period, error) {
+	g := gathering{Sources: s, filter: f}
+	if err := g.read(ctx); err != nil {
+		return nil, err
+	}
+	shares, err := g.shares(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return g.period(ctx, shares)
+}
+
+// Labelled is [Sources.Gather] for the entries' tickets and pull requests alone: it has no hours, and may lack commits.
+func (s Sources) Labelled(ctx context.Context, f index.Filter) (*Period, error) {
+	g := gathering{Sources: s, filter: f, onlyLabels: true}
+	if err := g.read(ctx); err != nil {
+		return nil, err
+	}
+	return g.period(ctx, nil)
+}
+
+func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error) {
+	pieces := g.fold()
+	p := &Period{Shares: shares, Entries: make([]*Entry, 0, len(g.entries))}
+	for _, e := range g.entries {
+		if e.chosen && g.holds(e.Time) {
+			p.Entries, e.Piece.Entries = append(p.Entries, e), append(e.Piece.Entries, e)
+		} else if e.chosen && e.Time.Before(g.filter.From) {
+			p.Earlier = append(p.Earlier, e)
+		}
+	}
+	for _, share := range shares {
+		share.Piece.Shares = append(share.Piece.Shares, share)
+	}
+	p.countCommits(pieces, g.holds)
+	p.Pieces = lists.Keep(pieces, func(piece *Piece) bool {
+		return len(piece.Entries)+len(piece.Commits)+len(piece.Shares) > 0 || g.onlyLabels && slices.ContainsFunc(piece.all, isChosen)
+	})
+	if err := g.findFates(ctx, p.Pieces); err != nil {
+		return nil, err
+	}
+	withPulls, _ := lists.Group(lists.Keep(p.Pieces, func(piece *Piece) bool { return piece.Pull != 0 }), func(piece *Piece) string { return piece.Project })
+	p.pullsByProject = len(withPulls) > 1
+	return p, nil
+}
+
+func isChosen(e *Entry) bool { return e.chosen }
+
+// usualHash is as much of a commit's hash as every source knows.
+const usualHash = 7
+
+// Short is the start of the commit's hash.
+func (c *Commit) Short() string { return clip.Bytes(c.Hash, usualHash) }
+
+func (p *Period) countCommits(pieces []*Piece, holds func(time.Time) bool) {
+	for _, piece := range pieces {
+		p.Commits = append(p.Commits, lists.Keep(piece.commits, func(c *Commit) bool { return c.Entry.chosen && holds(c.Time) })...)
+	}
+	slices.SortStableFunc(p.Commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
+	counted := make(map[[2]string]bool, len(p.Commits))
+	p.Commits = slices.DeleteFunc(p.Commits, func(c *Commit) bool {
+		key := [2]string{cmp.Or(c.Origin, c.Entry.Origin), cmp.Or(c.Short(), c.Subject)}
+		if counted[key] {
+			return true
+		}
+		counted[key], c.Entry.Piece.Commits = true, append(c.Entry.Piece.Commits, c)
+		return false
+	})
+}
+
+func (g *gathering) findFates(ctx context.Context, pieces []*Piece) error {
+	var asked []*Piece
+	var works []landed.Work
+	for _, p := range pieces {
+		switch {
+		case p.apart:
+		case len(p.commits) == 0 && !slices.ContainsFunc(p.all, changes):
+			p.State = LookedInto
+		default:
+			asked, works = append(asked, p), append(works, landed.Work{
+				Branch: p.Branch, Pull: p.Pull,
+				Rows:    lists.Map(p.all, func(e *Entry) *index.Row { return &e.Row }),
+				Commits: lists.Map(p.commits, func(c *Commit) entry.Commit { return c.Commit }),
+			})
+		}
+	}
+	fates, err := g.Landed.Fates(ctx, g.reader(true), works)
+	for i, fate := range fates {
+		p := asked[i]
+		p.State, p.Pull, p.title = fate.State, cmp.Or(p.Pull, fate.Pull), cmp.Or(fate.Title, p.title)
+		p.Ticket = cmp.Or(p.Ticket, g.Tickets.InText(p.title))
+	}
+	return err
+}
+
+func changes(e *Entry) bool { return e.Files+e.Added+e.Removed > 0 }
