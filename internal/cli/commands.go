@@ -30,7 +30,7 @@ func Commands() []*cli.Command {
 		auditCommand(), backfillCommand(), blameCommand(), configCommand(), costCommand(), dashboardCommand(), deleteCommand(), doctorCommand(), encryptCommand(),
 		exportCommand(), importCommand(), initCommand(), journalCommand(), keyCommand(), logCommand(), memoryCommand(),
 		mirrorCommand(), notionCommand(), projectCommand(), reflectCommand(), remoteCommand(), reportCommand(), resumeCommand(), routeCommand(), scrubCommand(),
-		searchCommand(), sessionsCommand(), showCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),
+		searchCommand(), sessionsCommand(), showCommand(), standupCommand(), statsCommand(), statusCommand(), syncCommand(), tasksCommand(), teamCommand(),
 		traceCommand(), tryCommand(), weeklyCommand(), whyCommand(), writeCommand(),
 	})
 	slices.SortFunc(commands, func(a, b *cli.Command) int { return strings.Compare(a.Name, b.Name) })

@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,9 +12,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/all"
-	"github.com/git-diary/git-diary/internal/answer/blame"
 	"github.com/git-diary/git-diary/internal/answer/view"
-	"github.com/git-diary/git-diary/internal/answer/why"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -34,6 +30,7 @@ func filterFlags(own ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "session", Usage: "only the session whose id starts with `ID`"},
 		&cli.StringFlag{Name: "branch", Usage: "only this branch `NAME`, or those that match a glob such as 'feature/*'"},
 		&cli.StringFlag{Name: "pr", Usage: "only the work on the pull request with this `NUMBER`"},
+		&cli.StringFlag{Name: "ticket", Usage: "only the work on the ticket with this `ID`, such as ABC-123"},
 		&cli.StringFlag{Name: "diary", Usage: "only what this diary `NAME` holds"},
 		&cli.IntFlag{Name: "days", Usage: "the last `N` days, today included", DefaultText: "none"},
 		&cli.StringFlag{Name: "month", Aliases: []string{"m"}, Usage: "one month, as `YYYY-MM`"},
@@ -80,23 +77,10 @@ func (c *commandLine) filter() (f index.Filter, err error) {
 			f.Kinds = append(f.Kinds, kind)
 		}
 	}
-	if f.From, f.To, err = c.filterPeriod(); err != nil || !c.IsSet("pr") {
+	if f.From, f.To, err = c.filterPeriod(); err != nil || !c.IsSet("pr") && !c.IsSet("ticket") {
 		return f, err
 	}
-	return c.filterPull(f)
-}
-
-func (c *commandLine) filterPull(f index.Filter) (index.Filter, error) {
-	number, err := strconv.ParseUint(strings.TrimLeft(c.String("pr"), "#!"), 10, 31)
-	if err != nil || number == 0 {
-		return f, usagef("--pr cannot be %q: give a pull request's number, as in --pr 325", c.String("pr"))
-	}
-	x, err := c.index(c.Context.Context)
-	if err != nil {
-		return f, err
-	}
-	dir, _ := os.Getwd() // without one, any project's will do
-	return why.WithinPull(c.Context.Context, blame.Diary{Index: x, Home: c.settings().Home, Filter: f}, dir, int(number))
+	return c.filterPieces(c.Context.Context, f)
 }
 
 func (c *commandLine) filterPeriod() (from, to time.Time, err error) {

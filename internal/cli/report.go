@@ -9,12 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/answer/report"
-	"github.com/git-diary/git-diary/internal/config"
+	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -23,11 +22,11 @@ import (
 
 func reportCommand() *cli.Command {
 	return &cli.Command{
-		Name: "report", Category: groupRead, Usage: "Write a report or timesheet of your work",
+		Name: "report", Category: groupRead, Usage: "Write a report, timesheet or invoice of your work",
 		Description: "Covers the last 7 days, unless you give a period.\n\n" +
-			"git diary report --from yesterday\n" +
 			"git diary report --month 2026-07 -o july.html\n" +
-			"git diary report --month 2026-07 -p shop --hours --client-safe -o july.csv",
+			"git diary report --month 2026-07 -p shop --hours --client-safe -o july.csv\n" +
+			"git diary report --month 2026-07 --hours --by ticket --rate 95 --round 15m",
 		Flags:  reportFlags(allMembersFlag(), clientSafeFlag()),
 		Action: noArguments(document(runReport)),
 	}
@@ -53,8 +52,11 @@ func documentFlags(own ...cli.Flag) []cli.Flag {
 
 func reportFlags(own ...cli.Flag) []cli.Flag {
 	return documentFlags(append(own,
-		&cli.BoolFlag{Name: "detail", Usage: "every line, with its prompts"},
+		&cli.BoolFlag{Name: "detail", Usage: "the turns of each piece of work, with their prompts"},
 		&cli.BoolFlag{Name: "hours", Usage: "add the active time of each project and day"},
+		&cli.StringFlag{Name: "by", Usage: "give the hours by `KEY`: " + work.KeyNames()},
+		&cli.StringFlag{Name: "rate", Usage: "add amounts, at this `PRICE` for an hour, such as 95 or '€87.50'"},
+		&cli.StringFlag{Name: "round", Usage: "round each row of the hours up to this `STEP`, such as 15m"},
 		&cli.StringFlag{Name: "idle", Usage: "the longest `PAUSE` that counts as work, such as 30m, instead of report.idle"},
 	)...)
 }
@@ -81,17 +83,10 @@ func (c *commandLine) documentRequest() (r documentRequest, err error) {
 	display := c.display()
 	r.options = report.Options{
 		Lang: display.Lang, Gitmoji: display.Gitmoji, Detail: c.Bool("detail"), ClientSafe: c.Bool("client-safe"),
-		Hours: c.Bool("hours") || c.IsSet("idle"), Idle: c.settings().Duration(config.ReportIdle),
 	}
 	if c.IsSet("lang") {
 		if r.options.Lang, err = lang.Parse(c.String("lang")); err != nil {
 			return r, usageError{err}
-		}
-	}
-	if c.IsSet("idle") {
-		r.options.Idle, err = time.ParseDuration(c.String("idle"))
-		if err != nil || r.options.Idle < 0 || r.options.Idle > 24*time.Hour {
-			return r, usagef("--idle cannot be %q: give up to 24h, as in --idle 30m", c.String("idle"))
 		}
 	}
 	r.output = c.outputPath()
@@ -152,23 +147,38 @@ func runReport(ctx context.Context, c *commandLine, r documentRequest) error {
 
 // writeReport gives the file the name, with its format's extension, if -o is a folder.
 func (c *commandLine) writeReport(ctx context.Context, r documentRequest, name string) error {
-	x, err := c.index(ctx)
+	return c.writeBuilt(ctx, r, name, report.Build)
+}
+
+type reportBuilder func(context.Context, work.Sources, index.Filter, report.Options) (*report.Report, error)
+
+func (c *commandLine) writeBuilt(ctx context.Context, r documentRequest, name string, build reportBuilder) error {
+	idle, err := c.readHoursFlags(&r.options)
 	if err != nil {
 		return err
 	}
+	sources, err := c.workSources(ctx)
+	if err != nil {
+		return err
+	}
+	defer sources.Close()
+	if c.IsSet("idle") {
+		sources.Idle = idle
+	}
 	if r.options.ClientSafe && r.filter.Project == "" {
-		if r.filter.Project, err = c.clientProject(ctx, x, r.filter); err != nil {
+		if r.filter.Project, err = c.clientProject(ctx, sources.Index, r.filter); err != nil {
 			return err
 		}
 	}
-	built, err := report.Build(ctx, x, r.filter, r.options)
+	r.filter.Own = r.filter.Own && r.options.By != work.ByMember
+	built, err := build(ctx, sources, r.filter, r.options)
 	if errors.Is(err, report.ErrWhichProject) {
-		return c.whichProject(ctx, x, r.filter.Project)
+		return c.whichProject(ctx, sources.Index, r.filter.Project)
 	} else if err != nil {
 		return err
 	}
 	r.format = cmp.Or(r.format, report.Markdown)
-	if len(built.Work) == 0 && (r.format != report.Markdown || r.output != "") {
+	if built.IsEmpty() && (r.format != report.Markdown || r.output != "") {
 		c.note("No entries match.")
 	}
 	return c.deliver(ctx, r, name, func(w io.Writer) error { return built.Write(w, r.format) })

@@ -11,9 +11,27 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/answer/report"
+	"github.com/git-diary/git-diary/internal/answer/work"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/term"
 	"github.com/git-diary/git-diary/internal/text/when"
 )
+
+func standupCommand() *cli.Command {
+	return &cli.Command{
+		Name: "standup", Category: groupRead, Usage: "Say what you did since the last day with work, and what is open",
+		Description: "Covers the last day before today on which you worked, and the time since, unless you give a period.\n\n" +
+			"git diary standup\ngit diary standup -p shop\ngit diary standup --days 3",
+		Flags:  reportFlags(allMembersFlag(), clientSafeFlag()),
+		Action: noArguments(document(runStandup)),
+	}
+}
+
+func runStandup(ctx context.Context, c *commandLine, r documentRequest) error {
+	return c.writeBuilt(ctx, r, "standup", func(ctx context.Context, s work.Sources, f index.Filter, o report.Options) (*report.Report, error) {
+		return report.BuildStandup(ctx, s, f, o, c.app.Now())
+	})
+}
 
 func weeklyCommand() *cli.Command {
 	return &cli.Command{

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/answer/report"
+	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -62,11 +63,10 @@ func (d *Dashboard) overview(ctx context.Context, q question) (any, error) {
 
 // hours gives each day's active seconds, rounded as in a timesheet.
 func (d *Dashboard) hours(ctx context.Context, q question) (any, error) {
-	const hundredth = int64(time.Hour/time.Second) / 100
-	slots, err := report.Hours(ctx, d.index, q.filter, d.config.Duration(config.ReportIdle))
+	shares, err := work.Sources{Index: d.index, Idle: d.config.Duration(config.ReportIdle)}.Hours(ctx, q.filter)
 	seconds := map[string]int64{}
-	for _, slot := range slots {
-		seconds[slot.Date] += int64(slot.Hours()) * hundredth
+	for _, share := range shares {
+		seconds[share.Date] += int64(share.Hours.Duration() / time.Second)
 	}
 	return seconds, err
 }
@@ -95,8 +95,7 @@ func (d *Dashboard) report(ctx context.Context, q question) (any, error) {
 	if !known {
 		return nil, badQuestion{fmt.Errorf("%q is not a form of report: choose one under Reports", q.params.Get("form"))}
 	}
-	cfg := d.config
-	options.Lang, options.Gitmoji, options.Idle = lang.Language(q.params.Get("lang")), cfg.Bool(config.Gitmoji), cfg.Duration(config.ReportIdle)
+	options.Lang, options.Gitmoji = lang.Language(q.params.Get("lang")), d.config.Bool(config.Gitmoji)
 	f := q.filter
 	f.Own = f.Member == "" && options.Layout != report.ByMember
 	if options.Layout == report.ByMember && f.Diary == "" {
@@ -117,7 +116,12 @@ func (d *Dashboard) report(ctx context.Context, q question) (any, error) {
 		}
 		f.Project = summary.Projects[0].Name
 	}
-	built, err := report.Build(ctx, d.index, f, options)
+	sources, err := d.app.WorkSources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer sources.Close()
+	built, err := report.Build(ctx, sources, f, options)
 	if errors.Is(err, report.ErrWhichProject) {
 		return nil, nil
 	} else if err != nil {

@@ -36,8 +36,8 @@ type (
 	aside     string // a paragraph of less weight
 	list      []item
 	item      struct {
-		label, text, code string // before, in and after the line
-		below             list
+		label, text, facts string // before, in and after the line
+		below              list
 	}
 	table struct {
 		header  []string
@@ -99,8 +99,8 @@ func (l list) indented(b *strings.Builder, indent string) {
 			b.WriteString("**" + inline(it.label) + "**: ")
 		}
 		b.WriteString(inline(it.text))
-		if it.code != "" {
-			b.WriteString(" (" + inline(it.code) + ")")
+		if it.facts != "" {
+			b.WriteString(" (" + inline(it.facts) + ")")
 		}
 		b.WriteByte('\n')
 		it.below.indented(b, indent+"  ")
@@ -198,8 +198,8 @@ func (l list) html(b *strings.Builder) {
 			b.WriteString("<strong>" + escaped(it.label) + "</strong>: ")
 		}
 		b.WriteString(escaped(it.text))
-		if it.code != "" {
-			b.WriteString(" <code>" + escaped(it.code) + "</code>")
+		if it.facts != "" {
+			b.WriteString(` <span class="facts">` + escaped(it.facts) + "</span>")
 		}
 		it.below.html(b)
 		b.WriteString("</li>\n")

@@ -2,75 +2,82 @@ package report
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/internal/answer/view"
-	"github.com/git-diary/git-diary/internal/text/describe"
-	"github.com/git-diary/git-diary/internal/text/term"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
-// The limits of a report without [Options.Detail].
-const (
-	linesPerList     = 8
-	mostCategories   = 7
-	memberCategories = 3
-	promptColumns    = 300
-)
+// How many kinds of work are named.
+const mostCategories, memberCategories = 7, 3
 
 // composer lays a report out as a document.
 type composer struct {
 	*Report
 	wording
 	*document
+	projects, members []part
+}
+
+func (r *Report) composer() composer {
+	projects, members := split(r.Work, func(w *Work) string { return w.Project }), split(r.Work, func(w *Work) string { return w.Member })
+	return composer{r, wording{r.options.Lang}, &document{lang: r.options.Lang}, projects, members}
 }
 
 func (r *Report) document() *document {
-	c := composer{r, wording{r.options.Lang}, &document{lang: r.options.Lang}}
-	c.title, c.subtitle = c.name(), c.period(r.From, r.To)
-	if len(r.Work) == 0 {
+	c := r.composer()
+	c.title, c.subtitle = c.name(), c.wording.period(r.From, r.To)
+	if r.IsEmpty() {
 		c.add(paragraph(c.nothing()))
-		return c.document
+	} else if r.waiting == nil {
+		c.opening()
 	}
-	c.add(paragraph(view.Join(" · ", append([]string{c.hours(r.Work)}, c.totals(r.Totals)...)...)))
-	if kinds := c.categories(r.Totals.Categories, mostCategories); kinds != "" && !r.options.ClientSafe {
-		c.add(aside(c.T("Kinds of work: ", "작업 유형: ") + kinds))
+	if r.options.Hours && !r.IsEmpty() {
+		c.timesheet()
 	}
-	projects, members := split(r.Work, func(w *Work) string { return w.Project }), split(r.Work, func(w *Work) string { return w.Member })
-	if r.options.Layout == ByMember && len(members) > 1 {
-		c.overview(c.T("Member", "멤버"), members, func(name string) string { return name })
-	} else if len(projects) > 1 {
-		c.overview(c.T("Project", "프로젝트"), projects, c.project)
-	}
-	if r.options.Hours {
-		c.timesheet(len(projects) > 1, len(members) > 1)
-	}
-	switch r.options.Layout {
-	case ByProject:
-		c.byProject(projects)
-	case ByDay:
+	switch {
+	case r.prose != "":
+		c.addProse()
+	case r.waiting != nil:
+		c.standup()
+	case r.options.Layout == ByDay:
 		c.byDay()
-	case ByMember:
-		c.byMember(members)
+	case r.options.Layout == ByMember:
+		c.byMember()
+	default:
+		c.byProject(2, c.Work, c.whole(), true)
 	}
 	return c.document
 }
 
 func (c composer) name() string {
 	name := c.T("Work report", "작업 보고서")
-	switch c.options.Layout {
-	case ByDay:
+	switch {
+	case c.waiting != nil:
+		name = c.T("Stand-up", "스탠드업")
+	case c.options.Layout == ByDay:
 		_, week := c.From.ISOWeek()
 		name = fmt.Sprintf(c.T("Weekly report, week %d", "%d주차 주간 보고서"), week)
-	case ByMember:
+	case c.options.Layout == ByMember:
 		return view.Join(" · ", c.T("Team report", "팀 보고서"), c.options.Team)
 	}
-	if len(c.Totals.Members) == 1 {
-		return name + " · " + largestFirst(c.Totals.Members)[0]
+	if len(c.members) == 1 {
+		return name + " · " + c.members[0].name
 	}
 	return name
+}
+
+func (c composer) opening() {
+	c.add(paragraph(view.Join(" · ", append([]string{c.hours(c.Work)}, c.totals(c.Totals)...)...)))
+	if kinds := c.categories(c.Totals.Categories, mostCategories); kinds != "" && !c.options.ClientSafe {
+		c.add(aside(c.T("Kinds of work: ", "작업 유형: ") + kinds))
+	}
+	if c.options.Layout == ByMember {
+		c.overview(c.T("Member", "멤버"), c.members, func(name string) string { return name })
+	} else if len(c.projects) > 1 {
+		c.overview(c.T("Project", "프로젝트"), c.projects, c.project)
+	}
 }
 
 // part is the work that shares a project, member or day.
@@ -80,190 +87,87 @@ type part struct {
 }
 
 // split groups work, with the most entries first.
-func split(work []*Work, name func(*Work) string) (parts []part) {
+func split(rows []*Work, name func(*Work) string) []part {
 	byName, entries := map[string][]*Work{}, map[string]int{}
-	for _, w := range work {
+	for _, w := range rows {
 		byName[name(w)] = append(byName[name(w)], w)
 		entries[name(w)] += w.Entries
 	}
-	for _, name := range largestFirst(entries) {
-		parts = append(parts, part{name, byName[name]})
-	}
-	return parts
+	return lists.Map(largestFirst(entries), func(name string) part { return part{name, byName[name]} })
 }
 
-func byDate(work []*Work) []part {
-	parts := split(work, func(w *Work) string { return w.Date })
-	slices.SortFunc(parts, func(a, b part) int { return strings.Compare(a.name, b.name) })
-	return parts
-}
-
-// sum adds up work, and counts its days.
-func sum(work []*Work) (total Work, days int) {
-	total.Hours = new(Hundredths)
-	dates := map[string]bool{}
-	for _, w := range work {
-		total.Entries, total.Commits = total.Entries+w.Entries, total.Commits+w.Commits
-		total.Added, total.Removed = total.Added+w.Added, total.Removed+w.Removed
-		dates[w.Date] = true
-		if w.Hours != nil {
-			*total.Hours += *w.Hours
-		}
+func (c composer) hours(rows []*Work) string {
+	if c.options.Hours {
+		return sum(rows).billed.String() + c.T(" hours", "시간")
 	}
-	return total, len(dates)
-}
-
-func (c composer) hours(work []*Work) string {
-	if !c.options.Hours {
-		return ""
-	}
-	total, _ := sum(work)
-	return total.Hours.String() + c.T(" hours", "시간")
+	return c.time(sum(rows).active)
 }
 
 func (c composer) overview(what string, parts []part, name func(string) string) {
 	t := table{
-		header:  []string{what, c.T("Days", "작업일"), c.T("Entries", "기록"), c.T("Commits", "커밋"), c.T("Lines", "변경 줄")},
-		numeric: []bool{false, true, true, true, true, true},
-	}
-	if c.options.Hours {
-		t.header = append(t.header, c.T("Hours", "시간"))
+		header:  []string{what, c.T("Days", "작업일"), c.T("Entries", "기록"), c.T("Commits", "커밋"), c.T("Lines", "변경 줄"), c.T("Time", "시간")},
+		numeric: []bool{false, true, true, true, true, true, true},
 	}
 	for _, p := range parts {
-		total, days := sum(p.work)
-		row := []string{
-			name(p.name), c.number(days), c.number(total.Entries), c.number(total.Commits),
-			c.lineCounts(total.Added, total.Removed), total.Hours.String(),
+		total := sum(p.work)
+		time := c.time(total.active)
+		if c.options.Hours {
+			t.header[len(t.header)-1], time = c.T("Hours", "시간"), total.billed.String()
 		}
-		t.rows = append(t.rows, row[:len(t.header)])
+		t.rows = append(t.rows, []string{
+			name(p.name), c.number(total.days), c.number(total.entries), c.number(total.commits), c.lineCounts(total.added, total.removed), time,
+		})
 	}
 	c.add(t)
 }
 
-func (c composer) timesheet(projects, members bool) {
-	cells := func(date, project, member, hours string) []string {
-		row := []string{date}
-		if projects {
-			row = append(row, project)
-		}
-		if members {
-			row = append(row, member)
-		}
-		return append(row, hours)
-	}
-	total, _ := sum(c.Work)
-	t := table{
-		header: cells(c.T("Date", "날짜"), c.T("Project", "프로젝트"), c.T("Member", "멤버"), c.T("Hours", "시간")),
-		total:  cells(c.T("Total", "합계"), "", "", total.Hours.String()),
-	}
-	t.numeric = append(make([]bool, len(t.header)-1), true)
-	for _, w := range c.Work {
-		if *w.Hours > 0 {
-			t.rows = append(t.rows, cells(c.date(w.Date), c.project(w.Project), w.Member, w.Hours.String()))
-		}
-	}
-	rule := c.T("Active time in decimal hours. Pauses longer than %s are left out, and work done in parallel counts once.",
-		"실제 작업 시간을 소수로 나타냈습니다. %s 넘게 쉰 시간은 제외했고, 동시에 진행한 작업은 한 번만 계산했습니다.")
-	c.add(heading{2, c.T("Hours", "작업 시간")}, t, aside(fmt.Sprintf(rule, c.pause())))
-}
-
-func (c composer) pause() string {
-	if idle := c.options.Idle; idle%time.Minute == 0 {
-		return c.Count(int(idle/time.Minute), "minute", "minutes", "%s분")
-	}
-	return c.Duration(c.options.Idle)
-}
-
-func (c composer) byProject(projects []part) {
-	for _, project := range projects {
-		c.add(heading{2, c.project(project.name)})
-		for _, day := range byDate(project.work) {
-			if items := c.items(day.work); len(items) > 0 {
-				c.add(heading{3, c.date(day.name)}, items)
-			}
+// byProject lists the pieces of some work under the names of their projects.
+func (c composer) byProject(level int, rows []*Work, all []told, withDates bool) {
+	_, ofProject := lists.Group(all, func(t told) string { return t.Project })
+	for _, project := range split(rows, func(w *Work) string { return w.Project }) {
+		if pieces := ofProject[project.name]; len(pieces) > 0 {
+			c.add(heading{level, c.project(project.name)}, c.items(pieces, withDates && dateOf(c.From) != dateOf(c.To)))
 		}
 	}
 }
 
 func (c composer) byDay() {
-	for _, day := range byDate(c.Work) {
-		total, _ := sum(day.work)
-		commits := ""
-		if total.Commits > 0 {
-			commits = c.Count(total.Commits, "commit", "commits", "커밋 %s개")
+	days, daily := split(c.Work, func(w *Work) string { return w.Date }), c.daily()
+	slices.SortFunc(days, func(a, b part) int { return strings.Compare(a.name, b.name) })
+	for _, day := range days {
+		total := sum(day.work)
+		c.add(heading{2, c.date(day.name)}, aside(view.Join(" · ", c.hours(day.work), c.entriesAndCommits(total))))
+		var all []told
+		for _, w := range day.work {
+			all = append(all, daily[workKey{w.Date, w.Project, w.Member}]...)
 		}
-		c.add(heading{2, c.date(day.name)}, aside(view.Join(" · ", c.hours(day.work), c.Count(total.Entries, "entry", "entries", "기록 %s건"), commits)))
-		c.projectLists(day.work)
+		c.byProject(3, day.work, all, false)
 	}
 }
 
-func (c composer) byMember(members []part) {
-	for _, member := range members {
-		total, days := sum(member.work)
-		counts := map[string]int{}
-		for _, rec := range c.records {
-			for _, category := range rec.Categories {
-				if rec.Member == member.name {
+func (c composer) entriesAndCommits(t total) (text string) {
+	if t.entries > 0 {
+		text = c.Count(t.entries, "entry", "entries", "기록 %s건")
+	}
+	if t.commits > 0 {
+		text = view.Join(" · ", text, c.Count(t.commits, "commit", "commits", "커밋 %s개"))
+	}
+	return text
+}
+
+func (c composer) byMember() {
+	_, ofMember := lists.Group(c.whole(), func(t told) string { return t.Member })
+	for _, member := range c.members {
+		total, counts := sum(member.work), map[string]int{}
+		for _, t := range ofMember[member.name] {
+			for _, e := range t.Entries {
+				for _, category := range e.Categories {
 					counts[category]++
 				}
 			}
 		}
 		c.add(heading{2, member.name}, aside(view.Join(" · ", c.hours(member.work),
-			c.Count(days, "active day", "active days", "작업일 %s일"), c.Count(total.Entries, "entry", "entries", "기록 %s건"),
-			c.categories(counts, memberCategories))))
-		c.projectLists(member.work)
+			c.Count(total.days, "active day", "active days", "작업일 %s일"), c.entriesAndCommits(total), c.categories(counts, memberCategories))))
+		c.byProject(3, member.work, ofMember[member.name], true)
 	}
-}
-
-func (c composer) projectLists(work []*Work) {
-	for _, project := range split(work, func(w *Work) string { return w.Project }) {
-		if items := c.items(project.work); len(items) > 0 {
-			c.add(heading{3, c.project(project.name)}, items)
-		}
-	}
-}
-
-// items lists what was done, for each member in turn.
-func (c composer) items(work []*Work) (items list) {
-	byMember := map[string][]Line{}
-	for _, w := range work {
-		byMember[w.Member] = append(byMember[w.Member], w.Lines...)
-	}
-	for _, member := range slices.Sorted(maps.Keys(byMember)) {
-		lines, label := byMember[member], ""
-		if len(work) > 1 {
-			lines = ranked(lines)
-		}
-		if len(c.Totals.Members) > 1 && c.options.Layout != ByMember {
-			label = member
-		}
-		shown := lines
-		if !c.options.Detail && len(lines) > linesPerList {
-			shown = lines[:linesPerList]
-		}
-		for _, line := range shown {
-			items = append(items, item{label: label, text: c.text(line), code: line.Commit, below: c.prompts(line)})
-		}
-		if left := len(lines) - len(shown); left > 0 {
-			items = append(items, item{label: label, text: c.more(left)})
-		}
-	}
-	return items
-}
-
-func (c composer) prompts(line Line) (items list) {
-	for _, prompt := range line.Prompts {
-		items = append(items, item{text: c.T("Request: ", "요청: ") + term.Truncate(term.Line(prompt), promptColumns)})
-	}
-	return items
-}
-
-func (r *Report) text(line Line) string {
-	switch {
-	case line.Inquiry:
-		return r.options.Lang.T("Looked into: ", "검토: ") + line.Text
-	case line.Commit != "" && r.options.Gitmoji:
-		return view.Join(" ", describe.Gitmoji(line.Text), line.Text)
-	}
-	return line.Text
 }

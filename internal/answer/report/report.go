@@ -1,5 +1,5 @@
-// Package report turns entries into documents that are fit to send: reports,
-// timesheets and statistics, in Markdown, CSV, HTML and JSON.
+// Package report turns pieces of work into documents that are fit to send: reports, stand-ups,
+// invoices and statistics, in Markdown, CSV, HTML and JSON.
 package report
 
 import (
@@ -11,10 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/store/index"
-	"github.com/git-diary/git-diary/internal/text/clip"
 	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/term"
+	"github.com/git-diary/git-diary/internal/text/ticket"
 )
 
 // Format is a kind of file.
@@ -51,6 +52,9 @@ const (
 	ByMember         // a team's report
 )
 
+// UsualDays is the period of a report that was given none.
+const UsualDays = 7
+
 // Options shape a report. The zero value is a short one in English.
 type Options struct {
 	Lang    lang.Language
@@ -58,10 +62,12 @@ type Options struct {
 	Layout  Layout
 	Team    string // its name, for the title
 
-	Detail bool // every line, and the prompts
+	Detail bool // the turns of each piece of work
 
 	Hours bool
-	Idle  time.Duration // see [Hours]
+	By    work.Key      // the rows of the hours; without it, each day, project and member has one
+	Round time.Duration // each row is rounded up to this
+	Rate  *Rate
 
 	// ClientSafe leaves out prompts, replies, commands and branches. The filter
 	// must choose one project.
@@ -75,48 +81,61 @@ type Report struct {
 	Work     []*Work // by date, project and member
 
 	options Options
-	records []record
+	idle    time.Duration
+	tickets *ticket.Pattern
+	summary *index.Summary
+	period  *work.Period
+	groups  []group                // with [Options.By]
+	prompts map[[2]string][]string // by member and id, with [Options.Detail]
+	waiting *waiting               // of a stand-up
+	prose   string
 }
 
 // Work is what one member did on one project and local day.
 type Work struct {
-	Date    string      `json:"date"`
-	Project string      `json:"project"`
-	Member  string      `json:"member"`
-	Entries int         `json:"entries"`
-	Commits int         `json:"commits"`
-	Added   int         `json:"lines_added"`
-	Removed int         `json:"lines_removed"`
-	Hours   *Hundredths `json:"hours,omitempty"` // with [Options.Hours]
-	Lines   []Line      `json:"done"`            // the weightiest first
+	Date    string           `json:"date"`
+	Project string           `json:"project"`
+	Member  string           `json:"member"`
+	Entries int              `json:"entries"`
+	Commits int              `json:"commits"`
+	Added   int              `json:"lines_added"`
+	Removed int              `json:"lines_removed"`
+	Hours   *work.Hundredths `json:"hours,omitempty"`  // with [Options.Hours]
+	Amount  *Amount          `json:"amount,omitempty"` // with [Options.Rate], unless that goes to groups
+
+	active work.Hundredths
 }
+
+type workKey struct{ date, project, member string }
 
 // Build gathers the entries that a filter chooses. Personal kinds count only if
 // the filter names them; its order and paging are ignored.
-func Build(ctx context.Context, x *index.Index, f index.Filter, options Options) (*Report, error) {
+func Build(ctx context.Context, sources work.Sources, f index.Filter, options Options) (*Report, error) {
 	f = ofWork(f)
-	summary, err := x.Summary(ctx, f)
+	summary, err := sources.Index.Summary(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Totals: summary.Totals, options: options}
+	r := &Report{Totals: summary.Totals, options: options, idle: sources.Idle, tickets: sources.Tickets, summary: summary, period: new(work.Period)}
 	r.From, r.To = days(f, summary)
-	if options.ClientSafe && f.Project == "" && r.Totals.Entries == 0 {
+	switch {
+	case options.ClientSafe && f.Project == "" && r.Totals.Entries == 0:
 		return r, nil
-	} else if options.ClientSafe {
-		err = r.readForClient(ctx, x, f)
-	} else {
-		err = r.read(ctx, x, f)
+	case options.ClientSafe && (f.Project == "" || len(r.Totals.Projects) > 1):
+		return nil, ErrWhichProject
 	}
-	var slots []Slot
-	if err == nil && options.Hours {
-		slots, err = Hours(ctx, x, f, options.Idle)
+	if r.period, err = sources.Gather(ctx, f); err != nil {
+		return nil, err
+	}
+	if options.ClientSafe {
+		err = r.restateForClient(ctx, sources.Index, f)
+	} else if options.Detail {
+		err = r.readPrompts(ctx, sources.Index, f)
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.group(slots)
-	return r, nil
+	return r, r.bill(ctx, sources.Index, r.addUp())
 }
 
 func ofWork(f index.Filter) index.Filter {
@@ -139,76 +158,72 @@ func days(f index.Filter, summary *index.Summary) (first, last time.Time) {
 	return first, last
 }
 
-// record is an entry as a report knows it.
-type record struct {
-	index.Row
-	lines   []Line
-	prompts []string // with [Options.Detail]
-}
-
-func (r *Report) read(ctx context.Context, x *index.Index, f index.Filter) error {
-	prompts := map[[2]string][]string{}
-	if r.options.Detail {
-		for item, err := range x.Entries(ctx, f) {
-			if err != nil {
-				return err
-			}
-			prompts[[2]string{item.Member, item.ID}] = item.Prompts
-		}
-	}
-	r.records = make([]record, 0, r.Totals.Entries)
-	for row, err := range x.Rows(ctx, f) {
+func (r *Report) readPrompts(ctx context.Context, x *index.Index, f index.Filter) error {
+	r.prompts = map[[2]string][]string{}
+	for item, err := range x.Entries(ctx, f) {
 		if err != nil {
 			return err
 		}
-		r.records = append(r.records, record{Row: row, lines: linesOf(row), prompts: prompts[[2]string{row.Member, row.ID}]})
+		r.prompts[[2]string{item.Member, item.ID}] = item.Prompts
 	}
 	return nil
 }
 
-func (r *Report) group(slots []Slot) {
-	byKey := map[[3]string]*Work{}
-	workOf := func(date, project, member string) *Work {
-		key := [3]string{date, project, member}
-		if byKey[key] == nil {
-			byKey[key] = &Work{Date: date, Project: project, Member: member, Lines: []Line{}}
-			r.Work = append(r.Work, byKey[key])
-			if r.options.Hours {
-				byKey[key].Hours = new(Hundredths)
-			}
+// addUp fills in the work of each day, and adds to the totals what only the code repositories know.
+func (r *Report) addUp() map[workKey]*Work {
+	byKey := map[workKey]*Work{}
+	workOf := func(date string, e *work.Entry) *Work {
+		key := workKey{date, e.Project, e.Member}
+		w := byKey[key]
+		if w == nil {
+			w = &Work{Date: date, Project: e.Project, Member: e.Member}
+			byKey[key], r.Work = w, append(r.Work, w)
 		}
-		return byKey[key]
+		return w
 	}
-	counted := map[[2]string]bool{}
-	for _, rec := range r.records {
-		w := workOf(rec.Time.Format(time.DateOnly), rec.Project, rec.Member)
-		w.Entries, w.Added, w.Removed = w.Entries+1, w.Added+rec.Added, w.Removed+rec.Removed
-		for _, commit := range rec.Commits {
-			key := [2]string{cmp.Or(commit.Origin, rec.Origin), cmp.Or(clip.Bytes(commit.Hash, shortHash), commit.Subject)}
-			if !counted[key] {
-				counted[key] = true
-				w.Commits++
-			}
-		}
-		for i, line := range rec.lines {
-			if i == 0 {
-				line.Prompts = rec.prompts
-			}
-			w.Lines = append(w.Lines, line)
+	for _, e := range r.period.Entries {
+		w := workOf(e.Date, e)
+		w.Entries++
+		if e.Repeats {
+			r.Totals.LinesAdded, r.Totals.LinesRemoved = r.Totals.LinesAdded-e.Added, r.Totals.LinesRemoved-e.Removed
+		} else {
+			w.Added, w.Removed = w.Added+e.Added, w.Removed+e.Removed
 		}
 	}
-	for _, slot := range slots {
-		if slot.Hours() > 0 {
-			*workOf(slot.Date, slot.Project, slot.Member).Hours = slot.Hours()
-		}
+	for _, commit := range r.period.Commits {
+		workOf(dateOf(commit.Time), commit.Entry).Commits++
 	}
-	for _, w := range r.Work {
-		w.Lines = ranked(r.withChangesJoined(w.Lines))
+	for _, share := range r.period.Shares {
+		workOf(share.Date, share.Entry).active += share.Hours
 	}
 	slices.SortFunc(r.Work, func(a, b *Work) int {
 		return cmp.Or(strings.Compare(a.Date, b.Date), strings.Compare(a.Project, b.Project), strings.Compare(a.Member, b.Member))
 	})
+	r.Totals.Commits, r.Totals.Days = len(r.period.Commits), sum(r.Work).days
+	return byKey
 }
+
+// total adds up some [Work].
+type total struct {
+	days, entries, commits, added, removed int
+	active, billed                         work.Hundredths
+}
+
+func sum(rows []*Work) (t total) {
+	dates := map[string]bool{}
+	for _, w := range rows {
+		t.entries, t.commits, t.added, t.removed = t.entries+w.Entries, t.commits+w.Commits, t.added+w.Added, t.removed+w.Removed
+		t.active, dates[w.Date] = t.active+w.active, true
+		if w.Hours != nil {
+			t.billed += *w.Hours
+		}
+	}
+	t.days = len(dates)
+	return t
+}
+
+// IsEmpty reports whether there is nothing to tell.
+func (r *Report) IsEmpty() bool { return len(r.Work) == 0 }
 
 // Write writes the report. No entry's text can steer a terminal, or become markup or a formula.
 func (r *Report) Write(w io.Writer, format Format) error {
@@ -220,6 +235,3 @@ func (r *Report) Write(w io.Writer, format Format) error {
 	}
 	return r.document().write(w, format)
 }
-
-// UsualDays is the period of a report that was given none.
-const UsualDays = 7

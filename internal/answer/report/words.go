@@ -30,6 +30,22 @@ func (w wording) date(name string) string {
 	return w.Date(day)
 }
 
+// dates words the days from first to last briefly, as in "3–7 Jul".
+func (w wording) dates(first, last string) string {
+	from, _ := time.Parse(time.DateOnly, first) // they were written with this layout
+	to, _ := time.Parse(time.DateOnly, last)
+	whole := w.T("2 Jan", "1월 2일")
+	switch {
+	case first == last:
+		return from.Format(whole)
+	case from.Month() == to.Month() && from.Year() == to.Year():
+		return from.Format(w.T("2–", whole+"–")) + to.Format(w.T(whole, "2일"))
+	}
+	return from.Format(whole) + " – " + to.Format(whole)
+}
+
+func (w wording) moment(t time.Time) string { return t.Format(w.T("2 Jan 15:04", "1월 2일 15:04")) }
+
 // period names the days from first to last, without saying a month or year twice.
 func (w wording) period(first, last time.Time) string {
 	whole := w.T("2 January 2006", "2006년 1월 2일")

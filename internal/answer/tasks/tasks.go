@@ -124,7 +124,7 @@ func Events(ctx context.Context, x *index.Index, f index.Filter) ([]Event, error
 		chosen[[2]string{row.Member, row.ID}] = true
 	}
 	// An event means little without those before it, on whichever branch.
-	f.Category, f.Branch = "", ""
+	f.Category, f.Branch, f.IDs = "", "", nil
 	events, err := readEvents(ctx, x, f)
 	if err != nil {
 		return nil, err

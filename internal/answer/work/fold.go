@@ -2,7 +2,9 @@ package work
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
@@ -179,7 +181,9 @@ func usesOf(entries []*Entry) (uses [][]*Entry) {
 // pullOf returns the number of the last pull request of its own repository that an entry names, or 0.
 func pullOf(e *Entry) int {
 	for _, address := range slices.Backward(e.Pulls) {
-		if pull, ok := forge.ParsePull(address); ok && forge.MayFork(e.Origin, pull.Repository) {
+		// The address may be that of what the origin is a fork of, or have another name for its host.
+		pull, ok := forge.ParsePull(address)
+		if ok && (coderepo.IsFolder(e.Origin) || strings.EqualFold(path.Base(e.Origin), path.Base(pull.Repository))) {
 			return pull.Number
 		}
 	}
@@ -187,7 +191,7 @@ func pullOf(e *Entry) int {
 }
 
 func (g *gathering) newPiece(entries []*Entry) *Piece {
-	p := &Piece{Project: entries[0].Project, Member: entries[0].Member, Branch: entries[0].home, Ticket: entries[0].ticket, all: entries}
+	p := &Piece{Project: entries[0].Project, Member: entries[0].Member, Branch: entries[0].home, OnTrunk: entries[0].home == "", Ticket: entries[0].ticket, all: entries}
 	for _, e := range entries {
 		e.Piece, p.Pull = p, cmp.Or(pullOf(e), p.Pull)
 	}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
-	"github.com/git-diary/git-diary/internal/text/when"
 )
 
 // Hundredths of an hour add up exactly, so that a total equals the sum of its rows.
@@ -84,14 +82,7 @@ func (g *gathering) shares(ctx context.Context) (shares []Share, err error) {
 func divide(entries []*Entry, from, to time.Time, idle time.Duration) (shares []Share) {
 	members, entriesOf := lists.Group(entries, func(e *Entry) string { return e.Member })
 	for _, member := range members {
-		s := sweep{entries: entriesOf[member], from: math.MinInt64, to: math.MaxInt64, last: make([]int, len(entriesOf[member]))}
-		if !from.IsZero() {
-			s.from = from.Unix()
-		}
-		if !to.IsZero() {
-			s.to = to.Unix()
-		}
-		s.shares = make([]Share, 0, len(s.entries)+len(s.entries)/16)
+		s := newSweep(entriesOf[member], from, to)
 		s.run(int64(idle / time.Second))
 		shares = append(s.shares, shares...)
 	}
@@ -125,111 +116,4 @@ func round(shares []Share) {
 		shares[i].Hours = InHundredths(sum+share.exact) - InHundredths(sum)
 		sum += share.exact
 	}
-}
-
-// span is a stretch of an entry's activity, in seconds.
-type span struct {
-	from, to int64
-	entry    int
-}
-
-// sweep goes through one member's time within a period.
-type sweep struct {
-	entries  []*Entry
-	from, to int64
-
-	shares []Share
-	last   []int // for each entry, one more than the place of its latest share
-
-	date     string // the day that it has reached
-	midnight int64  // at its end
-}
-
-func (s *sweep) spans() []span {
-	spans := make([]span, 0, len(s.entries)+len(s.entries)/4)
-	for i, e := range s.entries {
-		start, end := e.Time.Unix(), max(e.End.Unix(), e.Time.Unix())
-		if len(e.Idle) == 0 {
-			spans = append(spans, span{start, end, i})
-			continue
-		}
-		spans = append(spans, span{start, start, i}, span{end, end, i}) // signs of life, even beside a wait
-		for _, active := range e.Active() {
-			spans = append(spans, span{active.From.Unix(), active.To.Unix(), i})
-		}
-	}
-	slices.SortFunc(spans, func(a, b span) int {
-		if a.from != b.from {
-			return cmp.Compare(a.from, b.from)
-		}
-		first, second := s.entries[a.entry], s.entries[b.entry]
-		return cmp.Or(strings.Compare(first.Project, second.Project), strings.Compare(first.ID, second.ID))
-	})
-	return spans
-}
-
-func (s *sweep) run(idle int64) {
-	var running []span
-	now := int64(math.MinInt64)
-	advance := func(until int64) {
-		for len(running) > 0 && now < until {
-			next := until
-			for _, r := range running {
-				next = min(next, r.to)
-			}
-			s.credit(now, next, running)
-			now, running = next, slices.DeleteFunc(running, func(r span) bool { return r.to <= next })
-		}
-	}
-	for i, next := range s.spans() {
-		advance(next.from)
-		if i > 0 && next.from-now <= idle {
-			s.credit(now, next.from, []span{next})
-		}
-		now, running = next.from, append(running, next)
-	}
-	advance(math.MaxInt64)
-}
-
-// credit divides a stretch among spans, and cuts it at each local midnight.
-func (s *sweep) credit(from, to int64, among []span) {
-	for from, to = max(from, s.from), min(to, s.to); from < to; {
-		if s.date == "" || from >= s.midnight {
-			day := time.Unix(from, 0)
-			s.date, s.midnight = day.Format(time.DateOnly), max(when.Day(day.Year(), day.Month(), day.Day()+1).Unix(), from+1)
-		}
-		until := min(to, s.midnight)
-		projects := s.countProjects(among)
-		for _, one := range among {
-			s.shareOf(one.entry).exact += time.Duration(until-from) * time.Second / time.Duration(projects*s.countPeers(among, one))
-		}
-		from = until
-	}
-}
-
-func (s *sweep) countProjects(spans []span) (projects int) {
-	for i, one := range spans {
-		if s.countPeers(spans[:i], one) == 0 {
-			projects++
-		}
-	}
-	return projects
-}
-
-// countPeers counts the spans that are on the same project as one.
-func (s *sweep) countPeers(spans []span, one span) (peers int) {
-	for _, other := range spans {
-		if s.entries[other.entry].Project == s.entries[one.entry].Project {
-			peers++
-		}
-	}
-	return peers
-}
-
-func (s *sweep) shareOf(entry int) *Share {
-	if at := s.last[entry]; at == 0 || s.shares[at-1].Date != s.date {
-		s.shares = append(s.shares, Share{Entry: s.entries[entry], Date: s.date})
-		s.last[entry] = len(s.shares)
-	}
-	return &s.shares[s.last[entry]-1]
 }

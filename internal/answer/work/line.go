@@ -51,7 +51,7 @@ func (p *Piece) ByDay() (dates []string, parts map[string]*Part) {
 		return parts[date]
 	}
 	for _, e := range p.Entries {
-		part := on(e.Time.Format(time.DateOnly))
+		part := on(e.Date)
 		part.Entries = append(part.Entries, e)
 	}
 	for _, c := range p.Commits {

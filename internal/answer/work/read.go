@@ -104,16 +104,26 @@ func inOrder(many, few []*Entry) []*Entry {
 func (g *gathering) readTimeline(ctx context.Context, f index.Filter) (entries []*Entry, err error) {
 	const slabSize = 256
 	var slab []Entry
-	f = g.widened(f, g.Idle+48*time.Hour, g.Idle)
-	for row, err := range g.Index.Rows(ctx, f) {
-		if err != nil {
-			return nil, err
-		}
+	add := func(row index.Row) {
 		if len(slab) == 0 {
 			slab = make([]Entry, slabSize)
 		}
 		slab[0].Row = row
 		entries, slab = append(entries, &slab[0]), slab[1:]
+	}
+	f = g.widened(f, g.Idle, g.Idle+time.Second)
+	earlier, err := g.Index.Overrunning(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range earlier {
+		add(row)
+	}
+	for row, err := range g.Index.Rows(ctx, f) {
+		if err != nil {
+			return nil, err
+		}
+		add(row)
 	}
 	return entries, nil
 }
@@ -181,7 +191,7 @@ func (g *gathering) entryOf(row index.Row) *Entry {
 }
 
 func (g *gathering) readByHand(ctx context.Context) error {
-	q := landed.Question{Filter: g.widened(g.reader(true), 0, commitReach), Rows: lists.Map(g.entries, func(e *Entry) *index.Row { return &e.Row })}
+	q := landed.Question{Filter: g.widened(g.reader(true), 0, commitReach), Rows: lists.Map(g.entries, func(e *Entry) index.Row { return e.Row })}
 	found, err := g.Landed.Commits(ctx, q)
 	for _, commit := range found {
 		c := &Commit{Commit: commit.Commit, Time: commit.Time.Local(), ByHand: true, behind: lists.Map(commit.Turns, g.entryOf)}

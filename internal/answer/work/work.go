@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/internal/answer/landed"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/clip"
+	"github.com/git-diary/git-diary/internal/text/describe"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/ticket"
 )
@@ -24,6 +25,9 @@ type Sources struct {
 	Idle    time.Duration // the longest pause that counts as work
 }
 
+// Close ends the processes that were started for the code repositories.
+func (s Sources) Close() { s.Landed.Close() }
+
 // Period is the work that a filter chooses.
 type Period struct {
 	// Entries are those that began in it, oldest first.
@@ -34,6 +38,7 @@ type Period struct {
 	Shares  []Share   // by date, project and member
 	Pieces  []*Piece  // that have any of these, by their first entry
 
+	all            []*Entry
 	pullsByProject bool // several projects have pull requests
 }
 
@@ -41,6 +46,7 @@ type Period struct {
 type Entry struct {
 	index.Row
 	Piece *Piece
+	Date  string // on which it began, like 2026-07-01; only in [Period.Entries]
 	// Repeats says that it records a commit whose lines some turns have counted.
 	Repeats bool
 
@@ -65,6 +71,7 @@ type Commit struct {
 type Piece struct {
 	Project, Member string
 	Branch          string // "" on the trunk
+	OnTrunk         bool
 	Ticket          string
 	Pull            int
 	State           State
@@ -111,9 +118,11 @@ func (s Sources) Labelled(ctx context.Context, f index.Filter) (*Period, error) 
 
 func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error) {
 	pieces := g.fold()
-	p := &Period{Shares: shares, Entries: make([]*Entry, 0, len(g.entries))}
+	p := &Period{Shares: shares, Entries: make([]*Entry, 0, len(g.entries)), all: g.entries}
+	var day calendar
 	for _, e := range g.entries {
 		if e.chosen && g.holds(e.Time) {
+			e.Date = day.at(e.Time.Unix())
 			p.Entries, e.Piece.Entries = append(p.Entries, e), append(e.Piece.Entries, e)
 		} else if e.chosen && e.Time.Before(g.filter.From) {
 			p.Earlier = append(p.Earlier, e)
@@ -132,6 +141,17 @@ func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error)
 	withPulls, _ := lists.Group(lists.Keep(p.Pieces, func(piece *Piece) bool { return piece.Pull != 0 }), func(piece *Piece) string { return piece.Project })
 	p.pullsByProject = len(withPulls) > 1
 	return p, nil
+}
+
+// Restate forgets the names of branches, sessions and agents, and all words but the subjects of commits.
+// Each entry gets the account that is given instead.
+func (p *Period) Restate(account func(*Entry) describe.Account) {
+	for _, e := range p.all {
+		opens := e.Account.Opens
+		e.Account = account(e)
+		e.Account.Opens, e.Title, e.Branch, e.Session, e.Agent = opens, "", "", "", ""
+		e.Piece.Branch, e.Piece.title = "", ""
+	}
 }
 
 func isChosen(e *Entry) bool { return e.chosen }
