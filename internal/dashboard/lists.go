@@ -44,8 +44,8 @@ func (d *Dashboard) rowCard(row index.Row) card {
 		ID: row.ID, Kind: row.Kind, Diary: row.Diary, Member: row.Member, Time: stamp(row.Time), Title: row.Title,
 		Added: row.Added, Removed: row.Removed, Project: row.Project, Agent: row.Agent, Categories: row.Categories, Matched: row.Matched,
 	}
-	if len(row.Done) > 0 && row.Done[0] != row.Title {
-		c.Done = row.Done[0]
+	if row.Account.TellsResult() && row.Account.Text != row.Title {
+		c.Done = row.Account.Text
 	}
 	for _, commit := range row.Commits {
 		if emoji := describe.Gitmoji(commit.Subject); emoji != "" && d.config.Bool(config.Gitmoji) {
@@ -61,7 +61,7 @@ func (d *Dashboard) itemCard(item index.Item) card {
 	return d.rowCard(index.Row{
 		ID: item.ID, Kind: item.Kind, Diary: item.Diary, Member: item.Member, Time: item.Time, Title: item.Title,
 		Added: added, Removed: removed, Project: item.Project, Agent: item.Agent, Categories: item.Categories, Commits: item.Commits,
-		Done: describe.Done(item.Entry),
+		Account: describe.AccountOf(item.Entry),
 	})
 }
 

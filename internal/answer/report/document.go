@@ -6,6 +6,7 @@ import (
 	"html"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
@@ -62,11 +63,24 @@ func (d *document) write(w io.Writer, format Format) error {
 	return err
 }
 
+const digits = "0123456789"
+
+// signedNumbers takes the escape from #325 and $5, which begin no heading and end no formula.
+var signedNumbers = sync.OnceValue(func() *strings.Replacer {
+	pairs := []string{`\\`, `\\`}
+	for _, digit := range digits {
+		pairs = append(pairs, `\#`+string(digit), "#"+string(digit), `\$`+string(digit), "$"+string(digit))
+	}
+	return strings.NewReplacer(pairs...)
+})
+
 // inline leaves a leading number such as 1.50 or +12 as it is: with no space in it, it begins no list.
 func inline(text string) string {
-	const digits = "0123456789"
 	text = term.Line(text)
 	escaped, rest := entry.Inline(text), strings.TrimLeft(text, digits)
+	if strings.ContainsAny(text, "#$") {
+		escaped = signedNumbers().Replace(escaped)
+	}
 	if len(rest) > 1 && strings.Contains(".+", rest[:1]) && strings.Contains(digits, rest[1:2]) {
 		at := len(text) - len(rest)
 		return escaped[:at] + strings.TrimPrefix(escaped[at:], `\`)

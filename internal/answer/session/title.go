@@ -91,7 +91,7 @@ func (s *subject) covers(turn index.Row, topics []string) bool {
 
 func topicsOf(turn index.Row) []string {
 	topics := describe.Topics(turn.Title)
-	if turn.Account.Source == describe.Deed || turn.Account.Source == describe.Result {
+	if turn.Account.TellsResult() {
 		topics = append(topics, describe.Topics(turn.Account.Text)...)
 	}
 	for _, commit := range turn.Commits {

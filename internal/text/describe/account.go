@@ -35,6 +35,9 @@ const (
 	Statement               // someone wrote it down
 )
 
+// TellsResult reports whether the account is the agent's word on what it achieved.
+func (a Account) TellsResult() bool { return a.Source == Deed || a.Source == Result }
+
 // AccountOf takes an entry that has its title.
 func AccountOf(e *entry.Entry) Account {
 	changed := lists.Keep(e.Files, func(f entry.File) bool { return !f.Seen })
