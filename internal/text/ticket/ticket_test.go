@@ -16,7 +16,7 @@ var usual *ticket.Pattern
 func TestTicketsInBranches(t *testing.T) {
 	for name, id := range map[string]string{
 		"sam/abc-123-fix-login": "ABC-123", "feature/ABC-123": "ABC-123", "abc-123_fix": "ABC-123", "ABC-123": "ABC-123",
-		"abc-7": "ABC-7", "fix-abc-123-login": "ABC-123", "sam_PAY-9_refunds": "PAY-9", "eng-2024-drop-old-flags": "ENG-2024",
+		"sam/abc-7": "ABC-7", "worktree-abc-77-login": "ABC-77", "fix-abc-123-login": "ABC-123", "sam_PAY-9_refunds": "PAY-9", "eng-2024-drop-old-flags": "ENG-2024",
 		"kim/shop-12-cart": "SHOP-12", "infra-88-dns": "INFRA-88", "web-431": "WEB-431", "PLATFORM-7-retry": "PLATFORM-7",
 		"ABC-123-2": "ABC-123", "abc-123-404-page": "ABC-123", "abc-45-2fa": "ABC-45", "release-2/OPS-14": "OPS-14",
 		"revert-325-sam/abc-123-fix": "ABC-123", "Abc-123-Login": "ABC-123", "B2B-31-quotes": "B2B-31", "abc-404-fix-login": "ABC-404",
@@ -30,7 +30,7 @@ func TestBranchesThatOnlyLookLikeTickets(t *testing.T) {
 		feat/add-2-factor python-3.12 hotfix-2026-07-01 patch-1 sam-patch-1 revert-325-x dependabot/npm_and_yarn/ws-8
 		renovate/foo-7.x renovate/npm-11 claude/fix-login-011CUx cursor/tidy-css-4821 claude/brave-otter-123456 codex/abc-12ab
 		node-22 upgrade-react-19 issue-123 pr-42 sprint-14 login-500-error auth-2 api-404 plan-2026 Q3-2026 cart-3-columns
-		cart-500-error worktree-1 abc-007 abc-1-2 phase-2-rollout onboarding-2 -1 a-1 abc-`) {
+		cart-500-error worktree-1 abc-007 abc-1-2 phase-2-rollout onboarding-2 kim-2 feat/map-2 cart-404 tax-2026-rates eu-1 -1 a-1 abc-`) {
 		assert.Empty(t, usual.InBranch(name), name)
 	}
 }

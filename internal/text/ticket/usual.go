@@ -115,27 +115,32 @@ func (c candidate) likelyInLowerCase() bool {
 		return false
 	}
 	next := strings.ToLower(firstWord(strings.TrimLeft(c.after, "-_")))
-	described := c.after != ""
+	described := c.after != "" // a tracker adds the ticket's title to the names that it makes
 	switch {
 	case has(units, next) && (c.number < 100 || c.isWellKnown()):
 		return false
 	case c.isYear():
-		return len(key) <= 3 && described && !has(areas, key)
+		return len(key) <= 3 && strings.Count(c.after, "-") >= 2 && !has(areas, key)
 	case len(key) > 5:
 		return c.number >= 100 && !c.isWellKnown() && described
-	case len(key) == 5 || has(areas, key):
+	case len(key) == 5 || len(key) == 2 || has(areas, key):
 		return !c.isWellKnown() && (c.number >= 100 || c.number >= 10 && described)
-	case len(key) == 4:
-		isStatus := c.isWellKnown() && has(symptoms, next)
-		return (c.number >= 10 || described) && !isStatus
+	case c.isWellKnown():
+		return (described || len(key) == 3) && !has(symptoms, next)
 	}
-	return true
+	return c.number >= 10 || described || c.followsName()
+}
+
+// followsName reports whether the key comes after a person's name, as in sam/abc-7.
+func (c candidate) followsName() bool {
+	owner, isFolder := strings.CutSuffix(c.before, "/")
+	return isFolder && !has(changes, strings.ToLower(owner))
 }
 
 // startsName reports whether the key begins a part of a branch's name, or follows only the kind of change.
 func (c candidate) startsName() bool {
 	part := c.before[strings.LastIndexByte(c.before, '/')+1:]
-	if part == "" {
+	if part == "" || part == "worktree-" { // Claude Code puts that before the name which it is given
 		return true
 	}
 	// After fix-, a small number is more often a version.
