@@ -44,7 +44,10 @@ func (f *Finder) Commits(ctx context.Context, q Question) ([]Commit, error) {
 func (f *Finder) leadsOf(ctx context.Context, q Question) (leadsByProject, error) {
 	wanted := leadsByProject{}
 	for i := range q.Rows {
-		wanted.add(&q.Rows[i])
+		row, before := &q.Rows[i], &q.Rows[max(i-1, 0)]
+		if isAlike := i > 0 && row.Session == before.Session && row.Origin == before.Origin && !row.Time.Before(before.Time); !isAlike {
+			wanted.add(row)
+		}
 	}
 	from := q.Filter.From
 	if from.IsZero() {
@@ -91,6 +94,9 @@ func (p *project) byHand(ctx context.Context, q Question) ([]Commit, error) {
 		return nil, err
 	}
 	if err := t.weigh(ctx, t.rivals(asked)); err != nil {
+		return nil, err
+	}
+	if err := p.sift(ctx, lists.Keep(p.nodes, func(n *node) bool { return t.made[n] && len(t.weighed) > 0 })); err != nil {
 		return nil, err
 	}
 	found := lists.Keep(t.count(), func(c *counted) bool { return slices.Contains(asked, c.node) })

@@ -184,3 +184,31 @@ func TestAShallowClonesFirstCommitHoldsNothing(t *testing.T) {
 	w.sh("echo more >> README.md; git commit -qam More; git rev-parse HEAD > .git/shallow")
 	w.expectCommits()
 }
+
+func TestATurnThatIsSplitOverBranches(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git checkout -qb tax")
+	w.turn("both", edit("tax.go", "tax"), commit("Add tax"), edit("fees.go", "fee"))
+	w.sh("git checkout -qb fees main")
+	w.commit("Add fees")
+	w.expectCommits("Add fees: both")
+}
+
+func TestAnotherSessionsLostCommitHoldsNothing(t *testing.T) {
+	w := newWorld(t)
+	w.turn("tax", edit("tax.go", "tax"))
+	w.sh("git stash -qu")
+	w.session = "s-2"
+	w.turn("fee", edit("fees.go", "fee"), commit("Add fees"))
+	w.sh("git reset -q --hard HEAD~1; git stash pop -q")
+	w.commit("Add tax")
+	w.expectCommits("Add tax: tax")
+}
+
+func TestAFileThatWasRenamedBeforeItsCommit(t *testing.T) {
+	w := newWorld(t)
+	w.turn("tax", edit("draft.go", "tax"), edit("draft.go", "fee"))
+	w.sh("mv draft.go tax.go")
+	w.commit("Add tax")
+	w.expectCommits("Add tax: tax")
+}

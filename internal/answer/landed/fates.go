@@ -99,7 +99,8 @@ func (p *project) gather(ctx context.Context, works []*work) error {
 	for _, w := range works {
 		rows = append(rows, w.Rows...)
 	}
-	changed, err := p.tracer(ctx, p.clones[0]).Repository.Changed(ctx, rows)
+	repository := p.tracer(ctx, p.clones[0]).Repository
+	changed, err := repository.Changed(ctx, rows)
 	if err != nil {
 		return err
 	}
@@ -107,7 +108,7 @@ func (p *project) gather(ctx context.Context, works []*work) error {
 	since := time.Time{}
 	for _, w := range works {
 		w.changed, changed = changed[:len(w.Rows)], changed[len(w.Rows):]
-		p.locate(w)
+		p.locate(w, repository)
 		if w.isSettled() {
 			continue
 		}
@@ -132,7 +133,7 @@ func (p *project) gather(ctx context.Context, works []*work) error {
 	return nil
 }
 
-func (p *project) locate(w *work) {
+func (p *project) locate(w *work, repository *index.Repository) {
 	for i, row := range w.Rows {
 		w.paths = append(w.paths, lists.Map(w.changed[i], digest)...)
 		if len(w.changed[i])+len(row.Commits) > 0 { // a plan or a note outside the repository is no change to it
@@ -140,7 +141,6 @@ func (p *project) locate(w *work) {
 		}
 	}
 	slices.Sort(w.paths)
-	repository := p.tracers[[2]string{p.clones[0].top, p.filter.Diary}].Repository
 	w.Commits = lists.Keep(w.Commits, func(c entry.Commit) bool { return c.Origin == "" || repository.Holds(c.Origin) })
 	for _, commit := range w.Commits {
 		var maker *index.Row
@@ -155,7 +155,7 @@ func isInTrunk(n *node) bool { return n.inTrunk }
 
 // isSettled reports whether all of the work's commits are in the trunk, and nothing came after them.
 func (w *work) isSettled() bool {
-	isLast := func(n *node) bool { return !n.Authored.Before(w.last.Time) }
+	isLast := func(n *node) bool { return len(w.last.Commits) > 0 || !n.Authored.Before(w.last.Time) }
 	isMissing := func(versions []*node) bool { return !slices.ContainsFunc(versions, isInTrunk) }
 	return slices.ContainsFunc(slices.Concat(w.versions...), isLast) && !slices.ContainsFunc(w.versions, isMissing)
 }
@@ -187,7 +187,7 @@ func (p *project) stateOf(ctx context.Context, w *work, l landing, trees *trees)
 	switch {
 	case hasLanded && l.reverted:
 		return Dropped
-	case hasLanded && !l.at.Before(w.last.Time):
+	case hasLanded && (!l.at.Before(w.last.Time) || w.isSettled()):
 		if len(w.last.Commits) == 0 && !w.isInAny(w.last) && trees.holdUncommitted(ctx, w, w.last.Time) {
 			return Open
 		}

@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
 )
 
 // onBranch does two commits of work on the branch "tax", while the trunk moves on.
@@ -196,4 +199,32 @@ func TestAStaleCloneDoesNotCallAPullRequestDropped(t *testing.T) {
 	w.expect("tax", Fate{State: Open, Pull: 7})
 	w.sh("sh ../fetch")
 	w.expect("tax", Fate{Merged, 7, "Charge tax"})
+}
+
+func TestAnIssuesNumberIsNoPullRequest(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git checkout -qb tax")
+	w.turn("tax", edit("tax.go", "tax"), commit("Add tax (#12)"))
+	w.sh("git checkout -q main; git merge -q tax")
+	w.expect("tax", Fate{State: Merged})
+	w.sh("git reset -q --hard HEAD~1; git merge -q --no-ff tax -m 'Merge pull request #7 from dev/tax' -m 'Charge tax'")
+	w.expect("tax", Fate{Merged, 7, "Charge tax"})
+}
+
+func TestAnIssueOfGitLabIsNoMergeRequest(t *testing.T) {
+	w := onBranch(t, false)
+	w.turn("open", func(_ *world, _ *agent.Turn, e *entry.Entry) {
+		e.Pulls = []string{"https://example.com/acme/shop/-/merge_requests/7"}
+	})
+	w.sh("git checkout -q main; echo x > x; git add x; git commit -qm 'Other work (#7)'")
+	w.expect("tax", Fate{State: Open, Pull: 7})
+}
+
+func TestAMergeInAnotherWorktreeIsNotIntoTheTrunk(t *testing.T) {
+	w := onBranch(t, false)
+	w.sh("git checkout -q main")
+	w.turn("stack", ran("cd .worktrees/next && git merge tax", 0))
+	w.expect("tax", Fate{State: Open})
+	w.turn("merge", ran("cd ~/shop && git merge tax", 0))
+	w.expect("tax", Fate{State: Merged})
 }

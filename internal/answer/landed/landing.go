@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/store/index"
 )
 
 // landing is how far some work has got in the history.
@@ -43,34 +46,43 @@ func (p *project) landingOf(w *work, undone set) (l landing) {
 	}
 	last := slices.MaxFunc(in, func(a, b *node) int { return cmp.Or(a.Time.Compare(b.Time), a.at-b.at) })
 	arrival := last
-	if merge := p.mergeOf(last); merge != nil && last.merge.Pull == 0 {
+	if merge := p.mergeOf(last); merge != nil && (last.merge.Pull == 0 || merge.merge.IsOf(w.Branch)) {
 		arrival = merge
 	}
 	if l.named == nil && w.told.pull == 0 && w.takes(arrival, last) && !p.isTrunk(lastPart(arrival.merge.Branch)) {
 		l.named = arrival
 	}
 	stands := func(n *node) bool { return !n.isMerge() && !undone.has(n) }
-	l.at = arrival.Time
-	l.reverted = undone.has(arrival) && arrival != last || undone.has(last) && (last.isMerge() || !slices.ContainsFunc(in, stands)) ||
-		slices.ContainsFunc(in, undone.has) && !slices.ContainsFunc(in, stands)
+	eachIsReverted := slices.ContainsFunc(in, undone.has) && !slices.ContainsFunc(in, stands)
+	l.at, l.reverted = arrival.Time, eachIsReverted || arrival.isMerge() && undone.has(arrival)
 	return l
 }
 
 func lastPart(branch string) string { return branch[strings.LastIndexAny(branch, "/:")+1:] }
 
 func (w *work) isNamedBy(n *node) bool {
-	return w.told.pull != 0 && n.merge.Pull == w.told.pull && !n.Time.Before(w.Rows[0].Time)
+	return w.told.pull != 0 && n.merge.Pull == w.told.pull && !n.Time.Before(w.Rows[0].Time) && !w.isIssue(n)
+}
+
+// isIssue reports whether the number at the end of a subject is an issue's: a turn wrote it, or GitLab has "#" for those.
+func (w *work) isIssue(n *node) bool {
+	return n.merge.Squash && slices.ContainsFunc(w.Rows, func(row *index.Row) bool {
+		isGitLab := strings.Contains(strings.Join(row.Pulls, " "), "/merge_requests/") || strings.HasPrefix(row.Origin, "gitlab.")
+		wroteIt := slices.ContainsFunc(row.Commits, func(c entry.Commit) bool { return c.Subject == n.Subject })
+		return isGitLab && n.merge.Sign == "#" || wroteIt && n.merge.Pull != w.told.pull
+	})
 }
 
 // takes reports whether the pull request that a commit names is the work's, and not one that carried it along.
 func (w *work) takes(arrival, last *node) bool {
-	if arrival.merge.Pull == 0 {
+	switch merge := arrival.merge; {
+	case merge.Pull == 0 || w.isIssue(arrival):
 		return false
+	case arrival.isMerge() && arrival.parents[1] == last:
+		return true
+	default:
+		return w.Branch != "" && (merge.Branch == "" || merge.IsOf(w.Branch))
 	}
-	if arrival.merge.Squash { // on the trunk the number is that of an issue
-		return w.Branch != ""
-	}
-	return arrival.merge.Branch == "" || arrival.merge.IsOf(w.Branch) || arrival.isMerge() && arrival.parents[1] == last
 }
 
 // supersede reports whether any of some commits in the trunk stands for one on a branch: as its copy, or as a later squash.

@@ -17,12 +17,13 @@ func (f *Finder) redactor(ctx context.Context, name string) (rules *redact.Redac
 	if f.redactors[name] != nil {
 		return f.redactors[name], nil
 	}
-	if name == "" {
+	if name != "" {
+		if d, err := f.shelf.Diary(ctx, name); err == nil {
+			rules, _ = f.shelf.Rules.RedactorFor(ctx, d) // one who cannot write there has only their own
+		}
+	}
+	if rules == nil {
 		rules, err = f.shelf.Rules.Redactor()
-	} else if d, failure := f.shelf.Diary(ctx, name); failure != nil {
-		err = failure
-	} else {
-		rules, err = f.shelf.Rules.RedactorFor(ctx, d)
 	}
 	f.redactors[name] = rules
 	return rules, err

@@ -19,6 +19,15 @@ type event struct {
 	named bool // the command itself names the branch
 }
 
+// into returns the branch that another joins, or "" if that is the unknown one of another worktree.
+func (e *event) into() string {
+	folder := strings.TrimPrefix(e.row.Folder(), "~")
+	if stayed := e.Where == "" || folder != "" && strings.HasSuffix(e.Where, folder); stayed && e.Into == "" {
+		return e.row.Branch
+	}
+	return e.Into
+}
+
 // subject is a pull request or a branch of a project.
 type subject struct {
 	project, branch string
@@ -95,7 +104,7 @@ func lastIndex[T any](items []T, wanted func(T) bool) int {
 
 // isOwnRepository reports whether a repository or folder that a command names is that of its entry.
 func isOwnRepository(row *index.Row, where string) bool {
-	if where == "" {
+	if where == "" || strings.HasPrefix(where, "./") {
 		return true
 	}
 	folder := strings.TrimPrefix(row.Folder(), "~")
@@ -190,7 +199,7 @@ func (t *told) follow(e *event, w *work, isTrunk func(string) bool) {
 	case forge.Drops:
 		end(Dropped)
 	case forge.Joins:
-		if isTrunk(cmp.Or(e.Into, e.row.Branch)) && len(w.Commits) > 0 {
+		if isTrunk(e.into()) && len(w.Commits) > 0 {
 			end(Merged)
 		}
 	case forge.MayClose:

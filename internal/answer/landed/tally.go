@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
@@ -52,8 +53,10 @@ func (t *tally) weigh(ctx context.Context, nodes []*node) (err error) {
 	if err := cmp.Or(err, t.sift(ctx, nodes)); err != nil {
 		return err
 	}
-	nodes = lists.Keep(nodes, func(n *node) bool { return n.newName || overlap(n.paths, t.touched) })
-	if err := t.examine(ctx, nodes); err != nil {
+	if err := t.examine(ctx, lists.Keep(nodes, func(n *node) bool { return overlap(n.paths, t.touched) })); err != nil {
+		return err
+	}
+	if err := t.examine(ctx, t.mayHaveRenamed(nodes)); err != nil {
 		return err
 	}
 	var turns []turn
@@ -67,6 +70,18 @@ func (t *tally) weigh(ctx context.Context, nodes []*node) (err error) {
 		t.rows[turn] = row
 	}
 	return err
+}
+
+// mayHaveRenamed returns the commits that may hold a turn's file under a name that no turn knows.
+// In a busy repository, only those by authors who have committed turns' work.
+func (t *tally) mayHaveRenamed(nodes []*node) []*node {
+	const few = 200
+	nodes = lists.Keep(nodes, func(n *node) bool { return n.newName && n.evidence == nil })
+	authors := map[string]bool{}
+	for _, n := range t.nodes {
+		authors[n.Author] = authors[n.Author] || t.made[n] || len(n.turns()) > 0
+	}
+	return lists.Keep(nodes, func(n *node) bool { return len(nodes) <= few || authors[n.Author] })
 }
 
 // rivals returns the other commits of which one that was weighed may be a copy or a squash.
@@ -127,7 +142,7 @@ func (n *node) isCopyOf(other *node) bool {
 // take lets a later version stand for the commit, unless an earlier one is in the trunk or the later one is a forge's squash.
 func (c *counted) take(n *node) {
 	c.copies, c.entry = append(c.copies, n), cmp.Or(c.entry, n.evidence.Entry)
-	if !c.inTrunk && n.sameAuthoring(c.node) {
+	if !c.inTrunk && n.merge.Pull == 0 && n.sameAuthoring(c.node) {
 		c.node, c.entry = n, cmp.Or(n.evidence.Entry, c.entry)
 	}
 	for _, turn := range n.turns() {
@@ -137,9 +152,9 @@ func (c *counted) take(n *node) {
 	}
 }
 
-// isReplaced reports whether any of an entry's commits is missing from a line of history.
-func (t *tally) isReplaced(row *index.Row, line set) bool {
-	return slices.ContainsFunc(row.Commits, func(commit entry.Commit) bool {
+// missing returns those of an entry's commits that a line of history has in no version.
+func (t *tally) missing(row *index.Row, line set) []entry.Commit {
+	return lists.Keep(row.Commits, func(commit entry.Commit) bool {
 		samePatch := func(n *node) bool {
 			return line.has(n) && n.evidence != nil && n.evidence.Made && n.evidence.PatchID == commit.PatchID
 		}
@@ -154,14 +169,14 @@ func (t *tally) amendsTurn(n *node, line set) bool {
 			return false
 		}
 		sameWork := slices.ContainsFunc(n.turns(), func(turn turn) bool { return t.rows[turn] != nil && t.rows[turn].Session == row.Session })
-		return sameWork && t.isReplaced(&row, line)
+		return sameWork && len(t.missing(&row, line)) > 0
 	})
 }
 
 // entryOf returns the hash under which an earlier version of a commit has an entry of its own, or "".
 func (t *tally) entryOf(n *node, line set) string {
 	for i, row := range t.committers {
-		if row.Kind == entry.KindCommit && row.Time.Equal(n.Authored) && t.isReplaced(&t.committers[i], line) {
+		if row.Kind == entry.KindCommit && row.Time.Equal(n.Authored) && len(t.missing(&t.committers[i], line)) > 0 {
 			return row.Commits[0].Hash
 		}
 	}
@@ -177,11 +192,24 @@ func (t *tally) committedBeside(turn turn, n *node, line set) bool {
 	}
 	for i := range t.committers {
 		row := &t.committers[i]
-		sameBranch := row.Member == writer.Member && row.Branch == writer.Branch
-		isNext := turnOf(row) == turn || sameBranch && row.Time.After(writer.Time) || row.Session == writer.Session && row.Time.After(writer.Time)
-		if isNext && row.Time.Before(n.Authored) {
-			return t.isReplaced(row, line)
+		if row.Time.Before(n.Authored) && mayCommitFor(row, writer) {
+			mayHoldIt := func(commit entry.Commit) bool {
+				isApart := func(version *node) bool { return version.sifted && !overlap(version.paths, n.paths) }
+				return !slices.ContainsFunc(t.versions(commit, row), isApart)
+			}
+			return len(t.missing(row, line)) == len(row.Commits) && slices.ContainsFunc(row.Commits, mayHoldIt)
 		}
 	}
 	return false
+}
+
+// mayCommitFor reports whether an entry's commits may be the next of a turn's line of work.
+func mayCommitFor(row, writer *index.Row) bool {
+	switch {
+	case row.Member != writer.Member || row.Time.Before(writer.Time):
+		return false
+	case row.Kind == entry.KindCommit:
+		return row.SharesFile(writer)
+	}
+	return row.Session == writer.Session || row.Branch == writer.Branch && !coderepo.IsSharedBranch(row.Branch)
 }

@@ -34,7 +34,7 @@ type Dealing struct {
 	Branch string
 	Title  string // of a pull request that it opened or renamed
 	Into   string // the branch that another joins
-	// Where is the repository that the command names, or else the folder that it went to: absolute, or starting with "~" or "..".
+	// Where is the repository that the command names, or else the folder that it went to: absolute, or starting with "~" or ".".
 	Where string
 }
 
@@ -88,8 +88,10 @@ func runsOf(text string) (runs []shell.Run, isWhole bool) {
 
 func folderOf(dir string) string {
 	switch dir = filepath.ToSlash(dir); {
-	case dir == "", strings.HasPrefix(dir, startFolder):
+	case dir == "", dir == startFolder:
 		return ""
+	case strings.HasPrefix(dir, startFolder):
+		return "." + strings.TrimPrefix(dir, startFolder)
 	case strings.HasPrefix(dir, "/\x01"):
 		return path.Join("..", strings.ReplaceAll(dir, "/\x01", ""))
 	}
@@ -196,8 +198,10 @@ func (d *dealer) target(o shell.Options, verb string) Dealing {
 
 func (d *dealer) git(arguments []string) {
 	for len(arguments) > 1 && strings.HasPrefix(arguments[0], "-") {
-		if arguments[0] == "-C" && strings.ContainsAny(arguments[1], "/.") && arguments[1] != "." {
-			d.where = arguments[1]
+		if dir := path.Clean(arguments[1]); arguments[0] == "-C" && strings.IndexAny(dir, "/~") != 0 {
+			d.where = folderOf(path.Join(startFolder, dir))
+		} else if arguments[0] == "-C" {
+			d.where = folderOf(dir)
 		}
 		if arguments[0] == "-C" || arguments[0] == "-c" {
 			arguments = arguments[1:]
@@ -231,6 +235,11 @@ func (d *dealer) git(arguments []string) {
 	}
 }
 
+// isExtension tells the end of "main.go" from that of "release-1.2".
+func isExtension(end string) bool {
+	return len(end) > 1 && len(end) < 5 && strings.Trim(end, "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
 func (d *dealer) checkOut(arguments []string) {
 	creating := []string{"-b", "-B", "-c", "-C", "--create", "--orphan"}
 	o := shell.ParseOptions(arguments, creating...)
@@ -238,7 +247,7 @@ func (d *dealer) checkOut(arguments []string) {
 	if branch == "" && len(o.Operands()) == 1 && !slices.Contains(arguments, "--") {
 		branch = o.Operands()[0]
 	}
-	if branch == "" || branch == "." {
+	if extension := strings.TrimPrefix(path.Ext(branch), "."); branch == "" || branch == "." || isExtension(extension) {
 		return // it restores files
 	}
 	if branch == "-" || d.failed {
