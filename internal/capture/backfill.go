@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 )
 
@@ -19,6 +20,8 @@ type Backfill struct {
 	Again    bool     // read transcripts from the top, whatever was read before
 	DryRun   bool
 	Progress func(done, total int64) // in bytes
+
+	see func(*entry.Entry) // is shown each new turn
 }
 
 // Backfill records past sessions. A transcript that cannot be read stops no other.
@@ -39,7 +42,7 @@ func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	for _, s := range sources {
 		total += s.stamp.Size
 	}
-	p := &pass{Scribe: r, since: b.Since, limit: b.Limit, dryRun: b.DryRun, quiet: true}
+	p := &pass{Scribe: r, since: b.Since, limit: b.Limit, dryRun: b.DryRun, quiet: true, see: b.see}
 	if b.Progress != nil {
 		p.progress = func(done int64) { b.Progress(min(done, total-1), total) }
 		defer b.Progress(total, total)

@@ -66,6 +66,18 @@ type Tally struct {
 // Written is the number of entries that were added or amended.
 func (t Tally) Written() int { return t.Added + t.Amended }
 
+// Add counts another tally too.
+func (t *Tally) Add(more Tally) {
+	t.Sessions += more.Sessions
+	t.Added += more.Added
+	t.Amended += more.Amended
+	t.Unchanged += more.Unchanged
+	t.Skipped += more.Skipped
+	t.Deleted += more.Deleted
+	t.Masked += more.Masked
+	t.BadLines += more.BadLines
+}
+
 func (t *Tally) count(outcome diary.Outcome) {
 	switch outcome.Status {
 	case diary.Added:

@@ -15,11 +15,11 @@ import (
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/git"
 )
 
@@ -93,10 +93,8 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	now, skip := time.Now(), diary.SwitchedOff()
 	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: now}
 	if e.Agent == agent.Git {
-		if !skip {
-			err = j.save(paths)
-		}
-		return "", err
+		j.Skip = skip
+		return "", j.save(paths)
 	}
 	m := mark{phase: e.phase(), skip: skip, time: now}
 	if info, err := os.Stat(e.Transcript); err == nil {
@@ -158,13 +156,14 @@ func (p *pass) recordCommit(ctx context.Context, j *job) error {
 		j.remove(p.paths)
 		return nil
 	}
-	id := finder.Identify(ctx, work.Project, p.paths.Cache)
-	outcomes, err := p.recorder.Record(ctx, diary.Draft{Work: work, Entry: &entry.Entry{
-		ID: entry.DeriveID(agent.Git, info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: agent.Git,
-		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(j.Path), Branch: work.Branch,
-		Text: strings.TrimSpace(info.Body), Files: work.Files, Commits: work.Commits, Title: info.Subject,
-		RootCommit: id.RootCommit, CloneID: id.CloneID,
-	}})
+	draft := p.commitDraft(ctx, finder, work, info)
+	outcomes := []diary.Outcome{{Status: diary.Skipped}}
+	if !j.Skip {
+		outcomes, err = p.recorder.Record(ctx, draft)
+	}
+	if err == nil && outcomes[0].Status == diary.Skipped { // a backfill must leave it out too
+		err = p.shelf.Rules.Give(ctx, orders.Order{Kind: orders.Skip, ID: draft.Entry.ID, Began: info.CommitTime.UTC()})
+	}
 	if err != nil {
 		j.fail(p.paths, err)
 		return err

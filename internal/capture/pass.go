@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/orders"
@@ -57,6 +58,7 @@ type pass struct {
 	quiet    bool // the exporters are not told
 	live     bool // these turns have just happened, so a rule that skips one does so for good
 	progress func(done int64)
+	see      func(*entry.Entry) // may be nil
 
 	finder   *coderepo.Finder
 	book     *orders.Book
@@ -230,6 +232,9 @@ func (p *pass) record(ctx context.Context, fresh []sighting) ([]diary.Outcome, e
 	for i, seen := range fresh {
 		drafts[i] = seen.draft
 		drafts[i].Quiet = p.quiet
+		if p.see != nil {
+			p.see(seen.draft.Entry)
+		}
 	}
 	if !p.dryRun {
 		return p.recorder.Record(ctx, drafts...)

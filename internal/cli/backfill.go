@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -19,14 +20,17 @@ import (
 
 func backfillCommand() *cli.Command {
 	return &cli.Command{
-		Name: "backfill", Category: groupRecord, Usage: "Record past sessions of all agents",
+		Name: "backfill", Category: groupRecord, Usage: "Record past sessions of all agents, or your own past commits",
 		Description: "Safe to repeat: a turn that is recorded, deleted or skipped stays as it is. With record.steps, it adds\n" +
-			"the steps that a recorded turn lacks.",
+			"the steps that a recorded turn lacks.\n\n" +
+			"With --agent git it records the commits that you authored: in this repository or, outside any, in each in\n" +
+			"which you have entries.\n\n" +
+			"git diary backfill\ngit diary backfill --agent git --since 2026-07-01 --dry-run",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "since", Usage: "only turns from this day on, as `YYYY-MM-DD`"},
-			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "at most `N` sessions, oldest first", DefaultText: "all"},
+			&cli.StringFlag{Name: "since", Usage: "only turns or commits from this day on, as `YYYY-MM-DD`"},
+			&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "at most `N` sessions or commits, oldest first", DefaultText: "all"},
 			&cli.StringSliceFlag{Name: "transcripts", Usage: "look in `DIR`, instead of the agents' own folders"},
-			&cli.StringSliceFlag{Name: "agent", Usage: "only this `AGENT`: " + agent.Or(all.Agents().Names())},
+			&cli.StringSliceFlag{Name: "agent", Usage: "only this `AGENT`: " + agent.Or(all.Agents().Names(agent.Git))},
 			&cli.BoolFlag{Name: "again", Usage: "read every transcript from its start, as after lifting a skip rule"},
 			dryRunFlag(), jsonFlag(),
 		},
@@ -44,11 +48,12 @@ func runBackfill(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	if b.Limit < 0 {
-		return usagef("--limit cannot be %d: give a number of sessions", b.Limit)
+		return usagef("--limit cannot be %d: give a number of sessions or commits", b.Limit)
 	}
+	b.Agents = slices.DeleteFunc(slices.Clone(b.Agents), func(name string) bool { return name == agent.Git })
 	for _, name := range b.Agents {
 		if c.app.Agents().Named(name) == nil {
-			return usagef("%q is not an agent: use %s", name, strings.Join(c.app.Agents().Names(), ", "))
+			return usagef("%q is not an agent: use %s", name, strings.Join(c.app.Agents().Names(agent.Git), ", "))
 		}
 	}
 	for _, dir := range c.StringSlice("transcripts") {
@@ -62,6 +67,9 @@ func runBackfill(ctx context.Context, c *commandLine) error {
 	}
 	if err := c.app.Ready(ctx); err != nil {
 		return err
+	}
+	if slices.Contains(c.StringSlice("agent"), agent.Git) {
+		return c.backfillCommits(ctx, b)
 	}
 	_, err = c.backfill(ctx, b)
 	return err

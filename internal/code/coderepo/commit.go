@@ -42,16 +42,20 @@ func (f *Finder) Commit(ctx context.Context, dir, rev string) (Work, CommitInfo,
 	branch := start(func() string { return f.Branch(ctx, tree.Root) })
 	added := start(func() map[string][]string { return addedLines(ctx, tree.Root, info.Hash) })
 	diff := diffsOf(ctx, tree, []revision{{hash: info.Hash}})[info.Hash]
+	return commitWork(tree.Project, info, branch(), diff, added()), info, nil
+}
+
+func commitWork(project Project, info CommitInfo, branch string, diff diff, code map[string][]string) Work {
 	work := Work{
-		Project: tree.Project, Branch: branch(), Dirs: []string{tree.Root}, Code: added(), Files: diff.files,
+		Project: project, Branch: branch, Dirs: []string{project.Root}, Code: code, Files: diff.files,
 		Commits: []entry.Commit{{Hash: info.Hash, Subject: info.Subject, PatchID: diff.patchID}},
 	}
 	for i, file := range work.Files {
 		work.Files[i].Path = validText(file.Path)
-		work.Dirs = append(work.Dirs, filepath.Dir(filepath.Join(tree.Root, file.Path)))
+		work.Dirs = append(work.Dirs, filepath.Dir(filepath.Join(project.Root, file.Path)))
 	}
 	work.Dirs = distinct(work.Dirs)
-	return work, info, nil
+	return work
 }
 
 // CommitsSince returns the latest commits that were made in a folder's

@@ -90,6 +90,10 @@ func parseChanges(output string) map[string][]entry.File {
 // addedLines returns the lines that commits add, by path from the root.
 func addedLines(ctx context.Context, dir string, commits ...string) map[string][]string {
 	patch, _ := askLong(ctx, dir, commits, diffTree("--unified=0")...)
+	return linesAddedBy(patch)
+}
+
+func linesAddedBy(patch string) map[string][]string {
 	added := map[string][]string{}
 	for _, file := range parsePatch(patch) {
 		if lines := file.added(); lines != nil {

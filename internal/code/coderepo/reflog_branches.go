@@ -1,7 +1,9 @@
 package coderepo
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,8 +21,8 @@ func moves(ctx context.Context, dir string, refs ...string) map[string][]move {
 	output, _ := client(dir).Output(ctx, append(args, "--")...) // then they show nothing
 	logs := map[string][]move{}
 	lines := strings.Split(output, "\n")
-	for i := len(lines) - 1; i >= 0; i-- {
-		hash, rest, _ := strings.Cut(lines[i], " ")
+	for _, line := range slices.Backward(lines) {
+		hash, rest, _ := strings.Cut(line, " ")
 		ref, rest, _ := strings.Cut(rest, "@{")
 		stamp, message, _ := strings.Cut(rest, "}")
 		if seconds, err := strconv.ParseInt(stamp, 10, 64); err == nil {
@@ -49,8 +51,24 @@ func branchesAfter(log []move, current string) []string {
 				current = detached
 			}
 		}
+		if strings.Contains(log[i].message, "(start): checkout ") { // a rebase, which may have switched branches
+			current = cmp.Or(lastReached(log[:i]), current)
+		}
 	}
 	return branches
+}
+
+// lastReached returns what the last checkout or rebase went to, or "".
+func lastReached(log []move) string {
+	for _, m := range slices.Backward(log) {
+		if _, to, ok := m.switched(); ok {
+			return to
+		}
+		if _, to, ok := strings.Cut(m.message, "): returning to refs/heads/"); ok {
+			return to
+		}
+	}
+	return ""
 }
 
 // BranchAt returns the branch that was checked out in a folder at a time, or "" if the reflog does not reach that far.

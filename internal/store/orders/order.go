@@ -37,7 +37,7 @@ type Order struct {
 	Kind Kind      `json:"kind"`
 	At   time.Time `json:"at"` // of two about one rule or route, the later holds
 
-	// Of an entry. Session and Title are digests, by which copies of a turn are known.
+	// Of an entry. Session and Title are digests, by which copies of a turn or commit are known.
 	ID      string    `json:"id,omitempty"`
 	Began   time.Time `json:"began,omitzero"`
 	End     time.Time `json:"end,omitzero"`
@@ -134,8 +134,14 @@ func About(kind Kind, e *entry.Entry) Order {
 	if e.Kind == entry.KindTurn && e.Source == "" && e.Session != "" {
 		order.End, order.Session, order.Title = e.End.UTC(), sessionDigest(e.Session), titleDigest(e.Title)
 	}
+	if e.Kind == entry.KindCommit {
+		order.Title = titleDigest(e.Title)
+	}
 	return order
 }
+
+// HasTitle reports whether the order's entry had a title that begins like this one.
+func (o *Order) HasTitle(title string) bool { return o.Title != "" && o.Title == titleDigest(title) }
 
 // AboutSession returns an order for all that a session has begun so far, on any machine.
 func AboutSession(kind Kind, session string) Order {
@@ -248,7 +254,7 @@ func (o *Order) reaches(e *entry.Entry) bool {
 func (o *Order) isCopiedIn(e *entry.Entry) bool {
 	const slack = time.Minute
 	during := e.Time.After(o.Began.Add(-slack)) && (e.Time.Before(o.Began.Add(slack)) || e.Time.Before(o.End.Add(slack)))
-	return during || o.Title != "" && o.Title == titleDigest(e.Title)
+	return during || o.HasTitle(e.Title)
 }
 
 // IsDerived reports whether an entry is made from the turns of its session.
