@@ -87,7 +87,7 @@ func TestAStoryIsWrittenByTheModel(t *testing.T) {
 
 	assert.Equal(t, c.Diary("why", "HEAD..HEAD"), c.Diary("why", "HEAD..HEAD", "--write"))
 	c.Diary("config", "skip.project", "shop")
-	assert.Contains(t, c.TryDiary("why", "main..HEAD", "--write").Stderr, "leaves out 2 entries")
+	assert.Contains(t, c.TryDiary("why", "main..HEAD", "--write").Stderr, "not sent the work of 2 entries")
 	assert.Empty(t, model.take())
 }
 

@@ -31,7 +31,7 @@ func (c *commandLine) checkWriteFlags() error {
 func (c *commandLine) ruledOut(items []index.Item) (map[string]bool, error) {
 	ids, err := c.app.RuledOut(items)
 	if len(ids) > 0 {
-		c.warn("the prose leaves out %s that your privacy rules now skip", plural(len(ids), "entry", "entries"))
+		c.warn("the model is not sent the work of %s that your privacy rules now skip", plural(len(ids), "entry", "entries"))
 	}
 	return ids, err
 }

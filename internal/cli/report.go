@@ -51,14 +51,14 @@ func documentFlags(own ...cli.Flag) []cli.Flag {
 }
 
 func reportFlags(own ...cli.Flag) []cli.Flag {
-	return documentFlags(append(own,
+	return documentFlags(writeFlags(append(own,
 		&cli.BoolFlag{Name: "detail", Usage: "the turns of each piece of work, with their prompts"},
 		&cli.BoolFlag{Name: "hours", Usage: "add the active time of each project and day"},
 		&cli.StringFlag{Name: "by", Usage: "give the hours by `KEY`: " + work.KeyNames()},
 		&cli.StringFlag{Name: "rate", Usage: "add amounts, at this `PRICE` for an hour, such as 95 or '€87.50'"},
 		&cli.StringFlag{Name: "round", Usage: "round each row of the hours up to this `STEP`, such as 15m"},
 		&cli.StringFlag{Name: "idle", Usage: "the longest `PAUSE` that counts as work, such as 30m, instead of report.idle"},
-	)...)
+	)...)...)
 }
 
 // documentRequest is what the flags of a report or of statistics ask for.
@@ -153,6 +153,9 @@ func (c *commandLine) writeReport(ctx context.Context, r documentRequest, name s
 type reportBuilder func(context.Context, work.Sources, index.Filter, report.Options) (*report.Report, error)
 
 func (c *commandLine) writeBuilt(ctx context.Context, r documentRequest, name string, build reportBuilder) error {
+	if err := c.checkReportWrite(r); err != nil {
+		return err
+	}
 	idle, err := c.readHoursFlags(&r.options)
 	if err != nil {
 		return err
@@ -175,6 +178,9 @@ func (c *commandLine) writeBuilt(ctx context.Context, r documentRequest, name st
 	if errors.Is(err, report.ErrWhichProject) {
 		return c.whichProject(ctx, sources.Index, r.filter.Project)
 	} else if err != nil {
+		return err
+	}
+	if err := c.addProse(ctx, sources.Index, r, built); err != nil {
 		return err
 	}
 	r.format = cmp.Or(r.format, report.Markdown)

@@ -21,7 +21,7 @@ func standupCommand() *cli.Command {
 	return &cli.Command{
 		Name: "standup", Category: groupRead, Usage: "Say what you did since the last day with work, and what is open",
 		Description: "Covers the last day before today on which you worked, and the time since, unless you give a period.\n\n" +
-			"git diary standup\ngit diary standup -p shop\ngit diary standup --days 3",
+			"git diary standup\ngit diary standup -p shop\ngit diary standup --days 3 --write",
 		Flags:  reportFlags(allMembersFlag(), clientSafeFlag()),
 		Action: noArguments(document(runStandup)),
 	}

@@ -37,7 +37,7 @@ func (r *Report) document() *document {
 		c.timesheet()
 	}
 	switch {
-	case r.prose != "":
+	case len(r.prose.Prose) > 0:
 		c.addProse()
 	case r.waiting != nil:
 		c.standup()

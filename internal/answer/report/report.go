@@ -88,7 +88,7 @@ type Report struct {
 	groups  []group                // with [Options.By]
 	prompts map[[2]string][]string // by member and id, with [Options.Detail]
 	waiting *waiting               // of a stand-up
-	prose   string
+	prose   written
 }
 
 // Work is what one member did on one project and local day.
