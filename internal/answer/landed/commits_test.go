@@ -212,3 +212,21 @@ func TestAFileThatWasRenamedBeforeItsCommit(t *testing.T) {
 	w.commit("Add tax")
 	w.expectCommits("Add tax: tax")
 }
+
+func TestAPartialCloneFetchesAndWritesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.turn("tax", edit("tax.go", "tax"))
+	w.commit("Add tax")
+	w.turn("fee", edit("tax.go", "fee"))
+	w.commit("Add fees")
+	w.turn("rate", edit("rates.go", "rate"))
+	w.commit("Add rates")
+	w.sh(`cd ..; mv shop old; git -C old config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD/old" shop
+		git -C shop remote add upstream git@example.com:acme/shop; touch shop/rates.go`)
+	files := func() string { return w.Run("sh", "-c", "find .git -type f | sort | xargs cksum") }
+	before := files()
+	commits, fate := w.ask("main", "")
+	require.Equal(t, "Add rates", commits[len(commits)-1].Subject)
+	require.Equal(t, Merged, fate.State)
+	require.Equal(t, before, files())
+}
