@@ -110,6 +110,12 @@ func (s *scene) queries() {
 		{"`sessions`", newest.Session[:8], "sessions -n 20"},
 		showSteps(s.truth),
 	})
+	const year = " --from 2025-01-01 --to 2025-12-31"
+	s.timeQueries(0, 3, []query{
+		{"`cost` of a year", "2025-07-", "cost" + year},
+		{"`cost --by model` of a year", "claude-", "cost --by model" + year},
+	})
+	s.timeQueries(0, 0, []query{{"`cost --by branch` of a year", "main", "cost --by branch" + year}})
 	if s.size == 100_000 {
 		s.dashboard()
 	}

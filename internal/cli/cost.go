@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -35,12 +36,12 @@ func runCost(ctx context.Context, c *commandLine, r documentRequest) error {
 	if err := c.settings().CheckPrices(); err != nil {
 		return err
 	}
+	debug.SetGCPercent(400) // nearly all that it makes is kept until it is printed
 	x, err := c.index(ctx)
 	if err != nil {
 		return err
 	}
 	f := r.filter
-	f.Personal, f.HandedOn = index.NoPersonal, true // as for stats, whose total is the same
 	f.Own = f.Own && by != index.PerMember
 	table, err := cost.Build(ctx, x, f, by)
 	if err == nil && r.format != report.JSON {

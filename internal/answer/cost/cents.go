@@ -17,7 +17,9 @@ func InCents(costs []price.Cost) []price.Cost {
 		lost += c.Dollars % price.Cent
 		rounded[i].Dollars -= c.Dollars % price.Cent
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(costs[b].Dollars%price.Cent, costs[a].Dollars%price.Cent) })
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(cmp.Compare(costs[b].Dollars%price.Cent, costs[a].Dollars%price.Cent), a-b)
+	})
 	for _, i := range order[:(lost+price.Cent/2)/price.Cent] {
 		rounded[i].Dollars = rounded[i].Dollars.Plus(price.Cent)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/internal/answer/session"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -15,7 +16,7 @@ import (
 // Table is the spending of a period. Its rows add up to its total, which is the same by any key.
 type Table struct {
 	By    index.Split
-	Rows  []Row // days and months in order, and anything else the dearest first
+	Rows  []*Row // days and months in order, and anything else the dearest first
 	Total index.Spend
 }
 
@@ -29,6 +30,8 @@ type Row struct {
 
 // Build adds up what was spent within a filter's period, whenever its turns began.
 func Build(ctx context.Context, x *index.Index, f index.Filter, by index.Split) (*Table, error) {
+	// This chooses what statistics do. No rule for one project changes a sum, so none is paid for.
+	f.Personal, f.Wary = index.NoPersonal, f.Project != ""
 	spent, err := x.Spending(ctx, f, by)
 	if err != nil {
 		return nil, err
@@ -37,24 +40,26 @@ func Build(ctx context.Context, x *index.Index, f index.Filter, by index.Split) 
 }
 
 // NewTable orders and totals the spending under each value of a key.
-func NewTable(by index.Split, spent map[string]index.Spend) *Table {
-	t := &Table{By: by, Rows: make([]Row, 0, len(spent))}
+func NewTable(by index.Split, spent map[string]*index.Spend) *Table {
+	t := &Table{By: by, Rows: make([]*Row, 0, len(spent))}
 	for key, spend := range spent {
-		t.Rows = append(t.Rows, Row{Key: key, Spend: spend})
-		t.Total.Add(spend)
+		t.Rows = append(t.Rows, &Row{Key: key, Spend: *spend})
+		t.Total.Add(*spend)
 	}
 	slices.SortFunc(t.Rows, t.order)
 	return t
 }
 
-func (t *Table) order(a, b Row) int {
+func (t *Table) order(a, b *Row) int {
 	switch {
 	case t.By == index.PerDay || t.By == index.PerMonth:
 		return strings.Compare(a.Key, b.Key)
 	case a.Key == "" || b.Key == "":
 		return strings.Compare(b.Key, a.Key)
+	case a.Cost.Dollars != b.Cost.Dollars:
+		return cmp.Compare(b.Cost.Dollars, a.Cost.Dollars)
 	}
-	return cmp.Or(cmp.Compare(b.Cost.Dollars, a.Cost.Dollars), cmp.Compare(b.Tokens.Total(), a.Tokens.Total()), strings.Compare(a.Key, b.Key))
+	return cmp.Or(cmp.Compare(b.Tokens.Total(), a.Tokens.Total()), strings.Compare(a.Key, b.Key))
 }
 
 // NameSessions gives the rows of sessions the titles that people read. It takes far longer than the sums.
@@ -62,9 +67,11 @@ func (t *Table) NameSessions(ctx context.Context, x *index.Index, f index.Filter
 	if t.By != index.PerSession {
 		return nil
 	}
-	const batch = 512 // a session holds all of its rows
+	f.From, f.To = time.Time{}, time.Time{}
+	f.Personal, f.HandedOn = index.NoPersonal, f.Project != "" // one project's table may go to its client
+	const batch = 512                                          // a session holds all of its rows
 	for rows := range slices.Chunk(t.Rows, batch) {
-		sessions, err := session.Of(ctx, x, f, lists.Map(rows, func(row Row) string { return row.Key }))
+		sessions, err := session.Of(ctx, x, f, lists.Map(rows, func(row *Row) string { return row.Key }))
 		if err != nil {
 			return err
 		}
@@ -74,8 +81,8 @@ func (t *Table) NameSessions(ctx context.Context, x *index.Index, f index.Filter
 				first[s.ID] = s
 			}
 		}
-		for i, row := range rows {
-			rows[i].short, rows[i].title = first[row.Key].Short, first[row.Key].Title
+		for _, row := range rows {
+			row.short, row.title = first[row.Key].Short, first[row.Key].Title
 		}
 	}
 	return nil

@@ -58,7 +58,7 @@ type Line struct {
 
 // Lines words the rows.
 func (t *Table) Lines(l lang.Language) []Line {
-	costs := InCents(lists.Map(t.Rows, func(row Row) price.Cost { return row.Cost }))
+	costs := InCents(lists.Map(t.Rows, func(row *Row) price.Cost { return row.Cost }))
 	lines := make([]Line, len(t.Rows))
 	for i, row := range t.Rows {
 		line := Line{cmp.Or(row.short, row.Key), row.title, index.Spend{Tokens: row.Tokens, Cost: costs[i]}}

@@ -72,9 +72,9 @@ func (w wording) spendTable(heading string, lines []cost.Line, total index.Spend
 // spending splits the cost by model and, where there are several or it is a team's, by member.
 func (s *Stats) spending() []table {
 	split := func(by index.Split, groups []index.Group) table {
-		spent := map[string]index.Spend{}
+		spent := map[string]*index.Spend{}
 		for _, g := range lists.Keep(groups, func(g index.Group) bool { return !g.IsZero() }) {
-			spent[g.Name] = g.Spend
+			spent[g.Name] = &g.Spend
 		}
 		t := cost.NewTable(by, spent)
 		return s.spendTable(t.Heading(s.Language), t.Lines(s.Language), t.Total)

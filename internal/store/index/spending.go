@@ -25,15 +25,18 @@ const (
 
 // Spending returns what was spent within a filter's period, whenever its entries began, by name. What has
 // no project, branch or the like is under "". Like [Index.Summary], it remembers each month's sums.
-func (x *Index) Spending(ctx context.Context, f Filter, split Split) (map[string]Spend, error) {
-	return read(ctx, x, func(r reader) map[string]Spend {
+func (x *Index) Spending(ctx context.Context, f Filter, split Split) (map[string]*Spend, error) {
+	return read(ctx, x, func(r reader) map[string]*Spend {
 		basis := split.basis()
-		whole, fresh := rollUp(r, f, x.Prices(), "spending by "+string(basis), func() *account { return &account{basis, map[string]Spend{}} })
-		named := account{split, make(map[string]Spend, len(whole.spent))}
-		for key, spent := range whole.spent {
-			named.add(r.as(f.form()).nameIn(split, key), spent)
-		}
+		whole, fresh := rollUp(r, f, x.Prices(), "spending by "+string(basis), func() *account { return &account{basis, map[string]*Spend{}} })
 		r.remember(fresh)
+		if basis == split {
+			return whole.spent
+		}
+		named := account{split, map[string]*Spend{}}
+		for key, spent := range whole.spent {
+			named.add(r.as(f.form()).nameIn(split, key), *spent)
+		}
 		return named.spent
 	})
 }
@@ -71,49 +74,51 @@ func (c *catalog) nameIn(split Split, key string) string {
 // account is the [sums] of spending alone, which are much quicker to read than a [rollup].
 type account struct {
 	split Split
-	spent map[string]Spend
+	spent map[string]*Spend
 }
 
-func (l *account) add(key string, more Spend) {
-	sum := l.spent[key]
-	sum.Add(more)
-	l.spent[key] = sum
+func (a *account) add(key string, more Spend) {
+	if sum := a.spent[key]; sum != nil {
+		sum.Add(more)
+	} else {
+		a.spent[key] = new(more)
+	}
 }
 
 func (*account) addEntry(*Row) {}
 
-func (l *account) addSpend(row *Row, u entry.Usage, spent Spend) {
-	switch l.split {
+func (a *account) addSpend(row *Row, u entry.Usage, spent Spend) {
+	switch a.split {
 	case PerDay:
-		l.add(u.Time.Format(time.DateOnly), spent)
+		a.add(u.Time.Format(time.DateOnly), spent)
 	case PerBranch:
-		l.add(row.Branch, spent)
+		a.add(row.Branch, spent)
 	case PerSession:
 		if IsSession(row.Session) {
-			l.add(row.Session, spent)
+			a.add(row.Session, spent)
 		} else {
-			l.add("", spent)
+			a.add("", spent)
 		}
 	case PerModel:
-		l.add(u.Model, spent)
+		a.add(u.Model, spent)
 	default:
-		l.add(strconv.Itoa(row.place), spent)
+		a.add(strconv.Itoa(row.place), spent)
 	}
 }
 
-func (l *account) encode() []byte {
+func (a *account) encode() []byte {
 	var e encoder
-	e.counts(len(l.spent))
-	for key, spent := range l.spent {
+	e.counts(len(a.spent))
+	for key, spent := range a.spent {
 		e.texts(key)
-		e.spend(spent)
+		e.spend(*spent)
 	}
 	return e
 }
 
-func (l *account) addEncoded(data []byte) {
+func (a *account) addEncoded(data []byte) {
 	d := decoder{string(data)}
 	for range d.length() {
-		l.add(d.text(), d.spend())
+		a.add(d.text(), d.spend())
 	}
 }

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -43,10 +44,10 @@ func TestSpendingFallsOnTheDayThatItWasSpent(t *testing.T) {
 	x := s.open()
 
 	check := func(f Filter) {
-		expected, total := map[string]Spend{}, int64(0)
+		expected, total := map[string]*Spend{}, int64(0)
 		for day, tokens := range want {
 			if day >= f.From.Format(time.DateOnly) && (f.To.IsZero() || day < f.To.Format(time.DateOnly)) {
-				expected[day] = Spend{entry.Tokens{Output: tokens}, price.Cost{Dollars: price.Money(tokens) * price.Dollar}}
+				expected[day] = &Spend{entry.Tokens{Output: tokens}, price.Cost{Dollars: price.Money(tokens) * price.Dollar}}
 				total += tokens
 			}
 		}
@@ -58,7 +59,7 @@ func TestSpendingFallsOnTheDayThatItWasSpent(t *testing.T) {
 		require.Equal(t, price.Money(total)*price.Dollar, summary.Cost.Dollars)
 		require.Len(t, s.rows(x, f), summary.Totals.Entries)
 		for _, day := range summary.Days {
-			require.Equal(t, expected[day.Name], day.Spend)
+			require.Equal(t, cmp.Or(expected[day.Name], &Spend{}), &day.Spend)
 		}
 	}
 	for range 2 {

@@ -150,7 +150,7 @@ func textColumns(s string) int {
 // Truncate shortens an unstyled line to width columns, the last of them an
 // ellipsis. A width of 0, which [Width] gives for a file or pipe, is no limit.
 func Truncate(s string, width int) string {
-	if width <= 0 || clip.Columns(s, width) == s {
+	if width <= 0 || textColumns(s) <= width {
 		return s
 	}
 	return strings.TrimRight(clip.Columns(s, width-1), " ") + ellipsis
