@@ -10,6 +10,8 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/price"
+	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/team"
 )
 
 type costRow struct {
@@ -129,4 +131,29 @@ func TestASessionHasItsWholeCost(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(list, "API prices"))
 	assert.Regexp(t, `Cost +≥ \$3\.01 \(estimated at API prices`, u.Diary("show", costSession))
 	assert.Equal(t, "3.008", jsonValue[costRow](t, u.Diary("sessions", "--json", "-m", "2025-05")).Cost.Decimal())
+}
+
+func TestCostByMember(t *testing.T) {
+	alice, bob := costScene(t), newUser(t, "Bob")
+	_, err := alice.shelf.Create(t.Context(), diary.Plan{Name: "acme", Settings: team.Settings{Signed: true, Team: true}})
+	require.NoError(t, err)
+	bob.recordInShop(&entry.Entry{Title: "Speed up the cart", Tokens: []entry.Tokens{{Model: "house", Output: 7000}}})
+	alice.Diary("git", "--diary", "acme", "fetch", "-q", bob.Diary("path"), "refs/heads/log/bob:refs/heads/log/bob")
+
+	assert.Regexp(t, `bob +7,000 +~\$7\.00 .*\n +alice +3,521 +≥ ~\$3\.51 `, alice.Diary("cost", "--by", "member"))
+	assert.Regexp(t, `Total +3,521 `, alice.Diary("cost"))
+	assert.Regexp(t, `Total +10,521 `, alice.Diary("cost", "--all"))
+	assert.Regexp(t, `Total +7,000 `, alice.Diary("cost", "--by", "member", "--member", "bob"))
+	assert.Regexp(t, `Member .*Cost\n +bob .* ~\$7\.00\n\n`, alice.Diary("team", "stats"), "what Alice has not shared stays out")
+}
+
+func TestOneProjectsCostNamesNoOther(t *testing.T) {
+	u := newUser(t, "Alice")
+	used := []entry.Tokens{{Model: "house", Output: 1}}
+	u.recordInShop(
+		&entry.Entry{Session: "s1", Title: "Copy the cart from zanzibar", Prompts: []string{"Copy the cart from zanzibar"}, Tokens: used},
+		&entry.Entry{Session: "s2", Title: "Add a footer", Project: "zanzibar", Origin: "example.com/acme/zanzibar", Tokens: used},
+	)
+	assert.Contains(t, u.Diary("cost", "--by", "session"), "from zanzibar")
+	assert.NotContains(t, u.Diary("cost", "--by", "session", "-p", "shop"), "zanzibar")
 }

@@ -46,7 +46,8 @@ func BuildStats(ctx context.Context, x *index.Index, f index.Filter, options Opt
 		return s, nil
 	}
 	s.shares, s.kinds = map[string][]index.Group{}, map[string]map[string]int{}
-	for _, project := range summary.Projects[:min(len(summary.Projects), mostBars)] {
+	projects := withEntries(summary.Projects)
+	for _, project := range projects[:min(len(projects), mostBars)] {
 		one := f
 		one.Project = project.Name
 		part, err := x.Summary(ctx, one)
@@ -55,7 +56,7 @@ func BuildStats(ctx context.Context, x *index.Index, f index.Filter, options Opt
 		}
 		s.shares[project.Name] = part.Members
 	}
-	for _, member := range summary.Members {
+	for _, member := range withEntries(summary.Members) {
 		f.Member = member.Name
 		part, err := x.Summary(ctx, f)
 		if err != nil {
