@@ -116,6 +116,8 @@ func (s *scene) queries() {
 		{"`cost --by model` of a year", "claude-", "cost --by model" + year},
 	})
 	s.timeQueries(0, 0, []query{{"`cost --by branch` of a year", "main", "cost --by branch" + year}})
+	s.add("`cost --by ticket` of a year, "+entries(s.size), versionName,
+		ratio(3, query{want: "No ticket", line: "cost --by ticket" + year}.on(s.plain), s.plain.version), 0)
 	if s.size == 100_000 {
 		s.dashboard()
 	}

@@ -5,14 +5,12 @@ import (
 	"context"
 	"io"
 	"runtime/debug"
-	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-diary/git-diary/internal/answer/cost"
 	"github.com/git-diary/git-diary/internal/answer/report"
-	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/answer/work"
 )
 
 func costCommand() *cli.Command {
@@ -21,7 +19,7 @@ func costCommand() *cli.Command {
 		Description: "An estimate at API prices. Covers all time, unless you give a period.\n\n" +
 			"git diary cost --days 7\ngit diary cost --by ticket --month 2026-07 -p shop\ngit diary cost --by model --json",
 		Flags: documentFlags(
-			&cli.StringFlag{Name: "by", Value: "day", Usage: "a row for each `KEY`: day, month, project, branch, session, ticket, pr, model, agent or member"},
+			&cli.StringFlag{Name: "by", Value: "day", Usage: "a row for each `KEY`: " + work.KeyNames()},
 			allMembersFlag(),
 		),
 		Action: noArguments(document(runCost)),
@@ -29,28 +27,20 @@ func costCommand() *cli.Command {
 }
 
 func runCost(ctx context.Context, c *commandLine, r documentRequest) error {
-	by := index.Split(c.String("by"))
-	if !slices.Contains(strings.Fields("day month project branch session model agent member"), string(by)) {
-		return usagef("%q is not a key: use day, month, project, branch, session, model, agent or member", by)
+	by, err := work.ParseKey(c.String("by"))
+	if err != nil {
+		return usagef("--by %v", err)
 	}
 	if err := c.settings().CheckPrices(); err != nil {
 		return err
 	}
 	debug.SetGCPercent(400) // nearly all that it makes is kept until it is printed
-	x, err := c.index(ctx)
+	r.filter.Own = r.filter.Own && by != work.ByMember
+	table, err := c.costTable(ctx, r, by)
 	if err != nil {
 		return err
 	}
-	f := r.filter
-	f.Own = f.Own && by != index.PerMember
-	table, err := cost.Build(ctx, x, f, by)
-	if err == nil && r.format != report.JSON {
-		err = table.NameSessions(ctx, x, f)
-	}
-	if err != nil {
-		return err
-	}
-	period := report.CostPeriod(r.options.Lang, f)
+	period := report.CostPeriod(r.options.Lang, r.filter)
 	if r.format == "" && r.output == "" {
 		opts := c.display()
 		opts.Lang = r.options.Lang
@@ -62,4 +52,24 @@ func runCost(ctx context.Context, c *commandLine, r documentRequest) error {
 	}
 	r.format = cmp.Or(r.format, report.Markdown)
 	return c.deliver(ctx, r, "cost", func(w io.Writer) error { return report.WriteCost(w, table, period, r.options.Lang, r.format) })
+}
+
+func (c *commandLine) costTable(ctx context.Context, r documentRequest, by work.Key) (*cost.Table, error) {
+	if cost.NeedsPieces(by) {
+		sources, err := c.workSources(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer sources.Close()
+		return cost.BuildOfPieces(ctx, sources, r.filter, by)
+	}
+	x, err := c.index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	table, err := cost.Build(ctx, x, r.filter, by)
+	if err == nil && r.format != report.JSON {
+		err = table.NameSessions(ctx, x, r.filter)
+	}
+	return table, err
 }

@@ -35,7 +35,8 @@ func costScene(t *testing.T) user {
 	floor.AtLeast = true
 	u.recordInShop(
 		&entry.Entry{
-			Title: "Make coupons expire", Agent: "claude", Session: costSession, Branch: "sam/abc-12-coupons", Time: friday, End: monday,
+			Title: "Make coupons expire", Summary: []string{"Coupons now expire"},
+			Agent: "claude", Session: costSession, Branch: "sam/abc-12-coupons", Time: friday, End: monday,
 			Usage: []entry.Usage{use(friday, "house", 1004), floor}, Pulls: []string{"https://example.com/acme/shop/pull/7"},
 		},
 		&entry.Entry{
@@ -55,6 +56,8 @@ func TestEveryKeyGivesTheSameCost(t *testing.T) {
 		"project": "shop=3.512 =0",
 		"branch":  "sam/abc-12-coupons=3.008 =main=0.504 =0",
 		"session": costSession + "=3.008 second=0.504 =0",
+		"ticket":  "ABC-12=3.008 =0.504",
+		"pr":      "#7=3.008 =0.504",
 		"model":   "house=3.512 my model=0",
 		"agent":   "claude=3.008 codex=0.504 =0",
 		"member":  "alice=3.512",
@@ -67,6 +70,8 @@ func TestEveryKeyGivesTheSameCost(t *testing.T) {
 		assert.Regexp(t, `Total +3,521 +≥ ~\$3\.51\n`, u.Diary("cost", "--by", by), by)
 		assert.Regexp(t, `Total +2,004 +≥ \$2\.00\n`, u.Diary("cost", "--by", by, "--from", "2025-06-01", "--to", "2025-06-02"), by)
 	}
+	assert.Regexp(t, `ABC-12 +Coupons now expire +2,004 `, u.Diary("cost", "--by", "ticket", "--ticket", "abc-12", "--from", "2025-06-01"))
+	assert.Regexp(t, `Total +2,004 `, u.Diary("cost", "--pr", "7", "--from", "2025-06-01"))
 	result := u.TryDiary("cost", "--by", "week")
 	assert.Equal(t, 2, result.Exit)
 	assert.Contains(t, result.Stderr, "day, month, project")

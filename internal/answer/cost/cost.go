@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/internal/answer/session"
+	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Table is the spending of a period. Its rows add up to its total, which is the same by any key.
 type Table struct {
-	By    index.Split
+	By    work.Key
 	Rows  []*Row // days and months in order, and anything else the dearest first
 	Total index.Spend
 }
@@ -25,14 +26,15 @@ type Row struct {
 	Key string
 	index.Spend
 
-	short, title string // of a session
+	short string // a session's id
+	title string
 }
 
-// Build adds up what was spent within a filter's period, whenever its turns began.
-func Build(ctx context.Context, x *index.Index, f index.Filter, by index.Split) (*Table, error) {
+// Build adds up what was spent within a filter's period, whenever its turns began. See also [NeedsPieces].
+func Build(ctx context.Context, x *index.Index, f index.Filter, by work.Key) (*Table, error) {
 	// This chooses what statistics do. No rule for one project changes a sum, so none is paid for.
 	f.Personal, f.Wary = index.NoPersonal, f.Project != ""
-	spent, err := x.Spending(ctx, f, by)
+	spent, err := x.Spending(ctx, f, index.Split(by))
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +42,7 @@ func Build(ctx context.Context, x *index.Index, f index.Filter, by index.Split) 
 }
 
 // NewTable orders and totals the spending under each value of a key.
-func NewTable(by index.Split, spent map[string]*index.Spend) *Table {
+func NewTable(by work.Key, spent map[string]*index.Spend) *Table {
 	t := &Table{By: by, Rows: make([]*Row, 0, len(spent))}
 	for key, spend := range spent {
 		t.Rows = append(t.Rows, &Row{Key: key, Spend: *spend})
@@ -52,7 +54,7 @@ func NewTable(by index.Split, spent map[string]*index.Spend) *Table {
 
 func (t *Table) order(a, b *Row) int {
 	switch {
-	case t.By == index.PerDay || t.By == index.PerMonth:
+	case t.By.IsDate():
 		return strings.Compare(a.Key, b.Key)
 	case a.Key == "" || b.Key == "":
 		return strings.Compare(b.Key, a.Key)
@@ -64,7 +66,7 @@ func (t *Table) order(a, b *Row) int {
 
 // NameSessions gives the rows of sessions the titles that people read. It takes far longer than the sums.
 func (t *Table) NameSessions(ctx context.Context, x *index.Index, f index.Filter) error {
-	if t.By != index.PerSession {
+	if t.By != work.BySession {
 		return nil
 	}
 	f.From, f.To = time.Time{}, time.Time{}

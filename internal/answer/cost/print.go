@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -65,7 +66,7 @@ func (t *Table) Lines(l lang.Language) []Line {
 		switch {
 		case row.Key == "":
 			line.Name, line.About = t.words(l).none, ""
-		case t.By == index.PerDay:
+		case t.By == work.ByDay:
 			line.About = weekday(l, row.Key)
 		}
 		lines[i] = line
@@ -81,11 +82,11 @@ func weekday(l lang.Language, date string) string {
 type keyWords struct{ heading, none string }
 
 func (t *Table) words(l lang.Language) keyWords {
-	names := map[string][2]string{
-		"day": {"Day", "날짜"}, "month": {"Month", "월"}, "project": {"Project", "프로젝트"}, "branch": {"Branch", "브랜치"},
-		"session": {"Session", "세션"}, "ticket": {"Ticket", "티켓"}, "pr": {"Pull request", "풀 리퀘스트"},
-		"model": {"Model", "모델"}, "agent": {"Agent", "에이전트"}, "member": {"Member", "멤버"},
-	}[string(t.By)]
+	names := map[work.Key][2]string{
+		work.ByDay: {"Day", "날짜"}, work.ByMonth: {"Month", "월"}, work.ByProject: {"Project", "프로젝트"}, work.ByBranch: {"Branch", "브랜치"},
+		work.BySession: {"Session", "세션"}, work.ByTicket: {"Ticket", "티켓"}, work.ByPull: {"Pull request", "풀 리퀘스트"},
+		work.ByModel: {"Model", "모델"}, work.ByAgent: {"Agent", "에이전트"}, work.ByMember: {"Member", "멤버"},
+	}[t.By]
 	return keyWords{l.T(names[0], names[1]), l.T("No "+strings.ToLower(names[0]), names[1]+" 없음")}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/cost"
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -71,7 +72,7 @@ func (w wording) spendTable(heading string, lines []cost.Line, total index.Spend
 
 // spending splits the cost by model and, where there are several or it is a team's, by member.
 func (s *Stats) spending() []table {
-	split := func(by index.Split, groups []index.Group) table {
+	split := func(by work.Key, groups []index.Group) table {
 		spent := map[string]*index.Spend{}
 		for _, g := range lists.Keep(groups, func(g index.Group) bool { return !g.IsZero() }) {
 			spent[g.Name] = &g.Spend
@@ -79,9 +80,9 @@ func (s *Stats) spending() []table {
 		t := cost.NewTable(by, spent)
 		return s.spendTable(t.Heading(s.Language), t.Lines(s.Language), t.Total)
 	}
-	tables := []table{split(index.PerModel, s.Models)}
+	tables := []table{split(work.ByModel, s.Models)}
 	if len(s.Members) > 1 || s.options.Layout == ByMember {
-		tables = append(tables, split(index.PerMember, s.Members))
+		tables = append(tables, split(work.ByMember, s.Members))
 	}
 	return tables
 }
