@@ -187,6 +187,9 @@ func pullOf(e *Entry) int {
 			return pull.Number
 		}
 	}
+	if e.home == "" && len(e.Dealings) == 1 && !changes(e) { // it only merges or closes one
+		return e.Dealings[0].Pull
+	}
 	return 0
 }
 

@@ -52,7 +52,7 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 		switch {
 		case at >= 0:
 			current = subjects[at]
-		case e.Account.Opens || current == nil && (committed == 0 || e.Added+e.Removed > heaviest(subjects)):
+		case len(subjects) == 0, e.home == "" && e.Account.Opens, current == nil && e.Added+e.Removed > takeover*heaviest(subjects):
 			current = &subject{standing: describe.Brings}
 			subjects = append(subjects, current)
 		case current == nil:
@@ -83,14 +83,16 @@ func (s *subject) continues(earlier *subject) bool {
 	if s.text == earlier.text {
 		return true
 	}
-	opens := opensAny(s.entries)
+	opens, onBranch := opensAny(s.entries), len(s.entries) > 0 && s.entries[0].home != ""
 	switch {
+	case onBranch && s.standing < describe.Brings && earlier.standing == describe.Brings:
+		return true
 	case !sharesFile(s.entries, earlier.entries):
 		return s.standing == describe.Minor && !opens
 	case s.standing == describe.Minor || earlier.standing == describe.Minor:
 		return true
 	case s.standing == describe.Mends && earlier.standing == describe.Brings:
-		return !opens || s.entries[0].home != "" || sharesTopic(s.text, earlier.text)
+		return !opens || sharesTopic(s.text, earlier.text)
 	}
 	return false
 }

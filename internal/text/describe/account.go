@@ -2,10 +2,11 @@ package describe
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/text/forge"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
@@ -100,28 +101,66 @@ func askedFor(e *entry.Entry) string {
 }
 
 func inquiry(e *entry.Entry, asked string) (Source, string) {
-	if asked != "" {
-		return Question, asked
+	prompt := ""
+	if len(e.Prompts) > 0 {
+		prompt = request(e.Prompts[0])
 	}
-	isChore := len(e.Commits) > 0 || len(e.Prompts) > 0 && isErrand(request(e.Prompts[0]))
-	if found := conclusion(LastReply(e)); !isChore && canStandAlone(found) && !isAboutTheTalk(found) {
+	found := conclusion(LastReply(e))
+	switch pull := reviewed(prompt); {
+	case pull != "" && strings.Contains(firstLine(LastReply(e)), pull+": ") && canStandAlone(found):
+		return Question, "PR " + pull + ", " + briefly(found)
+	case pull != "":
+		return Question, "PR " + pull
+	case len(e.Commits) > 0 || isErrand(prompt):
+		return Nothing, ""
+	case asked != "":
+		return Question, asked
+	case canStandAlone(found) && !isAboutTheTalk(found):
 		return Finding, briefly(found)
 	}
 	return Nothing, ""
 }
 
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(beginning(text)), "\n")
+	return line
+}
+
+// reviewed returns the pull request that a prompt asks to look at, as in "#325", or "".
+func reviewed(prompt string) string {
+	fields := strings.Fields(strings.ToLower(prompt))
+	for i, field := range fields {
+		if pull, ok := forge.ParsePull(strings.Trim(field, "<>().,?")); ok {
+			return "#" + strconv.Itoa(pull.Number)
+		}
+		number := strings.Trim(field, "#!.,?:")
+		isNumber := number != "" && strings.Trim(number, "0123456789") == ""
+		if isNumber && i > 0 && i <= 3 && strings.Contains(strings.Join(fields[:i], " "), "review") {
+			return "#" + number
+		}
+	}
+	return ""
+}
+
 // isErrand tells a greeting or a chore from a prompt that only points at its subject, as a paste, a path or a command does.
 func isErrand(asked string) bool {
-	return asked != "" && !NamesNothing(asked) && !onlyNamesFiles(asked) && (isRoutine(asked) || handlesWork(asked))
+	const fewWords = 12
+	if asked == "" || NamesNothing(asked) || onlyNamesFiles(asked) {
+		return false
+	}
+	words := wordsOf(asked)
+	tendsGit := len(words) <= fewWords && hasPhrase(words, "git, stash, stashed, worktree, worktrees, branches, rebase, pull main, pull master")
+	return tendsGit || isRoutine(asked) || handlesWork(asked)
 }
 
 func change(e *entry.Entry, asked string) (Source, string) {
+	const tellingTopics = 3 // its verb, and two more
 	deed, result := toldIn(LastReply(e))
 	completed := Completed(e)
 	switch {
 	case deed != "":
 		return Deed, deed
-	case isOrder(asked):
+	case isOrder(asked) && (result == "" || len(Topics(asked)) >= tellingTopics):
 		return Request, asked
 	case result != "":
 		return Result, result
@@ -131,95 +170,4 @@ func change(e *entry.Entry, asked string) (Source, string) {
 		return Problem, asked
 	}
 	return Nothing, ""
-}
-
-// toldIn returns the first sentence in which a reply tells of a change, and the first that says how things are now.
-// An item of a list is not the whole, so it can only be the second.
-func toldIn(reply string) (told, result string) {
-	read := 0
-	for line := range proseLines(reply) {
-		read++
-		if read > concludingLines {
-			break
-		}
-		_, isItem := withoutMarkers(term.Line(line))
-		for _, sentence := range sentences(withoutLabel(plain(line))) {
-			sentence = withoutPreamble(sentence)
-			did := briefly(deed(strings.TrimSuffix(sentence, ":")))
-			switch {
-			case canStandAlone(did) && !isItem && result == "":
-				return did, ""
-			case canStandAlone(did):
-				result = cmp.Or(result, did)
-			case saysHowItIsNow(sentence):
-				result = cmp.Or(result, briefly(capital(strings.TrimRight(sentence, ".!。: "))))
-			}
-		}
-	}
-	return "", result
-}
-
-// withoutLabel drops the file or heading with which a line opens, as in "cart.py: rounds once" and "Fix: round once".
-func withoutLabel(line string) string {
-	for _, joint := range []string{": ", " — ", " - "} {
-		head, rest, found := strings.Cut(line, joint)
-		if found && (onlyNamesFiles(head) || slices.Contains([]string{"fix", "the fix", "solution", "result"}, strings.ToLower(head))) {
-			return rest
-		}
-	}
-	return line
-}
-
-func saysHowItIsNow(sentence string) bool {
-	words := wordsOf(sentence)
-	isNow := len(words) > 2 && hasPhrase(words[1:], "now, no longer") || hasAny(sentence, "이제 ")
-	return isNow && !strings.HasSuffix(sentence, "?") && !isAboutTheTalk(sentence) && canStandAlone(sentence) && !hasPhrase(words, "tests, test, lint, build")
-}
-
-// isAboutTheTalk reports whether a sentence is of the two who chat, and not of the work.
-func isAboutTheTalk(sentence string) bool {
-	words := wordsOf(sentence)
-	return hasPhrase(words, "you, youre, youll, youve, me, ill, im") || hasPhrase(words[:min(len(words), 1)], "i, they, both, this, these, those, so, hi, hello, hey")
-}
-
-// canStandAlone reports whether a line means something to a reader who has not seen the chat.
-func canStandAlone(line string) bool {
-	const fewestWords = 2
-	if len(strings.Fields(line)) < fewestWords || !HasPoint(line) || onlyNamesFiles(line) || isPasted(line) {
-		return false
-	}
-	return StandingOf(line) == Standalone
-}
-
-// onlyNamesFiles reports whether a line is paths, with at most a word such as "updated" or "see".
-func onlyNamesFiles(line string) bool {
-	const empty = "update, updates, updated, edit, edited, modify, modified, create, created, see, look, at, check, open, read, file, files"
-	paths := 0
-	for field := range strings.FieldsSeq(line) {
-		saysSomething := func(word string) bool { return roleOf(word) == content && !hasPhrase([]string{word}, empty) }
-		if namesFile(field) || strings.Contains(field, "/") && !strings.Contains(field, "://") {
-			paths++
-		} else if slices.ContainsFunc(wordsOf(field), saysSomething) {
-			return false
-		}
-	}
-	return paths > 0
-}
-
-// briefly ends a long sentence where one of its clauses does.
-func briefly(sentence string) string {
-	const comfortable, shortest = 110, 30 // columns; bytes
-	for term.Columns(sentence) > comfortable {
-		end := -1
-		for _, joint := range []string{"; ", ": ", " — ", " - ", ", so ", " so ", ", which ", " because ", ", since ", ", and ", ", but ", " (", ", "} {
-			if at := strings.LastIndex(sentence, joint); end < 0 && at >= shortest {
-				end = at
-			}
-		}
-		if end < 0 {
-			break
-		}
-		sentence = sentence[:end]
-	}
-	return term.Truncate(sentence, longestDeed)
 }

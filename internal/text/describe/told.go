@@ -1,0 +1,120 @@
+package describe
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-diary/git-diary/internal/text/term"
+)
+
+// toldIn returns the first sentence in which a reply tells of a change, and the first that says how things are now.
+// An item of a list is not the whole, so it can only be the second.
+func toldIn(reply string) (told, result string) {
+	read, concludes := 0, false
+	for line := range proseLines(reply) {
+		read++
+		if read > concludingLines {
+			break
+		}
+		_, isItem := withoutMarkers(term.Line(line))
+		for _, sentence := range sentences(withoutLabel(plain(line))) {
+			said := withoutPreamble(sentence)
+			did := briefly(deed(strings.TrimSuffix(said, ":")))
+			follows := concludes || said != sentence && saysDone(sentence[:len(sentence)-len(said)])
+			isAll := !strings.Contains(strings.TrimSpace(reply), "\n") && len(sentences(plain(line))) == 1
+			concludes = isStock(sentence) && saysDone(sentence)
+			switch {
+			case canStandAlone(did) && !isItem && result == "":
+				return did, ""
+			case canStandAlone(did):
+				result = cmp.Or(result, did)
+			case isOfTheWork(said) && (follows || isAll || saysNow(said)):
+				result = cmp.Or(result, briefly(capital(strings.TrimRight(said, ".!。 "))))
+			}
+		}
+	}
+	return "", result
+}
+
+// withoutLabel drops the file or heading with which a line opens, as in "cart.py: rounds once" and "Fix: round once".
+func withoutLabel(line string) string {
+	for _, joint := range []string{": ", " — ", " - "} {
+		head, rest, found := strings.Cut(line, joint)
+		if found && (onlyNamesFiles(head) || slices.Contains([]string{"fix", "the fix", "solution", "result"}, strings.ToLower(head))) {
+			return rest
+		}
+	}
+	return line
+}
+
+func saysDone(opening string) bool { return hasPhrase(wordsOf(opening), "done, fixed, implemented, 완료") }
+
+func saysNow(sentence string) bool {
+	return hasPhrase(wordsOf(sentence)[1:], "now, no longer") || hasAny(sentence, "이제 ")
+}
+
+// isOfTheWork reports whether a sentence states something whole about the code, and not about its checks or the chat.
+func isOfTheWork(sentence string) bool {
+	const fewestWords = 4
+	words := wordsOf(sentence)
+	isWhole := len(words) >= fewestWords && !strings.HasSuffix(sentence, "?") && !strings.HasSuffix(sentence, ":")
+	isCheck := hasPhrase(words, "pass, passes, passing, passed, green, compiles") || hasPhrase(words[:min(len(words), 2)], "here, heres, summary")
+	return isWhole && !isCheck && !isAboutTheTalk(sentence) && canStandAlone(sentence)
+}
+
+// isAboutTheTalk reports whether a sentence is of the two who chat, and not of the work.
+func isAboutTheTalk(sentence string) bool {
+	words := wordsOf(sentence)
+	return hasPhrase(words, "you, youre, youll, youve, me, ill, im") || hasPhrase(words[:min(len(words), 1)], "i, they, both, this, these, those, so, hi, hello, hey")
+}
+
+// canStandAlone reports whether a line means something to a reader who has not seen the chat.
+func canStandAlone(line string) bool {
+	const fewestWords = 2
+	if len(strings.Fields(line)) < fewestWords || !HasPoint(line) || onlyNamesFiles(line) || isPasted(line) {
+		return false
+	}
+	return StandingOf(line) == Standalone && !pointsBack(wordsOf(line))
+}
+
+// pointsBack reports whether a line needs what was said before it, as "fix it properly" and "refunds are handled too" do.
+func pointsBack(words []string) bool {
+	line := strings.Join(words, " ")
+	endsSo := slices.ContainsFunc([]string{" too", " too now", " as well", " tho", " though"}, func(end string) bool { return strings.HasSuffix(line, end) })
+	opensSo := hasPhrase(words[:min(len(words), 2)], "it, them, those, these, both") && !hasPrefix(line, "is it ")
+	return endsSo || opensSo || hasPhrase(words, "all three, all four, as requested, as discussed, you asked, you suggested")
+}
+
+// onlyNamesFiles reports whether a line is paths, with at most a word such as "updated" or "see".
+func onlyNamesFiles(line string) bool {
+	const empty = "update, updates, updated, edit, edited, modify, modified, create, created, see, look, at, check, open, read, file, files"
+	paths := 0
+	for field := range strings.FieldsSeq(line) {
+		saysSomething := func(word string) bool { return roleOf(word) == content && !hasPhrase([]string{word}, empty) }
+		if namesFile(field) || strings.Contains(field, "/") && !strings.Contains(field, "://") {
+			paths++
+		} else if slices.ContainsFunc(wordsOf(field), saysSomething) {
+			return false
+		}
+	}
+	return paths > 0
+}
+
+// briefly ends a long sentence where one of its clauses does.
+func briefly(sentence string) string {
+	const comfortable, shortest = 110, 30 // columns; bytes
+	for term.Columns(sentence) > comfortable {
+		end := -1
+		for _, joint := range []string{"; ", ": ", " — ", " - ", ", so ", " so ", ", which ", " because ", ", since ", ", and ", ", but ", " (", ", "} {
+			if at := strings.LastIndex(sentence, joint); end < 0 && at >= shortest {
+				end = at
+			}
+		}
+		if end < 0 {
+			break
+		}
+		sentence = sentence[:end]
+	}
+	return term.Truncate(sentence, longestDeed)
+}
