@@ -107,6 +107,9 @@ func (r *Report) text(p *work.Piece, line work.Line) string {
 		if p.Ticket != "" && r.tickets.InText(text) == p.Ticket {
 			text = r.tickets.Without(text)
 		}
+		if p.Pull != 0 {
+			text = strings.TrimSuffix(text, " (#"+strconv.Itoa(p.Pull)+")")
+		}
 		if r.options.Gitmoji {
 			text = view.Join(" ", describe.Gitmoji(text), text)
 		}

@@ -103,10 +103,13 @@ func joinLoose(trunk, branches []*Piece) {
 		pull   int
 		commit *Commit
 	}
-	bearers := map[label]*Entry{}
+	bearers, ticketed := map[label]*Entry{}, map[strand]*Entry{}
 	for _, p := range branches {
 		if p.Pull != 0 {
 			bearers[label{strand: strand{p.Project, p.Member, ""}, pull: p.Pull}] = p.all[0]
+		}
+		if p.Ticket != "" {
+			ticketed[strand{p.Project, p.Member, p.Ticket}] = p.all[0]
 		}
 	}
 	slices.SortStableFunc(trunk, func(a, b *Piece) int { return a.all[0].Time.Compare(b.all[0].Time) })
@@ -115,10 +118,13 @@ func joinLoose(trunk, branches []*Piece) {
 		owner := strand{p.Project, p.Member, ""}
 		entries := p.all
 		join := func(bearer *Entry) {
-			if bearer != nil && bearer.Piece != p && (p.Ticket == "" || bearer.Piece.Ticket == "" || p.Ticket == bearer.Piece.Ticket) {
+			if bearer != nil && bearer.Piece.mayTake(p) {
 				bearer.Piece.absorb(p)
 				p = bearer.Piece
 			}
+		}
+		if !slices.ContainsFunc(entries, commitsWork) { // so it was not committed on the trunk
+			join(ticketed[strand{p.Project, p.Member, p.Ticket}])
 		}
 		labels := []label{{strand: strand{p.Project, p.Member, p.Ticket}}, {strand: owner, pull: p.Pull}}
 		for _, e := range entries {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
@@ -117,30 +118,60 @@ func (s Sources) Labelled(ctx context.Context, f index.Filter) (*Period, error) 
 }
 
 func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error) {
-	pieces := g.fold()
 	p := &Period{Shares: shares, Entries: make([]*Entry, 0, len(g.entries)), all: g.entries}
+	pieces := g.fold()
 	var day calendar
 	for _, e := range g.entries {
 		if e.chosen && g.holds(e.Time) {
-			e.Date = day.at(e.Time.Unix())
-			p.Entries, e.Piece.Entries = append(p.Entries, e), append(e.Piece.Entries, e)
+			e.Date, p.Entries = day.at(e.Time.Unix()), append(p.Entries, e)
 		} else if e.chosen && e.Time.Before(g.filter.From) {
 			p.Earlier = append(p.Earlier, e)
 		}
 	}
-	for _, share := range shares {
-		share.Piece.Shares = append(share.Piece.Shares, share)
-	}
-	p.countCommits(pieces, g.holds)
-	p.Pieces = lists.Keep(pieces, func(piece *Piece) bool {
-		return len(piece.Entries)+len(piece.Commits)+len(piece.Shares) > 0 || g.onlyLabels && slices.ContainsFunc(piece.all, isChosen)
-	})
-	if err := g.findFates(ctx, p.Pieces); err != nil {
+	p.Commits = g.commitsIn(pieces)
+	present := make(map[*Piece]bool, len(pieces))
+	p.eachEntry(g.onlyLabels, func(e *Entry) { present[e.Piece] = true })
+	pieces = lists.Keep(pieces, func(piece *Piece) bool { return present[piece] })
+	if err := g.findFates(ctx, pieces); err != nil {
 		return nil, err
 	}
+	p.Pieces = joinPulls(pieces)
+	p.handOut()
 	withPulls, _ := lists.Group(lists.Keep(p.Pieces, func(piece *Piece) bool { return piece.Pull != 0 }), func(piece *Piece) string { return piece.Project })
 	p.pullsByProject = len(withPulls) > 1
 	return p, nil
+}
+
+// eachEntry visits those that have any part in the period, some of them more than once.
+func (p *Period) eachEntry(withEarlier bool, visit func(*Entry)) {
+	for _, e := range p.Entries {
+		visit(e)
+	}
+	for _, c := range p.Commits {
+		visit(c.Entry)
+	}
+	for _, share := range p.Shares {
+		visit(share.Entry)
+	}
+	for _, e := range p.Earlier {
+		if withEarlier {
+			visit(e)
+		}
+	}
+}
+
+// handOut gives each piece its part of the period.
+func (p *Period) handOut() {
+	for _, piece := range p.Pieces {
+		piece.Entries = lists.Keep(piece.all, func(e *Entry) bool { return e.Date != "" })
+		piece.Shares = make([]Share, 0, len(piece.Entries))
+	}
+	for _, c := range p.Commits {
+		c.Entry.Piece.Commits = append(c.Entry.Piece.Commits, c)
+	}
+	for _, share := range p.Shares {
+		share.Piece.Shares = append(share.Piece.Shares, share)
+	}
 }
 
 // Restate forgets the names of branches, sessions and agents, and all words but the subjects of commits.
@@ -154,27 +185,24 @@ func (p *Period) Restate(account func(*Entry) describe.Account) {
 	}
 }
 
-func isChosen(e *Entry) bool { return e.chosen }
-
 // usualHash is as much of a commit's hash as every source knows.
 const usualHash = 7
 
 // Short is the start of the commit's hash.
 func (c *Commit) Short() string { return clip.Bytes(c.Hash, usualHash) }
 
-func (p *Period) countCommits(pieces []*Piece, holds func(time.Time) bool) {
+// commitsIn returns the commits that were made in the period, each once.
+func (g *gathering) commitsIn(pieces []*Piece) (commits []*Commit) {
 	for _, piece := range pieces {
-		p.Commits = append(p.Commits, lists.Keep(piece.commits, func(c *Commit) bool { return c.Entry.chosen && holds(c.Time) })...)
+		commits = append(commits, lists.Keep(piece.commits, func(c *Commit) bool { return c.Entry.chosen && g.holds(c.Time) })...)
 	}
-	slices.SortStableFunc(p.Commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
-	counted := make(map[[2]string]bool, len(p.Commits))
-	p.Commits = slices.DeleteFunc(p.Commits, func(c *Commit) bool {
+	slices.SortStableFunc(commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
+	counted := make(map[[2]string]bool, len(commits))
+	return slices.DeleteFunc(commits, func(c *Commit) bool {
 		key := [2]string{cmp.Or(c.Origin, c.Entry.Origin), cmp.Or(c.Short(), c.Subject)}
-		if counted[key] {
-			return true
-		}
-		counted[key], c.Entry.Piece.Commits = true, append(c.Entry.Piece.Commits, c)
-		return false
+		isRepeat := counted[key]
+		counted[key] = true
+		return isRepeat
 	})
 }
 
@@ -201,6 +229,25 @@ func (g *gathering) findFates(ctx context.Context, pieces []*Piece) error {
 		p.Ticket = cmp.Or(p.Ticket, g.Tickets.InText(p.title))
 	}
 	return err
+}
+
+// joinPulls makes one piece of those that turn out to be in the same pull request, unless their tickets differ.
+func joinPulls(pieces []*Piece) []*Piece {
+	bearers := map[strand]*Piece{}
+	for _, onTrunk := range []bool{false, true} {
+		for _, p := range pieces {
+			if p.Pull == 0 || p.OnTrunk != onTrunk {
+				continue
+			}
+			key := strand{p.Project, p.Member, strconv.Itoa(p.Pull)}
+			if bearer := bearers[key]; bearer == nil {
+				bearers[key] = p
+			} else if bearer.mayTake(p) {
+				bearer.absorb(p)
+			}
+		}
+	}
+	return lists.Keep(pieces, func(p *Piece) bool { return p.all != nil })
 }
 
 func changes(e *Entry) bool { return e.Files+e.Added+e.Removed > 0 }

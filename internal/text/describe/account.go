@@ -154,7 +154,7 @@ func isErrand(asked string) bool {
 }
 
 func change(e *entry.Entry, asked string) (Source, string) {
-	const tellingTopics = 3 // its verb, and two more
+	const tellingTopics, fewestWords = 3, 4 // the verb is a topic too
 	deed, result := toldIn(LastReply(e))
 	completed := Completed(e)
 	switch {
@@ -166,7 +166,7 @@ func change(e *entry.Entry, asked string) (Source, string) {
 		return Result, result
 	case len(completed) > 0:
 		return Result, completed[0]
-	case asked != "":
+	case len(strings.Fields(asked)) >= fewestWords:
 		return Problem, asked
 	}
 	return Nothing, ""

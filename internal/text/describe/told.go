@@ -20,8 +20,9 @@ func toldIn(reply string) (told, result string) {
 		_, isItem := withoutMarkers(term.Line(line))
 		for _, sentence := range sentences(withoutLabel(plain(line))) {
 			said := withoutPreamble(sentence)
-			did := briefly(deed(strings.TrimSuffix(said, ":")))
 			follows := concludes || said != sentence && saysDone(sentence[:len(sentence)-len(said)])
+			said = withoutAside(said)
+			did := briefly(deed(strings.TrimSuffix(said, ":")))
 			isAll := !strings.Contains(strings.TrimSpace(reply), "\n") && len(sentences(plain(line))) == 1
 			concludes = isStock(sentence) && saysDone(sentence)
 			switch {
@@ -46,6 +47,14 @@ func withoutLabel(line string) string {
 		}
 	}
 	return line
+}
+
+// withoutAside drops the words with which a sentence ends by pointing back to the chat.
+func withoutAside(sentence string) string {
+	for _, aside := range []string{" with all three.", " with all four.", " with both.", " as requested.", " as discussed.", " as you asked.", " as you suggested.", " for you."} {
+		sentence = strings.TrimSuffix(sentence, aside)
+	}
+	return strings.TrimSuffix(sentence, ",")
 }
 
 func saysDone(opening string) bool { return hasPhrase(wordsOf(opening), "done, fixed, implemented, 완료") }
