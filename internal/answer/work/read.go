@@ -77,10 +77,10 @@ func (g *gathering) read(ctx context.Context) (err error) {
 		return err
 	}
 	g.entries = slices.Clip(g.timeline)
-	if err := g.readContext(ctx); err != nil {
+	if err := g.readByHand(ctx); err != nil {
 		return err
 	}
-	if err := g.readByHand(ctx); err != nil {
+	if err := g.readContext(ctx); err != nil {
 		return err
 	}
 	if len(g.entries) > len(g.timeline) {
