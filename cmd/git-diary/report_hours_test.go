@@ -119,8 +119,7 @@ func TestAStandupGoesBackToTheLastDayWithWork(t *testing.T) {
 ## Still open
 
 - Retry uploads \(open #7, \d+ \w+, 20m\)
-- Translate the footer \(task\)
-$`, u.Diary("standup"))
+- Translate the footer \(task\)$`, u.Diary("standup"))
 	var o struct{ Done, Open, Tasks []map[string]any }
 	require.NoError(t, json.Unmarshal([]byte(u.Diary("standup", "--json")), &o))
 	assert.Equal(t, []int{1, 2, 1}, []int{len(o.Done), len(o.Open), len(o.Tasks)})

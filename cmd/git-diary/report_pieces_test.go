@@ -197,7 +197,7 @@ func TestTicketAndPullRequestChooseTheirWholePiece(t *testing.T) {
 		chatOn("coupons", "07-02 09:00").commit("ABC-12: Let coupons stack").pull("7", "Stack coupons"),
 		chatOn("abc-123-tax", "07-02 12:00").say("add the tax", "Done.", "tax.py"),
 	)
-	count := func(args ...string) int { return strings.Count(u.Diary(append([]string{"log", "--json"}, args...)...), "\n") }
+	count := func(args ...string) int { return strings.Count(u.Diary(append([]string{"log", "--json"}, args...)...), `"kind":`) }
 	assert.Equal(t, []int{4, 2, 1, 0, 4, 1}, []int{
 		count("--ticket", "abc-12"), count("--ticket", "ABC-12", "--to", "2026-07-01"), count("--ticket", "ABC-123"), count("--ticket", "ABC-1"),
 		count("--pr", "7"), count("--pr", "#7", "--branch", "main"),
@@ -221,7 +221,7 @@ func TestRealShapedMonthsCanBeSentAndAddUp(t *testing.T) {
 	chatter := regexp.MustCompile(`(?i)^(\*\*\S+\*\*: )?(Looked into: |Worked on: )?((yes|yeah|yep|ok|sure|done|perfect|great|you're|go ahead|do it|no,|\d)\b|\S+ \()`)
 	for _, month := range []string{"2025-02", "2025-07", "2025-11"} {
 		text := m.Diary("report", "--month", month)
-		items, turns := bullets(text), strings.Count(m.Diary("log", "--json", "-n", "0", "--month", month), "\n")
+		items, turns := bullets(text), strings.Count(m.Diary("log", "--json", "-n", "0", "--month", month), `"kind":"turn"`)
 		assert.NotEmpty(t, items)
 		assert.LessOrEqual(t, len(items)*3, turns, month)
 		assert.Empty(t, lists.Keep(items, chatter.MatchString))

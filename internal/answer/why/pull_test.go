@@ -65,13 +65,6 @@ func TestAPullRequestIsKnownByItsTranscript(t *testing.T) {
 	_, err := w.try("#8")
 	assert.ErrorContains(t, err, "cannot find")
 
-	d := w.diary()
-	f, err := WithinPull(t.Context(), d, w.Dir, 7)
-	require.NoError(t, err)
-	rows, err := index.Collect(d.Index.Rows(t.Context(), f))
-	require.NoError(t, err)
-	assert.Equal(t, []string{"tax", "discount"}, lists.Map(rows, func(row index.Row) string { return row.Title }))
-
 	w.sh("git tag kept feature; git branch -qD feature")
 	assert.Empty(t, w.ask("#7").Commits)
 	w.expect(map[string]string{"#7": "discount (commit), tax (commit)"})

@@ -3,7 +3,6 @@ package why
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +12,6 @@ import (
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/forge"
-	"github.com/git-diary/git-diary/internal/text/lists"
-	"github.com/git-diary/git-diary/internal/text/term"
 )
 
 func isOrigin(holds func(string) bool, repository string) bool {
@@ -63,49 +60,6 @@ func lastCommitted(rows []index.Row) []index.Row {
 		committed = committed || len(row.Commits) > 0
 	}
 	return rows
-}
-
-// WithinPull narrows the diary's filter to the branch and period of a pull request that a transcript names:
-// of the filter's project, or else of a folder's repository, or else of the only project that has one by that number.
-func WithinPull(ctx context.Context, diary blame.Diary, dir string, number int) (index.Filter, error) {
-	f := diary.Filter
-	linked, err := index.Collect(diary.Index.Rows(ctx, index.Filter{Project: f.Project, Diary: f.Diary, Pull: number}))
-	if err != nil {
-		return f, err
-	}
-	if here, err := blame.Open(ctx, diary, dir); err == nil {
-		defer here.Close()
-		linked = slices.DeleteFunc(linked, func(row index.Row) bool { return f.Project == "" && !here.Repository.Holds(row.Origin) })
-	}
-	names, _ := lists.Group(linked, func(row index.Row) string { return row.Project })
-	if len(names) > 1 {
-		return f, fmt.Errorf("several projects have a pull request %d: add -p with one of %s", number, term.Line(strings.Join(names, ", ")))
-	}
-	projects, err := diary.Index.Projects(ctx, "")
-	holds := func(origin string) bool {
-		return slices.ContainsFunc(projects, func(p index.Project) bool {
-			return slices.Contains(names, p.Name) && slices.Contains(p.Origins, origin)
-		})
-	}
-	turns, failed := pullTurns(ctx, diary, number, holds, "")
-	if err = cmp.Or(err, failed); err != nil || len(turns) == 0 {
-		return f, cmp.Or(err, fmt.Errorf("no recorded turn opened pull request %[1]d here: try `git diary why '#%[1]d'`, or --branch", number))
-	}
-	first, last := turns[0], turns[len(turns)-1]
-	if sessions, _ := lists.Group(turns, func(row index.Row) string { return row.Session }); len(sessions) == 1 {
-		f.Session = cmp.Or(f.Session, first.Session)
-	}
-	if end := last.Time.Add(time.Second); f.To.IsZero() || end.Before(f.To) {
-		f.To = end
-	}
-	if first.Time.After(f.From) {
-		f.From = first.Time
-	}
-	if !f.AdmitsBranch(first.Branch) {
-		f.Commits = []string{} // which nothing matches
-	}
-	f.Project, f.Branch = names[0], first.Branch
-	return f, nil
 }
 
 func pullsOf(row index.Row) (pulls []forge.Pull) {

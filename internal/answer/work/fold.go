@@ -67,7 +67,9 @@ func (g *gathering) withoutRepeats(entries []*Entry) []*Entry {
 	return lists.Keep(entries, func(e *Entry) bool {
 		if e.Kind == entry.KindCommit && len(e.Commits) == 1 && byHash[e.Commits[0].Hash] != nil {
 			c := byHash[e.Commits[0].Hash][0]
-			e.Repeats, e.heldBy = c.Entry.Member == e.Member && c.Entry.Project == e.Project, c
+			if c.Entry.Member == e.Member && c.Entry.Project == e.Project {
+				e.Repeats, e.byHand = true, []*Commit{c}
+			}
 		}
 		return !e.Repeats
 	})
@@ -223,14 +225,11 @@ func (p *Piece) absorb(other *Piece) {
 func (g *gathering) finish() (pieces []*Piece) {
 	for _, e := range g.entries {
 		if e.Repeats {
-			e.heldBy.Entry.Piece.absorb(&Piece{all: []*Entry{e}})
+			e.byHand[0].Entry.Piece.absorb(&Piece{all: []*Entry{e}})
 		}
 	}
 	for _, c := range g.byHand {
 		c.Entry.Piece.commits = append(c.Entry.Piece.commits, c)
-		for _, e := range c.behind {
-			e.heldBy = cmp.Or(e.heldBy, c)
-		}
 	}
 	for _, e := range g.entries {
 		if e.Piece.all[0] == e {
@@ -245,7 +244,7 @@ func (g *gathering) finish() (pieces []*Piece) {
 func (p *Piece) addOwnCommits() {
 	var pending []*Entry
 	for _, e := range p.all {
-		if changes(e) && e.heldBy == nil {
+		if changes(e) && e.byHand == nil {
 			pending = append(pending, e)
 		}
 		for _, dealing := range e.Dealings {
@@ -254,12 +253,8 @@ func (p *Piece) addOwnCommits() {
 		if len(e.Commits) == 0 || e.Repeats {
 			continue
 		}
-		first := len(p.commits)
 		for _, commit := range e.Commits {
 			p.commits = append(p.commits, &Commit{Commit: commit, Time: e.Time, Entry: e, behind: pending})
-		}
-		for _, held := range pending {
-			held.heldBy = p.commits[first]
 		}
 		pending = nil
 	}

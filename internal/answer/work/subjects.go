@@ -28,7 +28,7 @@ func (s *subject) lines() (lines int) {
 // subjectsOf names the work by its commits, and what no telling commit holds by its turns.
 func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 	told := map[*Entry]bool{}
-	for _, c := range withHolders(commits, entries) {
+	for _, c := range commits {
 		s := &subject{kind: Achieved, text: c.Subject, hash: c.Short(), standing: describe.ImportOf(c.Subject), entries: slices.Clip(c.behind)}
 		if s.standing == describe.Empty || s.standing == describe.Minor && bestTold(s.entries, describe.Planned) != nil {
 			continue
@@ -64,18 +64,6 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 		s.nameByTurns()
 	}
 	return withoutUpkeep(subjects)
-}
-
-// withHolders adds to some commits the later ones that hold the entries' work.
-func withHolders(commits []*Commit, entries []*Entry) []*Commit {
-	commits = slices.Clip(commits)
-	for _, e := range entries {
-		c := e.heldBy
-		if c != nil && (c.ByHand || c.Entry.Session == e.Session) && !slices.Contains(commits, c) {
-			commits = append(commits, c)
-		}
-	}
-	return commits
 }
 
 // continues reports whether a commit only goes on with an earlier subject.

@@ -55,7 +55,6 @@ type Entry struct {
 	home   string    // the branch that it belongs to, which may be one that its session went on to
 	ticket string    // of its part of the work
 	byHand []*Commit // those that hold it
-	heldBy *Commit   // the first that does, by whomever
 }
 
 // Commit is a commit of a piece of work.
