@@ -180,7 +180,7 @@ func TestCostFollowsEachRuleOfTheVendors(t *testing.T) {
 		assert.Equal(t, id == "floor", sessions[id].AtLeast, id)
 		assert.Equal(t, id == "unlisted", len(sessions[id].Unpriced) > 0, id)
 	}
-	for _, key := range strings.Fields("day month project branch model agent member") {
+	for _, key := range strings.Fields("day month project branch ticket pr model agent member") {
 		sum := 0.0
 		for _, row := range billedBy(t, m, key) {
 			sum += row.Cost
