@@ -20,6 +20,9 @@ func (c *commandLine) workSources(ctx context.Context) (work.Sources, error) {
 	if _, err := c.index(ctx); err != nil {
 		return work.Sources{}, err
 	}
+	if _, err := c.settings().Tickets(); err != nil {
+		return work.Sources{}, usageError{err}
+	}
 	return c.app.WorkSources(ctx)
 }
 
