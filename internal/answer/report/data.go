@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/work"
+	"github.com/git-diary/git-diary/internal/price"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/sheet"
@@ -18,12 +19,14 @@ type reportObject struct {
 	From string `json:"from"`
 	To   string `json:"to"`
 	index.Totals
-	Tokens       entry.Tokens     `json:"tokens,omitzero"`
-	LinesDeleted int              `json:"lines_deleted"`
-	Hours        *work.Hundredths `json:"hours,omitempty"`
-	Amount       *Amount          `json:"amount,omitempty"`
-	Groups       []group          `json:"groups,omitzero"`
-	Prose        string           `json:"prose,omitempty"`
+	Tokens entry.Tokens `json:"tokens,omitzero"`
+	*price.Object
+	MemberCosts  map[string]price.Object `json:"member_costs,omitempty"`
+	LinesDeleted int                     `json:"lines_deleted"`
+	Hours        *work.Hundredths        `json:"hours,omitempty"`
+	Amount       *Amount                 `json:"amount,omitempty"`
+	Groups       []group                 `json:"groups,omitzero"`
+	Prose        string                  `json:"prose,omitempty"`
 	*standupObject
 	Pieces  []pieceObject `json:"pieces"`
 	Work    []workObject  `json:"work"`
@@ -98,6 +101,9 @@ func (r *Report) object() reportObject {
 		Work: mapAll(r.Work, func(w *Work) workObject {
 			return workObject{w, mapAll(daily[workKey{w.Date, w.Project, w.Member}], r.lineObject)}
 		}),
+	}
+	if !r.options.ClientSafe {
+		o.Object, o.MemberCosts = new(r.summary.Cost.Object()), costsOf(r.summary.Members)
 	}
 	if r.options.Hours {
 		o.Hours = new(sum(r.Work).billed)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/answer/view"
+	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -74,10 +75,30 @@ func (c composer) opening() {
 		c.add(aside(c.T("Kinds of work: ", "작업 유형: ") + kinds))
 	}
 	if c.options.Layout == ByMember {
-		c.overview(c.T("Member", "멤버"), c.members, func(name string) string { return name })
+		c.addWithCosts(c.overview(c.T("Member", "멤버"), c.members, func(name string) string { return name }))
 	} else if len(c.projects) > 1 {
-		c.overview(c.T("Project", "프로젝트"), c.projects, c.project)
+		c.add(c.overview(c.T("Project", "프로젝트"), c.projects, c.project))
 	}
+}
+
+// addWithCosts adds the table of the members, with what each has spent.
+func (c composer) addWithCosts(t table) {
+	if c.summary.Cost.IsZero() {
+		c.add(t)
+		return
+	}
+	t.header = append(t.header, c.T("Cost", "비용"))
+	for i, member := range c.members {
+		spent := ""
+		if at := slices.IndexFunc(c.summary.Members, func(g index.Group) bool { return g.Name == member.name }); at >= 0 {
+			spent = view.Cost(c.Language, c.summary.Members[at].Cost)
+		}
+		t.rows[i] = append(t.rows[i], spent)
+	}
+	if len(c.members) > 1 {
+		t.total = append(c.overview("", []part{{c.T("Total", "합계"), c.Work}}, func(name string) string { return name }).rows[0], view.Cost(c.Language, c.summary.Cost))
+	}
+	c.add(t, c.costNote(c.summary.Cost))
 }
 
 // part is the work that shares a project, member or day.
@@ -103,7 +124,7 @@ func (c composer) hours(rows []*Work) string {
 	return c.time(sum(rows).active)
 }
 
-func (c composer) overview(what string, parts []part, name func(string) string) {
+func (c composer) overview(what string, parts []part, name func(string) string) table {
 	t := table{
 		header:  []string{what, c.T("Days", "작업일"), c.T("Entries", "기록"), c.T("Commits", "커밋"), c.T("Lines", "변경 줄"), c.T("Time", "시간")},
 		numeric: []bool{false, true, true, true, true, true, true},
@@ -118,7 +139,7 @@ func (c composer) overview(what string, parts []part, name func(string) string) 
 			name(p.name), c.number(total.days), c.number(total.entries), c.number(total.commits), c.lineCounts(total.added, total.removed), time,
 		})
 	}
-	c.add(t)
+	return t
 }
 
 // byProject lists the pieces of some work under the names of their projects.

@@ -84,13 +84,6 @@ func (s *Stats) object() any {
 	for _, model := range s.Models {
 		models[model.Name] = model.Tokens
 	}
-	costs := func(groups []index.Group) map[string]price.Object {
-		objects := map[string]price.Object{}
-		for _, g := range groups {
-			objects[g.Name] = g.Cost.Object()
-		}
-		return objects
-	}
 	for project, members := range s.shares {
 		shares[project] = counts(members)
 	}
@@ -108,8 +101,16 @@ func (s *Stats) object() any {
 		Kinds       map[string]map[string]int `json:"member_categories,omitempty"`
 	}{
 		s.Totals, s.Cost.Object(), counts(s.Agents), counts(s.Outcomes), counts(s.commitTypes()), counts(s.Days),
-		models, costs(s.Models), costs(s.Members), shares, s.kinds,
+		models, costsOf(s.Models), costsOf(s.Members), shares, s.kinds,
 	}
+}
+
+func costsOf(groups []index.Group) map[string]price.Object {
+	objects := map[string]price.Object{}
+	for _, g := range groups {
+		objects[g.Name] = g.Cost.Object()
+	}
+	return objects
 }
 
 func (s *Stats) commitTypes() (groups []index.Group) {
