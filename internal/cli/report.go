@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -160,6 +161,7 @@ func (c *commandLine) writeBuilt(ctx context.Context, r documentRequest, name st
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(800) // nearly all that a report reads is in use until it ends
 	sources, err := c.workSources(ctx)
 	if err != nil {
 		return err

@@ -43,8 +43,8 @@ func (f *Finder) Commits(ctx context.Context, q Question) ([]Commit, error) {
 // leadsOf returns the projects of the question's rows, and those whose work was left shortly before its period.
 func (f *Finder) leadsOf(ctx context.Context, q Question) (leadsByProject, error) {
 	wanted := leadsByProject{}
-	for i := range q.Rows {
-		row, before := &q.Rows[i], &q.Rows[max(i-1, 0)]
+	for i, row := range q.Rows {
+		before := q.Rows[max(i-1, 0)]
 		if isAlike := i > 0 && row.Session == before.Session && row.Origin == before.Origin && !row.Time.Before(before.Time); !isAlike {
 			wanted.add(row)
 		}

@@ -46,7 +46,8 @@ func (f *Finder) Fates(ctx context.Context, filter index.Filter, works []Work) (
 	}
 	since := wholeRecord(filter)
 	since.From = slices.MinFunc(all, func(a, b work) int { return a.Rows[0].Time.Compare(b.Rows[0].Time) }).Rows[0].Time.Add(-longestPause)
-	dealers, err := f.index.Dealers(ctx, since)
+	branches, sessions := whereOpened(works)
+	dealers, err := f.index.Dealers(ctx, since, branches, sessions)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +71,21 @@ func (f *Finder) Fates(ctx context.Context, filter index.Filter, works []Work) (
 		}
 	}
 	return fates, nil
+}
+
+// whereOpened returns the branches and sessions in which a turn may have opened the works' pull requests.
+func whereOpened(works []Work) (branches, sessions []string) {
+	for _, w := range works {
+		if w.Branch != "" {
+			branches = append(branches, w.Branch)
+		}
+		for _, row := range w.Rows {
+			if len(row.Pulls)+len(row.Dealings) > 0 {
+				sessions = append(sessions, row.Session)
+			}
+		}
+	}
+	return branches, sessions
 }
 
 func (p *project) decide(ctx context.Context, r record, works []*work) error {

@@ -56,7 +56,7 @@ type Question struct {
 	// Filter has the period in which they were authored, and says whose turns count, in which diary and project.
 	Filter index.Filter
 	// Rows are the entries of about that period. Their projects and folders lead to the repositories.
-	Rows []index.Row
+	Rows []*index.Row
 	// Wanted, if it is set, spares the search for the turns behind other subjects.
 	Wanted func(subject string) bool
 }

@@ -152,7 +152,7 @@ func (w *world) ask(branch, session string) ([]Commit, Fate) {
 	require.NoError(w.t, err)
 	finder := New(x, w.config.Paths, w.shelf)
 	defer finder.Close()
-	commits, err := finder.Commits(ctx, Question{Filter: f, Rows: rows})
+	commits, err := finder.Commits(ctx, Question{Filter: f, Rows: lists.Map(rows, func(row index.Row) *index.Row { return &row })})
 	require.NoError(w.t, err)
 	work := Work{Branch: strings.TrimPrefix(branch, "main")}
 	isOfWork := func(row index.Row) bool { return row.Branch == branch && strings.HasPrefix(row.Session, session) }

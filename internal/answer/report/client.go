@@ -25,7 +25,10 @@ func ClientMaySee(key work.Key) bool {
 // restateForClient words each entry anew from the parts that a client may see.
 // Titles are not among them: most are the opening of a prompt.
 func (r *Report) restateForClient(ctx context.Context, x *index.Index, f index.Filter) error {
-	r.Totals.Tokens = entry.Tokens{}
+	projects, _ := lists.Group(r.period.Pieces, func(p *work.Piece) string { return p.Project })
+	if len(projects) > 1 || len(projects) == 1 && f.Project == "" {
+		return ErrWhichProject
+	}
 	accounts := map[[2]string]describe.Account{}
 	for item, err := range x.Entries(ctx, f) {
 		if err != nil {

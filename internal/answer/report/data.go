@@ -97,7 +97,7 @@ func (r *Report) object() reportObject {
 	o := reportObject{
 		From: dateOf(r.From), To: dateOf(r.To), Totals: r.Totals, Tokens: r.Totals.Tokens, LinesDeleted: r.Totals.LinesRemoved,
 		Amount: r.amount(), Prose: r.prose.String(), standupObject: r.standupObject(),
-		Pieces: mapAll(r.whole(), r.pieceObject), Entries: mapAll(r.period.Entries, r.entryObject),
+		Pieces: mapAll(r.pieces, r.pieceObject), Entries: mapAll(r.period.Entries, r.entryObject),
 		Work: mapAll(r.Work, func(w *Work) workObject {
 			return workObject{w, mapAll(daily[workKey{w.Date, w.Project, w.Member}], r.lineObject)}
 		}),

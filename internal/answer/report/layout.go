@@ -47,7 +47,7 @@ func (r *Report) document() *document {
 	case r.options.Layout == ByMember:
 		c.byMember()
 	default:
-		c.byProject(2, c.Work, c.whole(), true)
+		c.byProject(2, c.Work, c.pieces, true)
 	}
 	return c.document
 }
@@ -177,7 +177,7 @@ func (c composer) entriesAndCommits(t total) (text string) {
 }
 
 func (c composer) byMember() {
-	_, ofMember := lists.Group(c.whole(), func(t told) string { return t.Member })
+	_, ofMember := lists.Group(c.pieces, func(t told) string { return t.Member })
 	for _, member := range c.members {
 		total, counts := sum(member.work), map[string]int{}
 		for _, t := range ofMember[member.name] {

@@ -36,9 +36,9 @@ func (t told) state() work.State {
 	return t.State
 }
 
-// whole tells each piece once.
-func (r *Report) whole() []told {
-	return arranged(lists.Map(r.period.Pieces, func(p *work.Piece) told { return told{Part: p.Whole(), line: p.Whole().Headline()} }))
+// headlines tells each piece once.
+func headlines(period *work.Period) []told {
+	return arranged(lists.Map(period.Pieces, func(p *work.Piece) told { return told{Part: p.Whole(), line: p.Whole().Headline()} }))
 }
 
 // daily tells each piece on each of its days.

@@ -56,7 +56,7 @@ func (t told) holdsAny(ids map[string]bool) bool {
 // EntryIDs names the entries that [Report.Material] is made from.
 func (r *Report) EntryIDs() []string {
 	ids := lists.Map(r.open().tasks, func(t tasks.Task) string { return t.Entry })
-	for _, t := range append(r.whole(), r.open().pieces...) {
+	for _, t := range slices.Concat(r.pieces, r.open().pieces) {
 		ids = append(ids, t.entryIDs()...)
 	}
 	slices.Sort(ids)
@@ -76,7 +76,7 @@ func (r *Report) Material(withheld map[string]bool) (sections []string) {
 			sections = append(sections, it.plain(""))
 		}
 	}
-	add("", r.whole())
+	add("", r.pieces)
 	add("Still open from before the period", r.open().pieces)
 	for _, task := range r.open().tasks {
 		if !withheld[task.Entry] {
@@ -106,7 +106,7 @@ func (c composer) addProse() {
 	} else {
 		c.add(passage{c.prose.Prose, proseHeadings})
 	}
-	rest := lists.Keep(append(c.whole(), c.open().pieces...), func(t told) bool { return t.holdsAny(c.prose.withheld) })
+	rest := lists.Keep(slices.Concat(c.pieces, c.open().pieces), func(t told) bool { return t.holdsAny(c.prose.withheld) })
 	items := c.items(rest, true)
 	for i, t := range rest {
 		items[i].label = view.Join(" · ", c.project(t.Project), t.Ticket)

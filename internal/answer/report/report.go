@@ -9,8 +9,10 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lang"
@@ -85,6 +87,7 @@ type Report struct {
 	tickets *ticket.Pattern
 	summary *index.Summary
 	period  *work.Period
+	pieces  []told                 // each once
 	groups  []group                // with [Options.By]
 	prompts map[[2]string][]string // by member and id, with [Options.Detail]
 	waiting *waiting               // of a stand-up
@@ -112,30 +115,37 @@ type workKey struct{ date, project, member string }
 // the filter names them; its order and paging are ignored.
 func Build(ctx context.Context, sources work.Sources, f index.Filter, options Options) (*Report, error) {
 	f = ofWork(f)
-	summary, err := sources.Index.Summary(ctx, f)
+	r := &Report{options: options, idle: sources.Idle, tickets: sources.Tickets}
+	if err := r.read(ctx, sources, f); err != nil {
+		return nil, err
+	}
+	var err error
+	var summing sync.WaitGroup
+	summing.Go(func() { r.summary, err = sources.Index.Summary(ctx, f) })
+	r.pieces = headlines(r.period)
+	summing.Wait()
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Totals: summary.Totals, options: options, idle: sources.Idle, tickets: sources.Tickets, summary: summary, period: new(work.Period)}
-	r.From, r.To = days(f, summary)
-	switch {
-	case options.ClientSafe && f.Project == "" && r.Totals.Entries == 0:
-		return r, nil
-	case options.ClientSafe && (f.Project == "" || len(r.Totals.Projects) > 1):
-		return nil, ErrWhichProject
-	}
-	if r.period, err = sources.Gather(ctx, f); err != nil {
-		return nil, err
-	}
+	r.Totals = r.summary.Totals
+	r.From, r.To = days(f, r.summary)
 	if options.ClientSafe {
-		err = r.restateForClient(ctx, sources.Index, f)
-	} else if options.Detail {
-		err = r.readPrompts(ctx, sources.Index, f)
-	}
-	if err != nil {
-		return nil, err
+		r.Totals.Tokens = entry.Tokens{}
 	}
 	return r, r.bill(ctx, sources.Index, r.addUp())
+}
+
+func (r *Report) read(ctx context.Context, sources work.Sources, f index.Filter) (err error) {
+	if r.period, err = sources.Gather(ctx, f); err != nil {
+		return err
+	}
+	switch {
+	case r.options.ClientSafe:
+		return r.restateForClient(ctx, sources.Index, f)
+	case r.options.Detail:
+		return r.readPrompts(ctx, sources.Index, f)
+	}
+	return nil
 }
 
 func ofWork(f index.Filter) index.Filter {

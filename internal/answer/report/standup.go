@@ -70,9 +70,8 @@ func (r *Report) stillOpen(ctx context.Context, sources work.Sources, f index.Fi
 	if err != nil {
 		return nil, err
 	}
-	earlier := Report{period: period}
-	return slices.DeleteFunc(earlier.whole(), func(t told) bool {
-		return t.State != landed.Open || slices.ContainsFunc(r.period.Pieces, t.Piece.Is)
+	return slices.DeleteFunc(headlines(period), func(t told) bool {
+		return t.State != landed.Open || slices.ContainsFunc(r.period.Pieces, t.Is)
 	}), nil
 }
 

@@ -71,8 +71,8 @@ func (g *gathering) shares(ctx context.Context) (shares []Share, err error) {
 		}
 	}
 	shares = divide(all, g.filter.From, g.filter.To, g.Idle)
-	for i, share := range shares {
-		shares[i].Entry = cmp.Or(ours[nameOf(&share.Row)], share.Entry)
+	for i := 0; i < len(shares) && len(ours) > 0; i++ {
+		shares[i].Entry = cmp.Or(ours[nameOf(&shares[i].Row)], shares[i].Entry)
 	}
 	return slices.DeleteFunc(shares, func(share Share) bool { return !share.chosen || share.Hours == 0 }), nil
 }
@@ -84,36 +84,47 @@ func divide(entries []*Entry, from, to time.Time, idle time.Duration) (shares []
 	for _, member := range members {
 		s := newSweep(entriesOf[member], from, to)
 		s.run(int64(idle / time.Second))
+		round(s.shares)
 		shares = append(s.shares, shares...)
 	}
-	round(shares)
+	if len(members) > 1 {
+		slices.SortStableFunc(shares, func(a, b Share) int { return strings.Compare(a.Date, b.Date) })
+	}
 	return shares
 }
 
-// round makes the shares of a day, project and member add up to their rounded sum.
-// Those of one branch or session are neighbours, so that their sum is as near as can be too.
+// round makes one member's shares of a day and project add up to their rounded sum. They come in the order of their days.
+// Those of one branch or session are rounded one after the other, so that their sum is as near as can be too.
 func round(shares []Share) {
-	bySlot := func(a, b Share) int {
-		if order := strings.Compare(a.Date, b.Date); order != 0 {
-			return order
+	var day []*Share
+	for i := range shares {
+		day = append(day, &shares[i])
+		if i+1 < len(shares) && shares[i+1].Date == shares[i].Date {
+			continue
 		}
-		if order := strings.Compare(a.Project, b.Project); order != 0 {
-			return order
+		slices.SortFunc(day, byStrand)
+		var sum time.Duration
+		for j, share := range day {
+			if j > 0 && day[j-1].Project != share.Project {
+				sum = 0
+			}
+			share.Hours = InHundredths(sum+share.exact) - InHundredths(sum)
+			sum += share.exact
 		}
-		return strings.Compare(a.Member, b.Member)
+		day = day[:0]
 	}
-	slices.SortFunc(shares, func(a, b Share) int {
-		if order := bySlot(a, b); order != 0 {
-			return order
-		}
-		return cmp.Or(strings.Compare(a.Branch, b.Branch), strings.Compare(a.Session, b.Session), a.Time.Compare(b.Time), strings.Compare(a.ID, b.ID))
-	})
-	var sum time.Duration
-	for i, share := range shares {
-		if i > 0 && bySlot(shares[i-1], share) != 0 {
-			sum = 0
-		}
-		shares[i].Hours = InHundredths(sum+share.exact) - InHundredths(sum)
-		sum += share.exact
+}
+
+func byStrand(a, b *Share) int {
+	switch {
+	case a.Project != b.Project:
+		return strings.Compare(a.Project, b.Project)
+	case a.Branch != b.Branch:
+		return strings.Compare(a.Branch, b.Branch)
+	case a.Session != b.Session:
+		return strings.Compare(a.Session, b.Session)
+	case !a.Time.Equal(b.Time):
+		return a.Time.Compare(b.Time)
 	}
+	return strings.Compare(a.ID, b.ID)
 }

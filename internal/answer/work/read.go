@@ -191,7 +191,7 @@ func (g *gathering) entryOf(row index.Row) *Entry {
 }
 
 func (g *gathering) readByHand(ctx context.Context) error {
-	q := landed.Question{Filter: g.widened(g.reader(true), 0, commitReach), Rows: lists.Map(g.entries, func(e *Entry) index.Row { return e.Row })}
+	q := landed.Question{Filter: g.widened(g.reader(true), 0, commitReach), Rows: lists.Map(g.entries, func(e *Entry) *index.Row { return &e.Row })}
 	found, err := g.Landed.Commits(ctx, q)
 	for _, commit := range found {
 		c := &Commit{Commit: commit.Commit, Time: commit.Time.Local(), ByHand: true, behind: lists.Map(commit.Turns, g.entryOf)}

@@ -2,8 +2,10 @@ package work
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-diary/git-diary/internal/text/describe"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // People know work by how it began, so a later turn names it only with this many times the lines.
@@ -52,7 +54,7 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 		switch {
 		case at >= 0:
 			current = subjects[at]
-		case len(subjects) == 0, e.home == "" && e.Account.Opens, current == nil && e.Added+e.Removed > takeover*heaviest(subjects):
+		case len(subjects) == 0, turnsToAnother(e, subjects), current == nil && e.Added+e.Removed > takeover*heaviest(subjects):
 			current = &subject{standing: describe.Brings}
 			subjects = append(subjects, current)
 		case current == nil:
@@ -66,28 +68,50 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 	return withoutUpkeep(subjects)
 }
 
+// turnsToAnother reports whether a turn on the trunk takes up a matter of its own, and of some weight. On a branch all is one matter.
+func turnsToAnother(e *Entry, subjects []*subject) bool {
+	if e.home != "" || !e.Account.Opens || takeover*(e.Added+e.Removed) < heaviest(subjects) {
+		return false
+	}
+	return !slices.ContainsFunc(subjects, func(s *subject) bool { return sharedTopics(e.Account.Text, s.about()) > 1 })
+}
+
 // continues reports whether a commit only goes on with an earlier subject.
 func (s *subject) continues(earlier *subject) bool {
 	if s.text == earlier.text {
 		return true
 	}
 	opens, onBranch := opensAny(s.entries), len(s.entries) > 0 && s.entries[0].home != ""
-	switch {
-	case onBranch && s.standing < describe.Brings && earlier.standing == describe.Brings:
+	isLesser := s.standing == describe.Minor || s.standing < earlier.standing
+	switch topics := sharedTopics(s.text, earlier.text); {
+	case onBranch && isLesser, topics > 1 && (isLesser || onBranch || !opens || earlier.standing == describe.Minor):
 		return true
 	case !sharesFile(s.entries, earlier.entries):
-		return s.standing == describe.Minor && !opens
-	case s.standing == describe.Minor || earlier.standing == describe.Minor:
-		return true
-	case s.standing == describe.Mends && earlier.standing == describe.Brings:
-		return !opens || sharesTopic(s.text, earlier.text)
+		return s.standing == describe.Minor && (!opens || topics > 0)
+	default:
+		return s.standing == describe.Minor || earlier.standing == describe.Minor || isLesser && (!opens || topics > 0)
 	}
-	return false
 }
 
-func sharesTopic(a, b string) bool {
+// about is the text, or until there is one, what the first turn says.
+func (s *subject) about() string {
+	if s.text == "" {
+		return s.entries[0].Account.Text
+	}
+	return s.text
+}
+
+// sharedTopics counts the words that two lines have in common, but for their verbs and types.
+func sharedTopics(a, b string) (shared int) {
+	_, a, _ = strings.Cut(a, " ")
+	_, b, _ = strings.Cut(b, " ")
 	topics := describe.Topics(a)
-	return slices.ContainsFunc(describe.Topics(b), func(topic string) bool { return slices.Contains(topics, topic) })
+	for _, topic := range lists.Union(describe.Topics(b)) {
+		if slices.Contains(topics, topic) {
+			shared++
+		}
+	}
+	return shared
 }
 
 func (s *subject) fold(later *subject) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
@@ -36,7 +37,7 @@ type Period struct {
 	// Earlier are those that began before it, and may have run into it.
 	Earlier []*Entry
 	Commits []*Commit // each once, oldest first
-	Shares  []Share   // by date, project and member
+	Shares  []Share   // by date
 	Pieces  []*Piece  // that have any of these, by their first entry
 
 	all            []*Entry
@@ -100,11 +101,16 @@ func (s Sources) Gather(ctx context.Context, f index.Filter) (*Period, error) {
 	if err := g.read(ctx); err != nil {
 		return nil, err
 	}
-	shares, err := g.shares(ctx)
-	if err != nil {
-		return nil, err
+	var shares []Share
+	var badShares error
+	var dividing sync.WaitGroup
+	dividing.Go(func() { shares, badShares = g.shares(ctx) })
+	pieces := g.fold()
+	dividing.Wait()
+	if badShares != nil {
+		return nil, badShares
 	}
-	return g.period(ctx, shares)
+	return g.period(ctx, pieces, shares)
 }
 
 // Labelled is [Sources.Gather] for the entries' tickets and pull requests alone: it has no hours, and may lack commits.
@@ -113,12 +119,11 @@ func (s Sources) Labelled(ctx context.Context, f index.Filter) (*Period, error) 
 	if err := g.read(ctx); err != nil {
 		return nil, err
 	}
-	return g.period(ctx, nil)
+	return g.period(ctx, g.fold(), nil)
 }
 
-func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error) {
+func (g *gathering) period(ctx context.Context, pieces []*Piece, shares []Share) (*Period, error) {
 	p := &Period{Shares: shares, Entries: make([]*Entry, 0, len(g.entries)), all: g.entries}
-	pieces := g.fold()
 	var day calendar
 	for _, e := range g.entries {
 		if e.chosen && g.holds(e.Time) {

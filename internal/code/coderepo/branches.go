@@ -25,7 +25,7 @@ const toolsBranches = "entire gitbutler"
 func (c *Checkout) Branches(ctx context.Context) (branches []Branch, stashed time.Time, err error) {
 	const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(committerdate:unix)"
 	output, err := c.git.Output(ctx, "for-each-ref", format, "refs/heads", "refs/remotes", "refs/stash")
-	trunks := strings.Fields(trunkNames)
+	trunks := trunkNames
 	for _, fields := range records(output, 4) {
 		name, remote := branchName(fields[0])
 		folder, _, isNested := strings.Cut(name, "/")

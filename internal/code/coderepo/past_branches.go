@@ -22,7 +22,7 @@ func (p *Past) refs(ctx context.Context) (refs []pastRef, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the branches of %s: %w", p.dir, err)
 	}
-	trunks := strings.Fields(trunkNames)
+	trunks := trunkNames
 	for line := range strings.Lines(validText(output)) {
 		switch fields := strings.Fields(line); {
 		case len(fields) == 3: // a remote's HEAD
@@ -62,7 +62,7 @@ func (p *Past) nameBranches(refs []pastRef, logs map[string][]move, current stri
 		log := logs[r.ref]
 		switch {
 		case r.trunk:
-			return slices.Index(strings.Fields(trunkNames), r.branch)
+			return slices.Index(trunkNames, r.branch)
 		case len(log) == 1 && strings.HasPrefix(log[0].message, "branch: Created from"): // nothing was made on it here
 			return len(trunkNames) + 1
 		}

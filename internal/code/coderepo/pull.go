@@ -19,17 +19,17 @@ type PullName struct {
 }
 
 // trunkNames are the usual names of the branch into which pull requests are merged.
-const trunkNames = "main master trunk develop dev"
+var trunkNames = []string{"main", "master", "trunk", "develop", "dev"}
 
 // IsSharedBranch reports whether a branch is one on which all kinds of work are done, or is not known.
 func IsSharedBranch(branch string) bool {
-	return branch == "" || branch == "HEAD" || slices.Contains(strings.Fields(trunkNames), branch)
+	return branch == "" || branch == "HEAD" || slices.Contains(trunkNames, branch)
 }
 
 // Trunk returns the branches into which pull requests are merged, as far as the repository has them.
 func (c *Checkout) Trunk(ctx context.Context) ([]string, error) {
 	patterns := []string{"refs/remotes/*/HEAD"}
-	for _, name := range strings.Fields(trunkNames) {
+	for _, name := range trunkNames {
 		patterns = append(patterns, "refs/heads/"+name, "refs/remotes/*/"+name)
 	}
 	return c.tips(ctx, patterns...)

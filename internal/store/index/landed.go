@@ -3,7 +3,6 @@ package index
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/git-diary/git-diary/entry"
 )
@@ -18,37 +17,6 @@ func (x *Index) Folders(ctx context.Context, f Filter) (map[string][]string, err
 			}
 		}
 		return folders
-	})
-}
-
-// The values of an entry's milestone.
-const (
-	commits = 1 + iota
-	deals
-)
-
-func (r Row) milestone() int {
-	if len(r.Pulls)+len(r.Dealings) > 0 {
-		return deals
-	}
-	return min(len(r.Commits), commits)
-}
-
-// Dealers returns, oldest first, the entries that a filter chooses and that deal with a pull request or a branch.
-func (x *Index) Dealers(ctx context.Context, f Filter) ([]Row, error) {
-	return x.marked(ctx, f, fmt.Sprint("entries_dealers WHERE milestone = ", deals))
-}
-
-// Committers is [Index.Dealers] with the entries that commit.
-func (x *Index) Committers(ctx context.Context, f Filter) ([]Row, error) {
-	return x.marked(ctx, f, "entries_milestones WHERE milestone")
-}
-
-func (x *Index) marked(ctx context.Context, f Filter, by string) ([]Row, error) {
-	return read(ctx, x, func(r reader) []Row {
-		s := r.selection(f)
-		s.and("n IN (SELECT n FROM entries INDEXED BY " + by + " AND n BETWEEN ?1 AND ?2)")
-		return slices.Collect(r.rows(s, " ORDER BY n"))
 	})
 }
 

@@ -5,17 +5,50 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-diary/git-diary/internal/text/forge"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
+
+// The values of an entry's milestone, which the schema's indexes repeat.
+const (
+	commits = 1 + iota
+	opens   // a pull request, for the branch that it is on
+	deals   // in any other way with a pull request or a branch
+)
+
+func (r Row) milestone() int {
+	switch {
+	case slices.ContainsFunc(r.Dealings, func(d forge.Dealing) bool { return d.Deed != forge.Opens || d.Branch != "" }):
+		return deals
+	case len(r.Pulls)+len(r.Dealings) > 0:
+		return opens
+	}
+	return min(len(r.Commits), commits)
+}
+
+const onBranchOrInSession = "branch IN (SELECT value FROM json_each(?)) OR session IN (SELECT value FROM json_each(?))"
 
 // Milestones returns, oldest first, the entries that a filter chooses on some branches or in some sessions,
 // and that commit or deal with a pull request or a branch.
 func (x *Index) Milestones(ctx context.Context, f Filter, branches, sessions []string) ([]Row, error) {
-	const condition = "n IN (SELECT n FROM entries INDEXED BY entries_milestones WHERE milestone AND n BETWEEN ?1 AND ?2" +
-		" AND (branch IN (SELECT value FROM json_each(?)) OR session IN (SELECT value FROM json_each(?))))"
+	return x.marked(ctx, f, "entries_milestones WHERE milestone AND ("+onBranchOrInSession+")", lists.Map(branches, strings.ToLower), sessions)
+}
+
+// Dealers returns, oldest first, the entries that a filter chooses and that deal with a pull request or a branch.
+// Of those that only open one, it returns the ones on some branches or in some sessions.
+func (x *Index) Dealers(ctx context.Context, f Filter, branches, sessions []string) ([]Row, error) {
+	return x.marked(ctx, f, "entries_dealers WHERE milestone > 1 AND (milestone > 2 OR "+onBranchOrInSession+")", lists.Map(branches, strings.ToLower), sessions)
+}
+
+// Committers returns, oldest first, all the milestones that a filter chooses.
+func (x *Index) Committers(ctx context.Context, f Filter) ([]Row, error) {
+	return x.marked(ctx, f, "entries_milestones WHERE milestone")
+}
+
+func (x *Index) marked(ctx context.Context, f Filter, by string, args ...any) ([]Row, error) {
 	return read(ctx, x, func(r reader) []Row {
 		s := r.selection(f)
-		s.and(condition, lists.Map(branches, strings.ToLower), sessions)
+		s.and("n IN (SELECT n FROM entries INDEXED BY "+by+" AND n BETWEEN ?1 AND ?2)", args...)
 		return slices.Collect(r.rows(s, " ORDER BY n"))
 	})
 }

@@ -30,9 +30,9 @@ func ImportOf(subject string) Import {
 		return Empty
 	case !slices.ContainsFunc(words, namesWork) || onlyNamesFiles(said):
 		return Empty
-	case slices.Contains([]string{"chore", "style", "build", "ci", "docs", "test"}, kind) || kind == "" && slices.ContainsFunc(words, namesMinorWork):
+	case slices.Contains([]string{"chore", "style", "build", "ci", "docs", "test"}, kind) || kind == "" && (words[0] == "document" || slices.ContainsFunc(words, namesMinorWork)):
 		return Minor
-	case kind == "fix" || slices.Contains([]string{"fix", "fixes", "fixed", "correct", "tweak", "adjust", "revert", "address", "rename", "tidy"}, words[0]):
+	case kind == "fix" || kind == "refactor" || slices.Contains([]string{"refactor", "simplify", "fix", "fixes", "fixed", "correct", "tweak", "adjust", "revert", "address", "rename", "tidy"}, words[0]):
 		return Mends
 	}
 	return Brings
