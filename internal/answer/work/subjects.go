@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,12 +18,15 @@ type subject struct {
 	text     string
 	hash     string          // if the text is a commit's
 	standing describe.Import // of that commit
+	held     []*Entry        // by that commit
 	entries  []*Entry        // that changed files for it
 }
 
+func (e *Entry) lines() int { return e.Added + e.Removed }
+
 func (s *subject) lines() (lines int) {
 	for _, e := range s.entries {
-		lines += e.Added + e.Removed
+		lines += e.lines()
 	}
 	return lines
 }
@@ -31,7 +35,7 @@ func (s *subject) lines() (lines int) {
 func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 	told := map[*Entry]bool{}
 	for _, c := range commits {
-		s := &subject{kind: Achieved, text: c.Subject, hash: c.Short(), standing: describe.ImportOf(c.Subject), entries: slices.Clip(c.behind)}
+		s := &subject{kind: Achieved, text: c.Subject, hash: c.Short(), standing: describe.ImportOf(c.Subject), held: c.behind, entries: slices.Clip(c.behind)}
 		if s.standing == describe.Empty || s.standing == describe.Minor && bestTold(s.entries, describe.Planned) != nil {
 			continue
 		}
@@ -54,7 +58,7 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 		switch {
 		case at >= 0:
 			current = subjects[at]
-		case len(subjects) == 0, turnsToAnother(e, subjects), current == nil && e.Added+e.Removed > takeover*heaviest(subjects):
+		case len(subjects) == 0, turnsToAnother(e, subjects), current == nil && e.lines() > takeover*heaviest(subjects):
 			current = &subject{standing: describe.Brings}
 			subjects = append(subjects, current)
 		case current == nil:
@@ -62,15 +66,19 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 		}
 		current.entries = append(current.entries, e)
 	}
-	for _, s := range subjects[committed:] {
-		s.nameByTurns()
+	for i, s := range subjects {
+		if i >= committed {
+			s.nameByTurns()
+		} else if describe.IsTerse(s.text) {
+			s.explain(entries)
+		}
 	}
 	return withoutUpkeep(subjects)
 }
 
 // turnsToAnother reports whether a turn on the trunk takes up a matter of its own, and of some weight. On a branch all is one matter.
 func turnsToAnother(e *Entry, subjects []*subject) bool {
-	if e.home != "" || !e.Account.Opens || takeover*(e.Added+e.Removed) < heaviest(subjects) {
+	if e.home != "" || !e.Account.Opens || takeover*e.lines() < heaviest(subjects) {
 		return false
 	}
 	return !slices.ContainsFunc(subjects, func(s *subject) bool { return sharedTopics(e.Account.Text, s.about()) > 1 })
@@ -82,7 +90,7 @@ func (s *subject) continues(earlier *subject) bool {
 		return true
 	}
 	opens, onBranch := opensAny(s.entries), len(s.entries) > 0 && s.entries[0].home != ""
-	isLesser := s.standing == describe.Minor || s.standing < earlier.standing
+	isLesser := s.standing == describe.Minor || s.standing < earlier.standing || describe.IsTerse(s.text)
 	switch topics := sharedTopics(s.text, earlier.text); {
 	case onBranch && isLesser, topics > 1 && (isLesser || onBranch || !opens || earlier.standing == describe.Minor):
 		return true
@@ -116,7 +124,7 @@ func sharedTopics(a, b string) (shared int) {
 
 func (s *subject) fold(later *subject) {
 	if later.text == s.text || s.standing == describe.Minor && later.standing > describe.Minor {
-		s.text, s.hash, s.standing = later.text, later.hash, later.standing
+		s.text, s.hash, s.standing, s.held = later.text, later.hash, later.standing, later.held
 	}
 	s.entries = append(s.entries, later.entries...)
 }
@@ -139,12 +147,26 @@ func withoutUpkeep(subjects []*subject) []*subject {
 	return slices.DeleteFunc(subjects, func(s *subject) bool { return s.standing == describe.Minor && s.lines() <= most })
 }
 
+// explain adds to a commit's terse subject what its turns say, or else the question that its session began with.
+func (s *subject) explain(entries []*Entry) {
+	told := subject{entries: s.held}
+	told.nameByTurns()
+	if asked := mainInquiry(entries); told.text == "" && asked != nil && len(s.held) > 0 && asked.Session == s.held[0].Session {
+		told.text = asked.Account.Text
+	}
+	switch reminder := strings.TrimRight(s.text, "!. "); {
+	case told.text == "":
+	case told.kind == Achieved && strings.Contains(strings.ToLower(told.text), strings.ToLower(reminder)):
+		s.text = told.text
+	default:
+		s.text = reminder + ": " + told.text
+	}
+}
+
 func (s *subject) nameByTurns() {
-	for _, least := range []describe.Source{describe.Planned, describe.Result} {
-		if e := bestTold(s.entries, least); e != nil {
-			s.kind, s.text = Achieved, e.Account.Text
-			return
-		}
+	if e := cmp.Or(bestTold(s.entries, describe.Planned), bestTold(s.entries, describe.Result)); e != nil {
+		s.kind, s.text = Achieved, e.Account.Text
+		return
 	}
 	for _, e := range s.entries {
 		switch {
@@ -159,9 +181,11 @@ func (s *subject) nameByTurns() {
 }
 
 // bestTold returns the turn that names some work, among those whose account is good enough.
+// One that is smaller than the first turn only corrects that.
 func bestTold(entries []*Entry, least describe.Source) (best *Entry) {
 	for _, e := range entries {
-		if e.Account.Source >= least && (best == nil || e.Added+e.Removed > takeover*(best.Added+best.Removed)) {
+		fits := e.Account.Source >= least && e.lines() >= entries[0].lines()
+		if fits && (best == nil || e.lines() > takeover*best.lines()) {
 			best = e
 		}
 	}

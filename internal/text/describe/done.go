@@ -112,7 +112,7 @@ const (
 	englishChanges = `added adjusted built bumped changed cleaned configured converted corrected created deleted disabled documented
 		dropped enabled extended extracted fixed implemented improved introduced made merged migrated modified moved optimized
 		refactored removed renamed reorganized replaced resolved restored reverted rewrote set simplified split switched
-		updated upgraded wired wrote`
+		updated upgraded wired wrapped written rewritten wrote`
 	vagueObjects  = `it them that this those these both all everything`
-	koreanChanges = `추가 수정 구현 작성 변경 삭제 제거 개선 적용 생성 정리 교체 분리 해결 업데이트 리팩토링 리팩터링`
+	koreanChanges = `추가 수정 구현 작성 변경 삭제 제거 개선 적용 생성 정리 교체 분리 해결 등록 처리 도입 업데이트 리팩토링 리팩터링`
 )

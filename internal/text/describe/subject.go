@@ -38,6 +38,14 @@ func ImportOf(subject string) Import {
 	return Brings
 }
 
+// IsTerse reports whether a subject is only its writer's own reminder, such as "faster" or "attendance csv".
+func IsTerse(subject string) bool {
+	const fewestWords = 3
+	isTicket := func(word string) bool { return strings.Contains(word, "-") && strings.ContainsAny(word, "0123456789") }
+	words := slices.DeleteFunc(strings.Fields(subject), isTicket)
+	return len(words) < fewestWords && (len(words) < 2 || !isOrder(strings.Join(words, " ")))
+}
+
 func namesWork(word string) bool {
 	switch word {
 	case "feedback", "comment", "comments", "pr", "code", "from", "per", "more", "minor", "small", "misc", "stuff", "things", "various", "some", "tweak", "tweaks",

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
@@ -23,6 +24,7 @@ func toldIn(reply string) (told, result string) {
 			follows := concludes || said != sentence && saysDone(sentence[:len(sentence)-len(said)])
 			said = withoutAside(said)
 			did := briefly(deed(strings.TrimSuffix(said, ":")))
+			isHeadline := read == 1 && hasPrefix(strings.TrimSpace(line), "**", "#") && hasPhrase(wordsOf(said), "is, are")
 			isAll := !strings.Contains(strings.TrimSpace(reply), "\n") && len(sentences(plain(line))) == 1
 			concludes = isStock(sentence) && saysDone(sentence)
 			switch {
@@ -30,7 +32,7 @@ func toldIn(reply string) (told, result string) {
 				return did, ""
 			case canStandAlone(did):
 				result = cmp.Or(result, did)
-			case isOfTheWork(said) && (follows || isAll || saysNow(said)):
+			case isOfTheWork(said) && (follows || isHeadline || isAll || saysNow(said)):
 				result = cmp.Or(result, briefly(capital(strings.TrimRight(said, ".!。 "))))
 			}
 		}
@@ -60,7 +62,7 @@ func withoutAside(sentence string) string {
 func saysDone(opening string) bool { return hasPhrase(wordsOf(opening), "done, fixed, implemented, 완료") }
 
 func saysNow(sentence string) bool {
-	return hasPhrase(wordsOf(sentence)[1:], "now, no longer") || hasAny(sentence, "이제 ")
+	return hasPhrase(wordsOf(sentence)[1:], "now, no longer") || hasAny(sentence, "이제 ", "도록 했습니다", "바꿨습니다", "넣었습니다", "붙였습니다", "고쳤습니다", "만들었습니다")
 }
 
 // isOfTheWork reports whether a sentence states something whole about the code, and not about its checks or the chat.
@@ -81,10 +83,18 @@ func isAboutTheTalk(sentence string) bool {
 // canStandAlone reports whether a line means something to a reader who has not seen the chat.
 func canStandAlone(line string) bool {
 	const fewestWords = 2
-	if len(strings.Fields(line)) < fewestWords || !HasPoint(line) || onlyNamesFiles(line) || isPasted(line) {
+	if len(strings.Fields(line)) < fewestWords || !HasPoint(line) || onlyNamesFiles(line) || isPasted(line) || isFigures(line) {
 		return false
 	}
 	return StandingOf(line) == Standalone && !pointsBack(wordsOf(line))
+}
+
+// isFigures knows a line of a log by its many numbers.
+func isFigures(line string) bool {
+	const most = 3
+	fields := strings.Fields(line)
+	numbers := lists.Keep(fields, func(field string) bool { return strings.ContainsAny(field, "0123456789") })
+	return len(numbers) > most && len(numbers)*3 >= len(fields)
 }
 
 // pointsBack reports whether a line needs what was said before it, as "fix it properly" and "refunds are handled too" do.
