@@ -130,6 +130,7 @@ func TestTheInterfaceInJSON(t *testing.T) {
 		"show ID", "show ID --history", "log --kind turn", "search coupons --kind turn", "trace a.go", "why HEAD", "stats", "report --month 2026-07",
 		"report --month 2026-07 --hours", "tasks", "tasks --events", "audit", "audit --verify", "status", "team members", "key list", "sync",
 		"backfill", "version", "config --keys", "memory list", "reflect notes", "write -m Coupons", "cost --by month",
+		"report --month 2026-07 --by day --rate 90", "standup --month 2026-07",
 	} {
 		keys = append(keys, keysOf(t, line+":", m.Diary(append(strings.Fields(strings.Replace(line, "ID", id, 1)), "--json")...))...)
 	}

@@ -50,7 +50,9 @@ func parallelDay(t *testing.T) reportUser {
 func TestHoursByTicketMakeAnInvoice(t *testing.T) {
 	t.Parallel()
 	u := parallelDay(t)
-	july := func(args ...string) timesheet { return timesheetOf(t, u.Machine, append(args, "--month", "2026-07")...) }
+	july := func(args ...string) timesheet {
+		return timesheetOf(t, u.Machine, append(args, "--month", "2026-07")...)
+	}
 	exact := july("--hours", "--by", "ticket", "--rate", "87.50")
 	assert.Equal(t, []timesheetRow{{"ABC-2", 1.08, 94.5}, {"ABC-1", 0.5, 43.75}, {"", 0.17, 14.88}}, exact.Groups)
 	assert.Equal(t, [2]float64{1.75, 153.13}, [2]float64{exact.Hours, exact.Amount})

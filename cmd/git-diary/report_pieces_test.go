@@ -144,19 +144,10 @@ func TestEachPieceOfWorkHasOneLine(t *testing.T) {
 	}
 }
 
-func TestDetailOpensTheTurnsAndDataKeepsItsKeys(t *testing.T) {
+func TestAReportsJSONKeepsItsKeys(t *testing.T) {
 	t.Parallel()
 	u := newReportUser(t)
 	u.record(reportWeek()...)
-	week := func(args ...string) string { return u.Diary(append([]string{"weekly", "2026-07-01"}, args...)...) }
-	assert.NotContains(t, week(), "PROMPT3")
-	assert.Regexp(t, `(?m)^  - fix: round once \(aaaaaaa, 2 Jul 09:00\)\n    - Request: PROMPT3 commit both$`, week("--detail"))
-	assert.NotRegexp(t, "JOURNAL|PRIVATE", week("--detail"))
-
-	rows := reportRows(t, week("--hours", "--format", "csv"))
-	assert.Equal(t, []string{"date", "project", "member", "hours", "entries", "commits", "lines_added", "lines_removed", "done"}, rows[0])
-	assert.Equal(t, []string{"2026-07-01", "shop", "alice", "1.00", "2", "0", "10", "2", "Moved the rounding to REPLY1"}, rows[1])
-
 	var o struct {
 		Commits int
 		Work    []struct {
@@ -164,7 +155,7 @@ func TestDetailOpensTheTurnsAndDataKeepsItsKeys(t *testing.T) {
 		}
 		Entries []struct{ Narrative struct{ Summary []string } }
 	}
-	require.NoError(t, json.Unmarshal([]byte(week("--json")), &o))
+	require.NoError(t, json.Unmarshal([]byte(u.Diary("weekly", "2026-07-01", "--json")), &o))
 	assert.Equal(t, 2, o.Commits)
 	assert.Equal(t, "aaaaaaa", o.Work[2].Done[0].Commit)
 	assert.Equal(t, []string{"Moved the rounding to REPLY1"}, o.Entries[1].Narrative.Summary)
@@ -197,7 +188,9 @@ func TestTicketAndPullRequestChooseTheirWholePiece(t *testing.T) {
 		chatOn("coupons", "07-02 09:00").commit("ABC-12: Let coupons stack").pull("7", "Stack coupons"),
 		chatOn("abc-123-tax", "07-02 12:00").say("add the tax", "Done.", "tax.py"),
 	)
-	count := func(args ...string) int { return strings.Count(u.Diary(append([]string{"log", "--json"}, args...)...), `"kind":`) }
+	count := func(args ...string) int {
+		return strings.Count(u.Diary(append([]string{"log", "--json"}, args...)...), `"kind":`)
+	}
 	assert.Equal(t, []int{4, 2, 1, 0, 4, 1}, []int{
 		count("--ticket", "abc-12"), count("--ticket", "ABC-12", "--to", "2026-07-01"), count("--ticket", "ABC-123"), count("--ticket", "ABC-1"),
 		count("--pr", "7"), count("--pr", "#7", "--branch", "main"),

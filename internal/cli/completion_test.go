@@ -33,5 +33,5 @@ func TestCompletionOffersWhatMayFinishTheLastWord(t *testing.T) {
 		}
 		assert.Equal(t, want, strings.Join(offered, " "), typed)
 	}
-	assert.Equal(t, "backfill\tRecord past sessions of all agents", u.Diary("complete", "back"))
+	assert.Equal(t, "backfill\tRecord past sessions of all agents, or your own past commits", u.Diary("complete", "back"))
 }

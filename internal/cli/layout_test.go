@@ -64,6 +64,7 @@ func TestLayoutHasNoInitFunction(t *testing.T) {
 
 func TestLayoutNamesAgentsOnlyWhereTheyAreDefined(t *testing.T) {
 	folders := []string{"internal/agent/", "internal/llm/", "bench/"}
+	folders = append(folders, "internal/price/genai/", "internal/text/ticket/words.go") // these list models, whose names are alike
 	replacedTools := regexp.MustCompile(`claude[-_]diary|CLAUDE_DIARY_|claude_bin`)
 	agents := regexp.MustCompile("(?i)" + strings.Join(all.Agents().Names(), "|"))
 	for path, text := range sources(t) {

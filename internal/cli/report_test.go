@@ -71,52 +71,42 @@ func TestReportLeadsWithWhatWasDone(t *testing.T) {
 	u.recordInShop(week...)
 	assert.Equal(t, `# Work report · alice: July 2026
 
-2 active days · 2 projects · 2 sessions · 6 entries · 2 commits · 4 files changed · +40 −8 lines
+2h 30m · 2 active days · 2 projects · 2 sessions · 6 entries · 2 commits · 4 files changed · +40 −8 lines
 
 Kinds of work: feature 3, docs 1
 
-| Project | Days | Entries | Commits |  Lines |
-|---------|-----:|--------:|--------:|-------:|
-| shop    |    2 |       5 |       2 | +30 −6 |
-| OTHER   |    1 |       1 |       0 | +10 −2 |
+| Project | Days | Entries | Commits |  Lines |   Time |
+|---------|-----:|--------:|--------:|-------:|-------:|
+| shop    |    2 |       5 |       2 | +30 −6 | 1h 45m |
+| OTHER   |    1 |       1 |       0 | +10 −2 |    45m |
 
 ## shop
 
-### Wed, 1 Jul 2026
-
-- Moved the rounding to REPLY1
-- Looked into: Why is PROMPT1 rounding early?
-
-### Thu, 2 Jul 2026
-
-- Plan the coupon table
-- fix: round once (aaaaaaa)
-- OTHER bump (bbbbbbb)
-- Check the VAT rates
+- fix: round once (1–2 Jul, 2 commits, 1h 45m)
+- Plan the coupon table (2 Jul)
+- Check the VAT rates (2 Jul)
 
 ## OTHER
 
-### Thu, 2 Jul 2026
+- Add a footer (2 Jul, 45m)`, u.Diary("report", "-m", "2026-07"))
 
-- Add a footer`, u.Diary("report", "-m", "2026-07"))
-
-	assert.Contains(t, u.Diary("report", "-m", "2026-07", "--detail"), "- Moved the rounding to REPLY1\n  - Request: PROMPT2 sort it out\n")
+	assert.Contains(t, u.Diary("report", "-m", "2026-07", "--detail"), "  - Moved the rounding to REPLY1 (1 Jul 09:30)\n    - Request: PROMPT2 sort it out\n")
 	personal := u.Diary("report", "-m", "2026-07", "--kind", "journal,reflection")
 	assert.Contains(t, personal, "JOURNAL")
 	assert.NotContains(t, personal, "PRIVATE")
 
 	korean := u.With("CLAUDE_DIARY_LANG=ko").Diary("weekly", "2026-07-05")
 	assert.Contains(t, korean, "# 27주차 주간 보고서 · alice: 2026년 6월 29일 – 7월 5일\n")
-	assert.Contains(t, korean, "## 2026년 7월 2일 (목)\n\n기록 4건 · 커밋 2개\n\n### shop\n")
+	assert.Contains(t, korean, "## 2026년 7월 2일 (목)\n\n1시간 30분 · 기록 4건 · 커밋 2개\n\n### shop\n")
 	u.Diary("weekly", "2026-06-29", "-o", "weekly/")
 	assert.Contains(t, u.Read("weekly/W27_2026-06-29.md"), "round once")
 	assert.NotContains(t, u.Diary("weekly", "2026-07-06"), "round once")
 
 	u.Diary("report", "-m", "2026-07", "--hours", "-o", "july.csv")
 	assert.Equal(t, "\ufeffdate,project,member,hours,entries,commits,lines_added,lines_removed,done\n"+
-		"2026-07-01,shop,alice,1.00,2,0,10,2,Moved the rounding to REPLY1 · Looked into: Why is PROMPT1 rounding early?\n"+
+		"2026-07-01,shop,alice,1.00,2,0,10,2,Moved the rounding to REPLY1\n"+
 		"2026-07-02,OTHER,alice,0.75,1,0,10,2,Add a footer\n"+
-		"2026-07-02,shop,alice,0.75,3,2,20,4,Plan the coupon table · fix: round once · OTHER bump · Check the VAT rates\n", u.Read("july.csv"))
+		"2026-07-02,shop,alice,0.75,3,2,20,4,fix: round once · Plan the coupon table · Check the VAT rates\n", u.Read("july.csv"))
 	assert.Contains(t, u.Diary("report", "-m", "2026-07", "--hours", "-p", "shop"), "\n1.75 hours · ")
 	assert.Contains(t, u.Diary("report", "-m", "2026-07", "--idle", "5m", "-p", "shop"), "\n1.58 hours · ")
 
@@ -134,9 +124,10 @@ func TestReportForAClientHoldsNothingElse(t *testing.T) {
 	shop.Git("remote", "add", "origin", "https://example.com/acme/shop.git")
 	for _, format := range []string{"md", "csv", "html", "json"} {
 		text := shop.Diary("report", "-m", "2026-07", "--client-safe", "--detail", "--hours", "--format", format)
-		for _, shown := range []string{"round once", "Changed cart.py", "Plan the coupon table", "Check the VAT rates"} {
+		for _, shown := range []string{"round once", "Plan the coupon table", "Check the VAT rates"} {
 			assert.Contains(t, text, shown, format)
 		}
+		assert.Equal(t, format != "csv", strings.Contains(text, "Made changes to cart.py"), "a turn's own line, in %s", format)
 		assert.NotRegexp(t, "PROMPT|REPLY|COMMAND|OTHER|bbbbbbb|JOURNAL|PRIVATE", text, format)
 	}
 	assert.Contains(t, u.Diary("report", "-m", "2026-07", "--client-safe", "-p", "shop"), "1 commit · 1 file changed · +20 −4 lines")
@@ -178,6 +169,7 @@ func TestReportCommandsKeepTextHarmless(t *testing.T) {
 	})
 	for _, line := range []string{
 		"report --detail --hours --format md", "report --detail --format html", "report --format csv", "report --detail --json",
+		"report --by session --rate 9 --format md", "report --by branch --format csv", "report --by model --format html", "standup --detail --format md",
 		"stats", "stats --format md", "stats --format html", "stats --format csv", "stats --json",
 		"tasks", "tasks --events", "tasks --json", "export --format csv", "export --format jsonl", "export --format markdown",
 	} {

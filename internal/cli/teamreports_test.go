@@ -28,7 +28,8 @@ func TestTeamReportsCoverTheTeamsDiaryAlone(t *testing.T) {
 	alice.recordInShop(&entry.Entry{Kind: entry.KindNote, Time: reportTime("07-01 10:00"), Project: "hobby", Text: "Kept to myself"})
 	bob.recordInShop(
 		&entry.Entry{Time: reportTime("07-01 09:00"), Summary: []string{"Sped up the cart"}, Categories: []string{"refactor"}},
-		&entry.Entry{Time: reportTime("07-01 11:00"), Project: "site", Origin: "example.com/acme/site", Summary: []string{"Added a footer"}, Categories: []string{"style"}},
+		&entry.Entry{Time: reportTime("07-01 11:00"), Project: "site", Origin: "example.com/acme/site", Summary: []string{"Added a footer"}, Categories: []string{"style"},
+			Tokens: []entry.Tokens{{Model: "house", Input: 2_000_000}}},
 	)
 	alice.Diary("git", "--diary", "acme", "fetch", "-q", bob.Diary("path"), "refs/heads/log/bob:refs/heads/log/bob")
 
@@ -40,15 +41,17 @@ func TestTeamReportsCoverTheTeamsDiaryAlone(t *testing.T) {
 	assert.Equal(t, map[string]map[string]int{"shop": {"alice": 1, "bob": 1}, "site": {"bob": 1}}, stats.Shares)
 	assert.Regexp(t, `bob +2 +█+ +refactor 1, style 1`, alice.Diary("team", "stats", "--month", "2026-07"))
 
+	alice.Diary("config", "price.house.input", "1.5")
 	for _, text := range []string{alice.Diary("team", "weekly", "2026-07-01"), alice.Diary("team", "monthly", "--month", "2026-07")} {
 		assert.Contains(t, text, "# Team report · acme: ")
-		assert.Contains(t, text, "## bob\n\n1 active day · 2 entries · refactor 1, style 1\n\n### shop\n\n- Sped up the cart\n")
+		assert.Contains(t, text, "## bob\n\n1 active day · 2 entries · refactor 1, style 1\n\n### shop\n\n- Sped up the cart (1 Jul)\n")
 		assert.Contains(t, text, "- Chose SQLite")
+		assert.Regexp(t, `\| bob .*3\.00 \|\n\| alice .*0\.00 \|\n`, text)
 		assert.NotContains(t, text, "myself")
 	}
 	assert.NotContains(t, alice.Diary("team", "monthly", "-m", "2026-07", "--member", "bob"), "SQLite")
 
 	assert.NotContains(t, alice.Diary("report", "-m", "2026-07"), "Sped up")
-	assert.Contains(t, alice.Diary("report", "-m", "2026-07", "--all"), "- **alice**: Chose SQLite\n- **bob**: Sped up the cart\n")
+	assert.Contains(t, alice.Diary("report", "-m", "2026-07", "--all"), "- **alice**: Chose SQLite (1 Jul)\n- **bob**: Sped up the cart (1 Jul)\n")
 	assert.Equal(t, 2, jsonValue[index.Totals](t, alice.Diary("stats", "--json", "--member", "bob")).Entries)
 }

@@ -28,9 +28,11 @@ type told struct {
 
 func (t told) state() work.State {
 	switch {
-	case t.line.Kind == work.Inquiry:
+	case t.line.Kind == work.Inquiry && t.State == work.LookedInto:
 		return work.LookedInto
-	case t.line.Kind == work.Routine && t.State == work.LookedInto, t.goesOn:
+	case t.State == work.LookedInto: // it changed no file, yet it is a chore or has a stated result
+		return ""
+	case t.goesOn:
 		return ""
 	}
 	return t.State
@@ -133,10 +135,6 @@ func (w wording) stateName(t told) string {
 		return w.T("open", "진행 중")
 	case landed.Dropped:
 		return w.T("dropped", "중단됨")
-	case work.LookedInto:
-		if t.line.Kind != work.Inquiry {
-			return w.T("looked into", "검토")
-		}
 	}
 	return ""
 }

@@ -203,24 +203,6 @@ func (g *gathering) newPiece(entries []*Entry) *Piece {
 	return p
 }
 
-func (p *Piece) mayTake(other *Piece) bool {
-	return p != other && (p.Ticket == "" || other.Ticket == "" || p.Ticket == other.Ticket)
-}
-
-// absorb moves another piece's entries and commits to p.
-func (p *Piece) absorb(other *Piece) {
-	for _, e := range other.all {
-		e.Piece = p
-	}
-	p.all, p.commits = inOrder(p.all, other.all), append(p.commits, other.commits...)
-	slices.SortStableFunc(p.commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
-	if p.State == LookedInto || p.State == "" && other.State != LookedInto {
-		p.State = other.State
-	}
-	p.title = cmp.Or(p.title, other.title)
-	p.Ticket, p.Pull, other.all = cmp.Or(p.Ticket, other.Ticket), cmp.Or(p.Pull, other.Pull), nil
-}
-
 // finish gives the pieces their commits and titles.
 func (g *gathering) finish() (pieces []*Piece) {
 	for _, e := range g.entries {

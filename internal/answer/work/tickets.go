@@ -3,7 +3,6 @@ package work
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/text/describe"
@@ -94,69 +93,4 @@ func corrects(stretch []*Entry, commits []entry.Commit, earlier []*Entry) bool {
 
 func opensAny(entries []*Entry) bool {
 	return slices.ContainsFunc(entries, func(e *Entry) bool { return e.Account.Opens })
-}
-
-// joinLoose joins the sessions on the trunk that are one piece of work, with each other or with a branch.
-func joinLoose(trunk, branches []*Piece) {
-	type label struct {
-		strand
-		pull   int
-		commit *Commit
-	}
-	bearers, ticketed := map[label]*Entry{}, map[strand]*Entry{}
-	for _, p := range branches {
-		if p.Pull != 0 {
-			bearers[label{strand: strand{p.Project, p.Member, ""}, pull: p.Pull}] = p.all[0]
-		}
-		if p.Ticket != "" {
-			ticketed[strand{p.Project, p.Member, p.Ticket}] = p.all[0]
-		}
-	}
-	slices.SortStableFunc(trunk, func(a, b *Piece) int { return a.all[0].Time.Compare(b.all[0].Time) })
-	uncommitted := map[strand]*Entry{}
-	for _, p := range trunk {
-		owner := strand{p.Project, p.Member, ""}
-		entries := p.all
-		join := func(bearer *Entry) {
-			if bearer != nil && bearer.Piece.mayTake(p) {
-				bearer.Piece.absorb(p)
-				p = bearer.Piece
-			}
-		}
-		if !slices.ContainsFunc(entries, commitsWork) { // so it was not committed on the trunk
-			join(ticketed[strand{p.Project, p.Member, p.Ticket}])
-		}
-		labels := []label{{strand: strand{p.Project, p.Member, p.Ticket}}, {strand: owner, pull: p.Pull}}
-		for _, e := range entries {
-			for _, c := range e.byHand[:min(len(e.byHand), 1)] {
-				labels = append(labels, label{strand: owner, commit: c})
-			}
-		}
-		for _, l := range labels {
-			if l != (label{strand: owner}) && p.Branch == "" {
-				join(bearers[l])
-				bearers[l] = cmp.Or(bearers[l], entries[0])
-			}
-		}
-		if left := uncommitted[owner]; left != nil && p.Branch == "" && takesUp(entries, left) {
-			join(left)
-		}
-		for _, e := range entries {
-			if len(commitsOf(e)) > 0 {
-				delete(uncommitted, owner)
-			} else if changes(e) {
-				uncommitted[owner] = e
-			}
-		}
-	}
-}
-
-// takesUp reports whether a session begins by committing what an earlier one left.
-func takesUp(entries []*Entry, left *Entry) bool {
-	const within = 3 * 24 * time.Hour
-	first := slices.IndexFunc(entries, func(e *Entry) bool { return changes(e) || commitsWork(e) })
-	if first < 0 || entries[first].Kind != entry.KindTurn || changes(entries[first]) {
-		return false
-	}
-	return entries[first].Time.After(left.Time) && entries[first].Time.Sub(left.Time) < within
 }

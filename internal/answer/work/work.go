@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -233,25 +232,6 @@ func (g *gathering) findFates(ctx context.Context, pieces []*Piece) error {
 		p.Ticket = cmp.Or(p.Ticket, g.Tickets.InText(p.title))
 	}
 	return err
-}
-
-// joinPulls makes one piece of those that turn out to be in the same pull request, unless their tickets differ.
-func joinPulls(pieces []*Piece) []*Piece {
-	bearers := map[strand]*Piece{}
-	for _, onTrunk := range []bool{false, true} {
-		for _, p := range pieces {
-			if p.Pull == 0 || p.OnTrunk != onTrunk {
-				continue
-			}
-			key := strand{p.Project, p.Member, strconv.Itoa(p.Pull)}
-			if bearer := bearers[key]; bearer == nil {
-				bearers[key] = p
-			} else if bearer.mayTake(p) {
-				bearer.absorb(p)
-			}
-		}
-	}
-	return lists.Keep(pieces, func(p *Piece) bool { return p.all != nil })
 }
 
 func changes(e *Entry) bool { return e.Files+e.Added+e.Removed > 0 }

@@ -59,7 +59,9 @@ func withoutAside(sentence string) string {
 	return strings.TrimSuffix(sentence, ",")
 }
 
-func saysDone(opening string) bool { return hasPhrase(wordsOf(opening), "done, fixed, implemented, 완료") }
+func saysDone(opening string) bool {
+	return hasPhrase(wordsOf(opening), "done, fixed, implemented, 완료")
+}
 
 func saysNow(sentence string) bool {
 	return hasPhrase(wordsOf(sentence)[1:], "now, no longer") || hasAny(sentence, "이제 ", "도록 했습니다", "바꿨습니다", "넣었습니다", "붙였습니다", "고쳤습니다", "만들었습니다")

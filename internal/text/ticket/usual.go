@@ -140,7 +140,7 @@ func (c candidate) followsName() bool {
 // startsName reports whether the key begins a part of a branch's name, or follows only the kind of change.
 func (c candidate) startsName() bool {
 	part := c.before[strings.LastIndexByte(c.before, '/')+1:]
-	if part == "" || part == "worktree-" { // Claude Code puts that before the name which it is given
+	if part == "" || part == "worktree-" { // an agent puts that before the name which it is given
 		return true
 	}
 	// After fix-, a small number is more often a version.
