@@ -47,19 +47,21 @@ func Sum(shares []Share) (total Hundredths) {
 }
 
 // Hours is [Period.Shares] without the pieces, and so asks no code repository.
-func (s Sources) Hours(ctx context.Context, f index.Filter) (shares []Share, err error) {
-	g := gathering{Sources: s, filter: f}
-	if g.timeline, err = g.readTimeline(ctx, g.reader(true)); err != nil {
+func (s Sources) Hours(ctx context.Context, f index.Filter) ([]Share, error) {
+	g, err := s.begin(ctx, f)
+	if err != nil {
 		return nil, err
 	}
-	g.entries = g.timeline
-	if err := g.choose(ctx); err != nil {
-		return nil, err
-	}
-	return g.shares(ctx)
+	shares, err := g.shares(ctx)
+	err = cmp.Or(err, g.choose(ctx))
+	return chosenAmong(shares), err
 }
 
-// shares divides the time among all that was at work, on whatever project, and keeps the part of the chosen entries.
+func chosenAmong(shares []Share) []Share {
+	return slices.DeleteFunc(shares, func(share Share) bool { return !share.chosen || share.Hours == 0 })
+}
+
+// shares divides the time among all that was at work, on whatever project.
 func (g *gathering) shares(ctx context.Context) (shares []Share, err error) {
 	all, ours := g.timeline, map[name]*Entry{}
 	if g.filter.Project != "" {
@@ -74,7 +76,7 @@ func (g *gathering) shares(ctx context.Context) (shares []Share, err error) {
 	for i := 0; i < len(shares) && len(ours) > 0; i++ {
 		shares[i].Entry = cmp.Or(ours[nameOf(&shares[i].Row)], shares[i].Entry)
 	}
-	return slices.DeleteFunc(shares, func(share Share) bool { return !share.chosen || share.Hours == 0 }), nil
+	return shares, nil
 }
 
 // divide counts each of a member's seconds once. A pause no longer than idle goes to the work that follows it.

@@ -72,11 +72,16 @@ func (g *gathering) widened(f index.Filter, before, after time.Duration) index.F
 	return f
 }
 
-func (g *gathering) read(ctx context.Context) (err error) {
-	if g.timeline, err = g.readTimeline(ctx, g.reader(true)); err != nil {
-		return err
-	}
+// begin reads the period itself.
+func (s Sources) begin(ctx context.Context, f index.Filter) (g *gathering, err error) {
+	g = &gathering{Sources: s, filter: f}
+	g.timeline, err = g.readTimeline(ctx, g.reader(true))
 	g.entries = slices.Clip(g.timeline)
+	return g, err
+}
+
+// readAround adds what bears on the period from outside it, and applies the filter.
+func (g *gathering) readAround(ctx context.Context) error {
 	if err := g.readByHand(ctx); err != nil {
 		return err
 	}
@@ -101,31 +106,48 @@ func inOrder(many, few []*Entry) []*Entry {
 }
 
 // readTimeline returns the entries that are at work in the period, or within a pause of it.
-func (g *gathering) readTimeline(ctx context.Context, f index.Filter) (entries []*Entry, err error) {
-	const slabSize = 256
-	var slab []Entry
-	add := func(row index.Row) {
-		if len(slab) == 0 {
-			slab = make([]Entry, slabSize)
-		}
-		slab[0].Row = row
-		entries, slab = append(entries, &slab[0]), slab[1:]
-	}
+func (g *gathering) readTimeline(ctx context.Context, f index.Filter) ([]*Entry, error) {
 	f = g.widened(f, g.Idle, g.Idle+time.Second)
 	earlier, err := g.Index.Overrunning(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range earlier {
-		add(row)
-	}
+	done := make(chan struct{})
+	defer close(done)
+	slabs := freshSlabs(done)
+	entries := lists.Map(earlier, func(row index.Row) *Entry { return &Entry{Row: row} })
+	var slab []Entry
 	for row, err := range g.Index.Rows(ctx, f) {
 		if err != nil {
 			return nil, err
 		}
-		add(row)
+		if len(slab) == 0 {
+			slab = <-slabs
+		}
+		slab[0].Row = row
+		entries, slab = append(entries, &slab[0]), slab[1:]
 	}
 	return entries, nil
+}
+
+// freshSlabs touches memory on another processor, since its first use costs a third as much as reading a row.
+func freshSlabs(done <-chan struct{}) <-chan []Entry {
+	const size, ahead = 256, 4
+	slabs := make(chan []Entry, ahead)
+	go func() {
+		for {
+			slab := make([]Entry, size)
+			for i := range slab {
+				slab[i].Files = 0
+			}
+			select {
+			case slabs <- slab:
+			case <-done:
+				return
+			}
+		}
+	}()
+	return slabs
 }
 
 // readContext adds what the period's branches and sessions did outside it: that may name their ticket or pull request.
@@ -145,15 +167,11 @@ func (g *gathering) readContext(ctx context.Context) error {
 	}
 	wide := g.widened(g.reader(true), longestPause, longestPause)
 	rows, err := g.Index.SessionRows(ctx, wide, lists.Keep(keysOf(sessions), func(id string) bool { return sessions[id] }))
-	before, after := wide, wide
-	before.To, after.From = f.From, f.To
-	for _, side := range []index.Filter{before, after} {
-		if err == nil && !side.From.IsZero() && !side.To.IsZero() {
-			var more []index.Row
-			more, err = g.Index.Milestones(ctx, side, keysOf(branches), keysOf(sessions))
-			rows = append(rows, more...)
-		}
+	if err != nil {
+		return err
 	}
+	more, err := g.Index.MilestonesAround(ctx, wide, f.From, f.To, keysOf(branches), keysOf(sessions))
+	rows = append(rows, more...)
 	for _, row := range rows {
 		if !g.holds(row.Time) {
 			g.entryOf(row)

@@ -96,33 +96,38 @@ const LookedInto State = "looked_into"
 
 // Gather returns the work that a filter chooses. Its order and paging are ignored.
 func (s Sources) Gather(ctx context.Context, f index.Filter) (*Period, error) {
-	g := gathering{Sources: s, filter: f}
-	if err := g.read(ctx); err != nil {
+	g, err := s.begin(ctx, f)
+	if err != nil {
 		return nil, err
 	}
 	var shares []Share
 	var badShares error
 	var dividing sync.WaitGroup
 	dividing.Go(func() { shares, badShares = g.shares(ctx) })
-	pieces := g.fold()
+	err = g.readAround(ctx)
 	dividing.Wait()
-	if badShares != nil {
-		return nil, badShares
-	}
-	return g.period(ctx, pieces, shares)
-}
-
-// Labelled is [Sources.Gather] for the entries' tickets and pull requests alone: it has no hours, and may lack commits.
-func (s Sources) Labelled(ctx context.Context, f index.Filter) (*Period, error) {
-	g := gathering{Sources: s, filter: f, onlyLabels: true}
-	if err := g.read(ctx); err != nil {
+	if err = cmp.Or(err, badShares); err != nil {
 		return nil, err
 	}
-	return g.period(ctx, g.fold(), nil)
+	return g.period(ctx, chosenAmong(shares))
 }
 
-func (g *gathering) period(ctx context.Context, pieces []*Piece, shares []Share) (*Period, error) {
+// Labelled is [Sources.Gather] for the entries' tickets and pull requests alone: it has no hours.
+func (s Sources) Labelled(ctx context.Context, f index.Filter) (*Period, error) {
+	g, err := s.begin(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	g.onlyLabels = true
+	if err := g.readAround(ctx); err != nil {
+		return nil, err
+	}
+	return g.period(ctx, nil)
+}
+
+func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error) {
 	p := &Period{Shares: shares, Entries: make([]*Entry, 0, len(g.entries)), all: g.entries}
+	pieces := g.fold()
 	var day calendar
 	for _, e := range g.entries {
 		if e.chosen && g.holds(e.Time) {

@@ -2,8 +2,10 @@ package index
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-diary/git-diary/internal/text/forge"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -28,10 +30,18 @@ func (r Row) milestone() int {
 
 const onBranchOrInSession = "branch IN (SELECT value FROM json_each(?)) OR session IN (SELECT value FROM json_each(?))"
 
-// Milestones returns, oldest first, the entries that a filter chooses on some branches or in some sessions,
-// and that commit or deal with a pull request or a branch.
-func (x *Index) Milestones(ctx context.Context, f Filter, branches, sessions []string) ([]Row, error) {
-	return x.marked(ctx, f, "entries_milestones WHERE milestone AND ("+onBranchOrInSession+")", lists.Map(branches, strings.ToLower), sessions)
+// MilestonesAround returns, oldest first, the entries that a filter chooses on some branches or in some sessions, and
+// that commit or deal with a pull request or a branch. It leaves out those of a period, either end of which may be zero.
+func (x *Index) MilestonesAround(ctx context.Context, f Filter, from, to time.Time, branches, sessions []string) ([]Row, error) {
+	first, last := int64(math.MinInt64), int64(math.MaxInt64)
+	if !from.IsZero() {
+		first = keyAt(from)
+	}
+	if !to.IsZero() {
+		last = keyAt(to) - 1
+	}
+	const by = "entries_milestones WHERE milestone AND n NOT BETWEEN ? AND ? AND (" + onBranchOrInSession + ")"
+	return x.marked(ctx, f, by, first, last, lists.Map(branches, strings.ToLower), sessions)
 }
 
 // Dealers returns, oldest first, the entries that a filter chooses and that deal with a pull request or a branch.
