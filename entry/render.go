@@ -183,7 +183,7 @@ func appendTokens(b []byte, t Tokens) []byte {
 
 // Inline returns text as one line of Markdown in which nothing is markup.
 func Inline(text string) string {
-	return string(appendInline(nil, text))
+	return string(appendInline(make([]byte, 0, len(text)+len(text)/8), text))
 }
 
 // Quote returns text as a block of Markdown, after an empty line. Nothing in

@@ -64,8 +64,8 @@ func (r *Report) daily() map[workKey][]told {
 }
 
 // arranged puts what is finished first, and makes one piece of each member's talk and chores in a project.
-func arranged(all []told) (kept []told) {
-	routine := map[[2]string]int{}
+func arranged(all []told) []told {
+	routine, kept := map[[2]string]int{}, make([]told, 0, len(all))
 	for _, t := range all {
 		if t.line.Kind != work.Routine || t.Ticket != "" || t.Pull != 0 {
 			kept = append(kept, t)

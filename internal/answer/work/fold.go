@@ -19,7 +19,7 @@ type strand struct{ project, member, name string }
 
 // fold gives every entry its piece, and returns the pieces by their first entry.
 func (g *gathering) fold() []*Piece {
-	var joining []*Entry
+	joining := make([]*Entry, 0, len(g.entries))
 	for _, e := range g.entries {
 		if !coderepo.IsSharedBranch(e.Branch) {
 			e.home = e.Branch
@@ -34,9 +34,9 @@ func (g *gathering) fold() []*Piece {
 	var trunk []*Piece
 	for _, session := range sessionsOf(g.withoutRepeats(joining)) {
 		followBranches(session)
-		trunk = append(trunk, g.byTicket(lists.Keep(session, func(e *Entry) bool { return e.home == "" }))...)
+		trunk = append(trunk, g.byTicket(slices.DeleteFunc(session, func(e *Entry) bool { return e.home != "" }))...)
 	}
-	names, branches := lists.Group(lists.Keep(joining, func(e *Entry) bool { return e.home != "" && !e.Repeats }), func(e *Entry) strand {
+	names, branches := lists.Group(slices.DeleteFunc(joining, func(e *Entry) bool { return e.home == "" || e.Repeats }), func(e *Entry) strand {
 		return strand{e.Project, e.Member, e.home}
 	})
 	var named []*Piece

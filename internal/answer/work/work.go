@@ -171,7 +171,7 @@ func (p *Period) eachEntry(withEarlier bool, visit func(*Entry)) {
 // handOut gives each piece its part of the period.
 func (p *Period) handOut() {
 	for _, piece := range p.Pieces {
-		piece.Entries = lists.Keep(piece.all, func(e *Entry) bool { return e.Date != "" })
+		piece.Entries = slices.DeleteFunc(slices.Clone(piece.all), func(e *Entry) bool { return e.Date == "" })
 		piece.Shares = make([]Share, 0, len(piece.Entries))
 	}
 	for _, c := range p.Commits {

@@ -68,6 +68,11 @@ func encodeList[T any](e *encoder, list []T, one func(T)) {
 type decoder struct{ rest string }
 
 func (d *decoder) number() int64 {
+	if d.rest != "" && d.rest[0] < 0x80 { // most are flags and short lengths
+		small := uint64(d.rest[0])
+		d.rest = d.rest[1:]
+		return signed(small)
+	}
 	value, size := binary.Varint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	d.rest = d.rest[max(size, 0):]
 	return value

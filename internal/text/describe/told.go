@@ -110,6 +110,9 @@ func pointsBack(words []string) bool {
 // onlyNamesFiles reports whether a line is paths, with at most a word such as "updated" or "see".
 func onlyNamesFiles(line string) bool {
 	const empty = "update, updates, updated, edit, edited, modify, modified, create, created, see, look, at, check, open, read, file, files"
+	if !strings.ContainsAny(line, "./") {
+		return false
+	}
 	paths := 0
 	for field := range strings.FieldsSeq(line) {
 		saysSomething := func(word string) bool { return roleOf(word) == content && !hasPhrase([]string{word}, empty) }
