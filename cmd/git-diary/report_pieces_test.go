@@ -39,6 +39,16 @@ func (c *chat) say(prompt, reply string, files ...string) *chat {
 	return c
 }
 
+func (c *chat) until(start string) *chat {
+	c.at = reportTime(start)
+	return c
+}
+
+func (c *chat) ran(command string) *chat {
+	c.last().Commands = []entry.Command{{Command: command, Exit: new(0)}}
+	return c
+}
+
 func (c *chat) last() *entry.Entry { return c.turns[len(c.turns)-1] }
 
 func (c *chat) commit(subject string) *chat {
@@ -129,6 +139,66 @@ func TestEachPieceOfWorkHasOneLine(t *testing.T) {
 				chatOn("main", "07-04 09:00").say("/review 240", "## Review of #240: Key rotation\n\nFine."),
 			},
 			[]string{"Looked into: Tell me why checkout is slow (1 Jul, 30m)", "Looked into: PR #240, Key rotation (4 Jul, 10m)", "Upkeep and short questions (2–3 Jul, 20m)"},
+		},
+		"a long-lived branch is no piece of work": {
+			[]*chat{
+				chatOn("release/2.4", "07-01 09:00").say("add gift cards", "Done.", "gift.py").commit("Add gift cards"),
+				chatOn("release/2.4", "07-08 09:00").say("the VAT is wrong for Norway", "Done.", "gift.py").commit("Fix VAT for Norway"),
+			},
+			[]string{"Add gift cards (1 Jul, 1 commit, 20m)", "Fix VAT for Norway (8 Jul, 1 commit, 20m)"},
+		},
+		"another matter on a branch, in a later session": {
+			[]*chat{
+				chatOn("sam", "07-01 09:00").say("add gift cards", "Done.", "gift.py").commit("Add gift cards"),
+				chatOn("sam", "07-08 09:00").say("the VAT is wrong for Norway", "Done.", "vat.py").commit("Fix VAT for Norway"),
+			},
+			[]string{"Add gift cards; Fix VAT for Norway (1–8 Jul, 2 commits, 40m)"},
+		},
+		"further things that were asked for": {
+			[]*chat{chatOn("main", "07-01 09:00").say("add a footer to the shop", "Done.", "page.html").commit("Add a footer").
+				say("document the backup procedure", "Done.", "backup.md").commit("docs: describe the backup procedure").
+				say("also write a guide to rebooking", "Wrote the rebooking guide.", "rebook.md").commit("wip")},
+			[]string{"Add a footer; docs: describe the backup procedure; Wrote the rebooking guide (committed, 1 Jul, 3 commits, 1h)"},
+		},
+		"a further thing that no commit is known to hold": {
+			[]*chat{chatOn("main", "07-01 09:00").say("add a footer to the shop", "Done.", "page.html").commit("Add a footer").say("add order notes", "Done.", "notes.py")},
+			[]string{"Add a footer; Add order notes (1 Jul, 1 commit, 30m)"},
+		},
+		"reverted, whole or in part": {
+			[]*chat{
+				chatOn("main", "07-01 09:00").say("add PDF receipts", "Done.", "pdf.py").commit("Add PDF receipts").commit(`Revert "Add PDF receipts"`),
+				chatOn("main", "07-02 09:00").say("add gift cards", "Done.", "gift.py").commit("Add gift cards").
+					say("add a sitemap", "Done.", "map.py").commit("Add a sitemap").commit(`Revert "Add gift cards"`),
+			},
+			[]string{"Add a sitemap (committed, 2 Jul, 3 commits, 50m)", "Add PDF receipts (dropped, 1 Jul, 2 commits, 30m)"},
+		},
+		"an order that was not carried out": {
+			[]*chat{
+				chatOn("main", "07-01 09:00").say("Upgrade Django to 5.2", "I tried the upgrade, but django-fsm is incompatible.", "req.txt"),
+				chatOn("main", "07-02 09:00").say("Remove the fax integration", "I'll start with the client. Let me look at its callers.", "fax.py"),
+			},
+			[]string{"Worked on: Upgrade Django to 5.2 (1 Jul, 10m)", "Worked on: Remove the fax integration (2 Jul, 10m)"},
+		},
+		"praise alone, and work by commands alone": {
+			[]*chat{
+				chatOn("main", "07-01 09:00").say("Sounds reasonable to me", "Great."),
+				chatOn("main", "07-02 09:00").say("Brilliant, that did the trick", "Happy to hear it!"),
+				chatOn("main", "07-03 09:00").say("deploy to staging", "Deployed build 88 to staging.").ran("./deploy staging"),
+			},
+			[]string{"Deployed build 88 to staging (3 Jul, 10m)", "Upkeep and short questions (1–2 Jul, 20m)"},
+		},
+		"sessions that would read the same": {
+			[]*chat{chatOn("main", "07-01 09:00").say("add gift cards", "Done.", "gift.py"), chatOn("main", "07-02 09:00").say("add gift cards", "Done.", "gift.py")},
+			[]string{"Add gift cards (1–2 Jul, 20m)"},
+		},
+		"a correction before the next ticket": {
+			[]*chat{chatOn("main", "07-01 09:00").say("add a footer to the shop", "Done.", "page.html").commit("WEB-1: Add a footer").
+				say("the footer shows last year", "Done.", "page.html").say("add order notes", "Done.", "notes.py").commit("WEB-2: Add order notes")},
+			[]string{"**WEB-1**: Add a footer (committed, 1 Jul, 1 commit, 30m)", "**WEB-2**: Add order notes (committed, 1 Jul, 1 commit, 20m)"},
+		},
+		"a session that goes on to its branch after the period": {
+			[]*chat{chatOn("main", "07-20 09:00").say("how should refunds work?", "By a ledger.").until("08-03 09:00").on("ABC-3-refunds").say("build it", "Done.", "refund.py")},
+			[]string{"**ABC-3**: Looked into: How should refunds work? (20 Jul, 10m)"},
 		},
 		"nobody said what it was": {
 			[]*chat{chatOn("main", "07-01 09:00").say("src/cart.py", "Done.", "src/cart.py"), chatOn("fix/round-the-totals", "07-02 09:00").say("go", "Done.", "cart.py")},

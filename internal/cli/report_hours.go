@@ -38,7 +38,7 @@ func (c *commandLine) durationFlag(name string, least time.Duration, example str
 	}
 	d, err := when.ParseDuration(c.String(name))
 	if err != nil || d < least || d > 24*time.Hour {
-		return 0, usagef("--%[1]s cannot be %[2]q: give up to 24h, as in --%[1]s %[3]s", name, c.String(name), example)
+		return 0, usagef("--%[1]s cannot be %[2]q: give from %[3]dm up to 24h, as in --%[1]s %[4]s", name, c.String(name), least/time.Minute, example)
 	}
 	return d, nil
 }

@@ -24,6 +24,7 @@ type Finder struct {
 	clones    map[string]*clone // by git directory; nil for one that is broken or skipped
 	tracers   map[[2]string]*blame.Tracer
 	redactors map[string]*redact.Redactor // by diary
+	trunksOf  map[string]map[string]bool  // by project
 }
 
 // New returns a finder that has read nothing yet.
@@ -31,8 +32,12 @@ func New(x *index.Index, paths config.Paths, shelf *diary.Shelf) *Finder {
 	return &Finder{
 		index: x, paths: paths, shelf: shelf, code: coderepo.NewFinder(paths.Home),
 		clones: map[string]*clone{}, tracers: map[[2]string]*blame.Tracer{}, redactors: map[string]*redact.Redactor{},
+		trunksOf: map[string]map[string]bool{},
 	}
 }
+
+// Trunks returns the names of a project's trunks, or nil unless an earlier question has led to a clone of it.
+func (f *Finder) Trunks(project string) map[string]bool { return f.trunksOf[project] }
 
 // Close ends its processes.
 func (f *Finder) Close() {

@@ -92,7 +92,7 @@ func (f *Finder) projects(ctx context.Context, filter index.Filter, wanted leads
 		if err := p.read(ctx, l.first.Add(-longestPause)); err != nil {
 			return nil, err
 		}
-		projects[name] = p
+		projects[name], f.trunksOf[name] = p, p.trunks
 	}
 	return projects, ctx.Err()
 }

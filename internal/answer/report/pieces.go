@@ -63,21 +63,36 @@ func (r *Report) daily() map[workKey][]told {
 	return byDay
 }
 
-// arranged puts what is finished first, and makes one piece of each member's talk and chores in a project.
-func arranged(all []told) []told {
-	routine, kept := map[[2]string]int{}, make([]told, 0, len(all))
+// likeness is all that a reader sees of a line, but for its dates and sums.
+type likeness struct {
+	project, member, ticket, branch, text string
+	pull                                  int
+	kind                                  work.Kind
+	state                                 work.State
+}
+
+// withoutRepeats makes one line of those that would read the same, and so of each member's talk and chores in a project.
+func withoutRepeats(all []told) []told {
+	place, kept := make(map[likeness]int, len(all)), make([]told, 0, len(all))
 	for _, t := range all {
-		if t.line.Kind != work.Routine || t.Ticket != "" || t.Pull != 0 {
-			kept = append(kept, t)
+		if t.line.Kind == work.Routine && t.Ticket == "" && t.Pull == 0 {
+			t.Piece = &work.Piece{Project: t.Project, Member: t.Member}
+		}
+		key := likeness{t.Project, t.Member, t.Ticket, t.Branch, strings.Join(t.line.Texts, "\n"), t.Pull, t.line.Kind, t.state()}
+		if at, known := place[key]; known {
+			into := &kept[at]
+			into.Entries, into.Commits, into.Shares = append(into.Entries, t.Entries...), append(into.Commits, t.Commits...), append(into.Shares, t.Shares...)
 			continue
 		}
-		key := [2]string{t.Project, t.Member}
-		if _, known := routine[key]; !known {
-			routine[key], kept = len(kept), append(kept, told{Part: work.Part{Piece: &work.Piece{Project: t.Project, Member: t.Member}}})
-		}
-		into := &kept[routine[key]]
-		into.Entries, into.Commits, into.Shares = append(into.Entries, t.Entries...), append(into.Commits, t.Commits...), append(into.Shares, t.Shares...)
+		t.Entries, t.Commits, t.Shares = slices.Clip(t.Entries), slices.Clip(t.Commits), slices.Clip(t.Shares) // they are the piece's too
+		place[key], kept = len(kept), append(kept, t)
 	}
+	return kept
+}
+
+// arranged puts what is finished first.
+func arranged(all []told) []told {
+	kept := withoutRepeats(all)
 	order := []work.State{landed.Merged, "", landed.Open, landed.Dropped, work.LookedInto}
 	for i, t := range kept {
 		if kept[i].ordinal = slices.Index(order, t.state()) * len(kept); t.line.Kind == work.Routine {
@@ -94,7 +109,7 @@ func (r *Report) text(p *work.Piece, line work.Line) string {
 	l := r.options.Lang
 	switch line.Kind {
 	case work.Routine:
-		if r.options.ClientSafe {
+		if r.options.ClientSafe || line.Unshared {
 			return l.T("Investigation and review", "조사 및 검토")
 		}
 		return l.T("Upkeep and short questions", "기타 정리와 짧은 질문")

@@ -21,7 +21,7 @@ type strand struct{ project, member, name string }
 func (g *gathering) fold() []*Piece {
 	joining := make([]*Entry, 0, len(g.entries))
 	for _, e := range g.entries {
-		if !coderepo.IsSharedBranch(e.Branch) {
+		if !g.isShared(e) {
 			e.home = e.Branch
 		}
 		if standsApart(e) {
@@ -146,7 +146,7 @@ func followBranches(session []*Entry) {
 		switch {
 		case e.home != "":
 			previous = e.home
-		case previous != "" && (changes(e) || e.Account.Opens):
+		case previous != "" && (changes(e) || e.opens()):
 			previous = ""
 		default:
 			e.home = previous
@@ -240,5 +240,5 @@ func (p *Piece) addOwnCommits() {
 		}
 		pending = nil
 	}
-	slices.SortStableFunc(p.commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(p.commits, byTime)
 }

@@ -118,7 +118,7 @@ func (p *Piece) absorb(other *Piece) {
 		e.Piece = p
 	}
 	p.all, p.commits = inOrder(p.all, other.all), append(p.commits, other.commits...)
-	slices.SortStableFunc(p.commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(p.commits, byTime)
 	if p.State == LookedInto || p.State == "" && other.State != LookedInto {
 		p.State = other.State
 	}

@@ -16,6 +16,8 @@ type Line struct {
 	Kind   Kind
 	Texts  []string // one for each subject that the work had
 	Commit string   // the start of the hash, if the first is a commit's subject
+	// Unshared says that [Routine] may be any work that changed nothing, since its words were not shared.
+	Unshared bool
 }
 
 // Kind says how a line is to be read. The later ones tell more.
@@ -109,6 +111,9 @@ func lineOf(entries []*Entry, commits []*Commit) Line {
 	if stated := textsOf(entries, func(e *Entry) bool { return e.Account.Source == describe.Statement }); stated != nil {
 		return Line{Kind: Achieved, Texts: stated}
 	}
+	if deeds := textsOf(entries, func(e *Entry) bool { return e.Account.Source == describe.Deed && !changes(e) }); deeds != nil && len(subjects) == 0 {
+		return Line{Kind: Achieved, Texts: deeds}
+	}
 	asked := mainInquiry(entries)
 	places := textsOf(entries, func(e *Entry) bool { return e.Account.Source == describe.Places })
 	switch problem := slices.IndexFunc(subjects, func(s *subject) bool { return s.kind == Problem }); {
@@ -121,7 +126,7 @@ func lineOf(entries []*Entry, commits []*Commit) Line {
 	case asked != nil:
 		return Line{Kind: Inquiry, Texts: []string{asked.Account.Text}}
 	}
-	return Line{}
+	return Line{Unshared: slices.ContainsFunc(entries, func(e *Entry) bool { return e.Brief })}
 }
 
 // isSummary is true of what a person or an agent wrote down about the work. A turn's summary is another tool's guess.

@@ -8,14 +8,12 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/answer/landed"
-	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // How far outside a period its work is followed.
 const (
-	sessionReach = 12 * time.Hour      // a session that was at work this near its edge is read whole
 	commitReach  = 14 * 24 * time.Hour // for a commit by hand
 	longestPause = 30 * 24 * time.Hour // a branch may rest and still be the same work
 )
@@ -82,7 +80,7 @@ func (s Sources) begin(ctx context.Context, f index.Filter) (g *gathering, err e
 
 // readAround adds what bears on the period from outside it, and applies the filter.
 func (g *gathering) readAround(ctx context.Context) error {
-	if err := g.readByHand(ctx); err != nil {
+	if err := g.readByHand(ctx, landed.Question{Filter: g.widened(g.reader(true), 0, commitReach)}); err != nil {
 		return err
 	}
 	if err := g.readContext(ctx); err != nil {
@@ -150,44 +148,6 @@ func freshSlabs(done <-chan struct{}) <-chan []Entry {
 	return slabs
 }
 
-// readContext adds what the period's branches and sessions did outside it: that may name their ticket or pull request.
-func (g *gathering) readContext(ctx context.Context) error {
-	f := g.filter
-	if !f.HasPeriod() {
-		return nil
-	}
-	branches, sessions := map[string]bool{}, map[string]bool{} // a session is true if it is near an edge
-	for _, e := range g.entries {
-		if !coderepo.IsSharedBranch(e.Branch) {
-			branches[e.Branch] = true
-		} else if e.Session != "" {
-			isNear := !g.holds(e.Time.Add(-sessionReach)) || !g.holds(e.Time.Add(sessionReach))
-			sessions[e.Session] = sessions[e.Session] || isNear
-		}
-	}
-	wide := g.widened(g.reader(true), longestPause, longestPause)
-	rows, err := g.Index.SessionRows(ctx, wide, lists.Keep(keysOf(sessions), func(id string) bool { return sessions[id] }))
-	if err != nil {
-		return err
-	}
-	more, err := g.Index.MilestonesAround(ctx, wide, f.From, f.To, keysOf(branches), keysOf(sessions))
-	rows = append(rows, more...)
-	for _, row := range rows {
-		if !g.holds(row.Time) {
-			g.entryOf(row)
-		}
-	}
-	return err
-}
-
-func keysOf(set map[string]bool) []string {
-	keys := make([]string, 0, len(set))
-	for key := range set {
-		keys = append(keys, key)
-	}
-	return keys
-}
-
 // entryOf returns a row's entry, which it adds if there is none.
 func (g *gathering) entryOf(row index.Row) *Entry {
 	first, _ := slices.BinarySearchFunc(g.timeline, row.Time, func(e *Entry, t time.Time) int { return e.Time.Compare(t) })
@@ -206,19 +166,6 @@ func (g *gathering) entryOf(row index.Row) *Entry {
 		g.byName[nameOf(&row)], g.entries = e, append(g.entries, e)
 	}
 	return g.byName[nameOf(&row)]
-}
-
-func (g *gathering) readByHand(ctx context.Context) error {
-	q := landed.Question{Filter: g.widened(g.reader(true), 0, commitReach), Rows: lists.Map(g.entries, func(e *Entry) *index.Row { return &e.Row })}
-	found, err := g.Landed.Commits(ctx, q)
-	for _, commit := range found {
-		c := &Commit{Commit: commit.Commit, Time: commit.Time.Local(), ByHand: true, behind: lists.Map(commit.Turns, g.entryOf)}
-		c.Entry, g.byHand = c.behind[0], append(g.byHand, c)
-		for _, e := range c.behind {
-			e.byHand = append(e.byHand, c)
-		}
-	}
-	return err
 }
 
 // choose marks the entries that the filter chooses, whenever they began.

@@ -34,7 +34,14 @@ func (s *subject) lines() (lines int) {
 // subjectsOf names the work by its commits, and what no telling commit holds by its turns.
 func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 	told := map[*Entry]bool{}
+	standing := unreverted(commits)
 	for _, c := range commits {
+		if len(standing) < len(commits) && len(standing) > 0 && !slices.Contains(standing, c) {
+			for _, e := range c.behind {
+				told[e] = true
+			}
+			continue
+		}
 		s := &subject{kind: Achieved, text: c.Subject, hash: c.Short(), standing: describe.ImportOf(c.Subject), held: c.behind, entries: slices.Clip(c.behind)}
 		if s.standing == describe.Empty || s.standing == describe.Minor && bestTold(s.entries, describe.Planned) != nil {
 			continue
@@ -78,10 +85,17 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 
 // turnsToAnother reports whether a turn on the trunk takes up a matter of its own, and of some weight. On a branch all is one matter.
 func turnsToAnother(e *Entry, subjects []*subject) bool {
-	if e.home != "" || !e.Account.Opens || takeover*e.lines() < heaviest(subjects) {
-		return false
+	sharesTopics := func(most int) bool {
+		return slices.ContainsFunc(subjects, func(s *subject) bool { return sharedTopics(e.Account.Text, s.about()) > most })
 	}
-	return !slices.ContainsFunc(subjects, func(s *subject) bool { return sharedTopics(e.Account.Text, s.about()) > 1 })
+	switch {
+	case e.home != "":
+		return false
+	case e.Account.Opens:
+		return takeover*e.lines() >= heaviest(subjects) && !sharesTopics(1)
+	}
+	bringsMore := e.Account.Source == describe.Deed && describe.IsAddition(e.Account.Text) // as after "also, …"
+	return bringsMore && e.lines() >= heaviest(subjects) && !sharesTopics(0)
 }
 
 // continues reports whether a commit only goes on with an earlier subject.
@@ -92,6 +106,8 @@ func (s *subject) continues(earlier *subject) bool {
 	opens, onBranch := opensAny(s.entries), len(s.entries) > 0 && s.entries[0].home != ""
 	isLesser := s.standing == describe.Minor || s.standing < earlier.standing || describe.IsTerse(s.text)
 	switch topics := sharedTopics(s.text, earlier.text); {
+	case topics == 0 && s.standing > describe.Minor && s.isNewErrand(earlier):
+		return false
 	case onBranch && isLesser, topics > 1 && (isLesser || onBranch || !opens || earlier.standing == describe.Minor):
 		return true
 	case !sharesFile(s.entries, earlier.entries):
@@ -99,6 +115,12 @@ func (s *subject) continues(earlier *subject) bool {
 	default:
 		return s.standing == describe.Minor || earlier.standing == describe.Minor || isLesser && (!opens || topics > 0)
 	}
+}
+
+// isNewErrand reports whether a subject was asked for in another session than an earlier one, and has none of its files.
+func (s *subject) isNewErrand(earlier *subject) bool {
+	inSameSession := func(e *Entry) bool { return e.Session == s.entries[0].Session }
+	return opensAny(s.entries) && len(earlier.entries) > 0 && !slices.ContainsFunc(earlier.entries, inSameSession) && !sharesFile(s.entries, earlier.entries)
 }
 
 // about is the text, or until there is one, what the first turn says.
@@ -136,7 +158,7 @@ func heaviest(subjects []*subject) (lines int) {
 	return lines
 }
 
-// withoutUpkeep leaves out the upkeep that is smaller than the work beside it.
+// withoutUpkeep leaves out the upkeep that is smaller than the work beside it, unless it is a matter of its own.
 func withoutUpkeep(subjects []*subject) []*subject {
 	most := -1
 	for _, s := range subjects {
@@ -144,7 +166,13 @@ func withoutUpkeep(subjects []*subject) []*subject {
 			most = max(most, s.lines())
 		}
 	}
-	return slices.DeleteFunc(subjects, func(s *subject) bool { return s.standing == describe.Minor && s.lines() <= most })
+	return slices.DeleteFunc(subjects, func(s *subject) bool {
+		if s.standing != describe.Minor || s.lines() > most {
+			return false
+		}
+		wasAskedFor := opensAny(s.entries) && s.entries[0].home == ""
+		return !wasAskedFor || takeover*s.lines() < most
+	})
 }
 
 // explain adds to a commit's terse subject what its turns say, or else the question that its session began with.

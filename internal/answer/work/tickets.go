@@ -65,6 +65,9 @@ func (g *gathering) labelByCommits(entries []*Entry) {
 		if end == 0 {
 			end = len(rest)
 		}
+		for range afterthoughts(rest[:end], last) {
+			rest[0].ticket, rest, end = last[0].ticket, rest[1:], end-1
+		}
 		stretch, commits := rest[:end], commitsOf(rest[end-1])
 		ticket := g.ticketIn(commits)
 		if ticket == "" && last != nil && (onBranch || corrects(stretch, commits, last)) {
@@ -82,6 +85,23 @@ func (g *gathering) labelByCommits(entries []*Entry) {
 	}
 }
 
+// afterthoughts counts the turns with which a stretch goes back to the files of the one before, until it turns to others.
+func afterthoughts(stretch, earlier []*Entry) (count int) {
+	for i, e := range stretch {
+		if !changes(e) {
+			continue
+		}
+		if !sharesFile([]*Entry{e}, earlier) {
+			if count > 0 && opensAny(stretch[count:i+1]) && !sharesFile(stretch[:count], stretch[count:]) {
+				return count
+			}
+			break
+		}
+		count = i + 1
+	}
+	return 0
+}
+
 // corrects reports whether some turns, with the commits that they end in, only go on with earlier ones.
 func corrects(stretch []*Entry, commits []entry.Commit, earlier []*Entry) bool {
 	brings := slices.ContainsFunc(commits, func(c entry.Commit) bool { return describe.ImportOf(c.Subject) == describe.Brings })
@@ -92,5 +112,8 @@ func corrects(stretch []*Entry, commits []entry.Commit, earlier []*Entry) bool {
 }
 
 func opensAny(entries []*Entry) bool {
-	return slices.ContainsFunc(entries, func(e *Entry) bool { return e.Account.Opens })
+	return slices.ContainsFunc(entries, (*Entry).opens)
 }
+
+// opens reports whether a turn raises a subject. Where its words were not shared, any change may.
+func (e *Entry) opens() bool { return e.Account.Opens || e.Brief && changes(e) }

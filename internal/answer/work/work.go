@@ -204,7 +204,7 @@ func (g *gathering) commitsIn(pieces []*Piece) (commits []*Commit) {
 	for _, piece := range pieces {
 		commits = append(commits, lists.Keep(piece.commits, func(c *Commit) bool { return c.Entry.chosen && g.holds(c.Time) })...)
 	}
-	slices.SortStableFunc(commits, func(a, b *Commit) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(commits, byTime)
 	counted := make(map[[2]string]bool, len(commits))
 	return slices.DeleteFunc(commits, func(c *Commit) bool {
 		key := [2]string{cmp.Or(c.Origin, c.Entry.Origin), cmp.Or(c.Short(), c.Subject)}
@@ -212,31 +212,6 @@ func (g *gathering) commitsIn(pieces []*Piece) (commits []*Commit) {
 		counted[key] = true
 		return isRepeat
 	})
-}
-
-func (g *gathering) findFates(ctx context.Context, pieces []*Piece) error {
-	var asked []*Piece
-	var works []landed.Work
-	for _, p := range pieces {
-		switch {
-		case p.apart:
-		case len(p.commits) == 0 && !slices.ContainsFunc(p.all, changes):
-			p.State = LookedInto
-		default:
-			asked, works = append(asked, p), append(works, landed.Work{
-				Branch: p.Branch, Pull: p.Pull,
-				Rows:    lists.Map(p.all, func(e *Entry) *index.Row { return &e.Row }),
-				Commits: lists.Map(p.commits, func(c *Commit) entry.Commit { return c.Commit }),
-			})
-		}
-	}
-	fates, err := g.Landed.Fates(ctx, g.reader(true), works)
-	for i, fate := range fates {
-		p := asked[i]
-		p.State, p.Pull, p.title = fate.State, cmp.Or(p.Pull, fate.Pull), cmp.Or(fate.Title, p.title)
-		p.Ticket = cmp.Or(p.Ticket, g.Tickets.InText(p.title))
-	}
-	return err
 }
 
 func changes(e *Entry) bool { return e.Files+e.Added+e.Removed > 0 }

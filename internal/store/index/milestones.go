@@ -30,18 +30,31 @@ func (r Row) milestone() int {
 
 const onBranchOrInSession = "branch IN (SELECT value FROM json_each(?)) OR session IN (SELECT value FROM json_each(?))"
 
-// MilestonesAround returns, oldest first, the entries that a filter chooses on some branches or in some sessions, and
-// that commit or deal with a pull request or a branch. It leaves out those of a period, either end of which may be zero.
-func (x *Index) MilestonesAround(ctx context.Context, f Filter, from, to time.Time, branches, sessions []string) ([]Row, error) {
-	first, last := int64(math.MinInt64), int64(math.MaxInt64)
+// MilestonesAround returns, oldest first, the entries that a filter chooses on some branches, and that commit
+// or deal with a pull request or a branch. It leaves out those of a period, either end of which may be zero.
+func (x *Index) MilestonesAround(ctx context.Context, f Filter, from, to time.Time, branches []string) ([]Row, error) {
+	first, last := keysBetween(from, to)
+	const by = "entries_milestones WHERE milestone AND n NOT BETWEEN ? AND ? AND branch IN (SELECT value FROM json_each(?))"
+	return x.marked(ctx, f, by, first, last, lists.Map(branches, strings.ToLower))
+}
+
+// SessionsAround is [Index.SessionRows] without those of a period, either end of which may be zero.
+func (x *Index) SessionsAround(ctx context.Context, f Filter, from, to time.Time, sessions []string) ([]Row, error) {
+	first, last := keysBetween(from, to)
+	const inSessions = "entries_session WHERE session IN (SELECT value FROM json_each(?))"
+	const by = inSessions + " AND n < ? UNION ALL SELECT n FROM entries INDEXED BY " + inSessions + " AND n > ?" // two seeks, and no scan of the period
+	return x.marked(ctx, f, by, sessions, first, sessions, last)
+}
+
+func keysBetween(from, to time.Time) (first, last int64) {
+	first, last = math.MinInt64, math.MaxInt64
 	if !from.IsZero() {
 		first = keyAt(from)
 	}
 	if !to.IsZero() {
 		last = keyAt(to) - 1
 	}
-	const by = "entries_milestones WHERE milestone AND n NOT BETWEEN ? AND ? AND (" + onBranchOrInSession + ")"
-	return x.marked(ctx, f, by, first, last, lists.Map(branches, strings.ToLower), sessions)
+	return first, last
 }
 
 // Dealers returns, oldest first, the entries that a filter chooses and that deal with a pull request or a branch.

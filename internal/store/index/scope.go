@@ -58,6 +58,7 @@ func (r reader) scoped(row Row) Row {
 		kept.Title = r.scopedTitle(row, e, p.rule)
 	}
 	kept.Time, kept.End, kept.Idle, kept.leans = row.Time, row.End, row.Idle, row.leans
+	kept.Account.Opens = row.Account.Opens // or it would pass for a correction, and take the ticket of the turn before
 	r.label(&kept)
 	kept.Branch, kept.touched, kept.whole = e.Branch, touchesOf(e, r.places[row.place].facets, r.fileNumber), e
 	return kept

@@ -90,7 +90,7 @@ func askedFor(e *entry.Entry) string {
 		return ""
 	}
 	asked := request(e.Prompts[0])
-	if corrects(asked) || goesOn(asked) {
+	if corrects(asked) || goesOn(asked) || isRemark(asked) {
 		return ""
 	}
 	asked = Plainly(asked)
@@ -111,11 +111,13 @@ func inquiry(e *entry.Entry, asked string) (Source, string) {
 		return Question, "PR " + pull + ", " + briefly(found)
 	case pull != "":
 		return Question, "PR " + pull
-	case len(e.Commits) > 0 || isErrand(prompt):
+	case len(e.Commits) > 0 || isErrand(prompt) || asked == "" && isRemark(prompt):
 		return Nothing, ""
+	case len(e.Commands) > 0 && isOperation(found) && !strings.HasSuffix(asked, "?"):
+		return Deed, briefly(found)
 	case asked != "":
 		return Question, asked
-	case canStandAlone(found) && !isAboutTheTalk(found):
+	case canStandAlone(found) && !isAboutTheTalk(found) && !isRemark(found):
 		return Finding, briefly(found)
 	}
 	return Nothing, ""
@@ -158,6 +160,8 @@ func change(e *entry.Entry, asked string) (Source, string) {
 	deed, result := toldIn(LastReply(e))
 	completed := Completed(e)
 	switch {
+	case asked != "" && fallsShort(LastReply(e)):
+		return Problem, asked
 	case deed != "":
 		return Deed, deed
 	case isOrder(asked) && (result == "" || len(Topics(asked)) >= tellingTopics):

@@ -49,8 +49,8 @@ func conclusion(reply string) string {
 		}
 		for _, sentence := range sentences(plain(line)) {
 			sentence = withoutPreamble(sentence)
-			_, isNarration := cutAny(sentence, "Let me ", "Now let me ", "I'll ", "Now I'll ", "Let's ", "Here's ", "Here is ", "Here are ", "|", "http")
-			if !isNarration && !isStock(sentence) && !strings.HasSuffix(sentence, "?") {
+			_, leadsIn := cutAny(sentence, "Here's ", "Here is ", "Here are ", "|", "http")
+			if !leadsIn && !isNarration(sentence) && !isStock(sentence) && !strings.HasSuffix(sentence, "?") {
 				return cmp.Or(deed(sentence), capital(strings.TrimRight(sentence, ".!。: ")))
 			}
 		}
