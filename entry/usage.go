@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Usage is those of an entry's tokens that have one price. Its rows add up to [Entry.Tokens].
+// Usage is those of an entry's tokens that have one price. Its rows add up to [Entry.Tokens], but for those of overhead.
 type Usage struct {
 	Time time.Time `json:"time,omitzero"` // the start of the quarter of an hour
 	Tokens
@@ -18,8 +18,10 @@ type Usage struct {
 	// ContextOver is the highest of the vendors' thresholds that the whole input of each request passed.
 	ContextOver int64 `json:"context_over,omitempty"`
 	WebSearches int   `json:"web_searches,omitempty"`
-	// AtLeast is set if the transcript undercounts the output.
+	// AtLeast is set if the transcript undercounts.
 	AtLeast bool `json:"at_least,omitempty"`
+	// Overhead is set for requests that the agent made beside the conversation, as to compact it.
+	Overhead bool `json:"overhead,omitempty"`
 }
 
 // usagePrefix starts the key of a row of usage, which its number ends.

@@ -192,6 +192,39 @@ func TestCostFollowsEachRuleOfTheVendors(t *testing.T) {
 	assert.InDelta(t, 4.5, billedBy(t, m.With("TZ=KST-9"), "day")["2026-03-13"].Cost, exactly, "prices change in UTC, wherever the user is")
 }
 
+func TestCostOfRequestsBesideTheConversation(t *testing.T) {
+	t.Parallel()
+	const model, day, million = "claude-opus-5", "2026-07-01T12:00:00Z", 1_000_000
+	m := newUser(t, "Alice").With("TZ=UTC")
+	answer := func(s *billedSession) { s.says(model, billedUsage(0, 0, 0, million)) }
+	compact := func(s *billedSession) { answer(s); s.claude("system", `"subtype":"compact_boundary"`) }
+	billedClaude(m, "warmed", day, answer)
+	billedClaude(m, "compacted", day, answer)
+	billedClaude(m, "compacted-unseen", day, answer)
+	m.Diary("backfill") // what follows comes after the turns were recorded
+
+	warmup := newBilledSession("warmed", "2026-07-01T11:00:00Z").claude("user", `"isSidechain":true,"message":{"content":"Warmup"}`)
+	warmup.id = "warmup" // its response has an id of its own
+	warmup.says(model, billedUsage(0, 0, 0, 40_000))
+	warmup.save(m, ".claude/projects/-shop/agent-%s.jsonl")
+	billedClaude(m, "compacted", day, compact)
+	newBilledSession("compacted", "2026-07-02T09:00:00Z").
+		claude("attachment", `"attachment":{"type":"model_call","sent":{"model":"`+model+`"}}`).
+		claude("attachment", `"attachment":{"type":"model_call","came":{"usage":{"output_tokens":80000}}}`).
+		save(m, ".claude/projects/-shop/%s/subagents/model-calls/calls.jsonl.record")
+	billedClaude(m, "compacted-unseen", day, compact)
+	m.Diary("backfill")
+
+	sessions := billedBy(t, m, "session")
+	for id, dollars := range map[string]float64{"warmed": 26, "compacted": 27, "compacted-unseen": 25} {
+		assert.InDelta(t, dollars, sessions[id].Cost, 1e-8, id)
+		assert.Equal(t, id == "compacted-unseen", sessions[id].AtLeast, id)
+	}
+	assert.EqualValues(t, million, sessions["compacted"].Tokens.Output, "tokens are the conversation's")
+	assert.InDelta(t, 2, billedBy(t, m, "day")["2026-07-02"].Cost, 1e-8)
+	assert.NotContains(t, m.Diary("log", "--json"), `"end":"2026-07-02`, "overhead is no working time")
+}
+
 func TestPricesInTheSettings(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice")

@@ -160,7 +160,8 @@ func TestCompactionAddsNoTurn(t *testing.T) {
 	whole, _ := read(t, reader, path, nil)
 	require.Equal(t, [][]string{{"One"}, {"Two"}}, promptsOf(whole))
 	assert.Equal(t, []string{"Done"}, whole[0].Replies)
-	assert.Equal(t, whole[1:], resumed)
+	assert.True(t, whole[0].Usage[0].AtLeast, "the request that compacted is in no file")
+	assert.Equal(t, whole, resumed)
 }
 
 func TestRewindKeepsEachTurn(t *testing.T) {

@@ -38,6 +38,8 @@ type Turn struct {
 	Tasks    []entry.Task
 	Tokens   []entry.Tokens // one for each model
 	Usage    []entry.Usage
+	// Undercounts is set if the agent is known to have made requests that are in no transcript.
+	Undercounts bool
 
 	// Steps have long texts cut already, but with room to spare, so that masks still know what a cut would halve.
 	Steps []entry.Step
@@ -85,6 +87,20 @@ func (t *Turn) ID() string {
 // Extent measures how much of the turn is known. It depends on the transcript
 // alone, and grows whenever the entry would gain something.
 func (t *Turn) Extent() int64 {
+	extent := t.Length()
+	for _, row := range t.Usage {
+		if row.Overhead {
+			extent += row.Total()
+		}
+	}
+	if t.Undercounts {
+		extent++
+	}
+	return extent
+}
+
+// Length is the part of the extent that grows with the conversation.
+func (t *Turn) Length() int64 {
 	extent := t.Surplus + int64(len(t.Prompts)+len(t.Errors)+len(t.Edits)+len(t.Commands)+len(t.Tasks))
 	for _, reply := range t.Replies {
 		extent += int64(len(reply))

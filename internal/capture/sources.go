@@ -129,7 +129,7 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 	}
 	_, err = keepingApart(t.reader, known).Read(t.path, nil, func(turn *agent.Turn) error {
 		id := turn.ID()
-		status, err := c.holdings.Status(ctx, turn.Start, id, turn.Extent())
+		status, err := c.holdings.Status(ctx, turn.Start, id, turn.Length())
 		switch known := c.recorded[id]; {
 		case err != nil || status == diary.Deleted:
 			return err

@@ -89,7 +89,7 @@ func TestCostSaysWhatItsFiguresAre(t *testing.T) {
   Total             3,521  ≥ ~$3.51
 
 Cost is an estimate at API prices, which a subscriber does not pay.
-≥ marks a floor: some transcripts count too few output tokens.
+≥ marks a floor: some transcripts count too few tokens.
 ~ marks a rough figure: some entries have only each model's sums.
 Left out for lack of a price: my model. To give one:
   git diary config 'price.my model.input' DOLLARS_PER_MILLION

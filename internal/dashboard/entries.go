@@ -70,6 +70,9 @@ func (d *Dashboard) wholes(ctx context.Context) func(index.Item) wholeEntry {
 func spentByDay(e *entry.Entry) map[string]entry.Tokens {
 	began, days := e.Time.Local().Format(time.DateOnly), map[string]entry.Tokens{}
 	for _, u := range e.Usage {
+		if u.Overhead {
+			continue
+		}
 		day := max(began, u.Time.Local().Format(time.DateOnly))
 		sum := days[day]
 		sum.Add(u.Tokens)

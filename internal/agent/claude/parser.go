@@ -26,6 +26,7 @@ type current struct {
 	threads   map[*transcript.Draft]*thread
 	chains    map[string]string // the uuid of each subagent's line, to that of its first
 	lastChain string
+	asked     string // the model of the latest request beside the conversation
 }
 
 // thread is the work of one model: the session's, or that of a subagent whose lines are among the session's.
@@ -72,12 +73,15 @@ func (p *parser) remark(line jsonl.Value) {
 		p.progress(line)
 	case kind.Is("queue-operation"):
 		p.queue(line)
+	case attachment.Get("type").Is("model_call"):
+		p.modelCall(line)
 	case kind.Is("pr-link"):
 		p.link(line.Get("prUrl").Text())
 	case attachment.Get("type").Is("edited_text_file"):
 		p.Turn().Forget(attachment.Get("filename").Text())
 	case line.Get("subtype").Is("compact_boundary"):
 		p.ExpectRepeats()
+		p.Turn().Compacted = true
 	}
 }
 

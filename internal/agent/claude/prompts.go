@@ -51,7 +51,9 @@ func (p *parser) user(line jsonl.Value) {
 // briefed begins a subagent's run. The user too can write to one.
 func (p *parser) briefed(line jsonl.Value, text string) {
 	d := p.begin(line, p.now)
-	d.Skip = text == "Warmup"
+	if text == "Warmup" {
+		d.Overhead, d.Prepares = true, true
+	}
 	if isHuman(line) && !p.isInSession(d.Key) {
 		d.Interject(text)
 	} else {

@@ -136,6 +136,9 @@ func (r *reader) subagents(path string) ([]string, error) {
 				paths = append(paths, file.Path)
 			}
 		}
+		if calls := filepath.Join(stem, "subagents", "model-calls", "calls.jsonl.record"); transcript.IsFile(calls) {
+			paths = append(paths, calls)
+		}
 	}
 	// Version 2.0 puts them beside the session.
 	for _, name := range r.folders.Names(dir, subagentPrefix) {

@@ -39,6 +39,24 @@ func (p *parser) spend(t *thread, line jsonl.Value) {
 	}
 }
 
+// modelCall takes either half of a request beside the conversation, such as one that compacts it.
+func (p *parser) modelCall(line jsonl.Value) {
+	if !p.Subagent {
+		return
+	}
+	call := line.Get("attachment")
+	if sent := call.Get("sent"); sent.Exists() {
+		p.asked = sent.Get("model").Text()
+	}
+	if figures := call.Get("came").Get("usage"); figures.Exists() {
+		usage := usageOf(jsonl.Value{}, figures)
+		usage.Model = p.asked
+		d := p.Begin(p.keyOf(line), line.Get("timestamp").Time())
+		d.Overhead = true
+		d.Spend(d.Key, usage)
+	}
+}
+
 // isVendorID reports whether an id looks like one of Anthropic's, which no two responses share.
 func isVendorID(id string) bool { return len(id) >= 24 && transcript.HasPrefix(id, "msg_") }
 

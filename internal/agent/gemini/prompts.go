@@ -35,7 +35,7 @@ func (p *parser) user(id string, at time.Time, message jsonl.Value) {
 		attached = attached || part.Get("inlineData").Exists()
 	}
 	if !message.Get("displayContent").Exists() && isSnapshot(transcript.Text(content)) {
-		p.State.Snapshot = at.UnixMilli()
+		p.State.Snapshot, p.Turn().Compacted = at.UnixMilli(), true
 		return
 	}
 	shown := transcript.Typed(message.Get("displayContent"), "hook_context")

@@ -26,12 +26,19 @@ type Draft struct {
 	Unannounced bool
 	// Hidden marks a run that is the agent's housekeeping, and gives no steps.
 	Hidden bool
+	// Overhead marks a run that is no part of the conversation, of which only the cost counts.
+	Overhead bool
+	// Prepares marks such a run that belongs to the turn after it, unless it began within one.
+	Prepares bool
+	// Compacted marks a turn in or after which the conversation was summed up, by a request that has no line in it.
+	Compacted bool
 	// Caller is the id of the call that began a run, and Runner that of the subagent, if its transcript says.
 	Caller, Runner string
 	// Awaited counts the subagents that were called and have not answered.
 	Awaited int
 
 	reach       int64 // the end of its last line
+	after, upTo int64 // the transcript's latest time before the turn, and before the next, in milliseconds
 	times       []time.Time
 	calls       map[string]*Call
 	order       []*Call
@@ -159,6 +166,9 @@ func (d *Draft) finish() *agent.Turn {
 	}
 	turn.Usage, turn.Idle, turn.Steps = d.usage(), d.waits(), d.steps(d, 0)
 	turn.Tokens, turn.Surplus = byModel(turn.Usage), d.Surplus+d.unpaid
+	if d.Undercounts && len(turn.Usage) > 0 {
+		turn.Usage[0].AtLeast = true
+	}
 	turn.Pulls = nil
 	for _, command := range turn.Commands {
 		turn.Pulls = forge.Opened(turn.Pulls, command.Text, command.Output)

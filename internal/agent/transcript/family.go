@@ -104,7 +104,7 @@ func (f *family) join(d *Draft, next time.Time) error {
 	}
 	var runs []childRun
 	for _, c := range f.children {
-		allBefore := c.note.Last < d.Start.UnixMilli()
+		allBefore := c.note.Last < min(d.after, d.Start.UnixMilli())
 		allAfter := !next.IsZero() && c.note.First > next.UnixMilli()
 		if allBefore || allAfter {
 			continue
@@ -115,7 +115,7 @@ func (f *family) join(d *Draft, next time.Time) error {
 			}
 		}
 		for _, run := range c.runs {
-			if !run.Start.Before(d.Start) && (next.IsZero() || run.Start.Before(next)) {
+			if d.takes(run, next) {
 				runs = append(runs, childRun{run, c})
 			}
 		}
@@ -127,6 +127,10 @@ func (f *family) join(d *Draft, next time.Time) error {
 	end, awaited := d.End, d.Awaited
 	var given []*Draft
 	for _, run := range runs {
+		if run.Overhead {
+			d.bear(run.Draft)
+			continue
+		}
 		if next.IsZero() && !run.Unannounced && run.Start.After(end) {
 			awaited--
 			if awaited < 0 {
@@ -137,7 +141,17 @@ func (f *family) join(d *Draft, next time.Time) error {
 		given = append(given, run.Draft)
 	}
 	d.absorb(given)
+	mayCompact := func(run childRun) bool { return run.Hidden || run.Overhead && !run.Prepares }
+	d.Undercounts = d.Compacted && !slices.ContainsFunc(runs, mayCompact)
 	return nil
+}
+
+// takes reports whether a run is the turn's, given when the next turn starts.
+func (d *Draft) takes(run *Draft, next time.Time) bool {
+	if run.Prepares {
+		return d.after < run.Start.UnixMilli() && run.Start.UnixMilli() <= d.upTo
+	}
+	return !run.Start.Before(d.Start) && (next.IsZero() || run.Start.Before(next))
 }
 
 func (f *family) notes() map[uint64]childNote {

@@ -98,8 +98,9 @@ func (p *Pass[S]) close(i int) {
 		return
 	}
 	var next time.Time
+	turn.draft.after, turn.draft.upTo = turn.Place.Clock, p.clock
 	if i+1 < len(p.open) {
-		next = p.open[i+1].draft.Start
+		next, turn.draft.upTo = p.open[i+1].draft.Start, p.open[i+1].Place.Clock
 	}
 	turn.draft.forgetFiles()
 	p.err = p.deliver(turn.draft, next)

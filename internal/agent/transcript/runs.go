@@ -71,6 +71,17 @@ func (d *Draft) absorbRun(run *Draft) {
 	}
 }
 
+// bear adds what a run cost, and nothing else of it.
+func (d *Draft) bear(run *Draft) {
+	unpaid := d.unpaid
+	for response, usage := range run.responses {
+		overhead := *usage
+		overhead.Overhead = true
+		d.Spend(response, overhead)
+	}
+	d.unpaid = unpaid
+}
+
 // withAside adds an aside to the runs, or to the one that it is a second account of.
 func withAside(runs []*Draft, aside *Draft) []*Draft {
 	twin, settled := -1, map[string]bool{}

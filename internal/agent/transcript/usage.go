@@ -15,7 +15,7 @@ var contextSteps = []int64{100_000, 128_000, 200_000, 256_000, 272_000, 512_000}
 func (d *Draft) Spend(response string, usage entry.Usage) {
 	known := d.responses[response]
 	if known == nil {
-		known = &entry.Usage{Time: cmp.Or(usage.Time, d.latest), AtLeast: usage.AtLeast}
+		known = &entry.Usage{Time: cmp.Or(usage.Time, d.latest), AtLeast: usage.AtLeast, Overhead: usage.Overhead}
 		put(&d.responses, response, known)
 	}
 	before := known.Total()
@@ -62,12 +62,21 @@ func (d *Draft) usage() (rows []entry.Usage) {
 }
 
 func comparePrices(a, b entry.Usage) int {
+	switch {
+	case a.Overhead && !b.Overhead:
+		return 1
+	case b.Overhead && !a.Overhead:
+		return -1
+	}
 	return cmp.Or(cmp.Compare(a.Model, b.Model), a.Time.Compare(b.Time), cmp.Compare(a.Speed, b.Speed), cmp.Compare(a.ContextOver, b.ContextOver))
 }
 
-// byModel sums rows that are sorted by model.
+// byModel sums the conversation's rows, which come first and are sorted by model.
 func byModel(rows []entry.Usage) (models []entry.Tokens) {
 	for _, row := range rows {
+		if row.Overhead {
+			break
+		}
 		if last := len(models) - 1; last >= 0 && models[last].Model == row.Model {
 			models[last].Add(row.Tokens)
 		} else if row.Total() > 0 {

@@ -25,7 +25,7 @@ func ExplainedCost(l lang.Language, c price.Cost) string {
 	}
 	notes := []string{l.T("estimated at API prices, which a subscriber does not pay", "API 가격 기준 추정치이며 구독자가 내는 금액이 아님")}
 	if c.AtLeast {
-		notes = append(notes, l.T("the transcript counts too few output tokens", "트랜스크립트가 출력 토큰을 적게 셈"))
+		notes = append(notes, l.T("the transcript counts too few tokens", "트랜스크립트가 토큰을 적게 셈"))
 	}
 	if c.Rough {
 		notes = append(notes, l.T("rough, from each model's sums", "모델별 합계로 계산한 대략적인 값"))
@@ -43,7 +43,7 @@ func ExplainedCost(l lang.Language, c price.Cost) string {
 func CostNotes(l lang.Language, total price.Cost) []string {
 	notes := []string{l.T("Cost is an estimate at API prices, which a subscriber does not pay.", "비용은 API 가격 기준 추정치이며, 구독자가 내는 금액이 아닙니다.")}
 	if total.AtLeast {
-		notes = append(notes, l.T("≥ marks a floor: some transcripts count too few output tokens.", "≥는 최솟값입니다. 일부 트랜스크립트는 출력 토큰을 적게 셉니다."))
+		notes = append(notes, l.T("≥ marks a floor: some transcripts count too few tokens.", "≥는 최솟값입니다. 일부 트랜스크립트는 토큰을 적게 셉니다."))
 	}
 	if total.Rough {
 		notes = append(notes, l.T("~ marks a rough figure: some entries have only each model's sums.", "~는 대략적인 값입니다. 일부 기록에는 모델별 합계만 있습니다."))

@@ -89,6 +89,7 @@ func (p *Period) pullName(piece *Piece) string {
 
 func mainModel(e *Entry) (model string) {
 	usage, _ := e.Usage()
+	usage = slices.DeleteFunc(usage, func(u entry.Usage) bool { return u.Overhead })
 	models, byModel := lists.Group(usage, func(u entry.Usage) string { return u.Model })
 	most := int64(-1)
 	for _, name := range models {

@@ -10,6 +10,15 @@ import (
 	"github.com/git-diary/git-diary/internal/price"
 )
 
+const atLeastBit, overheadBit = 1, 2
+
+func bitIf(set bool, bit int64) int64 {
+	if set {
+		return bit
+	}
+	return 0
+}
+
 // encodeUsage keeps an entry's usage, or where it was recorded without any, its sums.
 func encodeUsage(e *entry.Entry) string {
 	var out encoder
@@ -31,7 +40,7 @@ func encodeUsage(e *entry.Entry) string {
 		out.texts(u.Model, u.Speed)
 		out.tokens(u.Tokens)
 		out.numbers(after, u.CacheWriteHour, u.ContextOver, int64(u.WebSearches))
-		out.flags(u.AtLeast)
+		out.numbers(bitIf(u.AtLeast, atLeastBit) | bitIf(u.Overhead, overheadBit))
 	})
 	return string(out)
 }
@@ -42,10 +51,13 @@ func (r *Row) Usage() (rows []entry.Usage, itemised bool) {
 	itemised = d.flag()
 	return decodeList(&d, func() entry.Usage {
 		model, speed := d.text(), d.text()
-		return entry.Usage{
+		u := entry.Usage{
 			Speed: speed, Tokens: d.tokens(model), Time: time.Unix(r.Time.Unix()+d.number(), 0),
-			CacheWriteHour: d.number(), ContextOver: d.number(), WebSearches: d.count(), AtLeast: d.flag(),
+			CacheWriteHour: d.number(), ContextOver: d.number(), WebSearches: d.count(),
 		}
+		marks := d.number()
+		u.AtLeast, u.Overhead = marks&atLeastBit != 0, marks&overheadBit != 0
+		return u
 	}), itemised
 }
 
@@ -55,7 +67,7 @@ func modelOf(u entry.Usage) string { return cmp.Or(u.Model, price.Nameless) }
 func (r *Row) models() (names []string) {
 	usage, _ := r.Usage()
 	for _, u := range usage {
-		if u.Total() > 0 && !slices.Contains(names, modelOf(u)) {
+		if u.Total() > 0 && !u.Overhead && !slices.Contains(names, modelOf(u)) {
 			names = append(names, modelOf(u))
 		}
 	}
@@ -97,6 +109,9 @@ func (r *Row) spending(prices *price.Table) iter.Seq2[entry.Usage, Spend] {
 		for _, u := range usage {
 			spent := Spend{u.Tokens, prices.Of(u, itemised)}
 			spent.Tokens.Model = ""
+			if u.Overhead { // tokens are the conversation's, as in the entry
+				spent.Tokens = entry.Tokens{}
+			}
 			if u.Time.Before(r.Time) {
 				u.Time = r.Time
 			}
