@@ -4,7 +4,7 @@ package main
 
 import "github.com/git-diary/git-diary/internal/price/genai"
 
-// What the source lacks, as read in December 2026. docs/cost.md says where.
+// What the source lacks, as read in December 2026. docs/cost.md says where. A figure that nobody has published stays out.
 var (
 	searchFees = map[string]float64{"anthropic": 10, "aws": 10, "openai": 10}
 	aliases    = map[string]string{"gemini-3.1-pro-preview": "gemini-3.1-pro-preview-customtools", "gemini-2.5-pro": "gemini-2.5-pro-preview"}
@@ -27,7 +27,7 @@ var newer = []genai.Model{
 	gpt("gpt-6.1-terra", 1, 0.05, 5),
 	gpt("gpt-6.2-sol", 2, 0.1, 10, flex, twice),
 	gpt("gpt-6.2-astra", 8, 0.4, 40, flex, twice),
-	gpt("gpt-6.3-astra", 8, 0.4, 40, flex, twice),
+	gpt("gpt-6.3-astra", 8, 0.4, 40),
 	{Names: []string{"gemini-4-carbon"}, Periods: []genai.Period{gemini("", 2, 0.1, 10), gemini("2026-12-01", 4, 0.2, 20)}},
 	{Names: []string{"gemini-4-hydrogen"}, Periods: []genai.Period{gemini("", 1.5, 0.075, 7.5)}},
 }
@@ -50,7 +50,7 @@ func gpt(name string, input, read, output float64, speeds ...genai.Speed) genai.
 
 func gemini(from string, input, read, output float64) genai.Period {
 	return genai.Period{
-		From: day(from), Search: 14,
+		From: day(from), Search: genai.Unknown,
 		Rates: genai.Rates{Input: input, CacheRead: read, CacheWrite: input, CacheWriteHour: input, Output: output},
 	}
 }

@@ -3,7 +3,7 @@
 package genai
 
 // Digest changes with the table.
-const Digest = "1406b4cb2f4a61a3"
+const Digest = "adf3f89b9ac77cb8"
 
 // Models is the table.
 var Models = [...]Model{
@@ -1357,19 +1357,18 @@ var Models = [...]Model{
 		Periods: []Period{
 			{Rates: Rates{Input: 8, CacheRead: 0.4, CacheWrite: 10, CacheWriteHour: 10, Output: 40}, Threshold: 272000, Long: Rates{Input: 16, CacheRead: 0.8, CacheWrite: 20, CacheWriteHour: 20, Output: 60}, Search: 10},
 		},
-		Speeds: []Speed{{Name: "flex", Factor: 0.5}, {Name: "fast", Factor: 2}},
 	},
 	{
 		Names: []string{"gemini-4-carbon"},
 		Periods: []Period{
-			{Rates: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2, CacheWriteHour: 2, Output: 10}, Search: 14},
-			{From: 1796083200, Rates: Rates{Input: 4, CacheRead: 0.2, CacheWrite: 4, CacheWriteHour: 4, Output: 20}, Search: 14},
+			{Rates: Rates{Input: 2, CacheRead: 0.1, CacheWrite: 2, CacheWriteHour: 2, Output: 10}, Search: -1},
+			{From: 1796083200, Rates: Rates{Input: 4, CacheRead: 0.2, CacheWrite: 4, CacheWriteHour: 4, Output: 20}, Search: -1},
 		},
 	},
 	{
 		Names: []string{"gemini-4-hydrogen"},
 		Periods: []Period{
-			{Rates: Rates{Input: 1.5, CacheRead: 0.075, CacheWrite: 1.5, CacheWriteHour: 1.5, Output: 7.5}, Search: 14},
+			{Rates: Rates{Input: 1.5, CacheRead: 0.075, CacheWrite: 1.5, CacheWriteHour: 1.5, Output: 7.5}, Search: -1},
 		},
 	},
 }
