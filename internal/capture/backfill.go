@@ -42,7 +42,7 @@ func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	for _, s := range sources {
 		total += s.stamp.Size
 	}
-	p := &pass{Scribe: r, since: b.Since, limit: b.Limit, dryRun: b.DryRun, quiet: true, see: b.see}
+	p := &pass{Scribe: r, since: b.Since, limit: b.Limit, again: b.Again, dryRun: b.DryRun, quiet: true, see: b.see}
 	if b.Progress != nil {
 		p.progress = func(done int64) { b.Progress(min(done, total-1), total) }
 		defer b.Progress(total, total)

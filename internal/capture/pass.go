@@ -54,6 +54,7 @@ type pass struct {
 	*Scribe
 	since    time.Time // earlier turns are left out
 	limit    int       // on sessions with something new; 0 is none
+	again    bool      // entries that lack their rows of usage get them
 	dryRun   bool
 	quiet    bool // the exporters are not told
 	live     bool // these turns have just happened, so a rule that skips one does so for good

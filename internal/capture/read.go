@@ -55,6 +55,9 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 			return err
 		}
 		seen.status, err = p.status(ctx, turn.Start, turn.ID(), extent)
+		if seen.status == diary.Unchanged && p.again && p.lacksUsage(ctx, turn, extent) {
+			seen.status = diary.Amended
+		}
 		if err == nil && seen.status == diary.Unchanged && p.steps && len(turn.Steps) > 0 {
 			seen.forSteps = true
 			seen.status, err = p.status(ctx, turn.Start, turn.ID(), extent+diary.StepsExtent)
@@ -69,7 +72,7 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
 		}
 		seen.draft, seen.size = p.draft(ctx, p.finder, turn, live), sizeOf(turn)
-		seen.draft.Extent = extent
+		seen.draft.Extent, seen.draft.Itemises = extent, p.again && len(turn.Usage) > 0
 		if !p.steps {
 			seen.draft = seen.draft.WithoutSteps()
 		}
@@ -98,6 +101,13 @@ func (p *pass) status(ctx context.Context, began time.Time, id string, extent in
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return holdings.Status(ctx, began, id, extent)
+}
+
+func (p *pass) lacksUsage(ctx context.Context, turn *agent.Turn, extent int64) bool {
+	holdings, err := p.holdings()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return err == nil && len(turn.Usage) > 0 && holdings.LacksUsage(ctx, turn.Start, turn.ID(), extent)
 }
 
 func sizeOf(turn *agent.Turn) (size int) {

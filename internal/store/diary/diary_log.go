@@ -116,6 +116,15 @@ func (h *holding) isBelow(level Level) bool {
 	return stored != nil && levelOf(stored) < level
 }
 
+// lacksUsage reports whether the stored entry is known to have tokens without their rows, and to cover no more than an extent.
+func (h *holding) lacksUsage(extent int64) bool {
+	if h.last.Extent > extent {
+		return false
+	}
+	stored := h.quietly()
+	return stored != nil && len(stored.Tokens) > 0 && len(stored.Usage) == 0
+}
+
 // logIndex remembers each entry's last record in the newest part of a log.
 type logIndex struct {
 	tip, next repo.Hash // it covers the commits after next, up to tip

@@ -218,6 +218,14 @@ func (h *Holdings) Status(ctx context.Context, start time.Time, id string, exten
 	return status, nil
 }
 
+// LacksUsage reports whether a draft of that extent which [Draft.Itemises] would amend an entry. It reads with the key, if that needs no asking.
+func (h *Holdings) LacksUsage(ctx context.Context, start time.Time, id string, extent int64) bool {
+	return slices.ContainsFunc(h.logs, func(log *ownLog) bool {
+		held, _ := log.holding(ctx, start, id) // its status has met any fault
+		return held != nil && held.lacksUsage(extent)
+	})
+}
+
 // Removal is an entry of the user's that a diary holds, or has a tombstone for.
 type Removal struct {
 	Diary, ID string

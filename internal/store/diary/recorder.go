@@ -187,7 +187,9 @@ func (r recording) noteSources(draft Draft) {
 }
 
 func (r recording) replaces(draft Draft, level Level, held *holding) bool {
-	return !r.hidesUnknownText(held) && (draft.Revise || draft.extentAt(level) > held.last.Extent)
+	extent := draft.extentAt(level)
+	itemises := draft.Itemises && held.lacksUsage(extent)
+	return !r.hidesUnknownText(held) && (draft.Revise || extent > held.last.Extent || itemises)
 }
 
 // hidesUnknownText finds an entry that was scrubbed by a release that kept its scrubs to itself.

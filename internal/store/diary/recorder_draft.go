@@ -28,6 +28,8 @@ type Draft struct {
 	// replaced if Extent is greater than its own, or if Revise is set.
 	Extent int64
 	Revise bool
+	// Itemises lets it replace an entry of the same extent that has only each model's sums.
+	Itemises bool
 
 	// Quiet keeps an entry out of the exporters' outboxes, as befits old work.
 	Quiet bool
