@@ -183,9 +183,14 @@ func TestEachPieceOfWorkHasOneLine(t *testing.T) {
 			[]*chat{
 				chatOn("main", "07-01 09:00").say("Sounds reasonable to me", "Great."),
 				chatOn("main", "07-02 09:00").say("Brilliant, that did the trick", "Happy to hear it!"),
+				chatOn("main", "07-02 11:00").say("You nailed it", "Thanks!"), chatOn("main", "07-02 13:00").say("bug report only", "Will do."),
 				chatOn("main", "07-03 09:00").say("deploy to staging", "Deployed build 88 to staging.").ran("./deploy staging"),
 			},
-			[]string{"Deployed build 88 to staging (3 Jul, 10m)", "Upkeep and short questions (1–2 Jul, 20m)"},
+			[]string{"Deployed build 88 to staging (3 Jul, 10m)", "Upkeep and short questions (1–2 Jul, 40m)"},
+		},
+		"a short request whose verb is not known": {
+			[]*chat{chatOn("main", "07-01 09:00").say("memoize tax lookups", "Done.", "tax.py")},
+			[]string{"Worked on: Memoize tax lookups (1 Jul, 10m)"},
 		},
 		"sessions that would read the same": {
 			[]*chat{chatOn("main", "07-01 09:00").say("add gift cards", "Done.", "gift.py"), chatOn("main", "07-02 09:00").say("add gift cards", "Done.", "gift.py")},

@@ -113,6 +113,8 @@ func inquiry(e *entry.Entry, asked string) (Source, string) {
 		return Question, "PR " + pull
 	case len(e.Commits) > 0 || isErrand(prompt) || asked == "" && isRemark(prompt):
 		return Nothing, ""
+	case len(e.Commands) == 0 && isSmallTalk(asked, LastReply(e)):
+		return Nothing, ""
 	case len(e.Commands) > 0 && isOperation(found) && !strings.HasSuffix(asked, "?"):
 		return Deed, briefly(found)
 	case asked != "":
@@ -170,7 +172,7 @@ func change(e *entry.Entry, asked string) (Source, string) {
 		return Result, result
 	case len(completed) > 0:
 		return Result, completed[0]
-	case len(strings.Fields(asked)) >= fewestWords:
+	case len(strings.Fields(asked)) >= fewestWords || len(Topics(asked)) >= tellingTopics:
 		return Problem, asked
 	}
 	return Nothing, ""

@@ -41,7 +41,10 @@ func NamesChange(title string) bool {
 func isOrder(request string) bool {
 	const verbs = `add adjust allow build bump cache change clean configure convert create delete deprecate disable document drop enable expose extend extract
 		fix generate handle hide implement improve introduce let limit log make migrate move optimize pin port prevent refactor remove rename
-		reorganize replace restore retry return rewrite set show simplify skip sort speed split stop store support switch translate turn update upgrade use validate wire write`
+		reorganize replace restore retry return rewrite set show simplify skip sort speed split stop store support switch translate turn update upgrade use validate wire write
+		accept attach calculate charge compress compute debounce decouple deduplicate detect embed encrypt enforce ensure escape harden increase inline insert
+		install integrate lower normalize notify paginate parse persist raise redesign redirect reduce reject render require rework round sanitize send
+		throttle truncate unify warn wrap`
 	words := wordsOf(request)
 	if len(words) == 0 || strings.HasSuffix(request, "?") {
 		return false

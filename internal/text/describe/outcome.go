@@ -13,9 +13,9 @@ func isRemark(line string) bool {
 			looks good, looks great, looks fine, looking good, seems fine, seems good, makes sense, fair enough, good, great, nice, nicely, perfect, awesome,
 			brilliant, amazing, wonderful, fantastic, lovely, beautiful, superb, neat, sweet, excellent, wow, cool, love it, love this, love that, i love, i like, i agree,
 			i appreciate, well done, spot on, cheers, thanks, thank, many thanks, much appreciated, appreciate, lgtm, you rock, youre, works, all good, got it, understood, noted,
-			happy to, glad, no problem, no worries, anytime, my pleasure, bye, goodbye, see you, 좋아요, 좋네요, 좋습니다, 완벽해요, 완벽합니다, 감사합니다, 고마워요, 수고했어요`
+			happy to, glad, no problem, no worries, anytime, any time, will do, my pleasure, bye, goodbye, see you, 좋아요, 좋네요, 좋습니다, 완벽해요, 완벽합니다, 감사합니다, 고마워요, 수고했어요`
 	)
-	words := wordsOf(line)
+	words := wordsOf(beginning(line))
 	if len(words) == 0 || len(words) > longest || strings.Contains(line, "?") || namesFile(line) {
 		return false
 	}
@@ -27,6 +27,12 @@ func isRemark(line string) bool {
 	return opensSo && !slices.ContainsFunc(words, isOrder) && !hasPhrase(words, "why, how, what, where, explain, check, find, look, review, investigate, but")
 }
 
+// isSmallTalk knows a remark in any words by its answer, which only thanks or agrees.
+func isSmallTalk(asked, reply string) bool {
+	const longest = 10 // words
+	return len(strings.Fields(asked)) <= longest && !strings.Contains(asked, "?") && !isOrder(asked) && isRemark(reply) && !saysDone(reply)
+}
+
 // fallsShort reports whether a reply opens by saying that the work failed, or has only begun.
 func fallsShort(reply string) bool {
 	all := sentences(plain(firstLine(reply)))
@@ -34,11 +40,12 @@ func fallsShort(reply string) bool {
 		return false
 	}
 	words := wordsOf(all[0])
-	fails := hasPhrase(words, `i couldnt, i could not, i cant, i cannot, i wasnt able, i was unable, i was not able, i havent, i have not, i tried, i attempted,
+	fails := hasPhrase(words, `i couldnt, i could not, i cant, i cannot, i wasnt able, i was unable, i was not able, i havent, i have not,
 		im stuck, im blocked, unfortunately, still fails, still failing, not finished, not done, partly done, partially done, 못했습니다, 실패했습니다`)
+	givesUp := hasPhrase(words, "i tried, i attempted") && hasPhrase(words, "but, reverted, without success")
 	isCutOff := hasPrefix(strings.Join(words, " "), "api error ") || len(all) <= 2 && !strings.Contains(strings.TrimSpace(reply), "\n") &&
 		!slices.ContainsFunc(all, func(sentence string) bool { return !isNarration(sentence) })
-	return fails || isCutOff
+	return fails || givesUp || isCutOff
 }
 
 // isNarration reports whether a sentence tells what the agent is about to do.
