@@ -83,6 +83,7 @@ func (q Question) covers(t time.Time) bool {
 }
 
 func (p *project) byHand(ctx context.Context, q Question) ([]Commit, error) {
+	p.recallDeleted(ctx)
 	t := newTally(p)
 	asked := lists.Keep(p.nodes, func(n *node) bool {
 		return t.mayCount(n) && q.covers(n.Authored) && (q.Wanted == nil || q.Wanted(n.Subject))
@@ -111,7 +112,7 @@ func (p *project) byHand(ctx context.Context, q Question) ([]Commit, error) {
 	slices.SortFunc(found, func(a, b *counted) int { return a.at - b.at })
 	var commits []Commit
 	for _, c := range found {
-		commit := Commit{Commit: entry.Commit{Hash: cmp.Or(c.entry, c.Hash), Subject: c.Subject, PatchID: c.evidence.PatchID}, Time: c.Authored}
+		commit := Commit{Commit: entry.Commit{Hash: cmp.Or(c.entry, c.Hash), Subject: c.Subject, PatchID: c.evidence.PatchID}, Time: c.Authored, Repeats: c.repeats}
 		for _, turn := range c.turns {
 			if row := rows[turn]; row != nil {
 				commit.Turns = append(commit.Turns, *row)

@@ -88,7 +88,66 @@ func TestACommitByHandCountsOnce(t *testing.T) {
 
 	w.sh("rm other.go")
 	w.tidy("tax")
+	w.expectCommits()
+	w.filter.From = time.Time{}
+	w.expectCommits("Add tax: tax", "Add fees: fee")
+
+	w.sh("git reflog expire --expire=all --all")
 	w.expectCommits("Tax and fees (#3): fee, tax")
+}
+
+func TestADeletedBranchCountsAsItWasLeft(t *testing.T) {
+	const leave = "git checkout -q main; git branch -qD tax"
+	for name, c := range map[string]struct {
+		script string
+		want   []string
+	}{
+		"dropped":         {leave, []string{"Add tax: tax", "Add fees: fee"}},
+		"name used again": {leave + "; git checkout -qb tax", []string{"Add tax: tax", "Add fees: fee"}},
+		"rebased":         {"git rebase -q main; " + leave, []string{"Add tax: tax", "Add fees: fee"}},
+		"picked":          {"git checkout -q main; git cherry-pick main..tax; git branch -qD tax", []string{"Add tax: tax", "Add fees: fee"}},
+		"reworded later":  {"git checkout -q main; git checkout -q tax; git commit -q --amend --reset-author -m Fees; " + leave, []string{"Add tax: tax", "Fees: fee"}},
+		"made into one":   {"git reset -q --soft HEAD~2; git commit -qm Both; " + leave, []string{"Both: fee, tax"}},
+		"partly undone":   {"git reset -q --hard HEAD~1; " + leave, []string{"Add tax: tax"}},
+		"copy deleted": {
+			"git checkout -qb try; git commit -q --amend -m Tried; git checkout -q tax; git branch -qD try", []string{"Add tax: tax", "Add fees: fee"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.sh("echo more >> README.md; git commit -qam More; git checkout -qb tax HEAD~1")
+			w.turn("tax", edit("tax.go", "tax"))
+			w.commit("Add tax")
+			w.turn("fee", edit("tax.go", "fee"))
+			w.commit("Add fees")
+			w.sh(c.script)
+			w.expectCommits(c.want...)
+		})
+	}
+}
+
+func TestASquashDoesNotCountBesideAnyOfItsCommits(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git checkout -qb tax")
+	w.turn("tax", edit("tax.go", "tax"), commit("Add tax"))
+	w.turn("fee", edit("fees.go", "fee"))
+	w.commit("Add fees")
+	w.squash("tax", "Tax and fees (#3)")
+	w.tidy("tax")
+	w.sh("git reflog expire --expire=all --all")
+	w.expectCommits()
+}
+
+func TestTheEntryOfASquashRepeatsItsCommits(t *testing.T) {
+	w := onBranch(t, true)
+	w.squash("tax", "Charge tax (#3)")
+	w.tidy("tax")
+	hash := w.hook()
+	commits, _ := w.ask("", "")
+	require.Len(t, commits, 3)
+	for _, c := range commits {
+		require.Equal(t, c.Hash == hash, c.Repeats, c.Subject)
+	}
 }
 
 func TestACommitWithAnEntryKeepsThatHash(t *testing.T) {

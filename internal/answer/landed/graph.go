@@ -11,13 +11,14 @@ import (
 	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
-// node is a commit on some branch.
+// node is a commit on some branch, or on one that was deleted.
 type node struct {
 	coderepo.Told
 	clone   *clone // one that has it
 	at      int
 	parents []*node // nil for one that is older than the graph
 	inTrunk bool
+	gone    bool        // no branch has it any more
 	merge   forge.Merge // what a commit in the trunk says of a pull request
 
 	paths    []string // see [digest]; known once it is sifted
@@ -39,19 +40,26 @@ type graph struct {
 
 const shortestHash = 4
 
-func newGraph(clones []*clone) *graph {
+// newGraph takes, beside the commits of the clones' branches, those of some that were deleted.
+func newGraph(clones []*clone, deleted map[*clone][]coderepo.Told) *graph {
 	g := &graph{byStart: map[string][]*node{}, bySubject: map[string][]*node{}, trunks: map[string]bool{}, branches: map[string]bool{}}
 	byHash := map[string]*node{}
 	var all []*node
-	for _, c := range clones {
-		for _, commit := range slices.Backward(c.commits) {
+	add := func(c *clone, commits []coderepo.Told, gone bool) {
+		for _, commit := range slices.Backward(commits) {
 			if known := byHash[commit.Hash]; known == nil {
-				byHash[commit.Hash] = &node{Told: commit, clone: c, at: -1}
+				byHash[commit.Hash] = &node{Told: commit, clone: c, at: -1, gone: gone}
 				all = append(all, byHash[commit.Hash])
 			} else if known.clone != c && c.gaps == "" && known.clone.gaps != "" {
 				known.clone = c
 			}
 		}
+	}
+	for _, c := range clones {
+		add(c, c.commits, false)
+	}
+	for _, c := range clones {
+		add(c, deleted[c], true)
 	}
 	for _, n := range all {
 		g.place(n, byHash)

@@ -54,6 +54,8 @@ type Commit struct {
 	Time         time.Time // when it was authored
 	// Turns are those behind it that the filter's reader may see, with the one that has the most in it first.
 	Turns []index.Row
+	// Repeats says that it has an entry, but only copies or squashes other commits: neither it nor that entry counts.
+	Repeats bool
 }
 
 // Question asks for the commits made by hand.

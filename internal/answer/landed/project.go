@@ -36,7 +36,8 @@ type project struct {
 	filter index.Filter
 	clones []*clone
 	*graph
-	committers []index.Row // since the history begins, oldest first
+	since      time.Time   // when the history begins
+	committers []index.Row // since then, oldest first
 }
 
 // leads is what some rows say of where their project is.
@@ -177,7 +178,7 @@ func (p *project) read(ctx context.Context, since time.Time) error {
 			c.since = since
 		}
 	}
-	p.graph = newGraph(p.clones)
+	p.graph, p.since = newGraph(p.clones, nil), since
 	rows, err := p.index.Committers(ctx, index.Filter{Diary: p.filter.Diary, From: since, Personal: index.NoPersonal})
 	repository := p.tracer(ctx, p.clones[0]).Repository
 	for _, row := range rows {
@@ -187,6 +188,15 @@ func (p *project) read(ctx context.Context, since time.Time) error {
 		}
 	}
 	return err
+}
+
+// recallDeleted adds the commits of deleted branches. They count as made, but must not show work to be open.
+func (p *project) recallDeleted(ctx context.Context) {
+	deleted := map[*clone][]coderepo.Told{}
+	for _, c := range p.clones {
+		deleted[c], _ = c.checkout.Deleted(ctx, c.branches, p.since) // a reflog may name what is lost
+	}
+	p.graph = newGraph(p.clones, deleted)
 }
 
 // isTrunk reports whether work on a branch goes straight into the project.

@@ -23,9 +23,10 @@ type tally struct {
 // counted is a commit in the version that stands for it.
 type counted struct {
 	*node
-	copies []*node // with itself
-	turns  []turn
-	entry  string // see [evidence]
+	copies  []*node // with itself
+	turns   []turn
+	entry   string // see [evidence]
+	repeats bool   // see [Commit]
 }
 
 func newTally(p *project) *tally {
@@ -108,10 +109,11 @@ func (t *tally) rivals(asked []*node) (rivals []*node) {
 }
 
 // count takes the commits in the order in which they were made, since a squash comes after what it holds.
-func (t *tally) count() (all []*counted) {
+func (t *tally) count() []*counted {
 	slices.SortFunc(t.weighed, func(a, b *node) int {
 		return cmp.Or(a.Time.Compare(b.Time), len(a.turns())-len(b.turns()), len(a.paths)-len(b.paths), a.at-b.at)
 	})
+	var all []*counted
 	for _, n := range t.weighed {
 		line := t.line(n)
 		beside := lists.Keep(all, func(c *counted) bool { return !slices.ContainsFunc(c.copies, line.has) })
@@ -126,11 +128,27 @@ func (t *tally) count() (all []*counted) {
 			holdsIt := func(c *counted) bool { return slices.Contains(c.turns, turn) && overlap(c.paths, n.paths) }
 			return !slices.ContainsFunc(beside, holdsIt) && !t.committedBeside(turn, n, line)
 		})
-		if len(turns) > 0 {
+		squashesOthers := n.merge.Squash && len(turns) < len(n.turns())
+		if len(turns) > 0 && !squashesOthers {
 			all = append(all, &counted{node: n, copies: []*node{n}, turns: turns, entry: cmp.Or(n.evidence.Entry, t.entryOf(n, line))})
 		}
 	}
-	return all
+	return append(all, t.repeats(all)...)
+}
+
+// repeats returns the commits that were weighed and do not count, but have an entry by which they would.
+func (t *tally) repeats(all []*counted) (repeats []*counted) {
+	taken := map[string]bool{"": true}
+	for _, c := range all {
+		taken[c.entry] = true
+	}
+	for _, n := range t.weighed {
+		if !taken[n.evidence.Entry] {
+			taken[n.evidence.Entry] = true
+			repeats = append(repeats, &counted{node: n, turns: n.turns(), entry: n.evidence.Entry, repeats: true})
+		}
+	}
+	return repeats
 }
 
 // isCopyOf is asked of two commits of which neither leads to the other.
@@ -139,10 +157,12 @@ func (n *node) isCopyOf(other *node) bool {
 	return n.samePatch(other) || n.sameAuthoring(other) && shareTurn && overlap(n.paths, other.paths)
 }
 
-// take lets a later version stand for the commit, unless an earlier one is in the trunk or the later one is a forge's squash.
+// take lets a later version stand for the commit, unless an earlier one is in the trunk,
+// or the later one is a forge's squash or was deleted while the earlier lives.
 func (c *counted) take(n *node) {
 	c.copies, c.entry = append(c.copies, n), cmp.Or(c.entry, n.evidence.Entry)
-	if !c.inTrunk && n.merge.Pull == 0 && n.sameAuthoring(c.node) {
+	outlives := !c.gone && n.gone
+	if !c.inTrunk && !outlives && n.merge.Pull == 0 && n.sameAuthoring(c.node) {
 		c.node, c.entry = n, cmp.Or(n.evidence.Entry, c.entry)
 	}
 	for _, turn := range n.turns() {

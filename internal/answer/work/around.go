@@ -60,8 +60,11 @@ func (g *gathering) readByHand(ctx context.Context, q landed.Question) error {
 		if known[commit.Hash] != nil {
 			continue
 		}
-		c := &Commit{Commit: commit.Commit, Time: commit.Time.Local(), ByHand: true, behind: lists.Map(commit.Turns, g.entryOf)}
+		c := &Commit{Commit: commit.Commit, Time: commit.Time.Local(), ByHand: true, repeats: commit.Repeats, behind: lists.Map(commit.Turns, g.entryOf)}
 		c.Entry, g.byHand = c.behind[0], append(g.byHand, c)
+		if c.repeats {
+			continue
+		}
 		for _, e := range c.behind {
 			e.byHand = append(e.byHand, c)
 			slices.SortStableFunc(e.byHand, byTime)

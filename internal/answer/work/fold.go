@@ -211,7 +211,9 @@ func (g *gathering) finish() (pieces []*Piece) {
 		}
 	}
 	for _, c := range g.byHand {
-		c.Entry.Piece.commits = append(c.Entry.Piece.commits, c)
+		if !c.repeats {
+			c.Entry.Piece.commits = append(c.Entry.Piece.commits, c)
+		}
 	}
 	for _, e := range g.entries {
 		if e.Piece.all[0] == e {

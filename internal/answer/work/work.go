@@ -64,7 +64,8 @@ type Commit struct {
 	Entry  *Entry    // that made it, or has the most in it
 	ByHand bool
 
-	behind []*Entry
+	behind  []*Entry
+	repeats bool // see [landed.Commit]
 }
 
 // Piece is one member's work on one thing.

@@ -1,6 +1,7 @@
 package coderepo
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -8,54 +9,67 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Branch is a local or a remote-tracking branch.
 type Branch struct {
-	Name   string // without its remote
+	Name   string // without its remote; "" for a tag
 	Tip    string
 	Remote bool
 	Trunk  bool // pull requests are merged into it
-}
 
-// toolsBranches are the folders in which other tools keep snapshots of work, which nobody has committed.
-const toolsBranches = "entire gitbutler"
+	ref string
+}
 
 // Branches lists the branches, and when the last stash was made.
 func (c *Checkout) Branches(ctx context.Context) (branches []Branch, stashed time.Time, err error) {
+	return c.branchesAnd(ctx, "refs/stash")
+}
+
+func (p Project) branchesAnd(ctx context.Context, others string) (branches []Branch, stashed time.Time, err error) {
 	const format = "--format=%(refname)%00%(objectname)%00%(symref)%00%(committerdate:unix)"
-	output, err := c.git.Output(ctx, "for-each-ref", format, "refs/heads", "refs/remotes", "refs/stash")
+	output, err := client(p.Root).Output(ctx, "for-each-ref", format, "refs/heads", "refs/remotes", others)
 	trunks := trunkNames
 	for _, fields := range records(output, 4) {
-		name, remote := branchName(fields[0])
-		folder, _, isNested := strings.Cut(name, "/")
-		switch {
-		case fields[0] == "refs/stash":
+		switch ref, name := fields[0], branchOfRef(fields[0]); {
+		case ref == "refs/stash":
 			stashed = unixTime(fields[3])
 		case name == detached:
-			target, _ := branchName(fields[2])
-			trunks = append(trunks, target)
-		case !isNested || !slices.Contains(strings.Fields(toolsBranches), folder):
-			branches = append(branches, Branch{Name: name, Tip: fields[1], Remote: remote})
+			trunks = append(trunks, cmp.Or(branchOfRef(fields[2]), detached))
+		case !isToolBranch(name):
+			branches = append(branches, Branch{Name: name, Tip: fields[1], Remote: strings.HasPrefix(ref, "refs/remotes/"), ref: ref})
 		}
 	}
 	hasUsualTrunk := slices.ContainsFunc(branches, func(b Branch) bool { return slices.Contains(trunks, b.Name) })
 	for i, b := range branches {
-		branches[i].Trunk = slices.Contains(trunks, b.Name) || !hasUsualTrunk && c.beganOn(b.Name)
+		branches[i].Trunk = slices.Contains(trunks, b.Name) || !hasUsualTrunk && p.beganOn(b.Name)
 	}
 	return branches, stashed, err
 }
 
-func branchName(ref string) (name string, remote bool) {
-	if name, remote = strings.CutPrefix(ref, "refs/remotes/"); remote {
-		_, name, _ = strings.Cut(name, "/")
+// branchOfRef returns "" for a ref that is no branch.
+func branchOfRef(ref string) string {
+	if name, isLocal := strings.CutPrefix(ref, "refs/heads/"); isLocal {
+		return name
 	}
-	return strings.TrimPrefix(name, "refs/heads/"), remote
+	if remote, isRemote := strings.CutPrefix(ref, "refs/remotes/"); isRemote {
+		_, name, _ := strings.Cut(remote, "/")
+		return name
+	}
+	return ""
+}
+
+// isToolBranch finds the branches on which a program commits its own data in the user's name.
+func isToolBranch(branch string) bool {
+	folder, _, nested := strings.Cut(branch, "/")
+	return nested && (folder == "entire" || folder == "gitbutler") || branch == "git-annex"
 }
 
 // beganOn reports whether the repository's first commit was made on a branch.
-func (c *Checkout) beganOn(branch string) bool {
-	log, _ := os.ReadFile(filepath.Join(c.CommonDir, "logs", "refs", "heads", branch))
+func (p Project) beganOn(branch string) bool {
+	log, _ := os.ReadFile(filepath.Join(p.CommonDir, "logs", "refs", "heads", branch))
 	first, _, _ := strings.Cut(string(log), "\n")
 	return strings.Contains(first, "\tcommit (initial)")
 }
@@ -68,13 +82,31 @@ type Told struct {
 
 // History returns the commits that lead to some branches and were committed since a time, in no order.
 // It leaves out those at which a shallow clone is cut, since they seem to add every file.
-func (c *Checkout) History(ctx context.Context, branches []Branch, since time.Time) (commits []Told, err error) {
-	var tips strings.Builder
-	for _, branch := range branches {
-		tips.WriteString(branch.Tip + "\n")
+func (c *Checkout) History(ctx context.Context, branches []Branch, since time.Time) ([]Told, error) {
+	return c.told(ctx, lists.Map(branches, func(b Branch) string { return b.Tip }), since)
+}
+
+// Deleted is [Checkout.History] for the commits that only deleted branches had, as far as the reflogs still show those.
+// What was amended, rebased or reset away while its branch lived is not among them.
+func (c *Checkout) Deleted(ctx context.Context, branches []Branch, since time.Time) ([]Told, error) {
+	var tips []string
+	for _, log := range moves(ctx, c.Root, maxAge(since), "--exclude=refs/*", "--all") { // each work tree's HEAD
+		tips = append(tips, lastTips(log, branches)...)
 	}
-	output, err := c.git.Pipe(ctx, strings.NewReader(tips.String()), "rev-list", "--ignore-missing", "--stdin",
-		"--max-age="+strconv.FormatInt(max(since.Unix(), 0), 10), "--format=%x00%H%x00%s%x00%P%x00%ct%x00%at%x00%ae%x00%B%x00")
+	if len(tips) == 0 {
+		return nil, nil
+	}
+	slices.Sort(tips)
+	return c.told(ctx, append(tips, lists.Map(branches, func(b Branch) string { return "^" + b.Tip })...), since)
+}
+
+func maxAge(since time.Time) string {
+	return "--max-age=" + strconv.FormatInt(max(since.Unix(), 0), 10)
+}
+
+func (c *Checkout) told(ctx context.Context, revisions []string, since time.Time) (commits []Told, err error) {
+	output, err := c.git.Pipe(ctx, strings.NewReader(strings.Join(revisions, "\n")+"\n"), "rev-list", "--ignore-missing", "--stdin",
+		maxAge(since), "--format=%x00%H%x00%s%x00%P%x00%ct%x00%at%x00%ae%x00%B%x00")
 	cut := c.cutAt()
 	for fields := strings.Split(validText(output), "\x00"); len(fields) > 8; fields = fields[8:] {
 		commit := Logged{Hash: fields[1], Subject: fields[2], Parents: strings.Fields(fields[3]), Time: unixTime(fields[4]), Authored: unixTime(fields[5])}

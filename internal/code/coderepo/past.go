@@ -49,12 +49,12 @@ func (f *Finder) Past(ctx context.Context, dir, email string) (*Past, error) {
 	if len(p.Emails) == 0 {
 		return nil, ErrNoAuthor
 	}
-	refs, err := p.refs(ctx)
+	refs, _, err := p.Project.branchesAnd(ctx, "refs/tags")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the branches of %s: %w", p.dir, err)
 	}
 	logs := moves(ctx, p.dir, "--exclude=refs/stash", "--exclude=refs/notes/*", "--exclude=refs/remotes/*", "--exclude=refs/heads/entire/*", "--all")
-	live := append(lists.Map(refs, func(r pastRef) string { return r.hash }), "HEAD")
+	live := append(lists.Map(refs, func(r Branch) string { return r.Tip }), "HEAD")
 	former := lists.Map(live, func(tip string) string { return "^" + tip })
 	for _, log := range logs {
 		former = append(former, lists.Map(log, func(m move) string { return m.hash })...)

@@ -2,83 +2,37 @@ package coderepo
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// pastRef is a branch, here or in a remote, or a tag.
-type pastRef struct {
-	ref, hash string
-	branch    string // "" for a tag
-	trunk     bool
-}
-
-func (p *Past) refs(ctx context.Context) (refs []pastRef, err error) {
-	output, err := client(p.dir).Output(ctx, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the branches of %s: %w", p.dir, err)
-	}
-	trunks := trunkNames
-	for line := range strings.Lines(validText(output)) {
-		switch fields := strings.Fields(line); {
-		case len(fields) == 3: // a remote's HEAD
-			trunks = append(trunks, branchOfRef(fields[2]))
-		case len(fields) == 2 && !isToolBranch(branchOfRef(fields[1])):
-			refs = append(refs, pastRef{hash: fields[0], ref: fields[1], branch: branchOfRef(fields[1])})
-		}
-	}
-	for i := range refs {
-		refs[i].trunk = slices.Contains(trunks, refs[i].branch)
-	}
-	return refs, nil
-}
-
-func branchOfRef(ref string) string {
-	if name, isLocal := strings.CutPrefix(ref, "refs/heads/"); isLocal {
-		return name
-	}
-	if remote, isRemote := strings.CutPrefix(ref, "refs/remotes/"); isRemote {
-		_, name, _ := strings.Cut(remote, "/")
-		return name
-	}
-	return ""
-}
-
-// isToolBranch finds the branches on which a program commits its own data in the user's name.
-func isToolBranch(branch string) bool {
-	folder, _, nested := strings.Cut(branch, "/")
-	return nested && (folder == "entire" || folder == "gitbutler") || branch == "git-annex"
-}
-
 // nameBranches goes by the shape of the history, and then by the reflogs, which know better.
-func (p *Past) nameBranches(refs []pastRef, logs map[string][]move, current string) {
-	refs = slices.DeleteFunc(slices.Clone(refs), func(r pastRef) bool { return r.branch == "" || p.byHash[r.hash] == nil })
+func (p *Past) nameBranches(refs []Branch, logs map[string][]move, current string) {
+	refs = slices.DeleteFunc(slices.Clone(refs), func(r Branch) bool { return r.Name == "" || p.byHash[r.Tip] == nil })
 	// The trunks come first, main before develop. A branch comes before those that are stacked on it.
-	precedence := func(r pastRef) int {
+	precedence := func(r Branch) int {
 		log := logs[r.ref]
 		switch {
-		case r.trunk:
-			return slices.Index(trunkNames, r.branch)
+		case r.Trunk:
+			return slices.Index(trunkNames, r.Name)
 		case len(log) == 1 && strings.HasPrefix(log[0].message, "branch: Created from"): // nothing was made on it here
 			return len(trunkNames) + 1
 		}
 		return len(trunkNames)
 	}
-	slices.SortStableFunc(refs, func(a, b pastRef) int {
-		return cmp.Or(precedence(a)-precedence(b), p.byHash[b.hash].rank-p.byHash[a.hash].rank)
+	slices.SortStableFunc(refs, func(a, b Branch) int {
+		return cmp.Or(precedence(a)-precedence(b), p.byHash[b.Tip].rank-p.byHash[a.Tip].rank)
 	})
 	walk := &branchWalk{Past: p, trunks: map[string]bool{}, merge: regexp.MustCompile(mergeSubjects)}
 	for _, r := range refs {
-		walk.trunks[r.branch] = r.trunk
+		walk.trunks[r.Name] = r.Trunk
 	}
 	for _, onTrunk := range []bool{true, false} {
 		for _, r := range refs {
-			if r.trunk == onTrunk {
-				walk.follow(p.byHash[r.hash], r.branch, onTrunk)
+			if r.Trunk == onTrunk {
+				walk.follow(p.byHash[r.Tip], r.Name, onTrunk)
 			}
 		}
 		walk.followMerged(onTrunk)

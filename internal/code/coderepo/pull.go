@@ -79,7 +79,7 @@ func (c *Checkout) Unmerged(ctx context.Context, tip string, trunk []string, lim
 
 // Since returns the commits of some tips that changed any of the paths and were committed after a time, oldest first.
 func (c *Checkout) Since(ctx context.Context, since time.Time, tips, paths []string) ([]Logged, error) {
-	return c.list(ctx, append([]string{"--no-merges", "--max-age=" + strconv.FormatInt(since.Unix(), 10)}, tips...), paths)
+	return c.list(ctx, append([]string{"--no-merges", maxAge(since)}, tips...), paths)
 }
 
 func (c *Checkout) list(ctx context.Context, args, paths []string) ([]Logged, error) {

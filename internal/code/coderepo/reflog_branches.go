@@ -3,6 +3,7 @@ package coderepo
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,7 +48,7 @@ func branchesAfter(log []move, current string) []string {
 		branches[i] = current
 		if from, _, ok := log[i].switched(); ok {
 			current = from
-			if len(from) >= 40 && strings.Trim(from, "0123456789abcdef") == "" {
+			if isWholeHash(from) {
 				current = detached
 			}
 		}
@@ -56,6 +57,34 @@ func branchesAfter(log []move, current string) []string {
 		}
 	}
 	return branches
+}
+
+func isWholeHash(name string) bool {
+	return len(name) >= 40 && strings.Trim(name, "0123456789abcdef") == ""
+}
+
+// lastTips returns where a HEAD last left each branch that is gone now, or that was begun anew under its name.
+func lastTips(log []move, branches []Branch) (tips []string) {
+	left := map[string]string{}
+	for i, m := range log {
+		from, to, ok := m.switched()
+		if !ok || i == 0 {
+			continue
+		}
+		if !isWholeHash(from) && !isToolBranch(from) {
+			left[from] = log[i-1].hash
+		}
+		if tip := left[to]; tip != "" && tip != m.hash {
+			tips = append(tips, tip)
+		}
+		delete(left, to)
+	}
+	for _, b := range branches {
+		if !b.Remote {
+			delete(left, b.Name)
+		}
+	}
+	return slices.AppendSeq(tips, maps.Values(left))
 }
 
 // lastReached returns what the last checkout or rebase went to, or "".
