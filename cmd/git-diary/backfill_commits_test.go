@@ -331,3 +331,14 @@ func TestOutsideARepositoryThoseWithEntriesAreBackfilled(t *testing.T) {
 	home.TryDiary("config", "--unset", "user.email")
 	assert.Contains(t, h.TryDiary("backfill", "--agent", "git").Stderr, "no user.email")
 }
+
+func TestAReportCountsACommitThatTheHookRecordedTwiceOnce(t *testing.T) {
+	h := newHistory(t)
+	h.commit("Charge taxs on orders")
+	h.Diary("hook", "git", "--wait")
+	h.git("commit", "-q", "--amend", "-m", "Charge tax on orders")
+	h.Diary("hook", "git", "--wait")
+	report := h.Diary("report", "--month", "2025-07")
+	assert.Contains(t, report, "- Charge tax on orders (committed, 1 Jul, 1 commit")
+	assert.NotContains(t, report, "taxs")
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
@@ -65,6 +66,9 @@ const (
 	Git    = install.Git // a repository's post-commit hook
 	Plugin = "plugin"    // whichever agent has called the plugin that several share
 )
+
+// CommitID is the id of a commit's own entry.
+func CommitID(hash string) string { return entry.DeriveID(Git, hash) }
 
 // List is the agents that can be recorded.
 type List []*Agent

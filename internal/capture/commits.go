@@ -114,12 +114,10 @@ func (p *pass) pastDrafts(ctx context.Context, commits []newCommit) []sighting {
 	})
 }
 
-func commitID(hash string) string { return entry.DeriveID(agent.Git, hash) }
-
 func (r *Scribe) commitDraft(ctx context.Context, finder *coderepo.Finder, work coderepo.Work, info coderepo.CommitInfo) diary.Draft {
 	id := finder.Identify(ctx, work.Project, r.paths.Cache)
 	return diary.Draft{Work: work, Entry: &entry.Entry{
-		ID: commitID(info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: agent.Git,
+		ID: agent.CommitID(info.Hash), Kind: entry.KindCommit, Time: info.CommitTime, Agent: agent.Git,
 		Project: work.Project.Name, Origin: work.Project.Origin, Cwd: finder.Shorten(work.Project.Root), Branch: work.Branch,
 		Text: info.Body, Files: work.Files, Commits: work.Commits, Title: info.Subject,
 		RootCommit: id.RootCommit, CloneID: id.CloneID,

@@ -54,10 +54,6 @@ type erasure struct {
 	hasCopy bool
 }
 
-func (e erasure) covers(at time.Time) bool {
-	return !at.Before(e.Began.Truncate(time.Second)) && !at.After(cmp.Or(e.End, e.Began))
-}
-
 // line is a branch in a repository.
 type line struct{ origin, branch string }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -77,7 +78,7 @@ func (s *sieve) matchHashes() {
 	}
 	explained := map[string]bool{}
 	for _, c := range s.past.Commits {
-		id := commitID(c.Hash)
+		id := agent.CommitID(c.Hash)
 		s.fates[c], explained[id] = max(s.fates[c], s.byID[id]), true
 	}
 	s.unexplained = lists.Keep(s.erasures, func(e erasure) bool { return !explained[e.ID] })
@@ -96,7 +97,7 @@ func (s *sieve) matchHashes() {
 // erasedTurnAt cannot know which commits such a turn made, and so takes all of its time for them.
 func (s *sieve) erasedTurnAt(at time.Time) (f fate) {
 	for _, e := range s.unexplained {
-		if e.Session != "" && e.covers(at) {
+		if e.Session != "" && e.Covers(at) {
 			f = max(f, e.fate)
 		}
 	}
@@ -133,7 +134,7 @@ func (s *sieve) matchCopies() {
 			}
 		}
 		for i, e := range s.unexplained {
-			if e.covers(c.AuthorTime) && e.HasTitle(c.Subject) {
+			if e.Covers(c.AuthorTime) && e.HasTitle(c.Subject) {
 				s.fates[c], s.unexplained[i].hasCopy = max(s.fates[c], e.fate), true
 			}
 		}
@@ -151,7 +152,7 @@ func (s *sieve) matchTimes() {
 	rest := s.undecided()
 	for _, e := range s.unexplained {
 		for _, c := range rest {
-			if !e.hasCopy && e.covers(c.AuthorTime) {
+			if !e.hasCopy && e.Covers(c.AuthorTime) {
 				s.fates[c] = max(s.fates[c], e.fate)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/text/forge"
 	"github.com/git-diary/git-diary/internal/text/lists"
@@ -26,7 +27,7 @@ func (s *sieve) matchSquashes(runs []coderepo.Run) {
 			f = max(f, s.fateOfListed(c, []string{merge.Title}), s.fateOfPull(merge.Pull))
 		}
 		for _, part := range named.FindAllStringSubmatch(c.Body, -1) {
-			if known := s.byID[commitID(part[1])]; known != unknown {
+			if known := s.byID[agent.CommitID(part[1])]; known != unknown {
 				f = max(f, known.ofCopy())
 			}
 		}

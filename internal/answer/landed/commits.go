@@ -30,6 +30,14 @@ func (f *Finder) Commits(ctx context.Context, q Question) ([]Commit, error) {
 		}
 		commits = append(commits, found...)
 	}
+	absent, err := f.absent(ctx, q, projects, commits)
+	if err != nil {
+		return nil, err
+	}
+	commits = append(commits, absent...)
+	if q.Wanted == nil { // else some that hold turns have not been found
+		commits = append(commits, copies(q.Rows, commits, projects)...)
+	}
 	slices.SortStableFunc(commits, func(a, b Commit) int {
 		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Turns[0].Project, b.Turns[0].Project))
 	})
@@ -38,6 +46,35 @@ func (f *Finder) Commits(ctx context.Context, q Question) ([]Commit, error) {
 		again, seen[c.Hash] = seen[c.Hash], true
 		return again
 	}), nil
+}
+
+// copies returns the commits of no turn that the git hook has recorded again, since they were rebased, picked or reworded.
+// Each has, in place of turns, the entry that counts: the first with the last subject.
+func copies(rows []*index.Row, found []Commit, projects map[string]*project) (repeats []Commit) {
+	isFound := map[string]bool{}
+	for _, c := range found {
+		isFound[c.Hash] = true
+	}
+	rows = lists.Keep(rows, func(row *index.Row) bool {
+		return row.Kind == entry.KindCommit && len(row.Commits) == 1 && row.Commits[0].PatchID != "" && !isFound[row.Commits[0].Hash]
+	})
+	patches, versions := lists.Group(rows, func(row *index.Row) [3]string { return [3]string{row.Project, row.Member, row.Commits[0].PatchID} })
+	for _, patch := range patches {
+		all := versions[patch]
+		subject := all[len(all)-1].Commits[0].Subject
+		stands := all[slices.IndexFunc(all, func(row *index.Row) bool { return row.Commits[0].Subject == subject })]
+		for _, row := range all {
+			if row.Commits[0].Hash != stands.Commits[0].Hash && !projects[row.Project].mergedBoth(row, stands) {
+				repeats = append(repeats, Commit{Commit: row.Commits[0], Time: row.Time, Turns: []index.Row{*stands}, Repeats: true})
+			}
+		}
+	}
+	return repeats
+}
+
+// mergedBoth reports whether the trunk has the commits of two entries. The later then did the same again, as after a revert.
+func (p *project) mergedBoth(a, b *index.Row) bool {
+	return p != nil && slices.ContainsFunc(p.named(a.Commits[0].Hash), isInTrunk) && slices.ContainsFunc(p.named(b.Commits[0].Hash), isInTrunk)
 }
 
 // leadsOf returns the projects of the question's rows, and those whose work was left shortly before its period.
@@ -100,7 +137,8 @@ func (p *project) byHand(ctx context.Context, q Question) ([]Commit, error) {
 	if err := p.sift(ctx, lists.Keep(p.nodes, func(n *node) bool { return t.made[n] && len(t.weighed) > 0 })); err != nil {
 		return nil, err
 	}
-	found := lists.Keep(t.count(), func(c *counted) bool { return slices.Contains(asked, c.node) })
+	erased := p.erased(ctx)
+	found := lists.Keep(t.count(), func(c *counted) bool { return slices.Contains(asked, c.node) && !slices.Contains(erased, c.node) })
 	var turns []turn
 	for _, c := range found {
 		turns = append(turns, c.turns...)

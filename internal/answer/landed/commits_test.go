@@ -79,7 +79,7 @@ func TestACommitByHandCountsOnce(t *testing.T) {
 
 	w.now = w.now.Add(time.Hour)
 	later := w.now
-	w.squash("tax", "Tax and fees (#3)")
+	w.squash("Tax and fees (#3)")
 	w.sh("sh ../fetch")
 	w.expectCommits("Add tax: tax", "Add fees: fee")
 	w.turn("later", edit("other.go", "other"))
@@ -132,35 +132,10 @@ func TestASquashDoesNotCountBesideAnyOfItsCommits(t *testing.T) {
 	w.turn("tax", edit("tax.go", "tax"), commit("Add tax"))
 	w.turn("fee", edit("fees.go", "fee"))
 	w.commit("Add fees")
-	w.squash("tax", "Tax and fees (#3)")
+	w.squash("Tax and fees (#3)")
 	w.tidy("tax")
 	w.sh("git reflog expire --expire=all --all")
 	w.expectCommits()
-}
-
-func TestTheEntryOfASquashRepeatsItsCommits(t *testing.T) {
-	w := onBranch(t, true)
-	w.squash("tax", "Charge tax (#3)")
-	w.tidy("tax")
-	hash := w.hook()
-	commits, _ := w.ask("", "")
-	require.Len(t, commits, 3)
-	for _, c := range commits {
-		require.Equal(t, c.Hash == hash, c.Repeats, c.Subject)
-	}
-}
-
-func TestACommitWithAnEntryKeepsThatHash(t *testing.T) {
-	w := newWorld(t)
-	w.turn("tax", edit("tax.go", "tax"))
-	w.commit("Add tax")
-	hash := w.hook()
-	for _, change := range []string{"true", "git commit -q --amend -m Reworded", "echo '// more' >> tax.go; git commit -qa --amend -m Changed"} {
-		w.sh(change)
-		commits, _ := w.ask("", "")
-		require.Len(t, commits, 1, change)
-		require.Equal(t, hash, commits[0].Hash, change)
-	}
 }
 
 func TestCommitsAreFoundInEveryClone(t *testing.T) {

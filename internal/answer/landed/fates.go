@@ -92,7 +92,7 @@ func (p *project) decide(ctx context.Context, r record, works []*work) error {
 	if err := p.gather(ctx, works); err != nil {
 		return err
 	}
-	undone, trees := p.undone(), newTrees(p, works)
+	undone, trees, erased := p.undone(), newTrees(p, works), p.erased(ctx)
 	for _, w := range works {
 		w.told = r.tell(w, func(branch string) bool { return p.isTrunk(branch) || isUsualTrunk(branch) })
 		l := p.landingOf(w, undone)
@@ -100,11 +100,15 @@ func (p *project) decide(ctx context.Context, r record, works []*work) error {
 		if l.named == nil {
 			continue
 		}
-		title, _, err := p.mask(ctx, l.named.merge.Title, w.last)
-		if err != nil {
+		merge := l.named.merge
+		w.fate.Pull = merge.Pull
+		if slices.ContainsFunc(erased, func(n *node) bool { return n == l.named || n.Subject == merge.Title }) {
+			continue
+		}
+		var err error
+		if w.fate.Title, _, err = p.mask(ctx, merge.Title, w.last); err != nil {
 			return err
 		}
-		w.fate.Pull, w.fate.Title = l.named.merge.Pull, title
 	}
 	return p.findDeleted(ctx, works)
 }

@@ -123,7 +123,7 @@ func TestABranchNameUsedAgain(t *testing.T) {
 func TestWorkThatGoesOnAfterItsMerge(t *testing.T) {
 	w := onBranch(t, false)
 	w.turn("open", opens(7))
-	w.squash("tax", "Charge tax (#7)")
+	w.squash("Charge tax (#7)")
 	w.turn("merge", ran("gh pr merge", 0))
 	w.sh("sh ../fetch")
 	w.expect("tax", Fate{Merged, 7, "Charge tax"})
@@ -194,7 +194,7 @@ func TestACloneThatLacksTheWorkSaysNothing(t *testing.T) {
 func TestAStaleCloneDoesNotCallAPullRequestDropped(t *testing.T) {
 	w := onBranch(t, false)
 	w.turn("open", opens(7))
-	w.squash("tax", "Charge tax (#7)")
+	w.squash("Charge tax (#7)")
 	w.sh("git checkout -q main; git branch -qD tax; git update-ref -d refs/remotes/origin/tax")
 	w.expect("tax", Fate{State: Open, Pull: 7})
 	w.sh("sh ../fetch")

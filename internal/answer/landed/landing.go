@@ -68,7 +68,7 @@ func (w *work) isNamedBy(n *node) bool {
 func (w *work) isIssue(n *node) bool {
 	return n.merge.Squash && slices.ContainsFunc(w.Rows, func(row *index.Row) bool {
 		isGitLab := strings.Contains(strings.Join(row.Pulls, " "), "/merge_requests/") || strings.HasPrefix(row.Origin, "gitlab.")
-		wroteIt := slices.ContainsFunc(row.Commits, func(c entry.Commit) bool { return c.Subject == n.Subject })
+		wroteIt := row.Kind != entry.KindCommit && slices.ContainsFunc(row.Commits, func(c entry.Commit) bool { return c.Subject == n.Subject })
 		return isGitLab && n.merge.Sign == "#" || wroteIt && n.merge.Pull != w.told.pull
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/store/index"
 	"github.com/git-diary/git-diary/internal/text/forge"
@@ -224,6 +225,8 @@ func (t told) alone(w *work) State {
 	case t.state == Open && t.doubted:
 		return ""
 	case t.state == "" && t.pull == 0 && w.Branch == "" && slices.ContainsFunc(w.Rows, committedOnTrunk):
+		return Merged
+	case !t.closed && w.last.Kind == entry.KindCommit && committedOnTrunk(w.last): // such as the branch's squash
 		return Merged
 	}
 	return t.state

@@ -3,6 +3,7 @@ package landed
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,9 +62,9 @@ func (w *world) sh(text string) {
 
 func (w *world) commit(subject string) { w.sh("git add -A && git commit -qm '" + subject + "'") }
 
-// squash merges a branch on the forge, which deletes it there.
-func (w *world) squash(branch, message string) {
-	w.sh(fmt.Sprintf("sh ../push %[1]s; cd ../forge; git merge -q --squash %[1]s; git commit -qm '%s'; git branch -qD %[1]s", branch, message))
+// squash merges the branch "tax" on the forge, which deletes it there.
+func (w *world) squash(message string) {
+	w.sh("sh ../push tax; cd ../forge; git merge -q --squash tax; git commit -qm '" + message + "'; git branch -qD tax")
 }
 
 // tidy fetches, and deletes a branch.
@@ -127,7 +128,9 @@ func (w *world) turn(title string, steps ...step) {
 func (w *world) hook() string {
 	work, info, err := coderepo.NewFinder(w.Home).Commit(w.t.Context(), w.Dir, "HEAD")
 	require.NoError(w.t, err)
-	w.record(work, &entry.Entry{Kind: entry.KindCommit, Title: info.Subject, Time: info.CommitTime, Branch: work.Branch})
+	w.record(work, &entry.Entry{
+		ID: agent.CommitID(info.Hash), Kind: entry.KindCommit, Title: info.Subject, Time: info.CommitTime, Branch: work.Branch, Cwd: w.Dir,
+	})
 	return info.Hash
 }
 
@@ -156,11 +159,14 @@ func (w *world) ask(branch, session string) ([]Commit, Fate) {
 	require.NoError(w.t, err)
 	work := Work{Branch: strings.TrimPrefix(branch, "main")}
 	isOfWork := func(row index.Row) bool { return row.Branch == branch && strings.HasPrefix(row.Session, session) }
-	for _, row := range lists.Keep(rows, isOfWork) {
+	isWithWork := func(row index.Row) bool { // a commit's entry goes where its turns do
+		return isOfWork(row) || slices.ContainsFunc(commits, func(c Commit) bool { return agent.CommitID(c.Hash) == row.ID && isOfWork(c.Turns[0]) })
+	}
+	for _, row := range lists.Keep(rows, isWithWork) {
 		work.Rows, work.Commits = append(work.Rows, &row), append(work.Commits, row.Commits...)
 	}
 	for _, c := range commits {
-		if isOfWork(c.Turns[0]) {
+		if isOfWork(c.Turns[0]) && !c.Repeats {
 			work.Commits = append(work.Commits, c.Commit)
 		}
 	}

@@ -207,7 +207,11 @@ func (g *gathering) newPiece(entries []*Entry) *Piece {
 func (g *gathering) finish() (pieces []*Piece) {
 	for _, e := range g.entries {
 		if e.Repeats {
-			e.byHand[0].Entry.Piece.absorb(&Piece{all: []*Entry{e}})
+			counted := e
+			for counted.Repeats {
+				counted = counted.byHand[0].Entry
+			}
+			counted.Piece.absorb(&Piece{all: []*Entry{e}})
 		}
 	}
 	for _, c := range g.byHand {

@@ -4,6 +4,7 @@
 package orders
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -142,6 +143,11 @@ func About(kind Kind, e *entry.Entry) Order {
 
 // HasTitle reports whether the order's entry had a title that begins like this one.
 func (o *Order) HasTitle(title string) bool { return o.Title != "" && o.Title == titleDigest(title) }
+
+// Covers reports whether a time, which git gives in seconds, lies within the order's entry.
+func (o *Order) Covers(at time.Time) bool {
+	return !at.Before(o.Began.Truncate(time.Second)) && !at.After(cmp.Or(o.End, o.Began))
+}
 
 // AboutSession returns an order for all that a session has begun so far, on any machine.
 func AboutSession(kind Kind, session string) Order {
