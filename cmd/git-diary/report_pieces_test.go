@@ -205,6 +205,13 @@ func TestEachPieceOfWorkHasOneLine(t *testing.T) {
 			[]*chat{chatOn("main", "07-20 09:00").say("how should refunds work?", "By a ledger.").until("08-03 09:00").on("ABC-3-refunds").say("build it", "Done.", "refund.py")},
 			[]string{"**ABC-3**: Looked into: How should refunds work? (20 Jul, 10m)"},
 		},
+		"a terse subject is explained by how the work began, never by a later remark": {
+			[]*chat{
+				chatOn("main", "07-01 09:00").say("the schedule page takes three seconds", "Done.", "page.py").commit("faster"),
+				chatOn("main", "07-02 09:00").say("go", "Done.", "tax.py").say("why not use a counter cache?", "It drifts.").commit("taxes"),
+			},
+			[]string{"faster: The schedule page takes three seconds (committed, 1 Jul, 1 commit, 20m)", "taxes (committed, 2 Jul, 1 commit, 30m)"},
+		},
 		"nobody said what it was": {
 			[]*chat{chatOn("main", "07-01 09:00").say("src/cart.py", "Done.", "src/cart.py"), chatOn("fix/round-the-totals", "07-02 09:00").say("go", "Done.", "cart.py")},
 			[]string{"Made changes to src/cart.py (1 Jul, 10m)", "Round the totals (2 Jul, 10m)"},

@@ -40,7 +40,7 @@ func BuildOfPieces(ctx context.Context, sources work.Sources, f index.Filter, by
 	t := NewTable(by, spent)
 	for _, row := range t.Rows {
 		if row.Key != "" {
-			row.title = titleOf(dearest[row.Key])
+			row.title = sources.Tickets.Without(titleOf(dearest[row.Key]))
 		}
 	}
 	return t, nil

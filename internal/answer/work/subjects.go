@@ -73,12 +73,14 @@ func subjectsOf(entries []*Entry, commits []*Commit) (subjects []*subject) {
 		}
 		current.entries = append(current.entries, e)
 	}
+	opening := entries[:min(len(entries), 1)]
 	for i, s := range subjects {
 		if i >= committed {
 			s.nameByTurns()
 		} else if describe.IsTerse(s.text) {
-			s.explain(entries)
+			s.explain(opening)
 		}
+		opening = nil
 	}
 	return withoutUpkeep(subjects)
 }
@@ -175,12 +177,12 @@ func withoutUpkeep(subjects []*subject) []*subject {
 	})
 }
 
-// explain adds to a commit's terse subject what its turns say, or else the question that its session began with.
-func (s *subject) explain(entries []*Entry) {
+// explain adds to a commit's terse subject what its turns say, or else what the work began with, if that is given.
+func (s *subject) explain(opening []*Entry) {
 	told := subject{entries: s.held}
 	told.nameByTurns()
-	if asked := mainInquiry(entries); told.text == "" && asked != nil && len(s.held) > 0 && asked.Session == s.held[0].Session {
-		told.text = asked.Account.Text
+	if told.kind != Achieved {
+		told.text = strings.Join(textsOf(opening, statesProblem), "")
 	}
 	switch reminder := strings.TrimRight(s.text, "!. "); {
 	case told.text == "":
@@ -189,6 +191,10 @@ func (s *subject) explain(entries []*Entry) {
 	default:
 		s.text = reminder + ": " + told.text
 	}
+}
+
+func statesProblem(e *Entry) bool {
+	return e.Account.Source == describe.Question || e.Account.Source == describe.Problem
 }
 
 func (s *subject) nameByTurns() {
