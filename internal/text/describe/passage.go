@@ -180,6 +180,9 @@ func IsPlan(e *entry.Entry, reply string) bool {
 		return true
 	}
 	first, _, _ := strings.Cut(beginning(strings.TrimSpace(reply)), "\n")
+	if !strings.HasPrefix(first, "#") {
+		return first == "<proposed_plan>"
+	}
 	namesPlan := slices.Contains(wordsOf(first), "plan") || strings.Contains(first, "계획")
-	return first == "<proposed_plan>" || strings.HasPrefix(first, "#") && namesPlan || strings.HasPrefix(first, "# ") && !isStock(first)
+	return namesPlan || strings.HasPrefix(first, "# ") && !isStock(first)
 }

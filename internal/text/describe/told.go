@@ -1,7 +1,6 @@
 package describe
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,35 +8,35 @@ import (
 	"github.com/git-diary/git-diary/internal/text/term"
 )
 
-// toldIn returns the first sentence in which a reply tells of a change, and the first that says how things are now.
+// toldIn returns the first sentence in which a reply tells of a change, or else says how things are now.
 // An item of a list is not the whole, so it can only be the second.
 func toldIn(reply string) (told, result string) {
-	read, concludes := 0, false
+	read, before := 0, ""
 	for line := range proseLines(reply) {
 		read++
 		if read > concludingLines {
 			break
 		}
-		_, isItem := withoutMarkers(term.Line(line))
-		for _, sentence := range sentences(withoutLabel(plain(line))) {
+		all := sentences(withoutLabel(plain(line)))
+		isAll := len(all) == 1 && !strings.Contains(strings.TrimSpace(reply), "\n")
+		isHeading := read == 1 && hasPrefix(strings.TrimSpace(line), "**", "#")
+		for _, sentence := range all {
 			said := withoutPreamble(sentence)
-			follows := concludes || said != sentence && saysDone(sentence[:len(sentence)-len(said)])
-			said = withoutAside(said)
-			did := briefly(deed(strings.TrimSuffix(said, ":")))
-			isHeadline := read == 1 && hasPrefix(strings.TrimSpace(line), "**", "#") && hasPhrase(wordsOf(said), "is, are")
-			isAll := !strings.Contains(strings.TrimSpace(reply), "\n") && len(sentences(plain(line))) == 1
-			concludes = isStock(sentence) && saysDone(sentence)
-			switch {
-			case canStandAlone(did) && !isItem && result == "":
+			follows := saysDone(before) && isStock(before) || saysDone(sentence[:len(sentence)-len(said)])
+			said, before = withoutAside(said), sentence
+			if did := briefly(deed(strings.TrimSuffix(said, ":"))); canStandAlone(did) {
+				if _, isItem := withoutMarkers(term.Line(line)); isItem {
+					return "", did
+				}
 				return did, ""
-			case canStandAlone(did):
-				result = cmp.Or(result, did)
-			case isOfTheWork(said) && (follows || isHeadline || isAll || saysNow(said)):
-				result = cmp.Or(result, briefly(capital(strings.TrimRight(said, ".!。 "))))
+			}
+			concludes := follows || isAll || saysNow(said) || isHeading && hasPhrase(wordsOf(said), "is, are")
+			if concludes && isOfTheWork(said) {
+				return "", briefly(capital(strings.TrimRight(said, ".!。 ")))
 			}
 		}
 	}
-	return "", result
+	return "", ""
 }
 
 // withoutLabel drops the file or heading with which a line opens, as in "cart.py: rounds once" and "Fix: round once".
@@ -60,11 +59,12 @@ func withoutAside(sentence string) string {
 }
 
 func saysDone(opening string) bool {
-	return hasPhrase(wordsOf(opening), "done, fixed, implemented, 완료")
+	return hasAny(strings.ToLower(opening), "done", "fixed", "implemented", "완료")
 }
 
 func saysNow(sentence string) bool {
-	return hasPhrase(wordsOf(sentence)[1:], "now, no longer") || hasAny(sentence, "이제 ", "도록 했습니다", "바꿨습니다", "넣었습니다", "붙였습니다", "고쳤습니다", "만들었습니다")
+	return strings.HasSuffix(sentence, " now") || hasAny(sentence, " now ", " now.", " now,", " now!", " now;", " no longer ",
+		"이제 ", "도록 했습니다", "바꿨습니다", "넣었습니다", "붙였습니다", "고쳤습니다", "만들었습니다")
 }
 
 // isOfTheWork reports whether a sentence states something whole about the code, and not about its checks or the chat.
