@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"github.com/git-diary/git-diary/internal/answer/landed"
 	"github.com/git-diary/git-diary/internal/answer/work"
 	"github.com/git-diary/git-diary/internal/config"
 )
@@ -15,7 +16,6 @@ func (a *App) WorkSources(ctx context.Context) (s work.Sources, err error) {
 	if s.Tickets, err = a.config.Tickets(); err != nil {
 		return s, err
 	}
-	s.Idle = a.config.Duration(config.ReportIdle)
-	s.Landed, err = a.Landed(ctx)
-	return s, err
+	s.Idle, s.Landed = a.config.Duration(config.ReportIdle), landed.New(s.Index, a.config.Paths, a.shelf)
+	return s, nil
 }

@@ -78,7 +78,6 @@ func runSessions(ctx context.Context, c *commandLine) error {
 func exceeds(s session.Session, f index.Filter) bool {
 	byEntry := f.Category != "" || f.Kinds != nil
 	return len(s.Rows) > 1 && byEntry || slices.ContainsFunc(s.Rows, func(row index.Row) bool {
-		inPeriod := !row.Time.Before(f.From) && (f.To.IsZero() || row.Time.Before(f.To))
-		return !inPeriod || !f.AdmitsBranch(row.Branch) || f.Project != "" && row.Project != s.Project
+		return !f.InPeriod(row.Time) || !f.AdmitsBranch(row.Branch) || f.Project != "" && row.Project != s.Project
 	})
 }

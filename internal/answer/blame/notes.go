@@ -64,9 +64,8 @@ func (d Diary) admitsNote(author *gitai.Author, line *Line) bool {
 		Agent: f.Agent, Session: f.Session, From: f.From, To: f.To,
 		Diary: f.Diary, Private: f.Private, Offset: f.Offset, Limit: f.Limit,
 	}
-	inPeriod := !at.Before(f.From) && (f.To.IsZero() || at.Before(f.To))
 	rightAgent := f.Agent == "" || strings.EqualFold(f.Agent, author.Agent)
-	return reflect.DeepEqual(f, known) && inPeriod && rightAgent && strings.HasPrefix(author.Session, f.Session)
+	return reflect.DeepEqual(f, known) && f.InPeriod(at) && rightAgent && strings.HasPrefix(author.Session, f.Session)
 }
 
 // noteOf returns one value for each author.

@@ -23,7 +23,7 @@ func BuildOfPieces(ctx context.Context, sources work.Sources, f index.Filter, by
 	prices := sources.Index.Prices()
 	spent, dearest, dollars := map[string]*index.Spend{}, map[string]*work.Piece{}, map[*work.Piece]price.Money{}
 	for _, e := range slices.Concat(period.Earlier, period.Entries) {
-		spend := e.Spend(prices, f.From, f.To)
+		spend := e.Spend(prices, &f)
 		if spend.IsZero() {
 			continue
 		}

@@ -65,37 +65,19 @@ func (t *Table) Lines(l lang.Language) []Line {
 		line := Line{cmp.Or(row.short, row.Key), row.title, index.Spend{Tokens: row.Tokens, Cost: costs[i]}}
 		switch {
 		case row.Key == "":
-			line.Name, line.About = t.words(l).none, ""
+			line.Name, line.About = t.By.None(l), ""
 		case t.By == work.ByDay:
-			line.About = weekday(l, row.Key)
+			day, _ := time.Parse(time.DateOnly, row.Key) // it was written with this layout
+			line.About = l.Weekday(day)
 		}
 		lines[i] = line
 	}
 	return lines
 }
 
-func weekday(l lang.Language, date string) string {
-	day, _ := time.Parse(time.DateOnly, date) // it was written with this layout
-	return l.T(day.Format("Mon"), string([]rune("일월화수목금토")[day.Weekday()]))
-}
-
-type keyWords struct{ heading, none string }
-
-func (t *Table) words(l lang.Language) keyWords {
-	names := map[work.Key][2]string{
-		work.ByDay: {"Day", "날짜"}, work.ByMonth: {"Month", "월"}, work.ByProject: {"Project", "프로젝트"}, work.ByBranch: {"Branch", "브랜치"},
-		work.BySession: {"Session", "세션"}, work.ByTicket: {"Ticket", "티켓"}, work.ByPull: {"Pull request", "풀 리퀘스트"},
-		work.ByModel: {"Model", "모델"}, work.ByAgent: {"Agent", "에이전트"}, work.ByMember: {"Member", "멤버"},
-	}[t.By]
-	return keyWords{l.T(names[0], names[1]), l.T("No "+strings.ToLower(names[0]), names[1]+" 없음")}
-}
-
-// Heading names the key, as in "Branch".
-func (t *Table) Heading(l lang.Language) string { return t.words(l).heading }
-
 // Title is like "Cost by branch".
 func (t *Table) Title(l lang.Language) string {
-	return l.T("Cost by "+strings.ToLower(t.Heading(l)), t.Heading(l)+"별 비용")
+	return l.T("Cost by "+strings.ToLower(t.By.Heading(l)), t.By.Heading(l)+"별 비용")
 }
 
 // Nothing stands in for a table without rows.
@@ -113,7 +95,7 @@ func (t *Table) Draw(w io.Writer, period string, o view.Options) error {
 		return err
 	}
 	table := term.Table{Indent: indent, Width: o.Width, Style: o.Style, Columns: []term.Column{
-		{Header: t.Heading(l)}, {}, {Header: l.T("Tokens", "토큰"), Right: true}, {Header: l.T("Cost", "비용"), Right: true}, {Paint: o.Style.Cyan},
+		{Header: t.By.Heading(l)}, {}, {Header: l.T("Tokens", "토큰"), Right: true}, {Header: l.T("Cost", "비용"), Right: true}, {Paint: o.Style.Cyan},
 	}}
 	var dearest price.Money
 	for _, row := range t.Rows {

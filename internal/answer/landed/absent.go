@@ -41,7 +41,7 @@ func (f *Finder) absent(ctx context.Context, q Question, projects map[string]*pr
 	var commits []Commit
 	for _, s := range suspects {
 		c := s.claim(lines)
-		if len(c.Turns) > 0 && q.covers(s.Time) && isAbsent(s.Row) && (q.Wanted == nil || q.Wanted(c.Subject)) {
+		if len(c.Turns) > 0 && q.Filter.InPeriod(s.Time) && isAbsent(s.Row) && (q.Wanted == nil || q.Wanted(c.Subject)) {
 			commits = append(commits, c)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -115,15 +114,11 @@ func (f *Finder) leadsOf(ctx context.Context, q Question) (leadsByProject, error
 	return wanted, err
 }
 
-func (q Question) covers(t time.Time) bool {
-	return !t.Before(q.Filter.From) && (q.Filter.To.IsZero() || t.Before(q.Filter.To))
-}
-
 func (p *project) byHand(ctx context.Context, q Question) ([]Commit, error) {
 	p.recallDeleted(ctx)
 	t := newTally(p)
 	asked := lists.Keep(p.nodes, func(n *node) bool {
-		return t.mayCount(n) && q.covers(n.Authored) && (q.Wanted == nil || q.Wanted(n.Subject))
+		return t.mayCount(n) && q.Filter.InPeriod(n.Authored) && (q.Wanted == nil || q.Wanted(n.Subject))
 	})
 	if len(asked) == 0 {
 		return nil, nil

@@ -32,7 +32,6 @@ type clone struct {
 // project is what this machine's clones of one project hold, as one history.
 type project struct {
 	*Finder
-	name   string
 	filter index.Filter
 	clones []*clone
 	*graph
@@ -57,10 +56,8 @@ func (all leadsByProject) add(row *index.Row) {
 	if row.Time.Before(l.first) {
 		l.first = row.Time
 	}
-	if !l.origins[row.Origin] {
-		l.origins[row.Origin] = true
-	}
-	if row.Own && !l.folders[row.Folder()] { // a teammate's path means nothing here
+	l.origins[row.Origin] = true
+	if row.Own { // a teammate's path means nothing here
 		l.folders[row.Folder()] = true
 	}
 }
@@ -83,7 +80,7 @@ func (f *Finder) projects(ctx context.Context, filter index.Filter, wanted leads
 		for folder := range l.folders {
 			folders = append(folders, folder)
 		}
-		p := &project{Finder: f, name: name, filter: filter}
+		p := &project{Finder: f, filter: filter}
 		if err := p.findClones(ctx, folders, l.origins); err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -57,8 +56,7 @@ func clientAccount(e *entry.Entry, l lang.Language) describe.Account {
 	case len(completed) > 0:
 		return told(describe.Statement, completed...)
 	case len(changed) > 0:
-		paths := lists.Map(changed, func(file entry.File) string { return cmp.Or(file.RepoPath, file.Path) })
-		return describe.Account{Source: describe.Places, Text: strings.Join(describe.PlacesOf(paths), "\n")}
+		return describe.Account{Source: describe.Places, Text: describe.PlacesText(changed)}
 	}
 	return describe.Account{}
 }

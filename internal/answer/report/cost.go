@@ -41,7 +41,7 @@ func WriteCost(out io.Writer, t *cost.Table, period string, l lang.Language, for
 	if len(t.Rows) == 0 {
 		d.add(paragraph(cost.Nothing(l)))
 	} else {
-		d.add(w.spendTable(t.Heading(l), t.Lines(l), t.Total), w.costNote(t.Total.Cost))
+		d.add(w.spendTable(t.By.Heading(l), t.Lines(l), t.Total), w.costNote(t.Total.Cost))
 	}
 	return d.write(out, format)
 }
@@ -78,7 +78,7 @@ func (s *Stats) spending() []table {
 			spent[g.Name] = &g.Spend
 		}
 		t := cost.NewTable(by, spent)
-		return s.spendTable(t.Heading(s.Language), t.Lines(s.Language), t.Total)
+		return s.spendTable(by.Heading(s.Language), t.Lines(s.Language), t.Total)
 	}
 	tables := []table{split(work.ByModel, s.Models)}
 	if len(s.Members) > 1 || s.options.Layout == ByMember {

@@ -194,18 +194,18 @@ func (w wording) minutes(d time.Duration) string {
 	return w.Duration(d)
 }
 
+// keyName heads days as the timesheet without a key does.
 func (w wording) keyName(key work.Key) string {
-	return map[work.Key]string{
-		work.ByDay: w.T("Date", "날짜"), work.ByMonth: w.T("Month", "월"), work.ByProject: w.T("Project", "프로젝트"), work.ByBranch: w.T("Branch", "브랜치"),
-		work.BySession: w.T("Session", "세션"), work.ByTicket: w.T("Ticket", "티켓"), work.ByPull: w.T("Pull request", "풀 리퀘스트"),
-		work.ByModel: w.T("Model", "모델"), work.ByAgent: w.T("Agent", "에이전트"), work.ByMember: w.T("Member", "멤버"),
-	}[key]
+	if key == work.ByDay {
+		return w.T("Date", "날짜")
+	}
+	return key.Heading(w.Language)
 }
 
 func (w wording) keyValue(key work.Key, value string) string {
 	switch {
 	case value == "":
-		return w.T("No "+strings.ToLower(w.keyName(key)), w.keyName(key)+" 없음")
+		return key.None(w.Language)
 	case key == work.ByDay:
 		return w.date(value)
 	}

@@ -30,9 +30,7 @@ func (t told) state() work.State {
 	switch {
 	case t.line.Kind == work.Inquiry && t.State == work.LookedInto:
 		return work.LookedInto
-	case t.State == work.LookedInto: // it changed no file, yet it is a chore or has a stated result
-		return ""
-	case t.goesOn:
+	case t.goesOn, t.State == work.LookedInto: // the latter is a chore here, or has a stated result
 		return ""
 	}
 	return t.State

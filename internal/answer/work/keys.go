@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/text/lang"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -34,8 +36,7 @@ func keys() []Key {
 
 // KeyNames lists the keys for a person.
 func KeyNames() string {
-	names := lists.Map(keys(), func(key Key) string { return string(key) })
-	return strings.Join(names[:len(names)-1], ", ") + " or " + names[len(names)-1]
+	return agent.Or(lists.Map(keys(), func(key Key) string { return string(key) }))
 }
 
 // ParseKey reads a key's name, also in the plural.
@@ -47,6 +48,21 @@ func ParseKey(name string) (Key, error) {
 		}
 	}
 	return "", fmt.Errorf("%q is not a key: use %s", name, KeyNames())
+}
+
+// Heading names the key, as in "Pull request".
+func (k Key) Heading(l lang.Language) string {
+	names := map[Key][2]string{
+		ByDay: {"Day", "날짜"}, ByMonth: {"Month", "월"}, ByProject: {"Project", "프로젝트"}, ByBranch: {"Branch", "브랜치"},
+		BySession: {"Session", "세션"}, ByTicket: {"Ticket", "티켓"}, ByPull: {"Pull request", "풀 리퀘스트"},
+		ByModel: {"Model", "모델"}, ByAgent: {"Agent", "에이전트"}, ByMember: {"Member", "멤버"},
+	}[k]
+	return l.T(names[0], names[1])
+}
+
+// None names the work that has no value for the key, as in "No ticket".
+func (k Key) None(l lang.Language) string {
+	return l.T("No "+strings.ToLower(k.Heading(l)), k.Heading(l)+" 없음")
 }
 
 // IsDate reports whether the key's groups are stretches of time.

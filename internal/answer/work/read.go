@@ -36,10 +36,6 @@ type name struct{ member, id string }
 
 func nameOf(row *index.Row) name { return name{row.Member, row.ID} }
 
-func (g *gathering) holds(t time.Time) bool {
-	return !t.Before(g.filter.From) && (g.filter.To.IsZero() || t.Before(g.filter.To))
-}
-
 // reader keeps of the filter what says whose entries may be seen, and perhaps the project.
 func (g *gathering) reader(withProject bool) index.Filter {
 	f := g.filter

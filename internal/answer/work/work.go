@@ -131,7 +131,7 @@ func (g *gathering) period(ctx context.Context, shares []Share) (*Period, error)
 	pieces := g.fold()
 	var day calendar
 	for _, e := range g.entries {
-		if e.chosen && g.holds(e.Time) {
+		if e.chosen && g.filter.InPeriod(e.Time) {
 			e.Date, p.Entries = day.at(e.Time.Unix()), append(p.Entries, e)
 		} else if e.chosen && e.Time.Before(g.filter.From) {
 			p.Earlier = append(p.Earlier, e)
@@ -203,7 +203,7 @@ func (c *Commit) Short() string { return clip.Bytes(c.Hash, usualHash) }
 // commitsIn returns the commits that were made in the period, each once.
 func (g *gathering) commitsIn(pieces []*Piece) (commits []*Commit) {
 	for _, piece := range pieces {
-		commits = append(commits, lists.Keep(piece.commits, func(c *Commit) bool { return c.Entry.chosen && g.holds(c.Time) })...)
+		commits = append(commits, lists.Keep(piece.commits, func(c *Commit) bool { return c.Entry.chosen && g.filter.InPeriod(c.Time) })...)
 	}
 	slices.SortStableFunc(commits, byTime)
 	counted := make(map[[2]string]bool, len(commits))

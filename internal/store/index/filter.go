@@ -276,5 +276,10 @@ func LastDays(now time.Time, n int) (from, to time.Time) {
 	return when.Day(year, month, day+1-n), when.Day(year, month, day+1)
 }
 
+// InPeriod reports whether a time lies in the filter's period.
+func (f *Filter) InPeriod(t time.Time) bool {
+	return !t.Before(f.From) && (f.To.IsZero() || t.Before(f.To))
+}
+
 // HasPeriod reports whether the filter has a first day or a last.
 func (f Filter) HasPeriod() bool { return !f.From.IsZero() || !f.To.IsZero() }

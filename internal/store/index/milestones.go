@@ -28,8 +28,6 @@ func (r Row) milestone() int {
 	return min(len(r.Commits), commits)
 }
 
-const onBranchOrInSession = "branch IN (SELECT value FROM json_each(?)) OR session IN (SELECT value FROM json_each(?))"
-
 // MilestonesAround returns, oldest first, the entries that a filter chooses on some branches, and that commit
 // or deal with a pull request or a branch. It leaves out those of a period, either end of which may be zero.
 func (x *Index) MilestonesAround(ctx context.Context, f Filter, from, to time.Time, branches []string) ([]Row, error) {
@@ -60,7 +58,9 @@ func keysBetween(from, to time.Time) (first, last int64) {
 // Dealers returns, oldest first, the entries that a filter chooses and that deal with a pull request or a branch.
 // Of those that only open one, it returns the ones on some branches or in some sessions.
 func (x *Index) Dealers(ctx context.Context, f Filter, branches, sessions []string) ([]Row, error) {
-	return x.marked(ctx, f, "entries_dealers WHERE milestone > 1 AND (milestone > 2 OR "+onBranchOrInSession+")", lists.Map(branches, strings.ToLower), sessions)
+	const by = "entries_dealers WHERE milestone > 1 AND (milestone > 2" +
+		" OR branch IN (SELECT value FROM json_each(?)) OR session IN (SELECT value FROM json_each(?)))"
+	return x.marked(ctx, f, by, lists.Map(branches, strings.ToLower), sessions)
 }
 
 // Committers returns, oldest first, all the milestones that a filter chooses.

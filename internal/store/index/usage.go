@@ -92,10 +92,10 @@ func (s Spend) IsZero() bool { return s.Tokens.Total() == 0 && s.Cost.IsZero() }
 // Prices returns the table that the index works out costs with. Keep one for a whole answer.
 func (x *Index) Prices() *price.Table { return x.config.Prices() }
 
-// Spend returns what the entry spent at from or later, and before to. Either may be zero.
-func (r *Row) Spend(prices *price.Table, from, to time.Time) (total Spend) {
+// Spend returns what the entry spent within a filter's period.
+func (r *Row) Spend(prices *price.Table, f *Filter) (total Spend) {
 	for u, spent := range r.spending(prices) {
-		if !u.Time.Before(from) && (to.IsZero() || u.Time.Before(to)) {
+		if f.InPeriod(u.Time) {
 			total.Add(spent)
 		}
 	}

@@ -67,8 +67,12 @@ func AccountOf(e *entry.Entry) Account {
 	if source, text := change(e, asked); source != Nothing {
 		return told(source, text)
 	}
-	paths := lists.Map(changed, func(f entry.File) string { return cmp.Or(f.RepoPath, f.Path) })
-	return told(Places, strings.Join(PlacesOf(paths), "\n"))
+	return told(Places, PlacesText(changed))
+}
+
+// PlacesText is the text of an account by [Places].
+func PlacesText(changed []entry.File) string {
+	return strings.Join(PlacesOf(lists.Map(changed, func(f entry.File) string { return cmp.Or(f.RepoPath, f.Path) })), "\n")
 }
 
 // wholeTitle is a note's title, without the cut that lists need.

@@ -92,6 +92,9 @@ func (l Language) Month(t time.Time) string {
 	return t.Format(l.T("January 2006", "2006년 1월"))
 }
 
+// Weekday writes "Wed" or "수".
+func (l Language) Weekday(t time.Time) string { return l.T(t.Format("Mon"), koreanWeekday(t)) }
+
 func koreanWeekday(t time.Time) string {
 	return [...]string{"일", "월", "화", "수", "목", "금", "토"}[t.Weekday()]
 }
