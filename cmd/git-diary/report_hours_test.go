@@ -126,3 +126,10 @@ func TestAStandupGoesBackToTheLastDayWithWork(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(u.Diary("standup", "--json")), &o))
 	assert.Equal(t, []int{1, 2, 1}, []int{len(o.Done), len(o.Open), len(o.Tasks)})
 }
+
+func TestAStandupOfOnlyChoresStillHasALine(t *testing.T) {
+	t.Parallel()
+	u := newReportUser(t)
+	u.recordChats(chatOn("main", "07-01 09:00").say("git status", "Clean."), chatOn("main", "07-01 12:00").say("prune the worktrees", "Removed three."))
+	assert.Equal(t, []string{"Upkeep and short questions (20m)"}, bullets(u.Diary("standup", "--month", "2026-07")))
+}

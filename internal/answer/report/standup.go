@@ -75,10 +75,12 @@ func (r *Report) stillOpen(ctx context.Context, sources work.Sources, f index.Fi
 	}), nil
 }
 
-// sections parts a stand-up's pieces. Talk and chores are not worth a line there.
+// sections parts a stand-up's pieces. Talk and chores get a line only if there is no other.
 func (r *Report) sections() (done, going []told) {
-	all := lists.Map(r.period.Pieces, func(p *work.Piece) told { return told{Part: p.Whole(), line: p.Whole().Line()} })
-	all = slices.DeleteFunc(arranged(all), func(t told) bool { return t.line.Kind == work.Routine && len(all) > 1 && !r.options.Detail })
+	all := arranged(lists.Map(r.period.Pieces, func(p *work.Piece) told { return told{Part: p.Whole(), line: p.Whole().Line()} }))
+	if telling := lists.Keep(all, func(t told) bool { return t.line.Kind != work.Routine }); len(telling) > 0 && !r.options.Detail {
+		all = telling
+	}
 	_, byOpen := lists.Group(all, func(t told) bool { return t.state() == landed.Open })
 	return byOpen[false], byOpen[true]
 }
