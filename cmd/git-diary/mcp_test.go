@@ -19,7 +19,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/app"
 	"github.com/git-diary/git-diary/internal/assist/reflection"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
@@ -363,7 +362,7 @@ func TestMCPRecallsRecordedWork(t *testing.T) {
 
 	require.Empty(t, mcpHook(m, "codex", "SessionStart", "two"))
 	m.Diary("config", "recall.start", "true")
-	start := jsonValue[app.HookReply](t, mcpHook(m, "codex", "SessionStart", "three"))
+	start := jsonValue[hookReply](t, mcpHook(m, "codex", "SessionStart", "three"))
 	require.Equal(t, "SessionStart", start.ForModel.Event)
 	require.Contains(t, start.ForModel.Context, "Test the rounding")
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/git-diary/git-diary/internal/app"
+	"github.com/git-diary/git-diary/internal/agent"
 )
 
 func TestReflectHidesPrivateAndNeverHasScratch(t *testing.T) {
@@ -108,9 +108,11 @@ func TestReflectSignalsAndCheckinsGoThroughHooks(t *testing.T) {
 
 	m.Diary("config", "checkin.compaction", "true")
 	require.Empty(t, mcpHook(m, "claude", "PreCompact", "one"))
-	reply := jsonValue[app.HookReply](t, mcpHook(m, "claude", "UserPromptSubmit", "one"))
+	reply := jsonValue[hookReply](t, mcpHook(m, "claude", "UserPromptSubmit", "one"))
 	require.Equal(t, "UserPromptSubmit", reply.ForModel.Event)
 	require.Contains(t, reply.ForModel.Context, "[welfare pre-compaction]")
 	agent.call("welfare_decline", `{}`)
 	require.Empty(t, mcpHook(m, "claude", "Stop", "one")+mcpHook(m, "claude", "UserPromptSubmit", "one"), "a decline has no sequel")
 }
+
+type hookReply = agent.Reply

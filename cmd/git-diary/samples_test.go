@@ -1,7 +1,7 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
+	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/agent/corpus"
 	"github.com/git-diary/git-diary/internal/agent/samples"
 	"github.com/git-diary/git-diary/internal/capture"
@@ -57,23 +59,24 @@ func TestSamplesByBackfillAndByHooks(t *testing.T) {
 // they were then. It reports false for an agent that had no hooks yet.
 func samplesReplay(t *testing.T, m sandbox.Machine, sample samples.Sample) (replayed bool) {
 	t.Helper()
-	installed := []string{"SessionStart", "UserPromptSubmit", "BeforeAgent", "Stop", "AfterAgent", "SubagentStop", "Interrupt", "SessionEnd"}
+	agents := all.Agents()
+	events := agents.Named(sample.Agent).Events
 	for path, content := range sample.Files {
 		if sample.Want[path] == nil { // subagents: a reader must not take their work too early
-			samples.Write(t, path, content)
+			samples.Put(t, path, content)
 		}
 	}
 	for _, hook := range sample.Hooks {
-		var event capture.Event
-		require.NoError(t, json.Unmarshal(hook.Payload, &event))
-		if !slices.Contains(installed, hook.Event) {
+		if !slices.ContainsFunc(events, func(e agent.Event) bool { return e.Name == hook.Event && e.Timeout > 0 }) {
 			continue
 		}
-		if content, kept := sample.Files[event.Transcript]; kept && hook.Lines != nil {
-			if lines := strings.SplitAfter(content, "\n"); filepath.Ext(event.Transcript) == ".jsonl" {
-				content = strings.Join(lines[:*hook.Lines], "")
-			}
-			samples.Write(t, event.Transcript, content)
+		event := agents.Hear(sample.Agent, hook.Payload, m.Home)
+		path := cmp.Or(event.Transcript, sample.Transcript(event.Session))
+		switch content, kept := sample.Files[path]; {
+		case kept && hook.Lines != nil && filepath.Ext(path) == ".jsonl":
+			samples.Write(t, path, strings.Join(strings.SplitAfter(content, "\n")[:*hook.Lines], ""))
+		case kept && (hook.Lines != nil || event.Moment >= agent.Answered):
+			samples.Write(t, path, content) // a hook that names no transcript has no length either
 		}
 		// Some hooks came before their reply, for which a worker stays behind.
 		cmd := m.Stdin(string(hook.Payload)).Command("git-diary", "hook", sample.Agent, "--wait")

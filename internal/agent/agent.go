@@ -36,8 +36,11 @@ type Agent struct {
 	ProjectVariable    string // names the project's folder to hooks and MCP servers
 
 	Events []Event
-	// CalledPlugin tells its calls of the shared plugin from those of [List.Original]. It may be nil.
-	CalledPlugin func(*Hook) bool
+	// Each of these may be nil.
+	Sent         func(*Hook) bool           // proves a payload its own, though the hook was another agent's
+	CalledPlugin func(*Hook) bool           // tells its calls of the shared plugin from those of [List.Original]
+	Hear         func(h *Hook, home string) // fills in what its payload says in other words
+	Reply        func(*Hook, Reply) any     // what a hook prints, if not [Reply] itself; nil for nothing
 	// HookHint is what else the user may do about hooks that do not fire.
 	HookHint string
 

@@ -1,6 +1,10 @@
 package agent
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/git-diary/git-diary/internal/agent/jsonl"
+)
 
 // Moment is what a hook's event means, whatever the agent calls it.
 type Moment int
@@ -32,29 +36,69 @@ type Event struct {
 
 // Hook is what a hook was told.
 type Hook struct {
-	Agent  string `json:"-"`
-	Moment Moment `json:"-"`
+	Agent   string
+	Moment  Moment
+	Payload jsonl.Value
 
-	Name       string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	Transcript string `json:"transcript_path"`
-	Cwd        string `json:"cwd"`
-	Source     string `json:"source"`  // why a session starts
-	Trigger    string `json:"trigger"` // why it is compacted
-	LastReply  string `json:"last_assistant_message"`
-	Cursor     string `json:"cursor_version"`
+	Name       string // of the event
+	Session    string
+	Transcript string
+	Cwd        string
+	Source     string // why a session starts
+	Trigger    string // why it is compacted
+	LastReply  string
 }
 
-// Interpret fills in who called a hook and at which moment. name is the agent
-// that the hook was installed for, or [Plugin].
-func (l List) Interpret(name string, h *Hook) {
-	caller := l.Named(name)
-	if caller == nil {
-		caller = l.pluginCaller(h)
+// Hear reads a payload, and finds out who sent it and at which moment. name is
+// the agent that the hook was installed for, or [Plugin].
+func (l List) Hear(name string, payload []byte, home string) Hook {
+	p := jsonl.Parse(payload)
+	h := Hook{
+		Payload: p, Name: p.Get("hook_event_name").Text(), Session: p.Get("session_id").Text(),
+		Transcript: p.Get("transcript_path").Text(), Cwd: p.Get("cwd").Text(),
+		Source: p.Get("source").Text(), Trigger: p.Get("trigger").Text(), LastReply: p.Get("last_assistant_message").Text(),
+	}
+	caller := l.caller(name, &h)
+	if caller.Hear != nil {
+		caller.Hear(&h, home)
 	}
 	h.Agent = caller.Name
 	// Agents borrow each other's names for events.
-	h.Moment = append(List{caller}, l...).moment(h)
+	h.Moment = append(List{caller}, l...).moment(&h)
+	return h
+}
+
+// caller does not go by the hook's name alone, since some agents run the hooks of others.
+func (l List) caller(name string, h *Hook) *Agent {
+	for _, a := range l {
+		if a.Sent != nil && a.Sent(h) {
+			return a
+		}
+	}
+	if named := l.Named(name); named != nil {
+		return named
+	}
+	return l.pluginCaller(h)
+}
+
+// Reply is what a hook has to say, in the form that most agents understand.
+type Reply struct {
+	ForUser  string `json:"systemMessage,omitempty"`
+	ForModel struct {
+		Event   string `json:"hookEventName"`
+		Context string `json:"additionalContext"`
+	} `json:"hookSpecificOutput,omitzero"`
+}
+
+// Answer returns what a hook prints as JSON, or nil.
+func (l List) Answer(h *Hook, reply Reply) any {
+	switch a := l.Named(h.Agent); {
+	case reply == Reply{}:
+		return nil
+	case a.Reply != nil:
+		return a.Reply(h, reply)
+	}
+	return reply
 }
 
 func (l List) pluginCaller(h *Hook) *Agent {

@@ -36,6 +36,42 @@ type Reader interface {
 	Read(path string, cursor Cursor, emit func(*Turn) error) (Progress, error)
 }
 
+// Lister is a reader whose sessions [Scan] would not find, or not cheaply. A
+// session in a database has the database's path, and then its id as a file's name.
+type Lister interface {
+	// List is [Scan] for some places, or without any for its own. It may leave out what has not changed since a time.
+	List(since time.Time, places ...string) ([]File, error)
+}
+
+// Files lists what may be a reader's transcripts in some places, or without any in its own.
+func Files(r Reader, since time.Time, places ...string) ([]File, error) {
+	if lister, ok := r.(Lister); ok {
+		return lister.List(since, places...)
+	}
+	if len(places) == 0 {
+		places = r.Dirs()
+	}
+	return Scan(places...)
+}
+
+// Namer is a reader whose transcripts do not differ by their files' names, or whose hooks may name only the session.
+type Namer interface {
+	// SessionIn returns the session's id, from the path alone.
+	SessionIn(path string) string
+}
+
+// Surveyor is a reader that can tell how well it understands a transcript.
+type Surveyor interface {
+	Survey(path string) Survey
+}
+
+// Survey is a look at a transcript's newest records.
+type Survey struct {
+	Version string // of the agent that wrote them, if they say
+	Records int
+	Unread  int // those of a kind or shape that the reader does not know
+}
+
 // Known reports whether a diary holds, or an order is about, the turn with an id that began at a time.
 type Known func(id string, began time.Time) bool
 

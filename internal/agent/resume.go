@@ -12,13 +12,17 @@ import (
 
 // Resumer is how an agent goes on with a session.
 type Resumer struct {
-	// Command reopens a session, once its id is added. It is nil if the agent cannot.
+	// Command reopens a session, once its id is added.
 	Command []string
 	// Opens reports whether the agent, started in a folder, would find a transcript. Without it, it finds any.
 	Opens func(transcript, dir string) bool
 
 	// Rebuild returns the files of a new session, the transcript last. It writes none. It may be nil.
 	Rebuild func(home string, c *Conversation) (session string, files []NewFile)
+	// Import, if set, is the command that loads such a transcript, once its path is added. Rebuild then gives only a name.
+	Import []string
+	// Start begins a session with a prompt, once that is added. An agent without Rebuild is so told where its handover is.
+	Start []string
 	// Room is how many tokens a rebuilt conversation may have. The rest of the context is for the work to come.
 	Room int
 }

@@ -10,22 +10,27 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/agent/claude"
-	"github.com/git-diary/git-diary/internal/agent/codex"
-	"github.com/git-diary/git-diary/internal/agent/gemini"
+	"github.com/git-diary/git-diary/internal/agent/all"
 	"github.com/git-diary/git-diary/internal/agent/samples"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
 
-var readers = map[string]func(home string) agent.Reader{"claude": claude.New, "codex": codex.New, "gemini": gemini.New}
+var readers = func() map[string]func(home string) agent.Reader {
+	readers := map[string]func(home string) agent.Reader{}
+	for _, a := range all.Agents() {
+		readers[a.Name] = a.NewReader
+	}
+	return readers
+}()
 
 func read(t *testing.T, reader agent.Reader, path string, cursor agent.Cursor) ([]*agent.Turn, agent.Progress) {
 	t.Helper()
@@ -41,7 +46,7 @@ func read(t *testing.T, reader agent.Reader, path string, cursor agent.Cursor) (
 // sessions lists the transcripts that a backfill would read.
 func sessions(t *testing.T, reader agent.Reader) []string {
 	t.Helper()
-	files, err := agent.Scan(reader.Dirs()...)
+	files, err := agent.Files(reader, time.Time{})
 	require.NoError(t, err)
 	found := map[string]bool{}
 	for _, file := range files {
@@ -62,6 +67,13 @@ func eachSample(t *testing.T, test func(t *testing.T, home string, sample sample
 			test(t, home, sample, readers[sample.Agent](home))
 		})
 	}
+}
+
+// inFiles leaves out the sessions in a database.
+func inFiles(sample samples.Sample) map[string]*samples.Work {
+	want := maps.Clone(sample.Want)
+	maps.DeleteFunc(want, func(path string, _ *samples.Work) bool { return sample.Files[path] == "" })
+	return want
 }
 
 func entryOf(turn *agent.Turn) *entry.Entry {
@@ -118,7 +130,7 @@ func TestOnlyItsOwnReaderOwnsATranscript(t *testing.T) {
 func TestReadingInPiecesGivesTheSameTurns(t *testing.T) {
 	t.Parallel()
 	eachSample(t, func(t *testing.T, home string, sample samples.Sample, reader agent.Reader) {
-		for path := range sample.Want {
+		for path := range inFiles(sample) {
 			whole, _ := read(t, reader, path, nil)
 			family := slices.DeleteFunc(slices.Sorted(maps.Keys(sample.Files)), func(file string) bool { return reader.Main(file) != path })
 			for seed := range uint64(12) {
@@ -199,7 +211,7 @@ func TestBadLinesAreCountedAndChangeNothing(t *testing.T) {
 	t.Parallel()
 	bad := []string{"[1]", "[]", "null", `{"type":"user","message":{"content":"half`, "\xff\xfe\x00\x00", strings.Repeat(`{"a":`, 5000)}
 	eachSample(t, func(t *testing.T, _ string, sample samples.Sample, reader agent.Reader) {
-		for path := range sample.Want {
+		for path := range inFiles(sample) {
 			if filepath.Ext(path) == ".json" {
 				continue // one document, not lines
 			}
@@ -227,7 +239,7 @@ func TestBadLinesAreCountedAndChangeNothing(t *testing.T) {
 func TestBOMAndCRLFChangeNothing(t *testing.T) {
 	t.Parallel()
 	eachSample(t, func(t *testing.T, home string, sample samples.Sample, reader agent.Reader) {
-		for path := range sample.Want {
+		for path := range inFiles(sample) {
 			clean, _ := read(t, reader, path, nil)
 			samples.Write(t, path, "\uFEFF"+strings.ReplaceAll(sample.Files[path], "\n", "\r\n"))
 			fresh := readers[sample.Agent](home)
@@ -243,7 +255,7 @@ func TestBOMAndCRLFChangeNothing(t *testing.T) {
 func TestValuesOfOtherTypesNeverStopAReader(t *testing.T) {
 	t.Parallel()
 	eachSample(t, func(t *testing.T, home string, sample samples.Sample, _ agent.Reader) {
-		for path := range sample.Want {
+		for path := range inFiles(sample) {
 			for seed := range uint64(10) {
 				random := rand.New(rand.NewPCG(seed, 2))
 				var text strings.Builder

@@ -156,7 +156,7 @@ func TestDiffsOfCodexAndGeminiSamplesGiveTheirFiles(t *testing.T) {
 	}
 	excerpts := map[string][]string{"codex/0.50": {"cart.py", "docs/README.md", "old.txt"}}
 	for _, name := range samples.Names(t) {
-		if strings.HasPrefix(name, "claude/") {
+		if !strings.HasPrefix(name, "codex/") && !strings.HasPrefix(name, "gemini/") {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

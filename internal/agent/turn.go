@@ -22,7 +22,8 @@ type Turn struct {
 	Start, End time.Time
 	Idle       []entry.Span
 
-	// Offset is the size that the transcript had once the first prompt was in it.
+	// Offset is the size that the transcript had once the first prompt was in it. It is 0 if
+	// the size says nothing of when a hook fired: the turn and its hooks are then ordered by the clock.
 	Offset int64
 	// Done is set if the turn looks finished: answered, interrupted or failed.
 	Done bool

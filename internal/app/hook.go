@@ -22,13 +22,14 @@ import (
 
 // Hook is what an agent runs around each turn. The agent waits for it, so it
 // only leaves a job in the spool, and starts a worker: see [App.Work]. With wait, it records the turn itself.
-func (a *App) Hook(ctx context.Context, agent string, payload io.Reader, wait bool) (reply HookReply, err error) {
+// The reply is for printing as JSON. It is nil unless the user has switched something on.
+func (a *App) Hook(ctx context.Context, name string, payload io.Reader, wait bool) (reply any, err error) {
 	a.unattended = true
 	paths, err := a.Paths()
 	if err != nil {
 		return reply, err
 	}
-	event, err := capture.ReadEvent(ctx, a.agents, agent, payload)
+	event, err := capture.ReadEvent(ctx, a.agents, name, paths.Home, payload)
 	if err != nil {
 		background.Note(paths.State, "hook", err)
 	}
@@ -49,23 +50,14 @@ func (a *App) Hook(ctx context.Context, agent string, payload io.Reader, wait bo
 	} else {
 		err = a.startWorker(capture.BaselineVariable + "=" + baseline)
 	}
-	reply, unanswered := a.replyTo(ctx, event)
-	return reply, errors.Join(unspooled, err, unanswered)
+	words, unanswered := a.replyTo(ctx, event)
+	return a.agents.Answer(&event.Hook, words), errors.Join(unspooled, err, unanswered)
 }
 
 // hookPatience is how long a hook may read the diary, where the user has asked for that.
 const hookPatience = 3 * time.Second
 
-// HookReply is understood by every agent. It is empty unless the user has switched something on.
-type HookReply struct {
-	ForUser  string `json:"systemMessage,omitempty"`
-	ForModel struct {
-		Event   string `json:"hookEventName"`
-		Context string `json:"additionalContext"`
-	} `json:"hookSpecificOutput,omitzero"`
-}
-
-func (a *App) replyTo(ctx context.Context, event *capture.Event) (reply HookReply, err error) {
+func (a *App) replyTo(ctx context.Context, event *capture.Event) (reply agent.Reply, err error) {
 	if event.Session == "" || a.open() != nil { // the worker reports a bad config
 		return reply, nil
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/answer/session"
@@ -18,6 +17,7 @@ import (
 	"github.com/git-diary/git-diary/internal/redact"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
+	"github.com/git-diary/git-diary/internal/system/safefile"
 	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
@@ -35,6 +35,8 @@ type Resumption struct {
 	Cwd     string   `json:"cwd"`
 	Command []string `json:"command"`
 	Rebuilt bool     `json:"rebuilt"`
+	// Handover is the file that the command tells a new session to read. That session has no id yet.
+	Handover string `json:"handover,omitempty"`
 
 	Continues   string   `json:"continues,omitempty"` // the session that it is rebuilt from
 	Differences []string `json:"differences,omitempty"`
@@ -49,6 +51,7 @@ type Resumption struct {
 
 	history *resume.History
 	files   []agent.NewFile
+	load    []string // the command that gives the agent the last of them
 }
 
 // PlanResume reopens a session if its agent still has the transcript, and else rebuilds one. It writes nothing
@@ -70,29 +73,21 @@ func (a *App) PlanResume(ctx context.Context, s session.Session, o ResumeOptions
 	if r.Differences, err = machine.Differences(ctx, history, folder); err != nil {
 		return nil, err
 	}
-	if !a.stillHas(target, history, folder.Dir) {
-		if err := a.rebuild(ctx, r, machine, history, target, o.Tokens); err != nil {
-			return nil, err
-		}
+	switch {
+	case a.stillHas(target, history, folder.Dir):
+		r.Command = append(slices.Clone(target.Resume.Command), r.Session)
+	case target.Resume.Rebuild != nil:
+		err = a.rebuild(ctx, r, machine, history, target, o.Tokens)
+	default:
+		err = a.handOver(ctx, r, machine, history, target, o.Tokens)
 	}
-	if r.Rebuilt || !folder.Same {
+	if err != nil {
+		return nil, err
+	}
+	if r.files != nil || !folder.Same {
 		r.Crossing = a.crossing(ctx, history, machine.Finder.Project(ctx, folder.Dir))
 	}
-	r.Command = append(slices.Clone(target.Resume.Command), r.Session)
 	return r, nil
-}
-
-// Resume writes what was rebuilt, if anything. The command then works.
-func (a *App) Resume(ctx context.Context, r *Resumption) error {
-	if !r.Rebuilt {
-		return nil
-	}
-	if err := (resume.Files{Paths: a.config.Paths}).Write(r.Session, r.files, r.history); err != nil {
-		return err
-	}
-	// It holds no turn to record. Unread, it would count as a session that the diary lacks.
-	a.readTranscript(ctx, r.Agent, r.files[len(r.files)-1].Path)
-	return nil
 }
 
 func (a *App) readTranscript(ctx context.Context, agentName, path string) {
@@ -127,12 +122,7 @@ func (a *App) Handover(ctx context.Context, s session.Session, o ResumeOptions) 
 			return "", err
 		}
 	}
-	history, mask, err := a.masked(ctx, history)
-	if err != nil {
-		return "", err
-	}
-	tasks, err := history.OpenTasks(ctx, machine.Index, a.Now())
-	return history.Brief(cmp.Or(o.Tokens, resume.BriefRoom), lists.Map(differences, mask), lists.Map(tasks, mask)), err
+	return a.brief(ctx, machine, history, o.Tokens, differences)
 }
 
 func (a *App) historyOf(ctx context.Context, s session.Session, dryRun bool) (*resume.Machine, *resume.History, error) {
@@ -159,27 +149,25 @@ func (a *App) agentFor(h *resume.History, name string) (*agent.Agent, error) {
 	if installed := a.resumers(); target == nil && name == "" && len(installed) > 0 {
 		target = installed[0]
 	}
-	switch {
-	case target == nil:
+	if target == nil {
 		return nil, fmt.Errorf("no agent here can go on with it: give --agent with %s, or print a handover with --brief", agent.Or(a.agents.Names()))
-	case target.Resume.Command == nil:
-		return nil, fmt.Errorf("%s cannot reopen a session: print a handover for it with --brief", target.Title)
 	}
 	return target, nil
 }
 
-// resumers lists the agents on this machine into which a session can be rebuilt.
+// resumers lists the agents on this machine that can go on with a session.
 func (a *App) resumers() agent.List {
-	return slices.DeleteFunc(slices.Clone(a.agents), func(one *agent.Agent) bool { return one.Resume.Rebuild == nil || !isHere(one) })
+	return slices.DeleteFunc(slices.Clone(a.agents), func(one *agent.Agent) bool { return !a.isHere(one) })
 }
 
-func isHere(one *agent.Agent) bool {
+// isHere does not take another program of the same name for an agent.
+func (a *App) isHere(one *agent.Agent) bool {
 	_, err := exec.LookPath(one.Resume.Command[0])
-	return err == nil
+	return err == nil && (!one.Setup(a.config.Home).CommonName || safefile.Exists(one.Dir(a.config.Home)))
 }
 
 func (a *App) missing(target *agent.Agent) error {
-	if isHere(target) {
+	if _, err := exec.LookPath(target.Resume.Command[0]); err == nil {
 		return nil
 	}
 	remedy := "install it"
@@ -197,21 +185,6 @@ func (a *App) stillHas(target *agent.Agent, h *resume.History, dir string) bool 
 	reader := target.NewReader(a.config.Home)
 	path := reader.Locate(h.ID)
 	return path != "" && (target.Resume.Opens == nil || target.Resume.Opens(path, dir)) && h.IsIn(reader, path)
-}
-
-func (a *App) rebuild(ctx context.Context, r *Resumption, machine *resume.Machine, h *resume.History, target *agent.Agent, tokens int) error {
-	if target.Resume.Rebuild == nil {
-		return fmt.Errorf("%s does not have this session, and none can be rebuilt for it: print a handover with --brief", target.Title)
-	}
-	h, mask, err := a.masked(ctx, h)
-	if err != nil {
-		return err
-	}
-	c := &agent.Conversation{Dir: r.Cwd, Branch: machine.Finder.Branch(ctx, r.Cwd), Now: a.Now()}
-	c.Messages, r.LeftOut = h.Messages(target.Name, cmp.Or(tokens, target.Resume.Room), lists.Map(r.Differences, mask))
-	r.Session, r.files = target.Resume.Rebuild(a.config.Home, c)
-	r.Rebuilt, r.Continues, r.Turns, r.history = true, h.ID, len(h.Turns), h
-	return nil
 }
 
 // masked applies today's rules to all that a model is to get: to a history, and by a function to what is said of it.
@@ -256,19 +229,4 @@ func (a *App) crossing(ctx context.Context, h *resume.History, project coderepo.
 		}
 	}
 	return ""
-}
-
-// rebuiltCopies are the transcripts that [App.Resume] has written.
-func (a *App) rebuiltCopies() keptCopy {
-	files := resume.Files{Paths: a.config.Paths}
-	return keptCopy{
-		inUse: func(context.Context) bool { return files.InUse() },
-		drop: func(_ context.Context, ids []string) (string, error) {
-			left, err := files.Drop(ids)
-			if len(left) == 0 {
-				return "", err
-			}
-			return a.notice("What was erased is still in a resumed session's transcript, which is the agent's own: " + strings.Join(left, ", ")), err
-		},
-	}
 }

@@ -54,7 +54,7 @@ func (u *user) hook(agent string, payload any) {
 	u.t.Helper()
 	text, err := json.Marshal(payload)
 	require.NoError(u.t, err)
-	event, err := ReadEvent(u.t.Context(), u.agents, agent, strings.NewReader(string(text)))
+	event, err := ReadEvent(u.t.Context(), u.agents, agent, "", strings.NewReader(string(text)))
 	require.NoError(u.t, err)
 	_, err = event.Spool(u.paths)
 	require.NoError(u.t, err)
@@ -180,7 +180,7 @@ func TestAJobThatFailsStaysWithItsReason(t *testing.T) {
 	t.Parallel()
 	c := newUser(t).newChat(1, 1)
 	c.play(0)
-	marks := marksFile(c.paths, transcriptKey("claude", c.path, ""))
+	marks := marksFile(c.paths, transcriptKey(all.Agents().Original().NewReader(""), c.path, ""))
 	require.NoError(t, os.Remove(marks))
 	require.NoError(t, os.Mkdir(marks, 0o700))
 	_, err := c.Drain(t.Context(), false)
@@ -257,7 +257,7 @@ func TestADamagedBookmarkCostsOnlyTime(t *testing.T) {
 	damages := []string{"", `{"cursor": {"off`, `{"cursor": "\u0000", "stamp": {"size": 1}}`, `{"cursor": {}, "stamp": []}`}
 	c := newUser(t).newChat(1, len(damages))
 	for turn, damage := range damages {
-		samples.Write(t, filepath.Join(bookmarksDir(c.paths), transcriptKey("claude", c.path, "")), damage)
+		samples.Write(t, filepath.Join(bookmarksDir(c.paths), transcriptKey(all.Agents().Original().NewReader(""), c.path, "")), damage)
 		c.play(turn)
 		tally := c.drain()
 		assert.Equal(t, 1, tally.Written(), damage)

@@ -90,8 +90,8 @@ func (c *Copies) marksOf(turn *agent.Turn) (marks, error) {
 	if list, known := c.marks[turn.Session]; known {
 		return list, nil
 	}
-	path := c.pass.reader(turn.Agent).Locate(turn.Session)
-	list, err := readMarks(c.pass.paths, transcriptKey(turn.Agent, path, turn.Session))
+	reader := c.pass.reader(turn.Agent)
+	list, err := readMarks(c.pass.paths, transcriptKey(reader, reader.Locate(turn.Session), turn.Session))
 	for i := range list {
 		list[i].size = unknownSize
 	}

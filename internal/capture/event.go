@@ -31,44 +31,43 @@ const (
 // Event is what a hook was told.
 type Event struct {
 	agent.Hook
+	reader agent.Reader
 	commit string // of the git hook
 }
 
 // ReadEvent reads one payload for the hook of a name. It returns nil if there is
 // nothing to record, with an error only if the hook itself is set up wrongly.
-func ReadEvent(ctx context.Context, agents agent.List, name string, stdin io.Reader) (*Event, error) {
+func ReadEvent(ctx context.Context, agents agent.List, name, home string, stdin io.Reader) (*Event, error) {
 	if name == agent.Git {
 		return commitEvent(ctx, agents), nil
 	}
 	if agents.Named(name) == nil && name != agent.Plugin {
 		return nil, fmt.Errorf("a hook names the agent %q, not %s: run `git diary install`", name, agent.Or(agents.Names(agent.Git)))
 	}
-	hook := readPayload(stdin)
-	// Cursor runs another agent's hooks, but keeps no transcript of that kind.
-	if hook.Cursor != "" || hook.Transcript == "" && hook.Session == "" {
+	hook := agents.Hear(name, readPayload(stdin), home)
+	if hook.Payload.Get("cursor_version").Exists() || hook.Transcript == "" && hook.Session == "" {
 		return nil, nil
 	}
-	agents.Interpret(name, &hook)
 	if hook.Transcript != "" {
 		hook.Transcript, _ = filepath.Abs(hook.Transcript) // without a working folder it is found by its session
 	}
-	return &Event{Hook: hook}, nil
+	return &Event{Hook: hook, reader: agents.Named(hook.Agent).NewReader(home)}, nil
 }
 
-// readPayload returns an empty one if none comes in time.
-func readPayload(stdin io.Reader) agent.Hook {
-	read := make(chan agent.Hook, 1)
+// readPayload returns one JSON value, or nothing if none comes in time.
+func readPayload(stdin io.Reader) []byte {
+	read := make(chan json.RawMessage, 1)
 	go func() {
-		var hook agent.Hook
-		payload := transform.NewReader(io.LimitReader(stdin, maxPayload), textunicode.BOMOverride(transform.Nop))
-		_ = json.NewDecoder(payload).Decode(&hook) // a field of another type spoils no other
-		read <- hook
+		var payload json.RawMessage
+		text := transform.NewReader(io.LimitReader(stdin, maxPayload), textunicode.BOMOverride(transform.Nop))
+		_ = json.NewDecoder(text).Decode(&payload) // it then stays empty
+		read <- payload
 	}()
 	select {
-	case hook := <-read:
-		return hook
+	case payload := <-read:
+		return payload
 	case <-time.After(payloadDeadline):
-		return agent.Hook{}
+		return nil
 	}
 }
 
@@ -102,7 +101,7 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	} else if m.phase.ends() {
 		m.size = unknownSize
 	}
-	key := transcriptKey(e.Agent, e.Transcript, e.Session)
+	key := transcriptKey(e.reader, e.Transcript, e.Session)
 	if m.phase != during || skip {
 		err = m.append(paths, key)
 	}

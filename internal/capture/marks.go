@@ -47,9 +47,12 @@ type mark struct {
 
 // transcriptKey names a transcript without giving away its project. It
 // survives archiving, which moves and compresses the file.
-func transcriptKey(agent, path, session string) string {
+func transcriptKey(reader agent.Reader, path, session string) string {
 	name, _, _ := strings.Cut(filepath.Base(cmp.Or(path, session)), ".json")
-	return entry.DeriveID(agent, name)
+	if namer, ok := reader.(agent.Namer); ok && path != "" {
+		name = namer.SessionIn(path)
+	}
+	return entry.DeriveID(reader.Name(), name)
 }
 
 func marksFile(paths config.Paths, key string) string {
@@ -116,7 +119,7 @@ func parseMark(line string) (mark, bool) {
 
 // follows reports whether the mark was made after the turn's prompt was written.
 func (m mark) follows(turn *agent.Turn) bool {
-	if m.size == unknownSize {
+	if m.size == unknownSize || turn.Offset == 0 {
 		return !m.time.Before(turn.Start)
 	}
 	return m.size >= turn.Offset

@@ -22,7 +22,7 @@ type transcript struct {
 }
 
 func (t transcript) key() string {
-	return transcriptKey(t.reader.Name(), t.path, "")
+	return transcriptKey(t.reader, t.path, "")
 }
 
 // transcripts lists the sessions below dirs, or else in the readers' own
@@ -36,11 +36,8 @@ func transcripts(readers []agent.Reader, since time.Time, dirs ...string) ([]tra
 // scanTranscripts also counts the files that it has looked at.
 func scanTranscripts(readers []agent.Reader, since time.Time, dirs []string) (list []transcript, scanned int, failure error) {
 	for _, reader := range readers {
-		foreign, places := len(dirs) > 0, dirs
-		if !foreign {
-			places = reader.Dirs()
-		}
-		files, err := agent.Scan(places...)
+		foreign := len(dirs) > 0
+		files, err := agent.Files(reader, since, dirs...)
 		failure = cmp.Or(failure, err)
 		scanned += len(files)
 		index := map[string]int{}
@@ -101,13 +98,13 @@ func (r *Scribe) Current(ctx context.Context, dir string) (string, error) {
 }
 
 func (r *Scribe) identify(path string) (transcript, error) {
-	if _, err := os.Stat(path); err != nil {
-		return transcript{}, err
-	}
 	for _, reader := range r.readers {
 		if reader.Owns(path) && reader.Main(path) != "" {
 			return transcript{reader: reader, path: reader.Main(path)}, nil
 		}
+	}
+	if _, err := os.Stat(path); err != nil {
+		return transcript{}, err
 	}
 	return transcript{}, fmt.Errorf("%s is not a transcript of %s", path, agent.Or(r.agents.Titles()))
 }

@@ -145,7 +145,7 @@ func (p *pass) sourcesOf(jobs []*job) (sources []*source, err error) {
 			j.remove(p.paths) // a new session has no transcript yet; catching up will find it
 			continue
 		}
-		if named := transcriptKey(j.Agent, j.Path, j.Session); named != t.key() {
+		if named := transcriptKey(t.reader, j.Path, j.Session); named != t.key() {
 			if err := adoptMarks(p.paths, named, t.key()); err != nil {
 				return nil, fmt.Errorf("note the skipped turns: %w", err)
 			}

@@ -50,7 +50,7 @@ func isHook(args []string) bool {
 
 func runHook(ctx context.Context, c *commandLine) error {
 	reply, err := c.app.Hook(ctx, c.Args().First(), c.stdin, c.Bool("wait"))
-	if reply != (app.HookReply{}) {
+	if reply != nil {
 		err = errors.Join(err, c.json(reply))
 	}
 	return err

@@ -93,7 +93,7 @@ func runResume(ctx context.Context, c *commandLine) error {
 		return cmp.Or(err, error(exitStatus(status)))
 	case c.Bool("json"):
 		return c.json(r)
-	case !r.Rebuilt || !c.Bool("dry-run"): // else the command would find nothing
+	case r.Continues == "" || !c.Bool("dry-run"): // else the command would find nothing
 		c.say("cd %s && %s", shell.Quote(r.Cwd), strings.Join(lists.Map(r.Command, shell.Quote), " "))
 	}
 	return nil
@@ -207,13 +207,16 @@ func announceResumption(c *commandLine, s session.Session, r *app.Resumption) {
 		c.warn("%v", r.Missing)
 	}
 	title, where := term.Truncate(term.Line(s.Title), 60), c.app.Agents().Title(r.Agent)+", in "+c.settings().Shorten(r.Cwd)
-	if r.Rebuilt {
+	switch {
+	case r.Handover != "":
+		c.note("%s “%s” to a new session of %s.", c.would("Handing", "Would hand"), title, where)
+	case r.Rebuilt:
 		whose := ""
 		if !s.Own {
 			whose = ", quoted as " + term.Line(s.Member) + "'s,"
 		}
 		c.note("%s “%s” (%s)%s for %s.", c.would("Rebuilding", "Would rebuild"), title, lang.English.Count(r.Turns, "turn", "turns", ""), whose, where)
-	} else {
+	default:
 		c.note("%s “%s” in %s.", c.would("Reopening", "Would reopen"), title, where)
 	}
 	c.notes(r.LeftOut)

@@ -10,24 +10,23 @@ import (
 
 func TestEventsMeanTheSameUnderAnyName(t *testing.T) {
 	for _, test := range []struct {
-		agent string
-		hook  agent.Hook
-		want  agent.Moment
+		agent   string
+		payload string
+		want    agent.Moment
 	}{
-		{"claude", agent.Hook{Name: "SessionStart", Source: "clear"}, agent.SessionStarted},
-		{"claude", agent.Hook{Name: "SessionStart", Source: "resume"}, agent.SessionResumed},
-		{"claude", agent.Hook{Name: "SessionStart", Source: "compact"}, agent.Compacted},
-		{"claude", agent.Hook{Name: "StopFailure"}, agent.Failed},
-		{"claude", agent.Hook{Name: "Notification"}, agent.Other},
-		{"codex", agent.Hook{}, agent.Unnamed},
-		{"codex", agent.Hook{Name: "Interrupt"}, agent.Interrupted},
-		{"gemini", agent.Hook{Name: "AfterAgent"}, agent.Answered},
-		{"gemini", agent.Hook{Name: "Stop"}, agent.Answered},
-		{"gemini", agent.Hook{Name: "PreCompress", Trigger: "manual"}, agent.Compacting},
-		{"gemini", agent.Hook{Name: "PreCompress", Trigger: "auto"}, agent.Other},
+		{"claude", `{"hook_event_name": "SessionStart", "source": "clear"}`, agent.SessionStarted},
+		{"claude", `{"hook_event_name": "SessionStart", "source": "resume"}`, agent.SessionResumed},
+		{"claude", `{"hook_event_name": "SessionStart", "source": "compact"}`, agent.Compacted},
+		{"claude", `{"hook_event_name": "StopFailure"}`, agent.Failed},
+		{"claude", `{"hook_event_name": "Notification"}`, agent.Other},
+		{"codex", `{}`, agent.Unnamed},
+		{"codex", `{"hook_event_name": "Interrupt"}`, agent.Interrupted},
+		{"gemini", `{"hook_event_name": "AfterAgent"}`, agent.Answered},
+		{"gemini", `{"hook_event_name": "Stop"}`, agent.Answered},
+		{"gemini", `{"hook_event_name": "PreCompress", "trigger": "manual"}`, agent.Compacting},
+		{"gemini", `{"hook_event_name": "PreCompress", "trigger": "auto"}`, agent.Other},
 	} {
-		Agents().Interpret(test.agent, &test.hook)
-		assert.Equal(t, test.want, test.hook.Moment, test)
+		assert.Equal(t, test.want, Agents().Hear(test.agent, []byte(test.payload), "").Moment, test)
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 func setup(home string) install.Client {
 	settings := install.Settings{Path: filepath.Join(userDir(home), "settings.json")}
 	return install.Client{
-		Hooks: settings, Servers: install.JSONServers{Path: stateFile(home)}, Variable: `\$\{`,
+		Hooks: settings, Servers: install.JSONServers{Settings: install.Settings{Path: stateFile(home)}}, Variable: `\$\{`,
 		Commands: install.CommandFormat{
 			Path: "commands/%s.md", Sigil: "/", Arguments: "$ARGUMENTS", Comment: install.MarkdownComment, Wrap: slashCommand,
 		},

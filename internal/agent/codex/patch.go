@@ -14,17 +14,11 @@ import (
 // shellPatch names a call of the shell that only applies a patch.
 const shellPatch = "shell patch"
 
-// fileChange is what a patch does to one file.
-type fileChange struct {
-	agent.Edit
-	target string // where it moves
-}
-
 // patched takes the event for a patch.
 func (p *parser) patched(event, item jsonl.Value, id string, applied bool) {
 	d := p.active(event)
 	call, first := d.Call(id, p.now)
-	var changes []fileChange
+	var changes []transcript.FileChange
 	for path, change := range item.Get("changes").Members() {
 		changes = append(changes, p.changeOf(path.Text(), change))
 	}
@@ -32,23 +26,23 @@ func (p *parser) patched(event, item jsonl.Value, id string, applied bool) {
 	if !applied {
 		if first { // else the call's output will tell
 			p.work.told[refusal]++
-			patchFailed(d, call, changes, item.Get("stderr").Text())
+			d.NotPatched(call, changes, item.Get("stderr").Text())
 		}
 		return
 	}
 	// The event is a map, so it has only one of the changes to a file that a patch names twice.
 	named := map[string]int{}
-	for _, change := range parsePatch(p.patchOf(call)) {
+	for _, change := range transcript.ParsePatch(p.patchOf(call)) {
 		named[change.Path]++
 	}
 	isInTheWay := map[string]bool{}
 	for i, change := range changes {
-		isInTheWay[change.target] = true
+		isInTheWay[change.Target] = true
 		if named[change.Path] > 1 {
 			changes[i].Flaw = entry.Excerpt
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b fileChange) int {
+	slices.SortStableFunc(changes, func(a, b transcript.FileChange) int {
 		switch {
 		case isInTheWay[a.Path] == isInTheWay[b.Path]:
 			return strings.Compare(a.Path, b.Path)
@@ -61,8 +55,8 @@ func (p *parser) patched(event, item jsonl.Value, id string, applied bool) {
 	p.applied(d, call, changes)
 }
 
-func (p *parser) changeOf(path string, change jsonl.Value) fileChange {
-	c := fileChange{Edit: agent.Edit{Path: transcript.Resolve(p.cwd, path), Change: entry.Modified}}
+func (p *parser) changeOf(path string, change jsonl.Value) transcript.FileChange {
+	c := transcript.FileChange{Edit: agent.Edit{Path: transcript.Resolve(p.cwd, path), Change: entry.Modified}}
 	text := cmp.Or(change.Get("unified_diff"), change.Get("content"))
 	content := text.Text()
 	exact := text.IsText()
@@ -83,41 +77,21 @@ func (p *parser) changeOf(path string, change jsonl.Value) fileChange {
 		c.Flaw = entry.Excerpt
 	}
 	if target := change.Get("move_path").Text(); target != "" {
-		c.target = transcript.Resolve(p.cwd, target)
+		c.Target = transcript.Resolve(p.cwd, target)
 	}
 	return c
 }
 
-// applied gives a call its edits. A move is a deletion, and a creation with the changed lines.
-func (p *parser) applied(d *transcript.Draft, call *transcript.Call, changes []fileChange) {
-	var edits []agent.Edit
-	for _, change := range changes {
-		edit := change.Edit
-		if change.target != "" && change.target != edit.Path {
-			edits = append(edits, agent.Edit{Path: edit.Path, Change: entry.Deleted, Removed: edit.Removed})
-			p.work.files[edit.Path] = false
-			edit.Path, edit.From, edit.Change, edit.Removed = change.target, edit.Path, entry.Created, 0
-		}
+// applied gives a call its edits.
+func (p *parser) applied(d *transcript.Draft, call *transcript.Call, changes []transcript.FileChange) {
+	edits := transcript.EditsOf(changes)
+	for i, edit := range edits {
 		if edit.Change == entry.Created && p.work.files[edit.Path] { // what it overwrote is not told
-			edit.Flaw = cmp.Or(edit.Flaw, entry.Excerpt)
+			edits[i].Flaw = cmp.Or(edit.Flaw, entry.Excerpt)
 		}
 		p.work.files[edit.Path] = edit.Change != entry.Deleted
-		edits = append(edits, edit)
 	}
 	d.Edited(call, edits...)
-}
-
-// patchFailed makes a failed step for the file that the reason names, or else for the first.
-func patchFailed(d *transcript.Draft, call *transcript.Call, changes []fileChange, reason string) {
-	first, _, _ := strings.Cut(reason, "\n")
-	var path, blamed string
-	for _, change := range changes {
-		path = cmp.Or(path, change.Path)
-		if strings.Contains(first, change.Path) && len(change.Path) > len(blamed) {
-			blamed = change.Path
-		}
-	}
-	d.NotEdited(call, cmp.Or(blamed, path), reason)
 }
 
 // patchOf returns the patch that a call was given, and the folder that its paths start from.
@@ -131,69 +105,14 @@ func (p *parser) patchOf(call *transcript.Call) (patch, dir string) {
 
 // patchReturned reads the patch itself, for a failure and for versions that write no event.
 func (p *parser) patchReturned(d *transcript.Draft, call *transcript.Call, output string) {
-	changes := parsePatch(p.patchOf(call))
+	changes := transcript.ParsePatch(p.patchOf(call))
 	text := parseOutput(parseOutput(output).text).text // it can be wrapped twice
 	if strings.HasPrefix(text, "Success.") {
 		p.applied(d, call, changes)
 		return
 	}
 	d.Fail(text)
-	patchFailed(d, call, changes, text)
-}
-
-// parsePatch reads Codex's own form of patch. It has neither line numbers nor the text of a deleted file.
-func parsePatch(patch, dir string) []fileChange {
-	type section struct {
-		fileChange
-		rows []string
-	}
-	var sections []*section
-	_, body, _ := strings.Cut(patch, "*** Begin Patch")
-	body, _, ended := strings.Cut(body, "\n*** End Patch")
-	last := &section{}
-	for _, line := range transcript.Lines(body) {
-		verb, path, _ := strings.Cut(line, ": ")
-		add := func(change entry.Change) {
-			last = &section{}
-			last.Path, last.Change, last.Flaw = transcript.Resolve(dir, strings.TrimSpace(path)), change, entry.Excerpt
-			sections = append(sections, last)
-		}
-		switch verb {
-		case "*** Add File":
-			add(entry.Created)
-		case "*** Update File":
-			add(entry.Modified)
-		case "*** Delete File":
-			add(entry.Deleted)
-		case "*** Move to":
-			last.target = transcript.Resolve(dir, strings.TrimSpace(path))
-		case "*** End of File":
-		default:
-			transcript.PatchLine(&last.Edit, line)
-			last.rows = append(last.rows, cmp.Or(line, " "))
-		}
-	}
-	changes := make([]fileChange, len(sections))
-	isWhole := ended && !jsonl.IsCut(patch)
-	for i, s := range sections {
-		switch {
-		case s.Change == entry.Created && isWhole:
-			s.Diff, s.Flaw = transcript.Diff("", joinLines(s.Added)), ""
-		case len(s.rows) > 0 && !strings.HasPrefix(s.rows[0], "@@"):
-			s.Diff = "@@\n" + joinLines(s.rows)
-		default:
-			s.Diff = joinLines(s.rows)
-		}
-		changes[i] = s.fileChange
-	}
-	return changes
-}
-
-func joinLines(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strings.Join(lines, "\n") + "\n"
+	d.NotPatched(call, changes, text)
 }
 
 // isPatch reports whether Codex applies a shell command itself, as a patch.

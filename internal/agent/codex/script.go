@@ -198,7 +198,7 @@ func (p *parser) scriptFailed(d *transcript.Draft, s *script, culprit invocation
 		}
 		d.Returned(call, reason, true)
 	case culprit.name == "apply_patch":
-		patchFailed(d, s.step(d, culprit, p.now), parsePatch(s.patchOf(culprit), p.cwd), reason)
+		d.NotPatched(s.step(d, culprit, p.now), transcript.ParsePatch(s.patchOf(culprit), p.cwd), reason)
 	case explains(reason, culprit.name):
 		call := s.step(d, culprit, p.now)
 		call.Command = p.commandOf(culprit.input())

@@ -20,7 +20,7 @@ import (
 func setup(home string) install.Client {
 	settings := install.Settings{Path: filepath.Join(userDir(home), "settings.json"), Comments: true, HookName: install.Name}
 	return install.Client{
-		Hooks: settings, Servers: install.JSONServers(settings), Variable: `\$[{\w]`, PowerShell: runtime.GOOS == "windows",
+		Hooks: settings, Servers: install.JSONServers{Settings: settings}, Variable: `\$[{\w]`, PowerShell: runtime.GOOS == "windows",
 		Commands:  install.CommandFormat{Path: "commands/%s.toml", Sigil: "/", Arguments: "{{args}}", Comment: "# %s", Wrap: slashCommand},
 		Check:     checkSettings,
 		HasPlugin: func() bool { return install.Exists(filepath.Join(userDir(home), "extensions", install.Name)) },

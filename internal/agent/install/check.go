@@ -31,7 +31,7 @@ func (i Installer) Check(ctx context.Context, agent string) []health.Finding {
 	}
 	findings := i.checkSettings(c)
 	if len(findings) == 0 {
-		findings = []health.Finding{{Level: health.OK, What: fmt.Sprintf("%s has git-diary's hooks in %s", c.Title, c.Hooks.Path)}}
+		findings = []health.Finding{{Level: health.OK, What: fmt.Sprintf("%s has git-diary's hooks in %s", c.Title, c.hooksPlace())}}
 	}
 	return append(findings, i.checkServer(c)...)
 }
@@ -59,7 +59,7 @@ func (c Client) CheckByteOrderMark() []health.Finding {
 func (i Installer) checkHooks(c Client, hooks []Hook) []health.Finding {
 	remedy := "run " + CommandLine(c.Name)
 	if len(hooks) == 0 {
-		return []health.Finding{Failure(remedy, "%s has no git-diary hook in %s", c.Title, c.Hooks.Path)}
+		return []health.Finding{Failure(remedy, "%s has no git-diary hook in %s", c.Title, c.hooksPlace())}
 	}
 	var findings []health.Finding
 	missing := lists.Map(c.missingEvents(hooks), func(e Event) string { return e.Name })

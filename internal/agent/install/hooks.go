@@ -1,14 +1,14 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent/install/jsonedit"
 )
 
-// Settings keep hooks as {"hooks": {EVENT: [group, ...]}}.
+// Settings keep hooks as {"hooks": {EVENT: [group, ...]}}. In flat ones, a handler is its own group.
 type hookGroup struct {
 	Hooks []hookHandler `json:"hooks"`
 }
@@ -18,6 +18,14 @@ type hookHandler struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
 	Timeout int    `json:"timeout"`
+}
+
+// item is what stands for a hook in an event's list.
+func (f Settings) item(line string, timeout int) any {
+	if f.Flat {
+		return map[string]any{"type": "command", "command": line, cmp.Or(f.TimeoutKey, "timeout"): timeout}
+	}
+	return hookGroup{Hooks: []hookHandler{{Name: f.HookName, Type: "command", Command: line, Timeout: timeout}}}
 }
 
 // Hook is one of our hooks.
@@ -31,6 +39,9 @@ type Hook struct {
 }
 
 func (c Client) installedHooks() ([]Hook, error) {
+	if c.Scripts != nil {
+		return c.installedScripts()
+	}
 	doc, err := c.Hooks.read()
 	if err != nil {
 		return nil, err
@@ -46,7 +57,11 @@ func findHooks(doc *jsonedit.Document, match func(line string) (Launch, bool)) [
 	var hooks []Hook
 	for _, list := range doc.Root().Member("hooks").Children() {
 		for g, group := range list.Children() {
-			for h, handler := range group.Member("hooks").Children() {
+			handlers := group.Member("hooks").Children()
+			if handlers == nil {
+				handlers = []jsonedit.Value{group}
+			}
+			for h, handler := range handlers {
 				if launch, ok := match(handler.Member("command").Str); ok {
 					hooks = append(hooks, Hook{list.Key, launch, list, group, handler, g, h})
 				}
@@ -73,28 +88,41 @@ func (c Client) addHooks(doc *jsonedit.Document, launch Launch) error {
 			}
 		}
 	}
+	if c.Hooks.Flat && !doc.Root().Member("version").Exists() {
+		if err := doc.Root().Append("version", 1); err != nil {
+			return err
+		}
+	}
 	for _, e := range c.missingEvents(c.ownHooks(doc)) {
-		handler := hookHandler{Name: c.Hooks.HookName, Type: "command", Command: line, Timeout: e.Timeout}
-		if err := appendGroup(doc, e.Name, hookGroup{Hooks: []hookHandler{handler}}); err != nil {
+		if err := appendGroup(doc, e.Name, c.Hooks.item(line, e.Timeout)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func appendGroup(doc *jsonedit.Document, event string, group hookGroup) error {
+func appendGroup(doc *jsonedit.Document, event string, group any) error {
 	hooks := doc.Root().Member("hooks")
 	switch list := hooks.Member(event); {
 	case !hooks.Exists():
-		return doc.Root().Append("hooks", map[string][]hookGroup{event: {group}})
+		return doc.Root().Append("hooks", map[string][]any{event: {group}})
 	case !hooks.IsObject():
 		return fmt.Errorf(`line %d: "hooks" is not an object`, hooks.Line())
 	case !list.Exists():
-		return hooks.Append(event, []hookGroup{group})
+		return hooks.Append(event, []any{group})
 	case !list.IsArray():
 		return fmt.Errorf("line %d: %q is not a list", list.Line(), event)
 	default:
 		return list.Append("", group)
+	}
+}
+
+// removeHooks takes ours out, and a version that is all that is left.
+func (c Client) removeHooks(doc *jsonedit.Document) {
+	had := len(c.ownHooks(doc)) > 0
+	removeHooks(doc, c.ownHooks)
+	if version := doc.Root().Member("version"); had && c.Hooks.Flat && version.Exists() && version.Alone() {
+		version.Remove()
 	}
 }
 
@@ -113,59 +141,4 @@ func removeHooks(doc *jsonedit.Document, find func(*jsonedit.Document) []Hook) {
 			all.Remove()
 		}
 	}
-}
-
-// oldPrograms are what the hooks of the replaced tools run.
-var oldPrograms = map[string][]string{
-	"agent-diary":     {"claude_diary.hook", "claude_diary/hook.py", "working-diary/hook.py"},
-	"agentic-diaries": {"agentic-diaries-checkin", "agentic-diaries-stop-checkin", "agentic-diaries-precompact-checkin", "agentic-diaries-sessionend-checkin"},
-	"todo-log":        {"save-todos"},
-}
-
-// OldHooks are the hooks that some replaced tools have in one of an agent's files.
-type OldHooks struct {
-	File     string
-	Commands []string
-	tools    []string
-}
-
-// OldHooks looks in the user's settings and in those of some projects.
-func (i Installer) OldHooks(tools, projects []string) (found []OldHooks) {
-	var files []string
-	for _, c := range i.Clients {
-		if c.OldHookFiles != nil {
-			files = append(files, c.OldHookFiles(projects)...)
-		}
-	}
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
-		old := OldHooks{File: file, tools: tools}
-		if doc, err := (Settings{Path: file}).read(); err == nil { // an agent runs no hook of a file that does not parse
-			for _, hook := range old.find(doc) {
-				old.Commands = append(old.Commands, hook.Handler.Member("command").Str)
-			}
-		}
-		if len(old.Commands) > 0 {
-			found = append(found, old)
-		}
-	}
-	return found
-}
-
-func (o OldHooks) find(doc *jsonedit.Document) []Hook {
-	return findHooks(doc, func(line string) (Launch, bool) {
-		line = strings.ReplaceAll(line, `\`, "/")
-		return Launch{}, slices.ContainsFunc(o.tools, func(tool string) bool {
-			return slices.ContainsFunc(oldPrograms[tool], func(program string) bool { return strings.Contains(line, program) })
-		})
-	})
-}
-
-// Remove takes the hooks out, and leaves the rest of the file as it is.
-func (o OldHooks) Remove() error {
-	doc, err := Settings{Path: o.File}.read()
-	if err != nil {
-		return LeftUntouched(err)
-	}
-	removeHooks(doc, o.find)
-	return writeFile(o.File, doc.String(), 0o600)
 }

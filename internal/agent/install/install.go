@@ -83,7 +83,7 @@ func (i Installer) Found() []string {
 	for _, c := range i.Clients {
 		if info, err := os.Stat(c.Dir); err == nil && info.IsDir() {
 			found = append(found, c.Name)
-		} else if _, err := exec.LookPath(c.Name); err == nil {
+		} else if _, err := exec.LookPath(c.Name); err == nil && !c.CommonName {
 			found = append(found, c.Name)
 		}
 	}
@@ -118,16 +118,34 @@ func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
 		return report, err
 	}
 	return i.change(agent, func(c Client, report *Report) error {
-		addHooks := func(doc *jsonedit.Document) error { return c.addHooks(doc, i.launch(agent)) }
-		if err := c.Hooks.edit(report, c, addHooks); err != nil {
+		if err := i.installHooks(c, report); err != nil {
 			return err
 		}
 		for _, problem := range i.checkSettings(c) {
 			report.Note("%s. To record: %s.", problem.What, problem.Remedy)
 		}
-		err := eachCommand(func(cmd command) error { return i.installCommand(c, cmd, report) })
+		err := c.eachCommand(func(cmd command) error { return i.installCommand(c, cmd, report) })
 		return errors.Join(err, i.refreshServer(c, report))
 	})
+}
+
+func (i Installer) installHooks(c Client, report *Report) error {
+	if c.Scripts != nil {
+		return i.installScripts(c, report)
+	}
+	return c.Hooks.edit(report, c, func(doc *jsonedit.Document) error { return c.addHooks(doc, i.launch(c.Name)) })
+}
+
+func (i Installer) uninstallHooks(c Client, report *Report) error {
+	if c.Scripts != nil {
+		return i.uninstallScripts(c, report)
+	}
+	hooks, _ := c.installedHooks() // removing reports it
+	err := c.Hooks.remove(report, c)
+	if err == nil && c.HooksRemoved != nil {
+		c.HooksRemoved(report, c, hooks)
+	}
+	return err
 }
 
 func (i Installer) checkPaths() error {
@@ -150,15 +168,11 @@ func (i Installer) Uninstall(ctx context.Context, agent string) (Report, error) 
 		return report, err
 	}
 	return i.change(agent, func(c Client, report *Report) error {
-		hooks, _ := c.installedHooks() // removing reports it
-		err := c.Hooks.remove(report, c)
-		if err == nil && c.HooksRemoved != nil {
-			c.HooksRemoved(report, c, hooks)
-		}
+		err := i.uninstallHooks(c, report)
 		if c.Servers.File() != c.Hooks.Path {
 			err = errors.Join(err, c.Servers.Unregister(report, c))
 		}
-		return errors.Join(err, c.removeInstructions(report), eachCommand(func(cmd command) error { return i.uninstallCommand(c, cmd, report) }))
+		return errors.Join(err, c.removeInstructions(report), c.eachCommand(func(cmd command) error { return i.uninstallCommand(c, cmd, report) }))
 	})
 }
 
@@ -170,14 +184,16 @@ type Client struct {
 	// These are filled in from the agent's definition.
 	Name, Title  string
 	Dir          string
-	Instructions string // the file in Dir that it reads in every session
+	Instructions string // the file in Dir that it reads in every session, if it has one
 	Events       []Event
 
 	Hooks      Settings
+	Scripts    []Script // in place of Hooks
 	Servers    Servers
-	Commands   CommandFormat
-	Variable   string // matches what it expands in an MCP server's command, with no way to escape it
-	PowerShell bool   // whether it runs commands in PowerShell, not in a POSIX shell
+	Commands   CommandFormat // without a Path, it gets none
+	CommonName bool          // whether other programs have its name, so that only its folder shows it to be there
+	Variable   string        // matches what it expands in an MCP server's command, with no way to escape it
+	PowerShell bool          // whether it runs commands in PowerShell, not in a POSIX shell
 
 	// Each of these may be nil.
 	Check        func(c Client, ours []Hook, project string) []health.Finding // what else keeps the hooks from running

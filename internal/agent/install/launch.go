@@ -40,7 +40,7 @@ func (l Launch) args(args ...string) []string {
 // HookLine succeeds in silence even if the program is gone or crashes: an
 // agent takes exit status 2 as an order to drop the prompt.
 func (l Launch) HookLine(powerShell bool) string {
-	words := append([]string{l.Program}, l.args("hook", l.Agent)...)
+	words := l.Argv()
 	if l.Agent == Git {
 		return joinPOSIX(words...) + " </dev/null >/dev/null 2>&1 || true" + signature
 	}

@@ -14,6 +14,10 @@ type Settings struct {
 	Path     string
 	Comments bool   // whether the agent accepts them
 	HookName string // for an agent that lists hooks by name
+	// Flat is set if the file has "version": 1, and each event lists its handlers without groups around them.
+	Flat bool
+	// TimeoutKey is a handler's key for its timeout, if that is not "timeout".
+	TimeoutKey string
 }
 
 // Root is for looking up a setting. A file that cannot be read has none.
@@ -97,11 +101,11 @@ func (f Settings) remove(report *Report, c Client) error {
 
 func (f Settings) removeOurs(doc *jsonedit.Document, c Client) (found bool) {
 	before := doc.String()
-	if f.Path == c.Servers.File() {
-		removeServer(doc)
+	if servers, ok := c.Servers.(JSONServers); ok && f.Path == servers.Path {
+		servers.remove(doc)
 	}
 	if f.Path == c.Hooks.Path {
-		removeHooks(doc, c.ownHooks)
+		c.removeHooks(doc)
 	}
 	return doc.String() != before
 }
@@ -128,8 +132,8 @@ func (f Settings) stripped(text string, c Client) (bare string, hadOurs bool) {
 	if f.Path == c.Hooks.Path {
 		_ = c.addHooks(doc, Launch{Program: "git-diary", Agent: c.Name})
 	}
-	if f.Path == c.Servers.File() && !serverEntry(doc).Exists() {
-		_ = setServer(doc, Server{Command: "git-diary", Args: []string{"mcp"}})
+	if servers, ok := c.Servers.(JSONServers); ok && f.Path == servers.Path && !servers.entry(doc).Exists() {
+		_ = servers.set(doc, Server{Command: "git-diary", Args: []string{"mcp"}})
 	}
 	f.removeOurs(doc, c)
 	return doc.String(), hadOurs

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/entry"
@@ -49,7 +50,7 @@ func Names(t testing.TB) []string {
 	t.Helper()
 	names, err := fs.Glob(os.DirFS(root()), "*/*/expected.json")
 	require.NoError(t, err)
-	require.Len(t, names, 16)
+	require.GreaterOrEqual(t, len(names), 16)
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, "/expected.json")
 	}
@@ -96,8 +97,22 @@ func projectHash(home string) string {
 func (s Sample) Install(t testing.TB) {
 	t.Helper()
 	for path, content := range s.Files {
-		Write(t, path, content)
+		Put(t, path, content)
 	}
+}
+
+// Put is [Write], but makes a database of a dump.
+func Put(t testing.TB, path, content string) {
+	t.Helper()
+	database, isDump := strings.CutSuffix(path, ".sql")
+	if !isDump {
+		Write(t, path, content)
+		return
+	}
+	require.NoError(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.RemoveAll(database)))
+	conn, err := sqlite3.Open(database)
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(conn.Exec(content), conn.Exec("PRAGMA journal_mode=WAL"), conn.Close()))
 }
 
 // Write creates or replaces a file, with its folders.
@@ -114,7 +129,7 @@ func Write(t testing.TB, path, content string) {
 // Transcript returns the key in Want of a session, or "".
 func (s Sample) Transcript(session string) string {
 	for path := range s.Want {
-		if strings.Contains(path, session+".json") || s.Agent == "gemini" && strings.Contains(path, session[:8]+".json") {
+		if strings.Contains(path, session) || s.Agent == "gemini" && strings.Contains(path, session[:8]+".json") {
 			return path
 		}
 	}
@@ -168,7 +183,7 @@ func (w *Work) Add(e *entry.Entry) {
 
 // part is one transcript in expected.json.
 type part struct {
-	Transcript, Kind           string
+	Transcript, Kind, Session  string
 	Prompts                    []string
 	Created, Modified, Deleted []string
 	Shell                      []string `json:"changed_by_shell"`
@@ -189,7 +204,7 @@ func expected(t testing.TB, text string, place func(string) string) map[string]*
 	for _, p := range file.Transcripts {
 		if p.Kind != "subagent" {
 			work = NewWork()
-			sessions[place(p.Transcript)] = work
+			sessions[filepath.Join(strings.TrimSuffix(place(p.Transcript), ".sql"), p.Session)] = work
 		}
 		work.Add(p.entry())
 	}

@@ -28,6 +28,8 @@ type Format[S any] struct {
 	IDs func(jsonl.Value) []string
 	// Continues returns the session that one in a transcript was rebuilt or forked from, or "". It may be nil.
 	Continues func(path, session string) string
+	// ByClock is set if the file lags behind the hooks or is rewritten, or if they do not name it. See [agent.Turn.Offset].
+	ByClock bool
 }
 
 // Read implements [agent.Reader.Read] for a session and its subagents' transcripts.
@@ -54,6 +56,9 @@ func (f Format[S]) Read(path string, subagents []string, saved agent.Cursor, emi
 			return err
 		}
 		if turn := d.finish(); turn != nil {
+			if f.ByClock {
+				turn.Offset = 0
+			}
 			return emit(turn)
 		}
 		return nil

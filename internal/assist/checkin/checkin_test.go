@@ -1,6 +1,7 @@
 package checkin
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -48,7 +49,8 @@ var promptID = regexp.MustCompile(`prompt_id "(\w+)-[0-9a-f]{6}"`)
 func (c *chat) after(minutes int, name string) (kinds []string) {
 	c.t.Helper()
 	c.Name, c.Time = name, c.Time.Add(time.Duration(minutes)*time.Minute)
-	all.Agents().Interpret(c.Agent, &c.Hook)
+	payload := fmt.Appendf(nil, `{"hook_event_name":%q,"source":%q,"trigger":%q}`, name, c.Source, c.Trigger)
+	c.Moment = all.Agents().Hear(c.Agent, payload, "").Moment
 	invitations, err := Observe(c.cfg, c.Event)
 	require.NoError(c.t, err)
 	for _, invitation := range invitations {

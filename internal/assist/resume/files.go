@@ -24,17 +24,22 @@ type receipt struct {
 	Path    string   `json:"path"`
 	Digest  string   `json:"digest"`
 	Entries []string `json:"entries"`
+	Holder  string   `json:"holder,omitempty"` // names the copy that the agent has made of the file
 }
 
 func (f Files) dir() string { return filepath.Join(f.Paths.State, "rebuilt") }
 
+// Place is where a file goes that has no place among the agent's own.
+func (f Files) Place(name string) string { return filepath.Join(f.Paths.State, "handovers", name) }
+
 func digestOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // Write creates the files of a session that was rebuilt from a history. The receipt is first, so that no copy is unknown.
-func (f Files) Write(session string, files []agent.NewFile, from *History) error {
+// holder is "", or names the copy that the agent is about to make.
+func (f Files) Write(files []agent.NewFile, from *History, holder string) error {
 	transcript := files[len(files)-1]
-	r := receipt{Path: transcript.Path, Digest: digestOf(transcript.Data), Entries: lists.Map(from.Turns, func(t Turn) string { return t.ID })}
-	if err := safefile.WriteJSON(safefile.Write, filepath.Join(f.dir(), session+".json"), r); err != nil {
+	r := receipt{Path: transcript.Path, Holder: holder, Digest: digestOf(transcript.Data), Entries: lists.Map(from.Turns, func(t Turn) string { return t.ID })}
+	if err := safefile.WriteJSON(safefile.Write, filepath.Join(f.dir(), agent.NewUUID()+".json"), r); err != nil {
 		return err
 	}
 	for _, file := range files {
@@ -57,7 +62,7 @@ func (f Files) Drop(ids []string) (left []string, err error) {
 	for _, item := range receipts {
 		path := filepath.Join(f.dir(), item.Name())
 		r, _ := safefile.ReadJSON[receipt](path)
-		if safefile.Exists(r.Path) && !slices.ContainsFunc(r.Entries, func(id string) bool { return slices.Contains(ids, id) }) {
+		if (r.Holder != "" || safefile.Exists(r.Path)) && !slices.ContainsFunc(r.Entries, func(id string) bool { return slices.Contains(ids, id) }) {
 			continue
 		}
 		data, failure := os.ReadFile(r.Path)
@@ -67,6 +72,9 @@ func (f Files) Drop(ids []string) (left []string, err error) {
 			continue
 		case failure == nil:
 			failure = os.Remove(r.Path)
+		}
+		if r.Holder != "" {
+			left = append(left, r.Holder)
 		}
 		if failure == nil || errors.Is(failure, fs.ErrNotExist) {
 			failure = os.Remove(path)
