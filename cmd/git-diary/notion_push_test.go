@@ -190,7 +190,7 @@ func TestNotionPromptsExampleNeedsNoDiaryOrTokenToPreview(t *testing.T) {
 	t.Parallel()
 	server := notiontest.New(t)
 	m := sandbox.New(t, "Alice").With("GIT_DIARY_NOTION_URL=" + server.URL)
-	m.Diary("install", "--agent", "codex")
+	m.With(server.Env()...).Diary("install", "--agent", "codex")
 	blocks := strings.Split(m.Read(".codex/skills/diary-notion/SKILL.md"), "```")
 	m.Write(".diary-notion-XXXXXXXX.json", strings.TrimPrefix(blocks[1], "json"))
 	assert.Contains(t, m.Run("sh", "-c", blocks[3]), "# Round discounts to whole cents")

@@ -112,3 +112,21 @@ func TestNotionOpsAndReview(t *testing.T) {
 	assert.GreaterOrEqual(t, server.Column("Last Reviewed")[11], before)
 	require.Empty(t, m.Diary("notion", "review", "--year", "2020"))
 }
+
+func TestNotionsCommandComesOnlyOnceNotionIsSetUp(t *testing.T) {
+	t.Parallel()
+	server := notiontest.New(t)
+	m := setupMachine(t, "claude", "codex").With("GIT_DIARY_NOTION_URL=" + server.URL)
+	m.Diary("init", "--agent", "claude")
+	command := m.Path(".claude/commands/diary-notion.md")
+	assert.FileExists(t, m.Path(".claude/commands/diary.md"))
+	assert.NoFileExists(t, command)
+
+	m.Diary("notion", "init", "--page", server.Root, "--token", notiontest.Token)
+	assert.FileExists(t, command)
+	assert.Empty(t, setupFiles(t, m, ".codex"), "it is not connected")
+	m.Diary("install")
+	assert.FileExists(t, m.Path(".codex/skills/diary-notion/SKILL.md"))
+	m.Diary("uninstall")
+	assert.NoFileExists(t, command)
+}

@@ -52,7 +52,7 @@ func (a *App) anyAgentConnected() bool {
 
 // InstallLater is what to tell a user who has no agent.
 func (a *App) InstallLater() string {
-	return "Once " + agent.Or(a.agents.Titles()) + " is here, run `git diary install`."
+	return "Once one is here, run `git diary install`. It knows " + agent.And(a.agents.Titles()) + "."
 }
 
 // Installation is what the user wants of the agents.
@@ -60,7 +60,8 @@ type Installation struct {
 	Agents []string // nil is those that are found
 	Force  bool     // also over files that the user has edited
 	// Named is set if the user chose the agents. One with the plugin is then connected all the same.
-	Named bool
+	Named  bool
+	DryRun bool
 
 	ToolSets     []string // of the MCP server; nil is as before
 	NoServer     bool
@@ -81,7 +82,8 @@ func (a *App) Install(ctx context.Context, want Installation) (done []Installed,
 	if err != nil {
 		return nil, err
 	}
-	installer.Force = want.Force
+	workspace, _ := a.Notion() // doctor reports a fault in its settings
+	installer.Force, installer.DryRun, installer.Notion = want.Force, want.DryRun, workspace.Configured()
 	if want.Agents == nil {
 		want.Agents = installer.Found()
 	}
@@ -121,6 +123,20 @@ func (want Installation) connect(ctx context.Context, installer install.Installe
 		err = errors.Join(err, report.Add(installer.UninstallInstructions(name)))
 	}
 	return report, err
+}
+
+// AddNotionCommand gives it to the agents whose hooks git-diary has installed.
+func (a *App) AddNotionCommand() (added install.Report, err error) {
+	installer, err := a.installer()
+	if err != nil {
+		return added, err
+	}
+	for _, name := range a.agents.Names() {
+		if installer.Installed(name) && !installer.HasPlugin(name) {
+			err = errors.Join(err, added.Add(installer.InstallNotion(name)))
+		}
+	}
+	return added, err
 }
 
 // Uninstall disconnects agents, by default all, and returns those for which there was something to do.

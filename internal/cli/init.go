@@ -147,7 +147,7 @@ func (c *commandLine) startRecording(ctx context.Context, first bool) (err error
 	}
 	var connected int
 	if !c.Bool("no-install") {
-		connected, err = c.install(ctx)
+		connected, err = c.offerInstall(ctx)
 	}
 	tally, waiting, badBackfill := c.offerBackfill(ctx)
 	err = errors.Join(err, badBackfill)

@@ -69,7 +69,11 @@ func runInstall(ctx context.Context, c *commandLine) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.install(ctx)
+	want, err := c.installation()
+	if err != nil {
+		return err
+	}
+	_, err = c.install(ctx, want)
 	switch {
 	case !c.app.HasDiary(diary.Personal):
 		if err == nil {
@@ -81,13 +85,48 @@ func runInstall(ctx context.Context, c *commandLine) error {
 	return err
 }
 
-// install returns how many agents it connected.
-func (c *commandLine) install(ctx context.Context) (connected int, err error) {
+// offerInstall is [commandLine.install] for a user who has asked for a diary. On a terminal it first shows the files, and asks once.
+func (c *commandLine) offerInstall(ctx context.Context) (connected int, err error) {
 	want, err := c.installation()
 	if err != nil {
 		return 0, err
 	}
+	if !c.interactive() || c.Bool("yes") {
+		return c.install(ctx, want)
+	}
+	trial := want
+	trial.DryRun = true
+	plan, err := c.app.Install(ctx, trial)
+	if err != nil {
+		return 0, err
+	}
+	plan = slices.DeleteFunc(plan, func(one app.Installed) bool { return len(one.Changed) == 0 })
+	if len(plan) == 0 {
+		return c.install(ctx, want)
+	}
+	c.note("To record each turn, git-diary adds its hooks, commands and MCP server to these files:")
+	for _, one := range plan {
+		c.note("  %s", c.app.Agents().Title(one.Agent))
+		for _, path := range one.Changed {
+			c.note("    %s", c.settings().Shorten(path))
+		}
+	}
+	if strings.HasPrefix(strings.ToLower(c.ask("Change them? `git diary uninstall` undoes it. [Y/n]")), "n") {
+		c.say("No agent's file was changed. To connect them later: git diary install, or only one with --agent %s", plan[0].Agent)
+		return 0, nil
+	}
 	done, err := c.app.Install(ctx, want)
+	return c.reportConnected(done, err, false)
+}
+
+// install returns how many agents it connected.
+func (c *commandLine) install(ctx context.Context, want app.Installation) (connected int, err error) {
+	done, err := c.app.Install(ctx, want)
+	return c.reportConnected(done, err, true)
+}
+
+func (c *commandLine) reportConnected(done []app.Installed, failure error, withFiles bool) (connected int, err error) {
+	err = failure
 	if len(done) == 0 && err == nil {
 		c.say("No coding agent was found. %s", c.app.InstallLater())
 	}
@@ -100,6 +139,9 @@ func (c *commandLine) install(ctx context.Context) (connected int, err error) {
 		}
 		if one.Err == nil {
 			connected++
+		}
+		if !withFiles && one.Err == nil {
+			one.Changed = nil
 		}
 		err = errors.Join(err, c.reportInstall(one, outcome))
 	}

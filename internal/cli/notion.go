@@ -94,8 +94,13 @@ func runNotionInit(ctx context.Context, c *commandLine) error {
 		return err
 	}
 	c.say("Connected to the page %q in %s.", access.PageTitle, access.Workspace)
+	added, err := c.app.AddNotionCommand()
+	for _, path := range added.Changed {
+		c.note("Added the command diary-notion: %s", cfg.Shorten(path))
+	}
+	c.notes(added.Notes)
 	c.note("Next, `git diary notion ensure` creates this year's database and views.")
-	return nil
+	return err
 }
 
 func (c *commandLine) notionToken(cfg *config.Config, token string) (_ string, err error) {

@@ -104,7 +104,7 @@ func (c *commandLine) initTeam(ctx context.Context, url, name, member string) (e
 			return err
 		}
 		if !c.Bool("no-install") {
-			_, err = c.install(ctx)
+			_, err = c.offerInstall(ctx)
 		}
 	}
 	plan := diary.Plan{Name: name, Member: member, Settings: team.Settings{Signed: true, Encrypted: c.Bool("encrypt"), Team: true}}

@@ -77,6 +77,10 @@ func (i Installer) installGitHook(ctx context.Context, report *Report) error {
 	if err := i.refuseSharedHooks(ctx, hook); err != nil {
 		return err
 	}
+	if i.DryRun {
+		report.changed(hook.path)
+		return nil
+	}
 	moved := false
 	switch {
 	case !Exists(hook.path):

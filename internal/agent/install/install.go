@@ -31,50 +31,8 @@ type Installer struct {
 	DiaryHome string // GIT_DIARY_HOME, if it is set
 	Dir       string // the working directory
 	Force     bool   // also replace or edit what is not ours alone
-}
-
-// Report is the outcome of a change. It is filled in even if the change failed part way.
-type Report struct {
-	Changed []string // files written or removed
-	Notes   []string // what the user must know or do
-}
-
-// Add takes in the outcome of a further change, and returns its error.
-func (r *Report) Add(other Report, err error) error {
-	for _, path := range other.Changed {
-		r.changed(path)
-	}
-	r.Notes = append(r.Notes, other.Notes...)
-	return err
-}
-
-func (r *Report) changed(path string) {
-	if !slices.Contains(r.Changed, path) {
-		r.Changed = append(r.Changed, path)
-	}
-}
-
-// Write replaces a file, and uses the mode only for a new one.
-func (r *Report) Write(path, text string, mode os.FileMode) error {
-	err := writeFile(path, text, mode)
-	if err == nil {
-		r.changed(path)
-	}
-	return err
-}
-
-// Remove deletes a file.
-func (r *Report) Remove(path string) error {
-	err := os.Remove(path)
-	if err == nil {
-		r.changed(path)
-	}
-	return err
-}
-
-// Note tells the user something.
-func (r *Report) Note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+	Notion    bool   // whether it is set up, so that its command is of use
+	DryRun    bool   // only report what installing would change
 }
 
 // Found lists the coding agents whose folder exists or whose program is on PATH.
@@ -109,7 +67,7 @@ func (i Installer) Installed(agent string) bool {
 // Install adds the hooks and commands for an agent, or brings them up to date,
 // as it does an MCP server that is already registered. Repeating it changes nothing.
 func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
-	var report Report
+	report := Report{dryRun: i.DryRun}
 	if err := i.checkPaths(); err != nil {
 		return report, err
 	}
@@ -220,6 +178,7 @@ func (i Installer) client(agent string) (Client, error) {
 
 // change does something to an agent's files, and reports what that was.
 func (i Installer) change(agent string, do func(Client, *Report) error) (report Report, err error) {
+	report.dryRun = i.DryRun
 	c, err := i.client(agent)
 	if err == nil {
 		err = do(c, &report)

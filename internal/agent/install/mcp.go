@@ -62,7 +62,7 @@ func (s *Server) Equals(other Server) bool {
 // InstallMCP registers git-diary as an agent's MCP server, with the given
 // groups of tools, or the default ones. Repeating it changes nothing.
 func (i Installer) InstallMCP(agent string, tools []string) (Report, error) {
-	var report Report
+	report := Report{dryRun: i.DryRun}
 	if agent == Git {
 		names := i.names()
 		return report, fmt.Errorf("git has no MCP servers: choose %s or %s", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
@@ -87,7 +87,7 @@ func (i Installer) InstallMCP(agent string, tools []string) (Report, error) {
 			return report, err
 		}
 		backup := unusedName(path + ".replaced")
-		if err := writeFile(backup, text, 0o600); err != nil {
+		if err := report.keep(backup, text, 0o600); err != nil {
 			return report, err
 		}
 		report.Note("The earlier server named %s is kept in %s.", Name, backup)

@@ -31,6 +31,11 @@ func (f ownFile) unedited(text string) bool {
 	return text+"\n" == body+f.seal(body)
 }
 
+func (f ownFile) isOurs() bool {
+	text, _ := ReadFile(f.path) // we could not have written it
+	return strings.Contains(text, sealWords)
+}
+
 func (i Installer) installFile(c Client, f ownFile, body string, report *Report) error {
 	want := body + f.seal(body)
 	have, err := ReadFile(f.path)
@@ -47,7 +52,7 @@ func (i Installer) installFile(c Client, f ownFile, body string, report *Report)
 			return nil
 		}
 		backup := unusedName(f.path + suffix)
-		if err := os.Rename(f.path, backup); err != nil {
+		if err := report.unlessDryRun(func() error { return os.Rename(f.path, backup) }); err != nil {
 			return err
 		}
 		report.Note("The earlier %s is kept as %s.", filepath.Base(f.path), backup)
@@ -66,12 +71,12 @@ func (i Installer) uninstallFile(c Client, f ownFile, report *Report) error {
 			return nil
 		}
 		backup := unusedName(f.path + ".edited")
-		if err := writeFile(backup, have, 0o644); err != nil {
+		if err := report.keep(backup, have, 0o644); err != nil {
 			return err
 		}
 		report.Note("Your edited %s is kept as %s.", filepath.Base(f.path), backup)
 	}
-	if err := removeOrRestore(f.path); err != nil {
+	if err := report.unlessDryRun(func() error { return removeOrRestore(f.path) }); err != nil {
 		return err
 	}
 	report.changed(f.path)

@@ -120,7 +120,27 @@ func (c Client) commandFile(cmd command) ownFile {
 	}
 }
 
+// notionCommand would only crowd the list of a user who has no Notion.
+const notionCommand = "diary-notion"
+
+// InstallNotion gives an agent the command for Notion.
+func (i Installer) InstallNotion(agent string) (Report, error) {
+	i.Notion = true
+	return i.change(agent, func(c Client, report *Report) error {
+		return c.eachCommand(func(cmd command) error {
+			if cmd.name != notionCommand {
+				return nil
+			}
+			return i.installCommand(c, cmd, report)
+		})
+	})
+}
+
+// installCommand keeps up to date a command that is there, since Notion may be set up only in the agent's environment.
 func (i Installer) installCommand(c Client, cmd command, report *Report) error {
+	if cmd.name == notionCommand && !i.Notion && !c.commandFile(cmd).isOurs() {
+		return nil
+	}
 	return i.installFile(c, c.commandFile(cmd), c.renderCommand(cmd, i.launch(c.Name)), report)
 }
 

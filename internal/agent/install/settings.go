@@ -69,7 +69,7 @@ func (f Settings) edit(report *Report, c Client, change func(*jsonedit.Document)
 	bare, hadOurs := f.stripped(before, c)
 	comesBack := bare == before && bare != emptySettings
 	if !hadOurs && !comesBack && Exists(f.Path) {
-		if err := writeFile(f.Path+backupSuffix, before, 0o600); err != nil {
+		if err := report.keep(f.Path+backupSuffix, before, 0o600); err != nil {
 			return err
 		}
 	}
@@ -96,7 +96,7 @@ func (f Settings) remove(report *Report, c Client) error {
 	if err != nil {
 		return err
 	}
-	return os.RemoveAll(f.Path + backupSuffix)
+	return report.unlessDryRun(func() error { return os.RemoveAll(f.Path + backupSuffix) })
 }
 
 func (f Settings) removeOurs(doc *jsonedit.Document, c Client) (found bool) {
