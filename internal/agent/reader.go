@@ -68,8 +68,8 @@ type Surveyor interface {
 // Survey is a look at a transcript's newest records.
 type Survey struct {
 	Version string // of the agent that wrote them, if they say
-	Records int
-	Unread  int // those of a kind or shape that the reader does not know
+	Records int    // without those that the reader knowingly passes over
+	Unread  int    // those of a kind or shape that the reader does not know
 }
 
 // Known reports whether a diary holds, or an order is about, the turn with an id that began at a time.
@@ -173,3 +173,6 @@ func (s *scanner) fail(err error) {
 func mayBeTranscript(path string) bool {
 	return strings.HasSuffix(path, ".jsonl") || strings.HasSuffix(path, ".jsonl.zst") || strings.HasSuffix(path, ".json")
 }
+
+// Drifts reports whether most of them go unread. A few may only be a new kind of remark.
+func (s Survey) Drifts() bool { return s.Unread >= 3 && 2*s.Unread >= s.Records }

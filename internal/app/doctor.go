@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/capture"
 	"github.com/git-diary/git-diary/internal/config"
@@ -31,8 +30,8 @@ func (a *App) Doctor(ctx context.Context, askNotion bool) []health.Finding {
 		a.checkOrders(ctx),
 		a.checkAgents(ctx),
 		a.checkFolders(ctx),
-		a.checkRecording(ctx),
-		a.checkBacklogs(),
+		a.checkRecording(),
+		a.checkLacks(ctx),
 		a.checkExporters(ctx),
 		a.checkCheckins(),
 		a.checkJournal(),
@@ -118,7 +117,7 @@ func (a *App) checkOrders(ctx context.Context) (findings []health.Finding) {
 }
 
 // checkRecording looks for work that should be in the diary and is not.
-func (a *App) checkRecording(ctx context.Context) (findings []health.Finding) {
+func (a *App) checkRecording() (findings []health.Finding) {
 	paths := a.config.Paths
 	if err := safefile.Probe(paths.State); err != nil {
 		findings = append(findings, failed("Hooks cannot leave their jobs: "+err.Error(), ""))
@@ -131,22 +130,10 @@ func (a *App) checkRecording(ctx context.Context) (findings []health.Finding) {
 	for _, failure := range background.Failures(paths.State) {
 		findings = append(findings, warned(a.DescribeFailure(failure), ""))
 	}
-	if missed, _ := a.scribe().Missed(ctx); missed > 0 { // a transcript that cannot be read is named above
-		hints := append([]string{"restart the agent"}, a.agents.Each(hookHint)...)
-		findings = append(findings, warned("Hooks have missed "+plural(missed, "recent turn", "recent turns"),
-			"Run `git diary backfill`. If it happens again, "+strings.Join(hints, "; ")+"."))
-	}
 	if bad := capture.BadLines(paths); bad > 0 {
 		findings = append(findings, warned(plural(bad, "line", "lines")+" of transcripts could not be read; all else in them is recorded", ""))
 	}
 	return findings
-}
-
-func hookHint(a *agent.Agent) string {
-	if a.HookHint == "" {
-		return ""
-	}
-	return "in " + a.Title + ", " + a.HookHint
 }
 
 func (a *App) checkAgents(ctx context.Context) (findings []health.Finding) {
@@ -168,26 +155,6 @@ func (a *App) checkAgents(ctx context.Context) (findings []health.Finding) {
 		if remedy := finding.Remedy; remedy != "" { // the installer gives a clause
 			findings[i].Remedy = strings.ToUpper(remedy[:1]) + remedy[1:] + "."
 		}
-	}
-	return findings
-}
-
-func (a *App) checkBacklogs() (findings []health.Finding) {
-	installer, _ := a.installer() // checkAgents reports it
-	backlogs, err := a.scribe().Backlogs()
-	if err != nil {
-		return []health.Finding{warned("Transcripts cannot be listed: "+err.Error(), "")}
-	}
-	for _, backlog := range backlogs {
-		what := fmt.Sprintf("%s has %s that the diary lacks", a.agents.Title(backlog.Agent), plural(backlog.Sessions, "session", "sessions"))
-		if retention := installer.Retention(backlog.Agent); retention > 0 {
-			when := "at its next start"
-			if left := int(backlog.Oldest.Add(retention).Sub(a.Now()) / install.Day); left > 0 {
-				when = "in " + plural(left, "day", "days")
-			}
-			what += ", and will delete the oldest " + when
-		}
-		findings = append(findings, warned(what, "Run `git diary backfill`."))
 	}
 	return findings
 }

@@ -76,11 +76,7 @@ func (a *App) Sample(ctx context.Context, show func(*entry.Entry) error) error {
 
 // Unrecorded counts the sessions on disk that the diaries lack.
 func (a *App) Unrecorded() (sessions int, err error) {
-	backlogs, err := a.scribe().Backlogs()
-	for _, backlog := range backlogs {
-		sessions += backlog.Sessions
-	}
-	return sessions, err
+	return a.scribe().Backlog()
 }
 
 // Backfill records past sessions. Its tally holds also if it failed part way.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
-	"github.com/git-diary/git-diary/internal/agent"
 )
 
 // Backfill says which past sessions to record.
@@ -61,37 +60,12 @@ func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	return p.tally, err
 }
 
-// Backlog is the sessions of one agent that have not been read to their end.
-type Backlog struct {
-	Agent    string
-	Sessions int
-	Oldest   time.Time // when the oldest was last changed
+// Backlog counts the sessions that have never been read, with or without a turn in them.
+func (r *Scribe) Backlog() (int, error) {
+	list, err := transcripts(r.readers, time.Time{})
+	return len(r.neverRead(list)), err
 }
 
-// Backlogs looks at no transcript's content, so a session that holds no turn counts too.
-func (r *Scribe) Backlogs() ([]Backlog, error) {
-	var backlogs []Backlog
-	for _, reader := range r.readers {
-		list, err := transcripts([]agent.Reader{reader}, time.Time{})
-		if err != nil {
-			return nil, err
-		}
-		list = slices.DeleteFunc(list, func(t transcript) bool { return readBookmark(r.paths, t.key()).Cursor != nil })
-		if len(list) > 0 {
-			backlogs = append(backlogs, Backlog{Agent: reader.Name(), Sessions: len(list), Oldest: list[0].stamp.time()})
-		}
-	}
-	return backlogs, nil
-}
-
-// Missed counts the recent turns of hooked agents that are over but not recorded.
-func (r *Scribe) Missed(ctx context.Context) (int, error) {
-	recent, err := transcripts(r.readersWhere(r.hooked), catchUpSince(r.paths))
-	sources := r.unread(recent)
-	for _, s := range sources {
-		s.job = &job{}
-	}
-	p := &pass{Scribe: r, dryRun: true}
-	err = errors.Join(err, p.run(ctx, sources))
-	return p.tally.Added, err
+func (r *Scribe) neverRead(list []transcript) []transcript {
+	return slices.DeleteFunc(slices.Clone(list), func(t transcript) bool { return readBookmark(r.paths, t.key()).Cursor != nil })
 }

@@ -244,8 +244,9 @@ func TestAHookCatchesUpOnHookedAgents(t *testing.T) {
 	assert.Equal(t, []int{0}, missed.recorded())
 
 	u.hooked = []string{"codex"}
-	behind, err := u.Missed(t.Context())
+	lacks, err := u.Lacks(t.Context())
 	require.NoError(t, err)
+	behind := lacks[slices.IndexFunc(lacks, func(l Lack) bool { return l.Agent == "codex" })].Missed
 	require.Positive(t, behind)
 	live.play(1)
 	assert.Equal(t, 1+behind, u.drain().Added)

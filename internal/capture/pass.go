@@ -207,6 +207,7 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 			s.ruledOut = true
 		case outcome.Written() && !s.written:
 			s.written = true
+			p.noteFound(s)
 			p.tally.Sessions++
 		}
 	}

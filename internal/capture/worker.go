@@ -142,6 +142,7 @@ func (p *pass) sourcesOf(jobs []*job) (sources []*source, err error) {
 		}
 		t, found := p.locate(j)
 		if !found {
+			noteUnfound(p.paths, j)
 			j.remove(p.paths) // a new session has no transcript yet; catching up will find it
 			continue
 		}
