@@ -18,6 +18,8 @@ type Script struct {
 	Comment string // a comment line, with %s for its text
 	Runs    bool   // whether it must be executable
 	Text    func(Launch) string
+	// Needed makes it a file that only helps the others. It is written if that holds, and never over the user's own.
+	Needed func() bool
 }
 
 // runsWords begins the line of a script from which its [Launch] is read back.
@@ -35,6 +37,9 @@ func (s Script) file() ownFile {
 }
 
 func (s Script) body(l Launch) string {
+	if s.Needed != nil {
+		return s.Text(l)
+	}
 	argv, _ := json.Marshal(l.Argv()) // it holds only texts
 	return s.Text(l) + fmt.Sprintf(s.Comment, runsWords+string(argv)) + "\n"
 }
@@ -70,7 +75,12 @@ func (c Client) installedScripts() (hooks []Hook, err error) {
 }
 
 func (i Installer) installScripts(c Client, report *Report) error {
-	return errors.Join(lists.Map(c.Scripts, func(s Script) error { return i.installFile(c, s.file(), s.body(i.launch(c.Name)), report) })...)
+	return errors.Join(lists.Map(c.Scripts, func(s Script) error {
+		if s.Needed != nil && (Exists(s.Path) || !s.Needed()) {
+			return nil
+		}
+		return i.installFile(c, s.file(), s.body(i.launch(c.Name)), report)
+	})...)
 }
 
 func (i Installer) uninstallScripts(c Client, report *Report) error {

@@ -13,6 +13,7 @@ const emptySettings = "{}\n"
 type Settings struct {
 	Path     string
 	Comments bool   // whether the agent accepts them
+	Commas   bool   // whether it also accepts one after the last item
 	HookName string // for an agent that lists hooks by name
 	// Flat is set if the file has "version": 1, and each event lists its handlers without groups around them.
 	Flat bool
@@ -42,6 +43,9 @@ func (f Settings) parse(text string) (*jsonedit.Document, error) {
 		text = emptySettings
 	}
 	doc, err := jsonedit.Parse(text, f.Comments)
+	if f.Commas {
+		doc, err = jsonedit.ParseLoose(text)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s, %w", f.Path, err)
 	}

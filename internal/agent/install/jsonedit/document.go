@@ -24,7 +24,7 @@ const (
 // Document is the text of a JSON object.
 type Document struct {
 	text string
-	bare string // text with spaces in place of the BOM and comments, so offsets agree
+	bare string // text with spaces in place of the BOM, comments and last commas, so offsets agree
 }
 
 // Parse reads a JSON object, with or without comments. Its errors start with
@@ -34,6 +34,16 @@ func Parse(text string, comments bool) (*Document, error) {
 	if comments {
 		d.bare = blankComments(d.bare)
 	}
+	return d.checked()
+}
+
+// ParseLoose is [Parse] with comments, and with commas after last items.
+func ParseLoose(text string) (*Document, error) {
+	d := &Document{text: text, bare: blankLastCommas(blankComments(blankBOM(text)))}
+	return d.checked()
+}
+
+func (d *Document) checked() (*Document, error) {
 	if err := json.Unmarshal([]byte(d.bare), new(json.RawMessage)); err != nil {
 		offset := 0
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -178,8 +188,12 @@ func (v Value) Append(key string, value any) error {
 	if multiline {
 		text = safefile.LineEnd(d.text) + indent + text
 	}
+	comma := v.lastComma()
 	d.splice(at, at, text)
-	if len(children) > 0 {
+	if comma >= 0 {
+		d.splice(at+len(text), at+len(text), ",")
+		d.moveLastComma(comma, at+len(text))
+	} else if len(children) > 0 {
 		last := children[len(children)-1].end()
 		d.splice(last, last, ",")
 	}
@@ -192,6 +206,14 @@ func (v Value) Remove() {
 	d, siblings := v.doc, v.parent.Children()
 	position := slices.IndexFunc(siblings, func(sibling Value) bool { return sibling.Index == v.Index })
 	start := d.breakBefore(v.start)
+	if comma := v.parent.lastComma(); comma >= 0 && position == len(siblings)-1 {
+		if position > 0 {
+			d.moveLastComma(comma, strings.LastIndexByte(d.bare[:v.start], ','))
+		}
+		d.splice(comma, comma+1, "")
+		d.cut(start, v.end())
+		return
+	}
 	switch {
 	case position < len(siblings)-1:
 		comma := v.end() + strings.IndexByte(d.bare[v.end():], ',')
@@ -225,7 +247,7 @@ func (d *Document) breakBefore(offset int) int {
 // cut removes a range, but keeps a line break that may end a comment.
 func (d *Document) cut(start, end int) {
 	before := len(strings.TrimRight(d.text[:start], " \t")) - 1
-	afterComment := d.text[before] != d.bare[before]
+	afterComment := d.text[before] != d.bare[before] && blankComments(d.text)[before] == ' '
 	lineGoesOn := strings.IndexAny(strings.TrimLeft(d.text[end:], " \t"), "\r\n") != 0
 	if afterComment && lineGoesOn {
 		d.splice(start, end, safefile.LineEnd(d.text))

@@ -34,3 +34,29 @@ func TestEditsInAnyLayout(t *testing.T) {
 		require.Equal(t, strings.Count(text, "note"), strings.Count(doc.String(), "note"), text)
 	}
 }
+
+func TestCommasAfterLastItemsAreKept(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	gaps := []string{"", "", " ", "\n  ", "\r\n\t", " // note,\n", "/* note, ] */"}
+	for range 2000 {
+		text := ""
+		for token := range strings.FieldsSeq(`{ "a" : [ 1 , ",]" , ] , "b" : [ 2 , ] , }`) {
+			text += gaps[random.IntN(len(gaps))] + token
+		}
+		doc, err := jsonedit.ParseLoose(text)
+		require.NoError(t, err)
+		require.NoError(t, doc.Root().Append("c", 3))
+		require.NoError(t, doc.Root().Member("a").Append("", 4))
+		doc.Root().Member("a").Children()[2].Remove()
+		doc.Root().Member("a").Children()[0].Remove()
+		doc.Root().Member("b").Children()[0].Remove()
+
+		again, err := jsonedit.ParseLoose(doc.String())
+		require.NoError(t, err, "%q became %q", text, doc.String())
+		require.JSONEq(t, `{"a": [",]"], "b": [], "c": 3}`, again.Root().Raw)
+		require.Equal(t, again.Root().Raw, doc.Root().Raw)
+		require.Equal(t, strings.Count(text, "note"), strings.Count(doc.String(), "note"), text)
+	}
+	_, err := jsonedit.ParseLoose(`{"a": [,]}`)
+	require.Error(t, err)
+}
