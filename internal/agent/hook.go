@@ -2,6 +2,7 @@ package agent
 
 import (
 	"slices"
+	"time"
 
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 )
@@ -47,6 +48,8 @@ type Hook struct {
 	Source     string // why a session starts
 	Trigger    string // why it is compacted
 	LastReply  string
+	// At is when the moment was, if the agent tells that and does not wait for the hook.
+	At time.Time
 }
 
 // Hear reads a payload, and finds out who sent it and at which moment. name is

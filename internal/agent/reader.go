@@ -72,6 +72,12 @@ type Survey struct {
 	Unread  int    // those of a kind or shape that the reader does not know
 }
 
+// Undoer is a reader whose agent deletes what the user takes back, and keeps a note of that.
+type Undoer interface {
+	// Undone lists the ids of the turns that may have lost all or some of their records so.
+	Undone(path string) []string
+}
+
 // Known reports whether a diary holds, or an order is about, the turn with an id that began at a time.
 type Known func(id string, began time.Time) bool
 

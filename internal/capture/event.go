@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -95,7 +96,7 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 		j.Skip = skip
 		return "", j.save(paths)
 	}
-	m := mark{phase: e.phase(), skip: skip, time: now}
+	m := mark{phase: e.phase(), skip: skip, time: cmp.Or(e.At, now)}
 	if info, err := os.Stat(e.Transcript); err == nil {
 		m.size = info.Size()
 	} else if m.phase.ends() {
@@ -114,7 +115,7 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 		j.Stopped, j.Reply = true, letters(e.LastReply)
 	}
 	if m.phase == beginning && !skip && e.Cwd != "" {
-		baseline = baselineRequest(key, now, e.Cwd)
+		baseline = baselineRequest(key, m.time, e.Cwd)
 	}
 	return baseline, errors.Join(err, j.save(paths))
 }

@@ -70,7 +70,7 @@ func (r *Scribe) Sources(ctx context.Context, progress func(done, total int64)) 
 	c.Mismatches = []Mismatch{}
 	list, err := transcripts(r.readers, time.Time{})
 	if err != nil {
-		return nil, err
+		c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, What: err.Error()})
 	}
 	if c.holdings, err = r.shelf.Reader.Holdings(ctx); err != nil {
 		return nil, err
@@ -159,6 +159,8 @@ func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, 
 		return err
 	}
 	switch changed, more := differences(e, turn, longer); {
+	case len(changed) > 0 && turn.End.Before(e.End) && wasUndone(t.reader, t.path, e.ID):
+		known.matched = true
 	case len(changed) > 0 && !c.words.vouchFor(e, t.path):
 		known.mismatch = &Mismatch{Kind: Changed, Entry: e.ID, Transcript: t.path,
 			What: "the transcript has changed since the turn was recorded: its " + strings.Join(changed, " and ") + " differ"}
@@ -194,7 +196,7 @@ func (c *comparer) conclude(ctx context.Context, names string) {
 			path = reader.Locate(known.session)
 		}
 		located[known.session] = path
-		if path == "" {
+		if path == "" || !strings.Contains(names, filepath.Base(path)) || wasUndone(c.reader(known.agent), path, id) {
 			c.Sourceless++
 			continue
 		}
@@ -205,6 +207,11 @@ func (c *comparer) conclude(ctx context.Context, names string) {
 		c.Mismatches = append(c.Mismatches, Mismatch{Kind: Gone, Entry: id, Transcript: path,
 			What: "the turn is gone from its transcript, which is still there"})
 	}
+}
+
+func wasUndone(reader agent.Reader, path, id string) bool {
+	undoer, ok := reader.(agent.Undoer)
+	return ok && slices.Contains(undoer.Undone(path), id)
 }
 
 // differences names the parts of an entry that its turn contradicts, and reports

@@ -78,10 +78,7 @@ func (r *Scribe) Current(ctx context.Context, dir string) (string, error) {
 			}
 		}
 	}
-	list, err := transcripts(r.readers, time.Time{})
-	if err != nil {
-		return "", err
-	}
+	list, unlisted := transcripts(r.readers, time.Time{})
 	finder := coderepo.NewFinder(r.paths.Home)
 	project := finder.Project(ctx, dir)
 	for _, t := range slices.Backward(list) {
@@ -94,7 +91,7 @@ func (r *Scribe) Current(ctx context.Context, dir string) (string, error) {
 			return t.path, nil
 		}
 	}
-	return "", fmt.Errorf("no agent has a session in %s", r.paths.Shorten(project.Root))
+	return "", cmp.Or(unlisted, fmt.Errorf("no agent has a session in %s", r.paths.Shorten(project.Root)))
 }
 
 func (r *Scribe) identify(path string) (transcript, error) {

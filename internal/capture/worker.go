@@ -200,10 +200,18 @@ func (p *pass) locate(j *job) (transcript, bool) {
 			path = reader.Locate(j.Session)
 		}
 	}
+	if path == "" && isInDatabase(j.Path) {
+		path = j.Path
+	}
 	if path != "" {
 		path = reader.Main(path)
 	}
 	return transcript{reader: reader, path: path}, path != ""
+}
+
+func isInDatabase(path string) bool {
+	info, err := os.Stat(filepath.Dir(path))
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Looking at this many transcripts costs more than recording a turn, so it is not done for each.

@@ -178,9 +178,9 @@ func (c *commandLine) startRecording(ctx context.Context, first bool) (err error
 
 // offerBackfill returns how many sessions still wait, if the user declines or cannot be asked.
 func (c *commandLine) offerBackfill(ctx context.Context) (tally capture.Tally, waiting int, err error) {
-	waiting, err = c.app.Unrecorded()
-	if err != nil || waiting == 0 || diary.SwitchedOff() {
-		return tally, waiting, err
+	waiting, _ = c.app.Unrecorded() // a backfill reports what cannot be listed, and so does doctor
+	if waiting == 0 || diary.SwitchedOff() {
+		return tally, waiting, nil
 	}
 	if !c.Bool("backfill") && !c.Bool("yes") {
 		question := fmt.Sprintf("Record your %s now? [Y/n]", plural(waiting, "past session", "past sessions"))

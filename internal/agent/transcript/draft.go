@@ -152,6 +152,12 @@ func (d *Draft) Fail(message string) {
 	}
 }
 
+// Finish returns the turn with its subagents' runs, or nil if there is nothing to tell. It is for a reader that needs no [Format].
+func (d *Draft) Finish(runs []*Draft) *agent.Turn {
+	d.absorb(runs)
+	return d.finish()
+}
+
 // finish returns the turn, or nil if there is nothing to tell.
 func (d *Draft) finish() *agent.Turn {
 	turn := d.Turn
