@@ -6,6 +6,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/codex"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
+	"github.com/git-diary/git-diary/internal/agent/opencode"
 )
 
 // Agents returns them in the order in which they are named to the user.
@@ -14,5 +15,6 @@ func Agents() agent.List {
 		claude.Agent,
 		codex.Agent,
 		gemini.Agent,
+		opencode.Agent,
 	}
 }
