@@ -54,6 +54,7 @@ type Edit struct {
 	Change  entry.Change
 	Added   []string // the lines themselves, to be hashed
 	Removed int
+	Guessed bool // the agent does not say whether the file was there
 
 	Diff string // the hunks of a unified diff
 	Flaw entry.Flaw

@@ -22,6 +22,7 @@ type trail struct {
 	path            string
 	existed, exists bool // before the turn, and after it
 	proven          bool // existed is a fact, not a guess
+	seemedNew       bool // its first edit passed for a creation
 	added, removed  int
 	lines           []string
 	byTools         int        // how many of the lines, from the first, are an editing tool's
@@ -91,7 +92,8 @@ func (ts *trails) edit(path string, edit agent.Edit) {
 	t, first := ts.at(path, edit.Change != entry.Created)
 	t.edited = true
 	if first {
-		t.proven = t.existed
+		t.proven = t.existed && !edit.Guessed
+		t.seemedNew = edit.Change == entry.Created
 	}
 	switch edit.Change {
 	case entry.Created:

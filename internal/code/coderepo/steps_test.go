@@ -40,6 +40,9 @@ func TestStepsNameFilesAsTheEntryDoes(t *testing.T) {
 
 func TestAnAgentsNotesAreNoChange(t *testing.T) {
 	for _, a := range all.Agents() {
+		if len(a.Notes) == 0 {
+			continue
+		}
 		s := begin(t, project(sandbox.New(t, "Dev")))
 		t.Setenv(a.HomeVariable, filepath.Join(s.Home, "moved"))
 		for _, dir := range []string{a.Dir(s.Home), filepath.Join(s.Home, a.Folder)} {
@@ -59,4 +62,15 @@ func TestAnAgentsNotesAreNoChange(t *testing.T) {
 		assert.Len(t, work.Steps, len(s.turn.Steps))
 		assert.False(t, NewFinder(s.Home).IsAgentNote(a.Dir(s.Home)+"/plans/../settings.json"))
 	}
+}
+
+func TestGitCorrectsAGuessAtWhetherAFileWasNew(t *testing.T) {
+	s := begin(t, project(sandbox.New(t, "Dev")))
+	s.create("README.md", "new")
+	s.create("again.txt", "new")
+	s.turn.Edits[1].Change, s.turn.Edits[1].Guessed = entry.Modified, true
+	s.turn.Steps = []entry.Step{{Type: entry.StepEdit, Path: s.Path("README.md"), Change: entry.Created, Diff: "@@ -0,0 +1 @@\n+new\n"}}
+	work := s.live()
+	assert.Equal(t, []string{"modified README.md +1 -0", "created again.txt +1 -0"}, files(work))
+	assert.Equal(t, []entry.Step{{Type: entry.StepEdit, Path: "README.md", Change: entry.Modified, Diff: "@@\n+new\n", Flaw: entry.Excerpt}}, work.Steps)
 }
