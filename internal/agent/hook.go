@@ -50,6 +50,9 @@ type Hook struct {
 	LastReply  string
 	// At is when the moment was, if the agent tells that and does not wait for the hook.
 	At time.Time
+
+	// Getenv, if set, gives the variables that the user started the agent with, where a daemon runs its hooks with others.
+	Getenv func(name string) string
 }
 
 // Hear reads a payload, and finds out who sent it and at which moment. name is

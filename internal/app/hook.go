@@ -61,7 +61,7 @@ func (a *App) replyTo(ctx context.Context, event *capture.Event) (reply agent.Re
 	if event.Session == "" || a.open() != nil { // the worker reports a bad config
 		return reply, nil
 	}
-	texts, err := checkin.Observe(a.config, checkin.Event{Hook: event.Hook, Skip: diary.SwitchedOff(), Time: a.Now()})
+	texts, err := checkin.Observe(a.config, checkin.Event{Hook: event.Hook, Skip: diary.SwitchedOffIn(event.Getenv), Time: a.Now()})
 	// A session that is resumed, forked or compacted has had its opening.
 	if event.Moment == agent.SessionStarted && event.Cwd != "" {
 		texts = append(texts, a.openingTexts(ctx, event.Cwd)...)

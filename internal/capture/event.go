@@ -90,7 +90,7 @@ func (e *Event) phase() phase {
 
 // Spool leaves the event's job. It returns the request for [TakeBaseline], if a turn is beginning.
 func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
-	now, skip := time.Now(), diary.SwitchedOff()
+	now, skip := time.Now(), diary.SwitchedOffIn(e.Getenv)
 	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: now}
 	if e.Agent == agent.Git {
 		j.Skip = skip

@@ -142,11 +142,14 @@ func (list marks) around(turn *agent.Turn) (before, after mark) {
 // skipped reports whether a turn may have run under the skip switch.
 func (list marks) skipped(turn *agent.Turn) bool {
 	before, after := list.around(turn)
-	if before.skip && (!before.phase.ends() || after.skip) {
+	// Some clients write the prompt a moment before they announce it.
+	delay := after.time.Sub(turn.Start).Abs()
+	announced := delay < 5*time.Second
+	// Of two announcements with no end between them, as after a crash, the turn's own is the nearer.
+	isOthers := before.phase == beginning && after.phase == beginning && announced && delay < turn.Start.Sub(before.time)
+	if before.skip && !isOthers && (!before.phase.ends() || after.skip) {
 		return true
 	}
-	// Some clients write the prompt a moment before they announce it.
-	announced := after.time.Sub(turn.Start).Abs() < 5*time.Second
 	beginsAnother := after.phase == opening || after.phase == beginning
 	return after.skip && (!beginsAnother || announced)
 }

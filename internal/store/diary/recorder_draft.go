@@ -119,10 +119,16 @@ var ErrSwitchedOff = errors.New("nothing was recorded, since GIT_DIARY_SKIP is s
 
 // SwitchedOff reports whether the environment asks that nothing be recorded.
 // Whoever takes in new text checks it; [Recorder.Record] does not.
-func SwitchedOff() bool {
+func SwitchedOff() bool { return SwitchedOffIn(nil) }
+
+// SwitchedOffIn is [SwitchedOff] for another process's variables, or with nil for this one's.
+func SwitchedOffIn(getenv func(name string) string) bool {
+	if getenv == nil {
+		getenv = os.Getenv
+	}
 	for _, variable := range []string{"GIT_DIARY_SKIP", "CLAUDE_DIARY_SKIP"} {
 		// In doubt, the private reading holds.
-		switch strings.ToLower(strings.TrimSpace(os.Getenv(variable))) {
+		switch strings.ToLower(strings.TrimSpace(getenv(variable))) {
 		case "", "0", "false", "no", "off":
 		default:
 			return true
