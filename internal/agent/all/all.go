@@ -4,9 +4,11 @@ package all
 import (
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/claude"
+	"github.com/git-diary/git-diary/internal/agent/cline"
 	"github.com/git-diary/git-diary/internal/agent/codex"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
 	"github.com/git-diary/git-diary/internal/agent/opencode"
+	"github.com/git-diary/git-diary/internal/agent/pi"
 )
 
 // Agents returns them in the order in which they are named to the user.
@@ -16,5 +18,7 @@ func Agents() agent.List {
 		codex.Agent,
 		gemini.Agent,
 		opencode.Agent,
+		pi.Agent,
+		cline.Agent,
 	}
 }
