@@ -1,9 +1,11 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/git-diary/git-diary/crypt"
 	"github.com/git-diary/git-diary/repo"
@@ -18,11 +20,12 @@ type resealer = func(repo.Revision) (repo.Revision, error)
 type replayer struct {
 	*round
 	log      *repo.Log
-	extents  map[string]int64 // of the entries that the remote's side has touched
-	scrubbed map[string]bool  // there; a revision from here may hold the text
-	added    map[string]bool  // on this side
-	stubbed  map[string]bool  // before this side begins
-	unsent   map[stub]bool    // revisions of this side that a scrub has written again
+	extents  map[string]int64     // of the entries that the remote's side has touched
+	began    map[string]time.Time // of those
+	scrubbed map[string]bool      // there; a revision from here may hold the text
+	added    map[string]bool      // on this side
+	stubbed  map[string]bool      // before this side begins
+	unsent   map[stub]bool        // revisions of this side that a scrub has written again
 
 	from   *team.Roster // what our side was written under
 	author *team.Member
@@ -51,7 +54,7 @@ func (r *round) replay(ctx context.Context, f *logFork) (repo.Hash, error) {
 
 func (r *round) newReplayer(f *logFork) (p *replayer, err error) {
 	p = &replayer{
-		round: r, from: r.rosters.Current, extents: map[string]int64{},
+		round: r, from: r.rosters.Current, extents: map[string]int64{}, began: map[string]time.Time{},
 		scrubbed: map[string]bool{}, added: map[string]bool{}, stubbed: map[string]bool{}, unsent: map[stub]bool{},
 	}
 	for _, s := range f.ours.Headers {
@@ -62,6 +65,7 @@ func (r *round) newReplayer(f *logFork) (p *replayer, err error) {
 		p.from, p.author = r.before, &r.before.Members[0]
 	}
 	for _, s := range f.theirs.Headers {
+		p.began[s.ID] = cmp.Or(p.began[s.ID], s.Began)
 		p.extents[s.ID], p.scrubbed[s.ID] = s.Extent, p.scrubbed[s.ID] || s.Op == repo.OpScrub
 	}
 	for _, listed := range p.author.Keys {
@@ -136,10 +140,14 @@ func (p *replayer) repeatRevisions(ctx context.Context, ours repo.Stretch) error
 }
 
 func (p *replayer) repeat(revision repo.Revision) error {
+	id := revision.Name.ID
+	// A turn that came without times may have begun on another day there.
+	if began, contested := p.began[id]; contested && p.added[id] && !sameDay(began, revision.Name.Time) {
+		revision.Name.Time = began
+	}
 	if revision.Op.Removes() {
 		return p.log.Repeat(revision)
 	}
-	id := revision.Name.ID
 	_, exists, err := p.log.Find(revision.Name.Time, id)
 	if err != nil {
 		return err
@@ -164,6 +172,10 @@ func (p *replayer) repeat(revision repo.Revision) error {
 	}
 	revision.Op = repo.OpAmend
 	return p.log.Repeat(revision)
+}
+
+func sameDay(a, b time.Time) bool {
+	return a.Truncate(24 * time.Hour).Equal(b.Truncate(24 * time.Hour))
 }
 
 // isOutdone reports whether a revision has nothing for an entry that is there already.
