@@ -68,6 +68,8 @@ type MCPClient struct {
 const (
 	Git    = install.Git // a repository's post-commit hook
 	Plugin = "plugin"    // whichever agent has called the plugin that several share
+	// External is any other agent, which sends its turns whole.
+	External = "external"
 )
 
 // CommitID is the id of a commit's own entry.

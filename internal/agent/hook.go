@@ -16,6 +16,7 @@ const (
 	SessionStarted               // with an empty context
 	SessionResumed               // or forked
 	Prompted
+	ToolUsed // too often to start a worker
 	Compacting
 	Compacted
 	Answered
@@ -53,6 +54,9 @@ type Hook struct {
 
 	// Getenv, if set, gives the variables that the user started the agent with, where a daemon runs its hooks with others.
 	Getenv func(name string) string
+	// Facts and Words are what a [Listener] needs of the payload, as values for JSON. Facts
+	// stay, so they hold no text. Words, which may be nil, go once their turn is recorded.
+	Facts, Words any
 }
 
 // Hear reads a payload, and finds out who sent it and at which moment. name is

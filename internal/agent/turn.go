@@ -1,11 +1,18 @@
 package agent
 
 import (
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/git-diary/git-diary/entry"
 )
+
+// AnyFolder is a [Turn.Blurred] of which nothing is known.
+const AnyFolder = "*"
+
+// IdleAfter is the longest wait that still counts as work.
+const IdleAfter = 5 * time.Minute
 
 // Turn is what a transcript says about one request to an agent: unmasked,
 // valid UTF-8, and with absolute paths.
@@ -19,8 +26,21 @@ type Turn struct {
 	Branch     string
 	Remote     string // the code repository's remote URL, if the transcript names it
 
+	// Nearby lists further folders that it may have worked in. Blurred has the
+	// letters and digits of its folder's path, if no more is known. Skip rules heed both.
+	Nearby  []string
+	Blurred string
+
 	Start, End time.Time
 	Idle       []entry.Span
+	// Floating is set if Start may differ when it is next read. An entry of the turn then has the say.
+	Floating bool
+	// Vague is by how much Start may be off, if no hook vouches for the turn.
+	Vague time.Duration
+
+	// Claims names the words of hooks that it has used. Faded is set if some of its own are gone. See [Turn.Claim].
+	Claims []string
+	Faded  bool
 
 	// Offset is the size that the transcript had once the first prompt was in it. It is 0 if
 	// the size says nothing of when a hook fired: the turn and its hooks are then ordered by the clock.
@@ -84,6 +104,23 @@ func (c *Command) Reported() *int {
 // ID is the id of the turn's entry.
 func (t *Turn) ID() string {
 	return entry.DeriveID(t.Agent, t.Key)
+}
+
+// BeganAt gives the turn another start. The time that it so gains is no work.
+func (t *Turn) BeganAt(start time.Time) {
+	if start.Equal(t.Start.Truncate(time.Second)) {
+		return
+	}
+	if t.Start.Sub(start) > IdleAfter {
+		t.Idle = slices.Insert(t.Idle, 0, entry.Span{From: start, To: t.Start})
+	}
+	for i := range t.Usage {
+		t.Usage[i].Time = start.UTC().Truncate(15 * time.Minute)
+	}
+	t.Start = start
+	if t.End.Before(start) {
+		t.End = start
+	}
 }
 
 // Extent measures how much of the turn is known. It depends on the transcript

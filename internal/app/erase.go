@@ -58,6 +58,9 @@ func (a *App) Erase(ctx context.Context, e *Erasure) (done Erased, err error) {
 	if e.fromHistory {
 		done.SyncNotes, done.Remotes, err = a.eraseRemotes(ctx, e.Entries)
 	}
+	if len(e.Entries) == 0 { // a scrubbed text may be in no entry yet
+		err = errors.Join(err, a.scribe().DropWords(ctx))
+	}
 	var unreconciled error
 	done.Copies, unreconciled = a.reconcileCopies(ctx)
 	return done, errors.Join(err, unreconciled)
@@ -130,7 +133,7 @@ type keptCopy struct {
 
 // copiesInUse is the one list of all that an erasure must reach.
 func (a *App) copiesInUse(ctx context.Context) []keptCopy {
-	copies := []keptCopy{a.rewritten(a.mirrorFollowUp()), a.rewritten(a.journalFolderFollowUp()), a.rewritten(a.todoLogFollowUp()), a.rebuiltCopies()}
+	copies := []keptCopy{a.toldWords(), a.rewritten(a.mirrorFollowUp()), a.rewritten(a.journalFolderFollowUp()), a.rewritten(a.todoLogFollowUp()), a.rebuiltCopies()}
 	copies = append(copies, lists.Map(a.exporters, a.exported)...)
 	return slices.DeleteFunc(copies, func(kept keptCopy) bool { return !kept.inUse(ctx) })
 }

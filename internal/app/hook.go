@@ -29,6 +29,9 @@ func (a *App) Hook(ctx context.Context, name string, payload io.Reader, wait boo
 	if err != nil {
 		return reply, err
 	}
+	if name == agent.External {
+		return nil, a.hookExternal(ctx, paths, payload, wait)
+	}
 	event, err := capture.ReadEvent(ctx, a.agents, name, paths.Home, payload)
 	if err != nil {
 		background.Note(paths.State, "hook", err)
@@ -39,19 +42,46 @@ func (a *App) Hook(ctx context.Context, name string, payload io.Reader, wait boo
 	// If the job cannot be left, a later hook's worker catches up with the transcript.
 	baseline, unspooled := event.Spool(paths)
 	background.Note(paths.State, "hook", unspooled)
-	if wait {
-		debug.SetGCPercent(400) // one turn is then recorded without a collection
-		capture.TakeBaseline(ctx, paths, baseline)
-		if err := a.open(); err != nil {
-			background.Note(paths.State, "config", err)
-			return reply, err
-		}
-		err = a.drain(ctx)
-	} else {
-		err = a.startWorker(capture.BaselineVariable + "=" + baseline)
+	if !event.NeedsWorker() {
+		return nil, unspooled
 	}
+	err = a.record(ctx, paths, baseline, wait)
 	words, unanswered := a.replyTo(ctx, event)
 	return a.agents.Answer(&event.Hook, words), errors.Join(unspooled, err, unanswered)
+}
+
+// hookExternal takes turns that are sent whole. No transcript makes up for one that it refuses, so status tells of that.
+func (a *App) hookExternal(ctx context.Context, paths config.Paths, payload io.Reader, wait bool) error {
+	spooled, err := capture.SpoolExternal(a.agents, paths, payload)
+	if !diary.SwitchedOff() {
+		background.Note(paths.State, "hook "+agent.External, err)
+	}
+	if spooled == 0 {
+		return err
+	}
+	return errors.Join(err, a.record(ctx, paths, "", wait))
+}
+
+// record has a hook's job done: here if it is to wait, and else by a worker.
+func (a *App) record(ctx context.Context, paths config.Paths, baseline string, wait bool) error {
+	if !wait {
+		return a.startWorker(capture.BaselineVariable + "=" + baseline)
+	}
+	debug.SetGCPercent(400) // one turn is then recorded without a collection
+	capture.TakeBaseline(ctx, paths, baseline)
+	if err := a.open(); err != nil {
+		background.Note(paths.State, "config", err)
+		return err
+	}
+	return a.drain(ctx)
+}
+
+// toldWords are those that hooks were told, of turns that are not yet recorded.
+func (a *App) toldWords() keptCopy {
+	return keptCopy{
+		inUse: func(context.Context) bool { return capture.HoldsWords(a.config.Paths) },
+		drop:  func(ctx context.Context, _ []string) (string, error) { return "", a.scribe().DropWords(ctx) },
+	}
 }
 
 // hookPatience is how long a hook may read the diary, where the user has asked for that.

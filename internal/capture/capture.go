@@ -12,9 +12,11 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/external"
 	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 // Scribe records transcripts into a user's diaries.
@@ -32,11 +34,14 @@ type Scribe struct {
 func New(cfg *config.Config, shelf *diary.Shelf, recorder diary.Recorder, agents agent.List, hooked func(agent string) bool) *Scribe {
 	return &Scribe{
 		shelf: shelf, recorder: recorder, paths: cfg.Paths, hooked: hooked, settings: stampOf(cfg.File),
-		agents: agents, readers: agents.Readers(cfg.Home),
+		agents: agents, readers: lists.Map(agents.Readers(cfg.Home), func(reader agent.Reader) agent.Reader { return hearing(cfg.Paths, reader) }),
 	}
 }
 
 func (r *Scribe) reader(name string) agent.Reader {
+	if name == agent.External {
+		return external.Reader{}
+	}
 	if i := slices.IndexFunc(r.readers, func(reader agent.Reader) bool { return reader.Name() == name }); i >= 0 {
 		return r.readers[i]
 	}

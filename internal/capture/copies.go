@@ -105,6 +105,9 @@ func (c *Copies) status(ctx context.Context, turn *agent.Turn) (status diary.Sta
 		return "", false, err
 	}
 	p, extent := c.pass, turn.Extent()
+	if err := p.anchor(turn); err != nil {
+		return "", false, err
+	}
 	switch sent, wasSent := c.sent[turn.ID()]; {
 	case isSkipped(p.book, turn), marks.skipped(turn):
 		return diary.Skipped, false, nil
@@ -134,7 +137,7 @@ func placesOf(turn *agent.Turn) places {
 
 func (c *Copies) draft(ctx context.Context, finder *coderepo.Finder, turn *agent.Turn, at places) diary.Draft {
 	d := c.pass.draft(ctx, finder, turn, nil)
-	d.Extent, d.Unshared = copyExtent+d.Extent, true
+	d.Extent, d.Unshared, d.Work.Blurred = copyExtent+d.Extent, true, "" // the copy's repository tells where it ran
 	d.Entry.Cwd, d.Work.Dirs = finder.Shorten(cmp.Or(at.cwd, turn.Cwd)), lists.Union(d.Work.Dirs, at.edited...)
 	if at.began != at.cwd {
 		d.Entry.Began = finder.Shorten(at.began)

@@ -43,7 +43,7 @@ func ReadEvent(ctx context.Context, agents agent.List, name, home string, stdin 
 		return commitEvent(ctx, agents), nil
 	}
 	if agents.Named(name) == nil && name != agent.Plugin {
-		return nil, fmt.Errorf("a hook names the agent %q, not %s: run `git diary install`", name, agent.Or(agents.Names(agent.Git)))
+		return nil, fmt.Errorf("a hook names the agent %q, not %s: run `git diary install`", name, agent.Or(agents.Names(agent.Git, agent.External)))
 	}
 	hook := agents.Hear(name, readPayload(stdin), home)
 	if hook.Payload.Get("cursor_version").Exists() || hook.Transcript == "" && hook.Session == "" {
@@ -88,6 +88,9 @@ func (e *Event) phase() phase {
 	}
 }
 
+// NeedsWorker reports whether the event may bring a turn to record.
+func (e *Event) NeedsWorker() bool { return e.Moment != agent.ToolUsed }
+
 // Spool leaves the event's job. It returns the request for [TakeBaseline], if a turn is beginning.
 func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	now, skip := time.Now(), diary.SwitchedOffIn(e.Getenv)
@@ -96,9 +99,9 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 		j.Skip = skip
 		return "", j.save(paths)
 	}
-	m := mark{phase: e.phase(), skip: skip, time: cmp.Or(e.At, now)}
+	m, size := mark{phase: e.phase(), skip: skip, time: cmp.Or(e.At, now)}, int64(-1)
 	if info, err := os.Stat(e.Transcript); err == nil {
-		m.size = info.Size()
+		m.size, size = info.Size(), info.Size()
 	} else if m.phase.ends() {
 		m.size = unknownSize
 	}
@@ -107,6 +110,14 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 		err = m.append(paths, key)
 	}
 	if err != nil && skip { // a skip that cannot be noted must not be followed by a job
+		return "", err
+	}
+	if e.Facts != nil && !skip {
+		key := transcriptKey(e.reader, "", e.Session)
+		err = errors.Join(err, e.keep(paths, key, now, size))
+		j.Words, j.Last = key, m.phase == closing
+	}
+	if !e.NeedsWorker() {
 		return "", err
 	}
 	j.Ended, j.Skip = m.phase.ends(), skip

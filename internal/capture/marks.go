@@ -59,9 +59,12 @@ func marksFile(paths config.Paths, key string) string {
 	return filepath.Join(paths.State, "marks", key)
 }
 
-// append starts with a newline of its own, in case a crash cut the last line.
 func (m mark) append(paths config.Paths, key string) error {
-	path := marksFile(paths, key)
+	return appendLine(marksFile(paths, key), fmt.Sprintf("%c %t %d %d", m.phase, m.skip, m.size, m.time.UnixNano()), m.skip)
+}
+
+// appendLine starts with a newline of its own, in case a crash cut the last line.
+func appendLine(path, line string, durably bool) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -69,8 +72,8 @@ func (m mark) append(paths config.Paths, key string) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(file, "\n%c %t %d %d\n", m.phase, m.skip, m.size, m.time.UnixNano())
-	if err == nil && m.skip {
+	_, err = file.WriteString("\n" + line + "\n")
+	if err == nil && durably {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
@@ -141,6 +144,13 @@ func (list marks) around(turn *agent.Turn) (before, after mark) {
 
 // skipped reports whether a turn may have run under the skip switch.
 func (list marks) skipped(turn *agent.Turn) bool {
+	// A transcript that lags puts a turn after its own marks.
+	beganNear := func(m mark) bool {
+		return m.skip && (m.phase == beginning || m.phase == opening) && m.time.Sub(turn.Start).Abs() < turn.Vague
+	}
+	if slices.ContainsFunc(list, beganNear) {
+		return true
+	}
 	before, after := list.around(turn)
 	// Some clients write the prompt a moment before they announce it.
 	delay := after.time.Sub(turn.Start).Abs()

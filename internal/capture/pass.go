@@ -45,6 +45,7 @@ type sighting struct {
 	status diary.Status
 	draft  diary.Draft
 	size   int
+	claims []string // see [agent.Turn.Claims]
 
 	forSteps bool // it has nothing else to add
 }
@@ -65,7 +66,8 @@ type pass struct {
 	book     *orders.Book
 	steps    bool // they are switched on
 	holdings func() (*diary.Holdings, error)
-	mu       sync.Mutex // for the holdings
+	mu       sync.Mutex           // for the holdings and the starts
+	starts   map[string]time.Time // of the floating turns that were seen
 	tally    Tally
 }
 
@@ -201,7 +203,7 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 	for i, outcome := range outcomes {
 		p.tally.count(outcome)
 		switch s := fresh[i].source; {
-		case outcome.Status == diary.Skipped && p.live:
+		case outcome.Status == diary.Skipped && fresh[i].skip != nil:
 			skipped = append(skipped, *fresh[i].skip)
 		case outcome.Status == diary.Skipped:
 			s.ruledOut = true
@@ -215,6 +217,11 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 	if len(skipped) > 0 && !p.dryRun {
 		if err := p.shelf.Rules.Give(ctx, skipped...); err != nil {
 			return fmt.Errorf("note the skipped turns: %w", err)
+		}
+	}
+	if !p.dryRun {
+		for _, seen := range b.sightings {
+			dropWords(p.paths, seen.claims...)
 		}
 	}
 	for _, s := range b.finished {

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -39,7 +40,18 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	if err != nil {
 		return err
 	}
-	seen := sighting{source: s, status: diary.Skipped}
+	seen := sighting{source: s, status: diary.Skipped, claims: turn.Claims}
+	from, to, isLive := marks.window(turn, next)
+	if s.reader.Name() == agent.External {
+		from, to, isLive = turn.Start, turn.End, time.Since(turn.End).Abs() < liveFor
+		s.partial = true // it needs no bookmark
+	}
+	if !turn.Done && s.job != nil && s.job.Stopped && time.Since(s.job.Time).Abs() < lingerFor {
+		seen.claims = nil // its end is on its way
+	}
+	if err := p.anchor(turn); err != nil {
+		return diaryError{err}
+	}
 	var extent int64
 	switch {
 	case isSkipped(p.book, turn):
@@ -68,7 +80,7 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	}
 	if seen.status == diary.Added || seen.status == diary.Amended {
 		var live *coderepo.Live
-		if from, to, ok := marks.window(turn, next); ok {
+		if isLive {
 			live = &coderepo.Live{From: from, To: to, Baseline: readBaseline(p.paths, s.key(), from)}
 		}
 		seen.draft, seen.size = p.draft(ctx, p.finder, turn, live), sizeOf(turn)
@@ -76,7 +88,7 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 		if !p.steps {
 			seen.draft = seen.draft.WithoutSteps()
 		}
-		if p.live {
+		if p.live || len(turn.Claims) > 0 { // its words may be why a rule skips it
 			seen.skip = skipOrder(turn)
 		}
 	}
@@ -101,6 +113,26 @@ func (p *pass) status(ctx context.Context, began time.Time, id string, extent in
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return holdings.Status(ctx, began, id, extent)
+}
+
+// anchor gives a floating turn the start that it first had, since an entry is found by that.
+func (p *pass) anchor(turn *agent.Turn) error {
+	if !turn.Floating {
+		return nil
+	}
+	holdings, err := p.holdings()
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	held, err := holdings.Start(turn.ID())
+	turn.BeganAt(cmp.Or(held, p.starts[turn.ID()], turn.Start.Truncate(time.Second)))
+	if p.starts == nil {
+		p.starts = map[string]time.Time{}
+	}
+	p.starts[turn.ID()] = turn.Start.Truncate(time.Second)
+	return err
 }
 
 func (p *pass) lacksUsage(ctx context.Context, turn *agent.Turn, extent int64) bool {
@@ -163,7 +195,7 @@ func (r *Scribe) draft(ctx context.Context, finder *coderepo.Finder, turn *agent
 	for _, command := range turn.Commands {
 		e.Commands = append(e.Commands, entry.Command{Command: command.Text, Exit: command.Exit})
 	}
-	return diary.Draft{Entry: e, Work: work, Extent: turn.Extent()}
+	return diary.Draft{Entry: e, Work: work, Extent: turn.Extent(), Faded: turn.Faded, Fresh: len(turn.Claims) > 0}
 }
 
 // isSkipped reports whether a turn must never be recorded, in any copy of its transcript.

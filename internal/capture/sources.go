@@ -129,6 +129,11 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 	}
 	_, err = keepingApart(t.reader, known).Read(t.path, nil, func(turn *agent.Turn) error {
 		id := turn.ID()
+		if turn.Floating {
+			if held, _ := c.holdings.Start(id); !held.IsZero() { // its status meets any fault
+				turn.BeganAt(held)
+			}
+		}
 		status, err := c.holdings.Status(ctx, turn.Start, id, turn.Length())
 		switch known := c.recorded[id]; {
 		case err != nil || status == diary.Deleted:

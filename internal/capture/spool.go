@@ -26,6 +26,8 @@ type job struct {
 	Stopped bool      `json:"stopped,omitempty"` // it ended with an answer, which may be late
 	Reply   int       `json:"reply,omitempty"`   // the letters of that answer, if the hook was told it
 	Skip    bool      `json:"skip,omitempty"`
+	Words   string    `json:"words,omitempty"` // the owner of those that its session's hooks were told
+	Last    bool      `json:"last,omitempty"`  // no turn will come for those that are left
 	Error   string    `json:"error,omitempty"` // why it still waits
 
 	name string

@@ -30,6 +30,7 @@ const (
 // hooks were missed. Only a patient caller stays for a reply that is late, and
 // it leaves all to a worker that is already next in line.
 func (r *Scribe) Drain(ctx context.Context, patient bool) (tally Tally, err error) {
+	r.sweep(staleAfter)
 	for round := 0; len(readSpool(r.paths)) > 0; round++ {
 		unlock, failure := r.takeTurn(ctx, patient)
 		if unlock == nil {
@@ -107,15 +108,19 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 				failures = append(failures, last.Error)
 				err = errors.Join(err, s.err)
 			}
-		case last.awaits(s.to.Last) && age < lingerFor:
+		case age < lingerFor && (last.awaits(s.to.Last) || last.Stopped && last.hasWords(p.paths)):
 			if len(s.earlier) > 0 {
 				_ = last.save(p.paths) // unsaved, it ends sooner, and catching up completes the turn
 			}
 			again = min(cmp.Or(again, age), age)
+		case last.Agent == agent.External:
+			dropWords(p.paths, last.Path)
+			last.remove(p.paths)
 		case last.name != "":
 			last.remove(p.paths)
 		}
 	}
+	p.dropUnclaimed(jobs)
 	return again, err
 }
 
@@ -252,7 +257,7 @@ func (p *pass) missed(jobs []*job, known []*source) ([]*source, error) {
 func (p *pass) rests(jobs []*job) bool {
 	info, err := os.Stat(lookedFile(p.paths))
 	return err == nil && time.Since(info.ModTime()).Abs() < restBetweenLooks &&
-		!slices.ContainsFunc(jobs, func(j *job) bool { return j.Ended && !j.Stopped })
+		!slices.ContainsFunc(jobs, func(j *job) bool { return j.Ended && !j.Stopped && j.Agent != agent.External })
 }
 
 func lookedFile(paths config.Paths) string { return filepath.Join(paths.State, "looked") }

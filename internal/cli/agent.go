@@ -22,9 +22,10 @@ import (
 func agentCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "hook", Category: groupRecord, Usage: "Record a turn; agents call this by themselves",
-		ArgsUsage: strings.Join(all.Agents().Names(agent.Git, agent.Plugin), "|"),
+		ArgsUsage: strings.Join(all.Agents().Names(agent.Git, agent.Plugin, agent.External), "|"),
 		Description: "Reads the hook's payload from standard input, leaves a job and starts a worker.\n" +
-			"It always exits with 0. `git diary status` shows what could not be recorded.",
+			"It always exits with 0. `git diary status` shows what could not be recorded.\n\n" +
+			"Any other agent sends a whole turn to `hook external`, as JSON with the keys agent, session, id, cwd, steps and tokens.",
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "wait", Usage: "record before returning"}},
 		Action: action(runHook),
 	}, {

@@ -12,9 +12,6 @@ import (
 	"github.com/git-diary/git-diary/internal/text/forge"
 )
 
-// idleAfter is the longest wait that still counts as work.
-const idleAfter = 5 * time.Minute
-
 // Draft is a turn while it is being read. In a subagent's transcript it is a
 // run: the work on one request.
 type Draft struct {
@@ -158,6 +155,15 @@ func (d *Draft) Finish(runs []*Draft) *agent.Turn {
 	return d.finish()
 }
 
+// FinishWithSums is [Draft.Finish] where tokens are known only as sums, which say nothing of the size of a request.
+func (d *Draft) FinishWithSums() *agent.Turn {
+	turn := d.Finish(nil)
+	for i := 0; turn != nil && i < len(turn.Usage); i++ {
+		turn.Usage[i].ContextOver = 0
+	}
+	return turn
+}
+
 // finish returns the turn, or nil if there is nothing to tell.
 func (d *Draft) finish() *agent.Turn {
 	turn := d.Turn
@@ -193,7 +199,7 @@ func (d *Draft) waits() []entry.Span {
 	var waits []entry.Span
 	last := d.Start
 	for _, at := range d.times {
-		if at.Sub(last) > idleAfter {
+		if at.Sub(last) > agent.IdleAfter {
 			waits = append(waits, entry.Span{From: last, To: at})
 		}
 		if at.After(last) {

@@ -102,8 +102,11 @@ func (d *Draft) room(size, limit int) int {
 // Tool makes a call's step that of a tool, with its input.
 func (d *Draft) Tool(call *Call, input jsonl.Value) {
 	call.Step = entry.Step{Type: entry.StepTool, Name: call.Name}
-	call.Step.Input, call.Step.Flaw = d.Output(string(appendArguments(nil, "", input)))
+	call.Step.Input, call.Step.Flaw = d.Output(Arguments(input))
 }
+
+// Arguments returns a tool's input as a step has it.
+func Arguments(input jsonl.Value) string { return string(appendArguments(nil, "", input)) }
 
 // appendArguments writes a line "key: value" for each value. Masks, scrubs and searches would miss text that JSON has escaped.
 func appendArguments(b []byte, key string, value jsonl.Value) []byte {

@@ -34,7 +34,8 @@ type Work struct {
 	CwdOrigin string // see [entry.Entry.CwdOrigin]
 	Pushed    []string
 	Guessed   bool      // its session's folder is gone, and only seems to have been the project's
-	Perhaps   []Project // its folder is gone, and may have been a worktree of any of these
+	Perhaps   []Project // its folder is gone, and may have been a worktree of any of these; or they are [agent.Turn.Nearby]
+	Blurred   string    // see [agent.Turn.Blurred]
 
 	Steps []entry.Step // the turn's, with paths written like those of Files
 
@@ -84,8 +85,11 @@ func (f *Finder) Work(ctx context.Context, turn *agent.Turn, live *Live) Work {
 	s.readCommitTools(ctx)
 	commits := s.credit(ctx)
 
-	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed || s.lost, Perhaps: s.perhaps}
-	work.Commits = s.describe(ctx, commits)
+	work := Work{Project: s.own.Project, Branch: turn.Branch, CwdOrigin: s.cwdOrigin, Pushed: s.pushed(), Guessed: s.own.guessed || s.lost || turn.Blurred != "", Perhaps: s.perhaps}
+	work.Commits, work.Blurred = s.describe(ctx, commits), turn.Blurred
+	for _, dir := range turn.Nearby {
+		work.Perhaps = append(slices.Clip(work.Perhaps), f.Project(ctx, dir), Project{Root: dir})
+	}
 	if status := dirty(); status != nil {
 		// The transcript names the branch that the turn, or even the session, began on.
 		if s.cwdOrigin == "" && (status.branch != detached || work.Branch == "") {

@@ -178,6 +178,8 @@ func (r *Reader) Read(ctx context.Context, diary, id, blob string) (*entry.Entry
 type Holdings struct {
 	logs []*ownLog
 	book *orders.Book
+
+	starts map[string]time.Time // by id; nil until asked for
 }
 
 // Holdings returns what the user's logs hold.
@@ -216,6 +218,24 @@ func (h *Holdings) Status(ctx context.Context, start time.Time, id string, exten
 		}
 	}
 	return status, nil
+}
+
+// Start returns when the entry of an id began, or the zero time. The first call lists every entry.
+func (h *Holdings) Start(id string) (time.Time, error) {
+	if h.starts == nil {
+		starts := map[string]time.Time{}
+		for _, log := range h.logs {
+			files, err := log.changedFiles(repo.Hash{}, log.tip)
+			if err != nil {
+				return time.Time{}, err
+			}
+			for _, file := range files {
+				starts[file.ID] = file.Time
+			}
+		}
+		h.starts = starts
+	}
+	return h.starts[id], nil
 }
 
 // LacksUsage reports whether a draft of that extent which [Draft.Itemises] would amend an entry. It reads with the key, if that needs no asking.

@@ -67,7 +67,7 @@ type delivery struct {
 	others  map[*ownLog]*holding
 
 	stored   *entry.Entry // nil if the rules skip it
-	unmasks  bool         // it is not stored for that reason
+	heldBack bool         // it is not stored, since it would unmask or lose something
 	revision repo.Revision
 }
 
@@ -228,7 +228,11 @@ func (r recording) prepare(deliveries []*delivery) error {
 	for _, d := range deliveries {
 		group.Go(func() (err error) {
 			earlier, from := d.earlier()
-			d.draft = keepObserved(d.draft, earlier)
+			if d.draft.Faded && !d.draft.Fresh && d.held != nil && earlier == nil {
+				d.heldBack = true
+				return nil
+			}
+			d.draft = keepObserved(keepTold(d.draft, earlier), earlier)
 			// The rules see the steps in any case, since those may show that a word elsewhere is a secret.
 			d.stored = r.filters[d.to].apply(d.draft)
 			if d.stored == nil {
@@ -236,7 +240,7 @@ func (r recording) prepare(deliveries []*delivery) error {
 			}
 			d.stored = atLevel(d.stored, d.level)
 			if earlier != nil && (from == d.to || !from.hasRules()) && unmasks(d.stored, earlier) {
-				d.stored, d.unmasks = nil, true
+				d.stored, d.heldBack = nil, true
 				return nil
 			}
 			d.revision, err = d.to.sealer.seal(d.stored)
@@ -248,7 +252,7 @@ func (r recording) prepare(deliveries []*delivery) error {
 
 func (d *delivery) append() error {
 	if d.stored == nil {
-		if !d.outcome.Written() && !d.unmasks {
+		if !d.outcome.Written() && !d.heldBack {
 			d.outcome.Status = Skipped
 		}
 		return nil

@@ -30,6 +30,9 @@ type Draft struct {
 	Revise bool
 	// Itemises lets it replace an entry of the same extent that has only each model's sums.
 	Itemises bool
+	// Faded is set if it lacks words that a hook was told. It replaces only an entry
+	// from which it can take them, unless it is Fresh: it has others that would be lost.
+	Faded, Fresh bool
 
 	// Quiet keeps an entry out of the exporters' outboxes, as befits old work.
 	Quiet bool

@@ -181,7 +181,8 @@ func (f *filter) touches(draft Draft, rules *redact.Redactor) bool {
 		}
 	}
 	isSkipped := func(p coderepo.Project) bool { return rules.SkipsProject(p.Name, p.Origin, p.Root, p.CommonDir) }
-	return rules.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(reached, isSkipped)
+	inDoubt := draft.Work.Blurred != "" && rules.MaySkip(draft.Work.Blurred)
+	return inDoubt || rules.SkipsProject(e.Project, e.Origin, dirs...) || slices.ContainsFunc(reached, isSkipped)
 }
 
 // rulesOut reports whether the rules skip a draft, for its project or for a word in it.
