@@ -164,7 +164,7 @@ func (c *comparer) compare(ctx context.Context, t transcript, turn *agent.Turn, 
 		return err
 	}
 	switch changed, more := differences(e, turn, longer); {
-	case len(changed) > 0 && turn.End.Before(e.End) && wasUndone(t.reader, t.path, e.ID):
+	case len(changed) > 0 && !more && wasUndone(t.reader, t.path, e.ID):
 		known.matched = true
 	case len(changed) > 0 && !c.words.vouchFor(e, t.path):
 		known.mismatch = &Mismatch{Kind: Changed, Entry: e.ID, Transcript: t.path,

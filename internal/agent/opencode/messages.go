@@ -95,7 +95,11 @@ func (m *message) describeRequest(parts []part) {
 			}
 		}
 	}
-	if m.text = cmp.Or(command, strings.TrimSpace(strings.Join(typed, "\n")), attached); m.text != "" {
+	if word, arguments, found := strings.Cut(command, " "); found {
+		command = word + " " + unquoted(arguments)
+	}
+	m.text = cmp.Or(command, strings.TrimSpace(strings.Join(typed, "\n")), attached)
+	if m.text != "" {
 		m.kind = prompt
 	}
 }

@@ -111,9 +111,11 @@ export const GitDiary = async ({ directory, client }) => {
       annotate(parts, { command: `/${input.command} ${input.arguments}`.trim() })
     }),
     "experimental.chat.system.transform": guarded(async ({ sessionID }, { system }) => {
-      const session = sessions.get(sessionID) ?? {}
-      await session.opened
-      system.push(...[session.opening, session.aside].filter(Boolean))
+      const session = sessions.get(sessionID)
+      await session?.opened
+      if (!session?.opening && !session?.aside) return
+      // Some models refuse a second system message.
+      system.push([system.pop(), session.opening, session.aside].filter(Boolean).join("\n\n"))
     }),
     "shell.env": guarded(({ sessionID }, { env }) => {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID
