@@ -12,6 +12,7 @@ import (
 
 const (
 	name             = "opencode"
+	ownFolder        = ".opencode"
 	databaseVariable = "OPENCODE_DB"
 )
 
@@ -19,7 +20,7 @@ const (
 var Agent = &agent.Agent{
 	Name: name, Title: name,
 
-	Folder: ".opencode", Dir: configDir, Instructions: "AGENTS.md",
+	Folder: ownFolder, Dir: configDir, Instructions: "AGENTS.md",
 	NewReader: New, Setup: setup,
 
 	// The plugin sets the session's variable.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/system/health"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 //go:embed plugin.js
@@ -60,16 +61,20 @@ func checkSwitches(install.Client, []install.Hook, string) []health.Finding {
 	return nil
 }
 
-// servers are in one of the files that opencode merges.
+// settingsIn lists the files that opencode merges, the strongest first.
+func settingsIn(dir string) []install.Settings {
+	return lists.Map([]string{"opencode.jsonc", "opencode.json", "config.json"}, func(file string) install.Settings {
+		return install.Settings{Path: filepath.Join(dir, file), Comments: true, Commas: true}
+	})
+}
+
 type servers struct{ dir string }
 
 // in picks the file that has our server, or else the strongest that is there.
 func (s servers) in() install.JSONServers {
-	file := func(name string) install.JSONServers {
-		settings := install.Settings{Path: filepath.Join(s.dir, name), Comments: true, Commas: true}
+	files := lists.Map(settingsIn(s.dir), func(settings install.Settings) install.JSONServers {
 		return install.JSONServers{Settings: settings, Key: "mcp", Argv: true, Further: map[string]any{"type": "local"}}
-	}
-	files := []install.JSONServers{file("opencode.jsonc"), file("opencode.json"), file("config.json")}
+	})
 	for _, f := range files {
 		if server, _ := f.LookUp(); server != nil {
 			return f

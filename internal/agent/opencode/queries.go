@@ -11,7 +11,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 )
 
-// Every query but those of list and origin goes by an index. The sizes keep out what
+// Every query here but those of list and origin goes by an index. The sizes keep out what
 // would not fit SQLite's memory; octet_length does not load a value.
 const (
 	sessionQuery  = `SELECT parent_id, directory, version, time_created FROM session WHERE id = ?`

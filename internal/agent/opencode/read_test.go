@@ -203,3 +203,16 @@ func TestARebuiltSessionGivesOnlyItsNewTurns(t *testing.T) {
 	require.Equal(t, []string{"New"}, prompts(turns))
 	assert.Equal(t, "earlier", turns[0].Continues)
 }
+
+func TestARebuiltSessionGoesOnWithTheUsersModel(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	rebuilt := func() string {
+		_, files := rebuild(f.reader.home, &agent.Conversation{Dir: "/shop", Messages: []agent.Message{{Role: agent.User}}})
+		return string(files[0].Data)
+	}
+	f.exec(`UPDATE session SET model = '{"id":"last","providerID":"p"}'`)
+	assert.Contains(t, rebuilt(), `{"modelID":"last","providerID":"p"}`)
+	samples.Write(t, filepath.Join(configDir(f.reader.home), "opencode.jsonc"), `{"model": "router/maker/set",}`)
+	assert.Contains(t, rebuilt(), `{"modelID":"maker/set","providerID":"router"}`)
+}

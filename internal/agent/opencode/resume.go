@@ -3,20 +3,24 @@ package opencode
 import (
 	"crypto/rand"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/jsonl"
 )
 
 // rebuild writes an export. Its messages are older than their session, as a fork's copies are, so the reader leaves them out.
-func rebuild(_ string, c *agent.Conversation) (string, []agent.NewFile) {
+func rebuild(home string, c *agent.Conversation) (string, []agent.NewFile) {
 	now := c.Now.UnixMilli()
 	session := newID("ses", ^(now << 12))
+	provider, model, _ := strings.Cut(usualModel(home, c.Dir), "/")
 	var messages []agent.Object
 	var asked string
 	for i, m := range c.Messages {
 		at := now + int64(i-len(c.Messages))
 		id := newID("msg", at<<12)
-		info := agent.Object{"role": "user", "time": agent.Object{"created": at}, "model": agent.Object{"providerID": rebuilder, "modelID": rebuilder}}
+		info := agent.Object{"role": "user", "time": agent.Object{"created": at}, "model": agent.Object{"providerID": provider, "modelID": model}}
 		if m.Role == agent.User {
 			asked = id
 		} else {
@@ -40,6 +44,38 @@ func rebuild(_ string, c *agent.Conversation) (string, []agent.NewFile) {
 
 // rebuilder stands where a model or a version must.
 const rebuilder = "git-diary"
+
+// usualModel is what the user has set or last used, as PROVIDER/MODEL. A session goes on with that of its last prompt.
+func usualModel(home, project string) string {
+	for _, dir := range []string{filepath.Join(project, ownFolder), project, configDir(home)} {
+		for _, file := range settingsIn(dir) {
+			model := file.Root().Member("model").Str
+			if strings.Contains(model, "/") && !strings.Contains(model, "{") { // that begins a variable
+				return model
+			}
+		}
+	}
+	for _, path := range (reader{home}).databases() {
+		if model := lastModel(path); model != "" {
+			return model
+		}
+	}
+	return rebuilder + "/" + rebuilder
+}
+
+func lastModel(path string) string {
+	db, err := openDatabase(path)
+	if err != nil {
+		return ""
+	}
+	defer db.close()
+	models, _ := db.texts(`SELECT model FROM session WHERE model NOT NULL AND parent_id IS NULL ORDER BY time_updated DESC LIMIT 1`)
+	if len(models) == 0 {
+		return ""
+	}
+	model := jsonl.Parse([]byte(models[0]))
+	return model.Get("providerID").Text() + "/" + model.Get("id").Text()
+}
 
 // newID sorts among opencode's own, which begin with the last 48 bits of a number.
 func newID(prefix string, order int64) string {
