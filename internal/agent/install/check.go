@@ -41,7 +41,7 @@ func (i Installer) checkSettings(c Client) []health.Finding {
 	if err != nil {
 		return []health.Finding{Failure("correct that file, then run "+CommandLine(c.Name), "%s's settings cannot be read: %v", c.Title, err)}
 	}
-	findings := i.checkHooks(c, hooks)
+	findings := append(i.checkHooks(c, hooks), i.checkOverrides(c)...)
 	if c.Check != nil {
 		findings = append(findings, c.Check(c, hooks, i.Dir)...)
 	}

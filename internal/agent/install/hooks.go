@@ -17,6 +17,7 @@ type hookHandler struct {
 	Name    string `json:"name,omitempty"`
 	Type    string `json:"type"`
 	Command string `json:"command"`
+	Shell   string `json:"shell,omitempty"`
 	Timeout int    `json:"timeout"`
 }
 
@@ -25,7 +26,7 @@ func (f Settings) item(line string, timeout int) any {
 	if f.Flat {
 		return map[string]any{"type": "command", "command": line, cmp.Or(f.TimeoutKey, "timeout"): timeout}
 	}
-	return hookGroup{Hooks: []hookHandler{{Name: f.HookName, Type: "command", Command: line, Timeout: timeout}}}
+	return hookGroup{Hooks: []hookHandler{{Name: f.HookName, Type: "command", Command: line, Shell: f.Shell, Timeout: timeout}}}
 }
 
 // Hook is one of our hooks.
@@ -50,12 +51,12 @@ func (c Client) installedHooks() ([]Hook, error) {
 }
 
 func (c Client) ownHooks(doc *jsonedit.Document) []Hook {
-	return findHooks(doc, func(line string) (Launch, bool) { return parseHookLine(line, c.Name) })
+	return findHooks(c.Hooks.eventsIn(doc.Root()), func(line string) (Launch, bool) { return parseHookLine(line, c.Name) })
 }
 
-func findHooks(doc *jsonedit.Document, match func(line string) (Launch, bool)) []Hook {
+func findHooks(events jsonedit.Value, match func(line string) (Launch, bool)) []Hook {
 	var hooks []Hook
-	for _, list := range doc.Root().Member("hooks").Children() {
+	for _, list := range events.Children() {
 		for g, group := range list.Children() {
 			handlers := group.Member("hooks").Children()
 			if handlers == nil {
@@ -94,15 +95,15 @@ func (c Client) addHooks(doc *jsonedit.Document, launch Launch) error {
 		}
 	}
 	for _, e := range c.missingEvents(c.ownHooks(doc)) {
-		if err := appendGroup(doc, e.Name, c.Hooks.item(line, e.Timeout)); err != nil {
+		if err := c.Hooks.appendGroup(doc, e.Name, c.Hooks.item(line, e.Timeout)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func appendGroup(doc *jsonedit.Document, event string, group any) error {
-	hooks := doc.Root().Member("hooks")
+func (f Settings) appendGroup(doc *jsonedit.Document, event string, group any) error {
+	hooks := f.eventsIn(doc.Root())
 	switch list := hooks.Member(event); {
 	case !hooks.Exists():
 		return doc.Root().Append("hooks", map[string][]any{event: {group}})
@@ -135,7 +136,7 @@ func removeHooks(doc *jsonedit.Document, find func(*jsonedit.Document) []Hook) {
 			hook.Handler.Remove()
 		case !hook.Group.Alone():
 			hook.Group.Remove()
-		case !hook.List.Alone():
+		case !hook.List.Alone(), !all.Exists(): // in a bare file
 			hook.List.Remove()
 		default:
 			all.Remove()

@@ -76,7 +76,7 @@ func (i Installer) Install(ctx context.Context, agent string) (Report, error) {
 		return report, err
 	}
 	return i.change(agent, func(c Client, report *Report) error {
-		if err := i.installHooks(c, report); err != nil {
+		if err := errors.Join(i.installHooks(c, report), i.installOverrides(c, report)); err != nil {
 			return err
 		}
 		for _, problem := range i.checkSettings(c) {
@@ -126,7 +126,7 @@ func (i Installer) Uninstall(ctx context.Context, agent string) (Report, error) 
 		return report, err
 	}
 	return i.change(agent, func(c Client, report *Report) error {
-		err := i.uninstallHooks(c, report)
+		err := errors.Join(i.uninstallHooks(c, report), i.uninstallOverrides(c, report))
 		if c.Servers.File() != c.Hooks.Path {
 			err = errors.Join(err, c.Servers.Unregister(report, c))
 		}
@@ -146,7 +146,8 @@ type Client struct {
 	Events       []Event
 
 	Hooks      Settings
-	Scripts    []Script // in place of Hooks
+	Overrides  []Settings // files of the user's whose hooks for an event replace those in Hooks
+	Scripts    []Script   // in place of Hooks
 	Servers    Servers
 	Commands   CommandFormat // without a Path, it gets none
 	CommonName bool          // whether other programs have its name, so that only its folder shows it to be there

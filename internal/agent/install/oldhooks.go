@@ -44,7 +44,7 @@ func (i Installer) OldHooks(tools, projects []string) (found []OldHooks) {
 }
 
 func (o OldHooks) find(doc *jsonedit.Document) []Hook {
-	return findHooks(doc, func(line string) (Launch, bool) {
+	return findHooks(doc.Root().Member("hooks"), func(line string) (Launch, bool) {
 		line = strings.ReplaceAll(line, `\`, "/")
 		return Launch{}, slices.ContainsFunc(o.tools, func(tool string) bool {
 			return slices.ContainsFunc(oldPrograms[tool], func(program string) bool { return strings.Contains(line, program) })

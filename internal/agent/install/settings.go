@@ -19,6 +19,8 @@ type Settings struct {
 	Flat bool
 	// TimeoutKey is a handler's key for its timeout, if that is not "timeout".
 	TimeoutKey string
+	Shell      string // for a handler that names its own
+	Bare       bool   // whether the events stand at the top, not under "hooks"
 }
 
 // Root is for looking up a setting. A file that cannot be read has none.
