@@ -57,6 +57,8 @@ type Hook struct {
 	// Facts and Words are what a [Listener] needs of the payload, as values for JSON. Facts
 	// stay, so they hold no text. Words, which may be nil, go once their turn is recorded.
 	Facts, Words any
+	// Unheralded is set if the same process may go on to another turn without a hook for its prompt.
+	Unheralded bool
 }
 
 // Hear reads a payload, and finds out who sent it and at which moment. name is

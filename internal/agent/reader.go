@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/git-diary/git-diary/entry"
 )
 
 // Reader finds and reads the transcripts of one coding agent. It is safe for
@@ -86,6 +88,23 @@ type Regrouper interface {
 	// KeepingApart returns a reader for which each such part that is known stays a turn. Else it would be
 	// counted twice, or come back after a purge.
 	KeepingApart(Known) Reader
+}
+
+// Holding is what a diary has of a turn.
+type Holding struct {
+	Found  bool
+	Extent int64
+	Tokens entry.Tokens // of all models
+	Sealed bool         // its tokens cannot be read without asking the user
+}
+
+// Held looks up the turn with an id that began at a time.
+type Held func(id string, began time.Time) Holding
+
+// Apportioner is a reader whose agent counts tokens only by session, so that it must share them out among the turns.
+type Apportioner interface {
+	// Heeding returns a reader that leaves each turn what it is held with. Else a second sharing would count some twice.
+	Heeding(Held) Reader
 }
 
 // Cursor is a reader's own note of where it stopped. It holds offsets, counts

@@ -28,6 +28,26 @@ func (p *pass) knows(ctx context.Context) agent.Known {
 	}
 }
 
+// held finds nothing in a diary that cannot be read. Recording then meets that fault.
+func (p *pass) held(ctx context.Context) agent.Held {
+	return func(id string, began time.Time) agent.Holding {
+		holdings, err := p.holdings()
+		if err != nil {
+			return agent.Holding{}
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		stored, extent, found := holdings.Peek(ctx, began, id)
+		holding := agent.Holding{Found: found, Extent: extent, Sealed: found && stored == nil}
+		if stored != nil {
+			for _, tokens := range stored.Tokens {
+				holding.Tokens.Add(tokens)
+			}
+		}
+		return holding
+	}
+}
+
 // wasErased reports whether a turn went as a part of the one before it.
 func wasErased(book *orders.Book, turn *agent.Turn) bool {
 	return turn.SplitOff && book.During(turn.Session, turn.Start) != nil

@@ -109,6 +109,9 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	if m.phase != during || skip {
 		err = m.append(paths, key)
 	}
+	if err == nil && skip && e.Unheralded { // the switch holds until a hook says otherwise
+		err = mark{phase: during, skip: true, size: m.size, time: m.time}.append(paths, key)
+	}
 	if err != nil && skip { // a skip that cannot be noted must not be followed by a job
 		return "", err
 	}

@@ -21,7 +21,11 @@ func (p *pass) read(ctx context.Context, s *source) {
 	s.to = bookmark{Stamp: s.stamp, Last: s.from.Last, Steps: p.steps && (s.from.Steps || s.from.Cursor == nil)}
 	// A turn is sent once the next is known, since that bounds its hooks.
 	var last *agent.Turn
-	progress, err := keepingApart(s.reader, p.knows(ctx)).Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
+	reader := keepingApart(s.reader, p.knows(ctx))
+	if apportioner, ok := reader.(agent.Apportioner); ok {
+		reader = apportioner.Heeding(p.held(ctx))
+	}
+	progress, err := reader.Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
 		if last != nil {
 			err = p.send(ctx, s, log, last, turn)
 		}

@@ -246,6 +246,24 @@ func (h *Holdings) LacksUsage(ctx context.Context, start time.Time, id string, e
 	})
 }
 
+// Peek returns the fullest copy of an entry, and its extent. The entry is nil if its key would have to be asked for.
+func (h *Holdings) Peek(ctx context.Context, start time.Time, id string) (stored *entry.Entry, extent int64, found bool) {
+	var fullest *holding
+	for _, log := range h.logs {
+		held, err := log.holding(ctx, start, id)
+		if err != nil || held == nil || held.file.Form == repo.Tombstone {
+			continue
+		}
+		if fullest == nil || held.last.Extent > fullest.last.Extent {
+			fullest = held
+		}
+	}
+	if fullest == nil {
+		return nil, 0, false
+	}
+	return fullest.quietly(), fullest.last.Extent, true
+}
+
 // Removal is an entry of the user's that a diary holds, or has a tombstone for.
 type Removal struct {
 	Diary, ID string
