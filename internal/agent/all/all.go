@@ -6,9 +6,11 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/cline"
 	"github.com/git-diary/git-diary/internal/agent/codex"
+	"github.com/git-diary/git-diary/internal/agent/droid"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
 	"github.com/git-diary/git-diary/internal/agent/opencode"
 	"github.com/git-diary/git-diary/internal/agent/pi"
+	"github.com/git-diary/git-diary/internal/agent/qwen"
 )
 
 // Agents returns them in the order in which they are named to the user.
@@ -19,6 +21,8 @@ func Agents() agent.List {
 		gemini.Agent,
 		opencode.Agent,
 		pi.Agent,
+		qwen.Agent,
+		droid.Agent,
 		cline.Agent,
 	}
 }

@@ -50,7 +50,7 @@ func (r *reader) Owns(path string) (owns bool) {
 	lines := 0
 	err := jsonl.Scan(path, 0, func(line *jsonl.Line) bool {
 		switch kind := line.Get("type"); {
-		case line.Get("payload").Exists(), line.Get("projectHash").Exists():
+		case line.Get("payload").Exists(), line.Get("projectHash").Exists(), isQwens(line):
 			return false
 		case kind.Is("user"), kind.Is("assistant"):
 			owns = line.Get("message").Exists()
@@ -61,6 +61,11 @@ func (r *reader) Owns(path string) (owns bool) {
 		return !owns && lines < 50
 	})
 	return owns && err == nil
+}
+
+// isQwens knows a line of Qwen Code's, which has the same envelope.
+func isQwens(line *jsonl.Line) bool {
+	return line.Get("message").Get("parts").Exists() || line.Get("systemPayload").Exists()
 }
 
 // mayBeTranscript leaves out a workflow's journal, which lies among its subagents.
