@@ -70,12 +70,22 @@ func returned(d *transcript.Draft, call *transcript.Call, response, detail jsonl
 	case call.Name == questionTool:
 		answered(d, call.Input.Get("questions"), shown, r.Output)
 	case r.Failed || r.Declined:
+	case call.Name == "read_file":
+		noteRead(d, call, r.Output)
 	case call.Name == "task_create", call.Name == "task_update":
 		noteTask(d, call, r.Output)
 	case does == transcript.Writes, does == transcript.Replaces:
 		edited(d, call, &r, shown)
 	}
 	tools().Settle(d, call, r)
+}
+
+// noteRead remembers a file that was read whole, since a subagent's edits do not say what they have replaced.
+func noteRead(d *transcript.Draft, call *transcript.Call, text string) {
+	isPart := cmp.Or(call.Input.Get("offset"), call.Input.Get("limit")).Exists()
+	if !isPart && text != "" && !transcript.HasPrefix(text, "Showing lines ", "[File ", "Tool output was too large", "<persisted-output>") {
+		d.Saw(call, call.Step.Path, text)
+	}
 }
 
 func edited(d *transcript.Draft, call *transcript.Call, r *transcript.Result, shown jsonl.Value) {
