@@ -136,8 +136,10 @@ func TestEdits(t *testing.T) {
 		result("2", `{"diffLines":[{"type":"removed","content":"y","lineNumber":{"old":2}},{"type":"added","content":"z","lineNumber":{"new":2}}]}`),
 		call("3", "ApplyPatch", agent.Object{"input": patch}), result("3", `{"files":[{"file_path":"/shop/b","diff":"--- previous\n+++ current\n@@ -7,3 +7,3 @@\n k\n-x\n+y"},
 			{"file_path":"/shop/d","error":"No such file"},{"file_path":"/shop/e","display_operation":"create","content":"z"}]}`),
+		call("4", "Create", agent.Object{"file_path": "f", "content": "z"}), result("4", "{}"),
 	)[0].Edits
-	require.Len(t, edits, 5)
+	require.Len(t, edits, 6)
+	assert.True(t, edits[5].Guessed)
 	assert.Equal(t, "@@ -4,2 +4,2 @@\n k\n-x\n+y\n@@ -20 +20 @@\n-x\n+y\n", edits[0].Diff)
 	assert.Equal(t, entry.Excerpt, edits[1].Flaw, "the diff lacks a change of white space")
 	assert.Equal(t, agent.Edit{Path: "/shop/c", From: "/shop/b", Change: entry.Created, Added: []string{"y"}, Diff: "@@ -7,2 +7,2 @@\n k\n-x\n+y\n"}, edits[3])

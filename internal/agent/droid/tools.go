@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
@@ -102,7 +103,11 @@ func returned(d *transcript.Draft, block jsonl.Value) {
 		r.Edits = patched(d, call, jsonl.Parse([]byte(r.Output)))
 	}
 	tools().Settle(d, call, r)
-	if len(call.Edits) == 1 && call.Name != patchTool {
+	switch {
+	case len(call.Edits) != 1, call.Name == patchTool:
+	case call.Name == "Create":
+		call.Edits[0].Guessed = call.Edits[0].Change == entry.Created
+	default:
 		place(&call.Edits[0], rowsOfLines(jsonl.Parse([]byte(r.Output)).Get("diffLines")))
 	}
 }

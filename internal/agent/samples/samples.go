@@ -128,6 +128,9 @@ func Write(t testing.TB, path, content string) {
 
 // Transcript returns the key in Want of a session, or "".
 func (s Sample) Transcript(session string) string {
+	if session == "" {
+		return ""
+	}
 	for path := range s.Want {
 		if strings.Contains(path, session) || s.Agent == "gemini" && strings.Contains(path, session[:8]+".json") {
 			return path
