@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -14,6 +15,8 @@ import (
 type Resumer struct {
 	// Command reopens a session, once its id is added.
 	Command []string
+	// Program, if set, finds what the first word of Command and Start is on this machine.
+	Program func(home string) string
 	// Opens reports whether the agent, started in a folder, would find a transcript. Without it, it finds any.
 	Opens func(transcript, dir string) bool
 
@@ -25,6 +28,16 @@ type Resumer struct {
 	Start []string
 	// Room is how many tokens a rebuilt conversation may have. The rest of the context is for the work to come.
 	Room int
+}
+
+// At returns the agent with the program that it has in a user's home.
+func (a *Agent) At(home string) *Agent {
+	if a.Resume.Program == nil {
+		return a
+	}
+	here, program := *a, []string{a.Resume.Program(home)}
+	here.Resume.Command, here.Resume.Start = slices.Concat(program, a.Resume.Command[1:]), slices.Concat(program, a.Resume.Start[1:])
+	return &here
 }
 
 // NewFile is a file that must not be there yet.

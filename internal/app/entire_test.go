@@ -246,7 +246,7 @@ func TestEntireRefsChunksAndBadCheckpoints(t *testing.T) {
 	s.keep(entireBranch, "Alice", snapshot("02/0000000000/", "", "old", chat("old", 4, "No folder?", "Yes.")))
 	s.keep(entireBranch, "Alice", map[string]string{"03/0000000000/0/metadata.json": "{", "03/0000000000/0/full.jsonl": "{}"})
 	s.keep(entireBranch, "Alice", snapshot("04/0000000000/0/", "Claude Code", "old", "\x00garbage"))
-	s.keep(entireBranch, "Alice", snapshot("05/0000000000/0/", "Cursor", "c", "{}"))
+	s.keep(entireBranch, "Alice", snapshot("05/0000000000/0/", "Aider", "c", "{}"))
 	s.keep(entireBranch, "Alice", snapshot("06/0000000000/0/", "Claude Code", "../../x", "nonsense\n"+chat("x", 5, "After a bad line?", "Yes.")))
 
 	result := s.take(importer.Options{})
@@ -256,7 +256,7 @@ func TestEntireRefsChunksAndBadCheckpoints(t *testing.T) {
 		"Checkpoint 040000000000/0: its transcript does not parse",
 		"Checkpoint 060000000000/0: 1 line of its transcript does not parse",
 	}, lists.Map(result.Left, importer.Problem.String))
-	require.Contains(t, result.Notes, "Left 1 session of Cursor, which git-diary cannot read.")
+	require.Contains(t, result.Notes, "Left 1 session of Aider, which git-diary cannot read.")
 
 	s.Git("branch", "entire/checkpoints/v1", entireBranch)
 	s.Git("clone", "-q", "--depth=1", "--no-single-branch", "file://"+s.Dir, "../shallow")

@@ -152,7 +152,7 @@ func (a *App) agentFor(h *resume.History, name string) (*agent.Agent, error) {
 	if target == nil {
 		return nil, fmt.Errorf("no agent here can go on with it: give --agent with %s, or print a handover with --brief", agent.Or(a.agents.Names()))
 	}
-	return target, nil
+	return target.At(a.config.Home), nil
 }
 
 // resumers lists the agents on this machine that can go on with a session.
@@ -162,7 +162,7 @@ func (a *App) resumers() agent.List {
 
 // isHere does not take another program of the same name for an agent.
 func (a *App) isHere(one *agent.Agent) bool {
-	_, err := exec.LookPath(one.Resume.Command[0])
+	_, err := exec.LookPath(one.At(a.config.Home).Resume.Command[0])
 	return err == nil && (!one.Setup(a.config.Home).CommonName || safefile.Exists(one.Dir(a.config.Home)))
 }
 

@@ -46,7 +46,7 @@ func ReadEvent(ctx context.Context, agents agent.List, name, home string, stdin 
 		return nil, fmt.Errorf("a hook names the agent %q, not %s: run `git diary install`", name, agent.Or(agents.Names(agent.Git, agent.External)))
 	}
 	hook := agents.Hear(name, readPayload(stdin), home)
-	if hook.Payload.Get("cursor_version").Exists() || hook.Transcript == "" && hook.Session == "" {
+	if hook.Transcript == "" && hook.Session == "" {
 		return nil, nil
 	}
 	if hook.Transcript != "" {

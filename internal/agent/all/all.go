@@ -6,6 +6,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/cline"
 	"github.com/git-diary/git-diary/internal/agent/codex"
+	"github.com/git-diary/git-diary/internal/agent/cursor"
 	"github.com/git-diary/git-diary/internal/agent/droid"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
 	"github.com/git-diary/git-diary/internal/agent/opencode"
@@ -20,6 +21,7 @@ func Agents() agent.List {
 		codex.Agent,
 		gemini.Agent,
 		opencode.Agent,
+		cursor.Agent,
 		pi.Agent,
 		qwen.Agent,
 		droid.Agent,
