@@ -159,6 +159,13 @@ func TestAScriptGivesItsEditsButNotWhatItRead(t *testing.T) {
 	assert.NotContains(t, fmt.Sprint(turn.Steps), "the file's text")
 }
 
+func TestAScriptDoesNotRepeatWhatAServerSaid(t *testing.T) {
+	calls := []object{{"id": "c/1", "name": "mcp__git_diary__diary_read", "status": "ok", "arguments": object{}}}
+	turn := newSession().prompt("script").use("codemode", object{"code": "…"}, "an old entry", object{"nestedCalls": object{"calls": calls}}).turns(t)[0]
+	require.Len(t, turn.Steps, 3)
+	assert.Empty(t, turn.Steps[1].Output)
+}
+
 func TestRequestsBesideTheConversationCount(t *testing.T) {
 	turn := newSession().prompt("one").reply("done").
 		add(object{"type": "branch_summary", "usage": object{"output": 10}}).

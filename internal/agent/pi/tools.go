@@ -64,7 +64,7 @@ func (p *parser) result(d *transcript.Draft, message jsonl.Value, at time.Time) 
 		d.Saw(call, call.Step.Path, r.Output)
 	}
 	if hasRead := p.nested(d, message, at); hasRead {
-		r.Output = failureOf(r) // a script may print what it has read
+		r.Output = failureOf(r) // a script may print what it has read, from a file or the diary
 	}
 	command := call.Command
 	p.settle(d, call, r)
@@ -128,7 +128,8 @@ func (p *parser) nested(d *transcript.Draft, message jsonl.Value, at time.Time) 
 	record := message.Get("nestedCalls")
 	for _, item := range record.Get("calls").Items() {
 		call := p.call(d, item, at)
-		hasRead = hasRead || tools[call.Name].Does == transcript.Reads
+		tool, isOwn := tools[call.Name]
+		hasRead = hasRead || !isOwn || tool.Does == transcript.Reads
 		status, why := item.Get("status"), item.Get("error").Text()
 		switch {
 		case status.Is("unfinished"):
