@@ -41,6 +41,12 @@ type Hook struct {
 	Agent   string
 	Moment  Moment
 	Payload jsonl.Value
+	// Installed is the name that the hook was installed for, which may not be its caller's.
+	Installed string
+	// Repeated is set if the caller's own hook hears the same, and is the one to answer.
+	Repeated bool
+	// Lags is set if the agent has yet to write to the transcript, which may lack even the turn's prompt.
+	Lags bool
 
 	Name       string // of the event
 	Session    string
@@ -66,7 +72,7 @@ type Hook struct {
 func (l List) Hear(name string, payload []byte, home string) Hook {
 	p := jsonl.Parse(payload)
 	h := Hook{
-		Payload: p, Name: p.Get("hook_event_name").Text(), Session: p.Get("session_id").Text(),
+		Installed: name, Payload: p, Name: p.Get("hook_event_name").Text(), Session: p.Get("session_id").Text(),
 		Transcript: p.Get("transcript_path").Text(), Cwd: p.Get("cwd").Text(),
 		Source: p.Get("source").Text(), Trigger: p.Get("trigger").Text(), LastReply: p.Get("last_assistant_message").Text(),
 	}

@@ -88,7 +88,7 @@ func (a *App) toldWords() keptCopy {
 const hookPatience = 3 * time.Second
 
 func (a *App) replyTo(ctx context.Context, event *capture.Event) (reply agent.Reply, err error) {
-	if event.Session == "" || a.open() != nil { // the worker reports a bad config
+	if event.Session == "" || event.Repeated || a.open() != nil { // the worker reports a bad config
 		return reply, nil
 	}
 	texts, err := checkin.Observe(a.config, checkin.Event{Hook: event.Hook, Skip: diary.SwitchedOffIn(event.Getenv), Time: a.Now()})

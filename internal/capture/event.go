@@ -123,8 +123,8 @@ func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
 	if !e.NeedsWorker() {
 		return "", err
 	}
-	j.Ended, j.Skip = m.phase.ends(), skip
-	answered := e.Moment == agent.Answered || e.Moment == agent.Unnamed
+	j.Ended, j.Skip, j.Lags = m.phase.ends(), skip, e.Lags
+	answered := e.Moment == agent.Answered || e.Moment == agent.Unnamed || e.Moment == agent.Failed && e.Lags
 	if answered && !skip {
 		j.Stopped, j.Reply = true, letters(e.LastReply)
 	}

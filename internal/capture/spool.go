@@ -25,12 +25,14 @@ type job struct {
 	Ended   bool      `json:"ended,omitempty"`   // the last turn is over, however it looks
 	Stopped bool      `json:"stopped,omitempty"` // it ended with an answer, which may be late
 	Reply   int       `json:"reply,omitempty"`   // the letters of that answer, if the hook was told it
+	Lags    bool      `json:"lags,omitempty"`    // see [agent.Hook.Lags]
 	Skip    bool      `json:"skip,omitempty"`
 	Words   string    `json:"words,omitempty"` // the owner of those that its session's hooks were told
 	Last    bool      `json:"last,omitempty"`  // no turn will come for those that are left
 	Error   string    `json:"error,omitempty"` // why it still waits
 
-	name string
+	name    string
+	isEarly bool // see [job.isAhead]; as of before the transcript was read
 }
 
 func spoolDir(paths config.Paths) string {

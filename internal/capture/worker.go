@@ -78,6 +78,11 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 	if catchUp && slices.ContainsFunc(jobs, func(j *job) bool { return j.Stopped }) {
 		defer p.prepare(ctx).Wait()
 	}
+	for _, j := range jobs {
+		if j.isEarly = j.isAhead(began); j.isEarly {
+			again = began.Sub(j.Time).Abs() + 1
+		}
+	}
 	sources, err := p.sourcesOf(jobs)
 	if err != nil {
 		return 0, err
@@ -108,7 +113,7 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 				failures = append(failures, last.Error)
 				err = errors.Join(err, s.err)
 			}
-		case age < lingerFor && (last.awaits(s.to.Last) || last.Stopped && last.hasWords(p.paths)):
+		case last.isEarly, age < lingerFor && (last.awaits(s.to.Last) || last.Stopped && last.hasWords(p.paths)):
 			if len(s.earlier) > 0 {
 				_ = last.save(p.paths) // unsaved, it ends sooner, and catching up completes the turn
 			}
@@ -146,6 +151,9 @@ func (p *pass) sourcesOf(jobs []*job) (sources []*source, err error) {
 			continue
 		}
 		t, found := p.locate(j)
+		if !found && j.isEarly {
+			continue
+		}
 		if !found {
 			noteUnfound(p.paths, j)
 			j.remove(p.paths) // a new session has no transcript yet; catching up will find it
@@ -169,6 +177,16 @@ func (p *pass) sourcesOf(jobs []*job) (sources []*source, err error) {
 		s.earlier, s.job = append(s.earlier, s.job), j
 	}
 	return sources, nil
+}
+
+// isAhead reports whether a transcript that lags has not been written since the hook, or still is.
+func (j *job) isAhead(now time.Time) bool {
+	const quiet = 300 * time.Millisecond
+	if !j.Lags || now.Sub(j.Time).Abs() >= lingerFor {
+		return false
+	}
+	written := stampOf(j.Path).time()
+	return !written.After(j.Time) || now.Sub(written).Abs() < quiet
 }
 
 // awaits reports whether the answer that ended the job's turn is missing from the transcript.
