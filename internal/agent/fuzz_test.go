@@ -12,6 +12,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/codex"
+	"github.com/git-diary/git-diary/internal/agent/copilot"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
 )
 
@@ -45,3 +46,5 @@ func FuzzClaude(f *testing.F) { fuzzReader(f, claude.New(f.TempDir())) }
 func FuzzCodex(f *testing.F) { fuzzReader(f, codex.New(f.TempDir())) }
 
 func FuzzGemini(f *testing.F) { fuzzReader(f, gemini.New(f.TempDir())) }
+
+func FuzzCopilot(f *testing.F) { fuzzReader(f, copilot.New(f.TempDir())) }

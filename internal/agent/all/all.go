@@ -6,6 +6,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent/claude"
 	"github.com/git-diary/git-diary/internal/agent/cline"
 	"github.com/git-diary/git-diary/internal/agent/codex"
+	"github.com/git-diary/git-diary/internal/agent/copilot"
 	"github.com/git-diary/git-diary/internal/agent/cursor"
 	"github.com/git-diary/git-diary/internal/agent/droid"
 	"github.com/git-diary/git-diary/internal/agent/gemini"
@@ -20,6 +21,7 @@ func Agents() agent.List {
 		claude.Agent,
 		codex.Agent,
 		gemini.Agent,
+		copilot.Agent,
 		opencode.Agent,
 		cursor.Agent,
 		pi.Agent,

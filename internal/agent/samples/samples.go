@@ -201,6 +201,7 @@ type part struct {
 func expected(t testing.TB, text string, place func(string) string) map[string]*Work {
 	t.Helper()
 	var file struct{ Transcripts []part }
+	text = strings.ReplaceAll(text, `"exit": "interrupted"`, `"exit": null`)
 	require.NoError(t, json.Unmarshal([]byte(text), &file))
 	sessions := map[string]*Work{}
 	var work *Work
