@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,6 +25,8 @@ func TestAChatInTheEditor(t *testing.T) {
 	c := newEditorChat(t, `{"folder": "file:///my%20shop"}`)
 	c.ask("History, written again under a new id")
 	c.lines[1]["timestamp"] = timeOf(-60)
+	c.ask("History that was restored just now")
+	c.add("assistant.turn_start", object{"turnId": "1.0"})
 	c.ask("Build")
 	c.use("manage_todo_list", object{"todoList": []object{{"title": "Write", "status": "in-progress"}, {"title": "Test", "status": "not-started"}}}, "")
 	c.use("create_file", `{"filePath": "/my shop/a", "content": "x\n"}`, "")
@@ -41,7 +44,10 @@ func TestAChatInTheEditor(t *testing.T) {
 	c.say("Waiting.")
 	c.ask("[Terminal 7 notification: command completed]")
 	c.say("Built.")
-	turns := c.turns()
+	samples.Write(t, c.path, string(agent.Lines(c.lines)))
+	turns := readAll(t, c.home, c.path)
+	c.lines = slices.Delete(c.lines, 2, 4) // the editor writes a history at once
+	require.Equal(t, turns, c.turns())
 	require.Equal(t, [][]string{{"Build"}}, promptsOf(turns))
 	turn := turns[0]
 	assert.Equal(t, "/my shop", turn.Cwd)

@@ -65,6 +65,11 @@ func (p *parser) parse(line jsonl.Value) {
 		}
 	case "user.message":
 		p.user(line, data)
+	case "assistant.turn_start":
+		// A history that VS Code has just restored may be no older than its transcript, but is numbered TURN.ROUND.
+		if p.inEditor && strings.Contains(data.Get("turnId").Text(), ".") {
+			p.Turn().Skip = true
+		}
 	case "assistant.message":
 		p.response(line, data)
 	case "tool.execution_start":
