@@ -301,5 +301,5 @@ func TestCursorIsInstalledAndAnsweredOnlyAtASessionsStart(t *testing.T) {
 	assert.Contains(t, m.TryDiary("resume", c.id, "--no-launch", "--json").Stdout, `agent","--resume","`+c.id)
 
 	settledRun(t, m, "uninstall")
-	assert.Equal(t, own, m.Read(hooks))
+	assert.Equal(t, []byte(own), []byte(m.Read(hooks)))
 }
