@@ -24,14 +24,14 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(sandbox.Main(m)) }
 
-func read(t *testing.T, reader agent.Reader, path string, cursor agent.Cursor) (turns []*agent.Turn, next agent.Cursor) {
+func read(t *testing.T, reader agent.Reader, path string) (turns []*agent.Turn) {
 	t.Helper()
-	progress, err := reader.Read(path, cursor, func(turn *agent.Turn) error {
+	_, err := reader.Read(path, nil, func(turn *agent.Turn) error {
 		turns = append(turns, turn)
 		return nil
 	})
 	require.NoError(t, err)
-	return turns, progress.Cursor
+	return turns
 }
 
 // session writes a transcript, and a total of input tokens. A record that is only a message's members gets an envelope.
@@ -53,8 +53,7 @@ func session(t *testing.T, dir, id, header string, input int, records ...string)
 
 func turnsOf(t *testing.T, records ...string) []*agent.Turn {
 	t.Helper()
-	turns, _ := read(t, droid.New(t.TempDir()), session(t, t.TempDir(), "s", "", 0, records...), nil)
-	return turns
+	return read(t, droid.New(t.TempDir()), session(t, t.TempDir(), "s", "", 0, records...))
 }
 
 const reply = `"role":"assistant","content":[{"type":"text","text":"Done."}]`
@@ -77,7 +76,7 @@ func TestIDsAreFrozen(t *testing.T) {
 	home := t.TempDir()
 	sample := samples.Load(t, "droid/basic", home)
 	sample.Install(t)
-	turns, _ := read(t, droid.New(home), sample.Transcript("e83ada48"), nil)
+	turns := read(t, droid.New(home), sample.Transcript("e83ada48"))
 	assert.Equal(t, "155d141d-dab1-4660-90b6-2d2b711056be 822783acae00f85f", turns[0].Key+" "+turns[0].ID())
 }
 
@@ -146,17 +145,30 @@ func TestEdits(t *testing.T) {
 	assert.Equal(t, "@@ -0,0 +1 @@\n+z\n\\ No newline at end of file\n", edits[4].Diff)
 }
 
+func TestAFileThatAnEarlierTurnReadIsNotNew(t *testing.T) {
+	t.Parallel()
+	create := func(id, path string) string {
+		return call(id, "Create", agent.Object{"file_path": path, "content": "x"})
+	}
+	edits := turnsOf(t, user("Look"),
+		call("1", "Read", agent.Object{"file_path": "a"}), result("1", "text"),
+		call("2", "Read", agent.Object{"file_path": "b"}), result("2", "Error: no such file"),
+		user("Write"), create("3", "a"), result("3", "{}"), create("4", "b"), result("4", "{}"),
+	)[1].Edits
+	assert.Equal(t, []entry.Change{entry.Modified, entry.Created}, []entry.Change{edits[0].Change, edits[1].Change})
+}
+
 func TestASubagentBelongsToItsCaller(t *testing.T) {
 	t.Parallel()
 	dir, reader := t.TempDir(), droid.New(t.TempDir())
 	path := session(t, dir, "s", "", 10, user("Go"), call("c", "Task", agent.Object{"prompt": "Help"}), result("c", "Done."), reply)
 	child := session(t, dir, "child", `,"callingSessionId":"s","callingToolUseId":"c"`, 300_000, user("Help"), reply)
-	turns, _ := read(t, reader, path, nil)
+	turns := read(t, reader, path)
 	require.Len(t, turns, 1)
 	assert.Equal(t, []entry.Tokens{{Model: "model-s", Input: 10}, {Model: "model-child", Input: 300_000}}, turns[0].Tokens)
 	assert.Zero(t, turns[0].Usage[1].ContextOver)
 	assert.Len(t, turns[0].Steps[1].Steps, 1)
-	turns, _ = read(t, reader, child, nil)
+	turns = read(t, reader, child)
 	assert.Empty(t, turns)
 }
 
@@ -165,7 +177,7 @@ func TestACompactedSessionDoesNotCountItsParentsTokens(t *testing.T) {
 	dir := t.TempDir()
 	session(t, dir, "old", "", 100, user("Go"), reply)
 	path := session(t, dir, "s", `,"parent":"old"`, 130, `{"type":"compaction_state"}`, user("Go on"), reply)
-	turns, _ := read(t, droid.New(t.TempDir()), path, nil)
+	turns := read(t, droid.New(t.TempDir()), path)
 	require.Len(t, turns, 1)
 	assert.Equal(t, "old", turns[0].Continues)
 	assert.Equal(t, []entry.Tokens{{Model: "model-s", Input: 30}}, turns[0].Tokens)
@@ -174,7 +186,7 @@ func TestACompactedSessionDoesNotCountItsParentsTokens(t *testing.T) {
 func TestAForkWithoutItsParentDoublesNothing(t *testing.T) {
 	t.Parallel()
 	path := session(t, t.TempDir(), "s", `,"parent":"old","forkedAtMessageId":"s1"`, 0, user("Copied"), reply, user("Own"), reply)
-	turns, _ := read(t, droid.New(t.TempDir()), path, nil)
+	turns := read(t, droid.New(t.TempDir()), path)
 	require.Len(t, turns, 1)
 	assert.Equal(t, []string{"Own"}, turns[0].Prompts)
 }
@@ -186,7 +198,7 @@ func TestAnEstimateDoesNotReplaceAShareThatCannotBeRead(t *testing.T) {
 		isFirst := id == entry.DeriveID("droid", "s0")
 		return agent.Holding{Found: isFirst, Sealed: isFirst}
 	})
-	turns, _ := read(t, reader, path, nil)
+	turns := read(t, reader, path)
 	assert.Empty(t, turns[0].Tokens)
 	assert.Equal(t, []entry.Tokens{{Model: "model-s", Input: 50}}, turns[1].Tokens)
 }
@@ -199,7 +211,7 @@ func TestOnlyNewTurnsOfARebuiltSessionAreRead(t *testing.T) {
 	}})
 	samples.Write(t, files[0].Path, string(files[0].Data)+`{"type":"message","id":"new","message":{`+user("Go on")+"}}\n")
 	reader := droid.New(home)
-	turns, _ := read(t, reader, reader.Locate(id), nil)
+	turns := read(t, reader, reader.Locate(id))
 	require.Len(t, turns, 1)
 	assert.Equal(t, "old", turns[0].Continues)
 }

@@ -19,6 +19,8 @@ type state struct {
 	Own bool `json:"own,omitempty"`
 	// Hooked is set once a hook has run. A turn then ends with its outcome, since the tokens lag behind the Stop hook.
 	Hooked bool `json:"hooked,omitempty"`
+	// Files are the hashes of the latest paths that were read or edited. Droid does not say whether a written file was new.
+	Files []uint64 `json:"files,omitempty"`
 }
 
 type parser struct {
@@ -42,7 +44,9 @@ func (p *parser) parse(line jsonl.Value) {
 		p.outcome(line)
 	case kind.Is("message"):
 		id, at := line.Get("id").Text(), line.Get("timestamp").Time()
-		if !p.isCopy(id, line.Get("message")) && !p.Repeats(id, at) {
+		if p.isCopy(id, line.Get("message")) {
+			p.recallCopied(line.Get("message"))
+		} else if !p.Repeats(id, at) {
 			p.message(cmp.Or(id, fmt.Sprintf("%s@%d", p.header.Get("id").Text(), p.Line.End)), at, line.Get("message"))
 		}
 	}
@@ -155,7 +159,7 @@ func (p *parser) remark(at time.Time, message jsonl.Value) {
 		if block.Get("type").Is("tool_result") && isConversation(message) {
 			d := p.Turn()
 			d.Touch(at)
-			returned(d, block)
+			p.returned(d, block)
 		}
 	}
 	if p.Done() {

@@ -81,7 +81,7 @@ func todosIn(list string) []agent.Object {
 	return todos
 }
 
-func returned(d *transcript.Draft, block jsonl.Value) {
+func (p *parser) returned(d *transcript.Draft, block jsonl.Value) {
 	call := d.Called(block.Get("tool_use_id").Text())
 	if call == nil || call.Settled {
 		return
@@ -102,11 +102,18 @@ func returned(d *transcript.Draft, block jsonl.Value) {
 	case call.Name == patchTool:
 		r.Edits = patched(d, call, jsonl.Parse([]byte(r.Output)))
 	}
+	path := call.Input.Get("file_path").Text()
+	if p.hasMet(path) {
+		r.Change = entry.Modified
+	}
 	tools().Settle(d, call, r)
+	if !r.Failed {
+		p.recall(path)
+	}
 	switch {
 	case len(call.Edits) != 1, call.Name == patchTool:
 	case call.Name == "Create":
-		call.Edits[0].Guessed = call.Edits[0].Change == entry.Created
+		call.Edits[0].Guessed = true
 	default:
 		place(&call.Edits[0], rowsOfLines(jsonl.Parse([]byte(r.Output)).Get("diffLines")))
 	}
