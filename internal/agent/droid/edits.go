@@ -121,17 +121,10 @@ func patched(d *transcript.Draft, call *transcript.Call, result jsonl.Value) []a
 	return append([]agent.Edit{}, transcript.EditsOf(changes)...)
 }
 
-func (p *parser) hashOf(path string) uint64 {
-	return transcript.Hash(transcript.Resolve(p.header.Get("cwd").Text(), path))
-}
-
-func (p *parser) hasMet(path string) bool { return slices.Contains(p.State.Files, p.hashOf(path)) }
-
 // recall notes that a file is there.
 func (p *parser) recall(path string) {
-	const most = 100
-	if files := p.State.Files; path != "" && !p.hasMet(path) {
-		p.State.Files = append(slices.Clone(files[max(0, len(files)+1-most):]), p.hashOf(path))
+	if path != "" {
+		p.State.Files = p.State.Files.With(transcript.Resolve(p.header.Get("cwd").Text(), path))
 	}
 }
 

@@ -18,9 +18,8 @@ type state struct {
 	// Own is set once the lines that a fork has copied are over.
 	Own bool `json:"own,omitempty"`
 	// Hooked is set once a hook has run. A turn then ends with its outcome, since the tokens lag behind the Stop hook.
-	Hooked bool `json:"hooked,omitempty"`
-	// Files are the hashes of the latest paths that were read or edited. Droid does not say whether a written file was new.
-	Files []uint64 `json:"files,omitempty"`
+	Hooked bool           `json:"hooked,omitempty"`
+	Files  transcript.Met `json:"files,omitempty"`
 }
 
 type parser struct {

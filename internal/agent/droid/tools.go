@@ -103,7 +103,7 @@ func (p *parser) returned(d *transcript.Draft, block jsonl.Value) {
 		r.Edits = patched(d, call, jsonl.Parse([]byte(r.Output)))
 	}
 	path := call.Input.Get("file_path").Text()
-	if p.hasMet(path) {
+	if p.State.Files.Has(transcript.Resolve(d.Cwd, path)) {
 		r.Change = entry.Modified
 	}
 	tools().Settle(d, call, r)

@@ -1,23 +1,12 @@
 package pi
 
 import (
-	"slices"
-
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
 
-// maxFiles bounds the cursor.
-const maxFiles = 100
-
-func hashOf(path string) uint32 { return uint32(transcript.Hash(path)) }
-
-func (p *parser) recall(path string) {
-	hash := hashOf(path)
-	files := slices.DeleteFunc(slices.Clone(p.State.Files), func(known uint32) bool { return known == hash })
-	p.State.Files = append(files[max(0, len(files)+1-maxFiles):], hash)
-}
+func (p *parser) recall(path string) { p.State.Files = p.State.Files.With(path) }
 
 // recallWrites takes the files that a fork's parent has worked on.
 func (p *parser) recallWrites(content jsonl.Value) {
@@ -31,7 +20,7 @@ func (p *parser) recallWrites(content jsonl.Value) {
 // settle takes a written file for an old one if the session has met it, and else for a new one. Git may know better.
 func (p *parser) settle(d *transcript.Draft, call *transcript.Call, r transcript.Result) {
 	path := transcript.Resolve(d.Cwd, call.Input.Get("path").Text())
-	if slices.Contains(p.State.Files, hashOf(path)) {
+	if p.State.Files.Has(path) {
 		r.Change = entry.Modified
 	}
 	tools.Settle(d, call, r)

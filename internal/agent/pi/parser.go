@@ -16,7 +16,7 @@ type state struct {
 	Began  int64 `json:"began,omitempty"`  // when the turn's first prompt was typed
 	Worked int64 `json:"worked,omitempty"` // the time of its latest response or result
 	// Files are the hashes of the paths that were last read or written, since write does not say whether a file was new.
-	Files []uint32 `json:"files,omitempty"`
+	Files transcript.Met `json:"files,omitempty"`
 }
 
 // parser takes the lines in the file's order. They form a tree, but a branch that was left has happened all the same.
