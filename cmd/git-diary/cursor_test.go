@@ -280,8 +280,8 @@ func TestCursorCommitIsCreditedWithAndWithoutHooks(t *testing.T) {
 func TestCursorIsInstalledAndAnsweredOnlyAtASessionsStart(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice").Project("shop")
-	const own = `{"version": 1, "hooks": {"stop": [{"command": "./mine.sh"}]}}`
-	hooks := m.Write(filepath.Join(m.Home, ".cursor", "hooks.json"), own)
+	hooks := m.Write(filepath.Join(m.Home, ".cursor", "hooks.json"), `{"version": 1, "hooks": {"stop": [{"command": "./mine.sh"}]}}`)
+	before := m.Read(hooks)
 	m.Diary("install", "--agent", "cursor")
 	var file struct {
 		Hooks map[string][]struct{ Command string }
@@ -301,5 +301,5 @@ func TestCursorIsInstalledAndAnsweredOnlyAtASessionsStart(t *testing.T) {
 	assert.Contains(t, m.TryDiary("resume", c.id, "--no-launch", "--json").Stdout, `agent","--resume","`+c.id)
 
 	settledRun(t, m, "uninstall")
-	assert.Equal(t, []byte(own), []byte(m.Read(hooks)))
+	assert.Equal(t, before, m.Read(hooks))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
+	"github.com/git-diary/git-diary/repo"
 )
 
 // externalTurn has a prompt and further steps. An empty time is none.
@@ -96,12 +97,16 @@ func TestExternalTurnOnTwoMachinesThatHaveNotSynced(t *testing.T) {
 	}
 	e := jsonValue[*entry.Entry](t, first.Diary("log", "--json"))
 	assert.Equal(t, []string{"Done"}, e.Replies)
-	assert.Equal(t, 1, hookStatus(t, first).Diaries[0].Entries)
+	files := func() int {
+		log := strings.TrimSpace(first.Git("-C", remote, "for-each-ref", "--format=%(refname)", repo.LogRefs))
+		return strings.Count(first.Git("-C", remote, "ls-tree", "-r", log), e.ID)
+	}
+	assert.Equal(t, 1, files())
 	first.Diary("audit", "--verify")
 
 	captureHook(t, first, "external", externalTurn("1", "", "Go kestrel", externalReply, externalReply))
 	first.Stdin("kestrel").Diary("scrub", "--yes")
-	assert.Equal(t, 1, hookStatus(t, first).Diaries[0].Entries)
+	assert.Equal(t, 1, files())
 	assert.NotContains(t, first.Git("-C", remote, "log", "--all", "-p"), "kestrel")
 	first.Diary("delete", "--purge", "--yes", e.ID)
 	second.Diary("sync")
