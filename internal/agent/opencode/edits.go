@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/git-diary/git-diary/entry"
@@ -75,7 +76,7 @@ func newEdit(path string, change entry.Change, diff string, known []string) agen
 	}
 	var b strings.Builder
 	for row := range strings.Lines(diff) {
-		if mayHaveLostIndent(row) {
+		if isLine(row) && !wasSpared(row, indent, known) {
 			row = row[:1] + indent + row[1:]
 		}
 		b.WriteString(row)
@@ -85,8 +86,15 @@ func newEdit(path string, change entry.Change, diff string, known []string) agen
 	return edit
 }
 
-func mayHaveLostIndent(row string) bool {
-	return transcript.HasPrefix(row, "+", "-", " ") && !transcript.HasPrefix(row, "+++", "---") && strings.TrimSpace(row[1:]) != ""
+// isLine reports whether a row is a line of the file, and not a blank one.
+func isLine(row string) bool {
+	return transcript.HasPrefix(row, "+", "-", " ") && strings.TrimSpace(row[1:]) != ""
+}
+
+// wasSpared reports whether opencode took a row for a header, as it does a removed "-- note" without indentation.
+func wasSpared(row, indent string, known []string) bool {
+	line := strings.TrimRight(row[1:], "\r\n")
+	return transcript.HasPrefix(row, "+++", "---") && slices.Contains(known, line) && !slices.Contains(known, indent+line)
 }
 
 // lostIndent returns the one with which most of the diff's lines are among the known, if there is just one.
@@ -101,7 +109,7 @@ func lostIndent(diff string, known []string) (indent string, found bool) {
 	}
 	votes := map[string]int{}
 	for _, row := range transcript.Lines(diff) {
-		if !mayHaveLostIndent(row) {
+		if !isLine(row) {
 			continue
 		}
 		left := indentOf(row[1:])

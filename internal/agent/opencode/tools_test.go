@@ -89,3 +89,11 @@ func TestAServersToolIsNamedAsElsewhere(t *testing.T) {
 	turn := worked(t, tool("git-diary_recent_work", `{}`, completed("None", "{}")))
 	assert.Equal(t, "mcp__git-diary__recent_work", turn.Steps[1].Name)
 }
+
+func TestALineThatLooksLikeAHeaderGetsItsIndentationToo(t *testing.T) {
+	t.Parallel()
+	// opencode leaves a row alone that began with --- before it was trimmed.
+	result := completed("", fmt.Sprintf(`{"diff":%q}`, "@@ -7,3 +7,2 @@\n a\n--- deep\n--- flush\n+++i\n"))
+	edit := worked(t, tool("edit", `{"filePath":"a","oldString":"  a\n  -- deep\n-- flush","newString":"  a\n  ++i"}`, result)).Edits[0]
+	assert.Equal(t, "@@ -7,3 +7,2 @@\n   a\n-  -- deep\n--- flush\n+  ++i\n", edit.Diff)
+}
