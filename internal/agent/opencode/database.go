@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ type database struct {
 	path       string
 	conn       *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt
-	atRest     os.FileInfo // set if the file is read without locks
+	watched    map[string]fileState // the files that are read without locks
 }
 
 func openDatabase(path string) (*database, error) {
@@ -30,11 +31,12 @@ func openDatabase(path string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &database{path: path, statements: map[string]*sqlite3.Stmt{}, atRest: atRest(path)}
-	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "mode=ro"}
-	if db.atRest != nil {
-		address.RawQuery += "&immutable=1"
+	parameters, watched := withoutLocks(path)
+	db := &database{path: path, statements: map[string]*sqlite3.Stmt{}, watched: watched}
+	if endsWithinPage(path, watched[path].size) {
+		return nil, db.failure(sqlite3.CORRUPT)
 	}
+	address := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(path), RawQuery: "mode=ro" + parameters}
 	if db.conn, err = sqlite3.OpenFlags(address.String(), sqlite3.OPEN_READONLY|sqlite3.OPEN_URI); err != nil {
 		return nil, db.failure(err)
 	}
@@ -45,19 +47,18 @@ func openDatabase(path string) (*database, error) {
 	return db, nil
 }
 
-// atRest describes a database whose write-ahead log holds nothing, or returns nil.
-// An ordinary reader of one would create the log and its index, and leave them behind.
-func atRest(path string) os.FileInfo {
-	const versionAt, logged = 18, 2
-	info, err := os.Stat(path)
-	header := startOf(path, versionAt+1)
-	if err != nil || len(header) <= versionAt || header[versionAt] != logged {
-		return nil
+// endsWithinPage finds the copies that SQLite would fill up with zeros. It notices by itself if whole pages are missing.
+func endsWithinPage(path string, size int64) bool {
+	const sizeAt, largest = 16, 1 << 16
+	header := []byte(startOf(path, sizeAt+2))
+	if len(header) < sizeAt+2 {
+		return false
 	}
-	if log, err := os.Stat(path + "-wal"); os.IsNotExist(err) || err == nil && log.Size() == 0 {
-		return info
+	page := int64(binary.BigEndian.Uint16(header[sizeAt:]))
+	if page <= 1 {
+		page = largest
 	}
-	return nil
+	return size%page != 0
 }
 
 // startOf returns as much of a file's start as can be read.
@@ -109,11 +110,10 @@ func (db *database) each(query string, visit func(row *sqlite3.Stmt), args ...an
 	if err := statement.Reset(); err != nil {
 		return db.failure(err)
 	}
-	if db.atRest == nil {
-		return nil
-	}
-	if now, err := os.Stat(db.path); err != nil || !now.ModTime().Equal(db.atRest.ModTime()) || now.Size() != db.atRest.Size() {
-		return db.failure(errChanged)
+	for path, before := range db.watched {
+		if stateOf(path) != before {
+			return db.failure(errChanged)
+		}
 	}
 	return nil
 }
@@ -139,4 +139,9 @@ func (db *database) prepare(query string, args []any) (statement *sqlite3.Stmt, 
 // lacksTable reports whether a query failed for a table that only later versions have.
 func lacksTable(err error) bool {
 	return errors.Is(err, sqlite3.ERROR) && strings.Contains(err.Error(), "no such table")
+}
+
+// isForeign reports whether a query failed since the file, which is only named like a build's database, is a plugin's or the like.
+func (db *database) isForeign(err error) bool {
+	return lacksTable(err) && filepath.Base(db.path) != name+".db"
 }

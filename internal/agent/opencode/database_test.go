@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"crypto/sha256"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/samples"
 )
 
 func TestSecretsCannotBeReadAndNothingWritten(t *testing.T) {
@@ -124,4 +126,80 @@ func TestAnOlderDatabaseIsRead(t *testing.T) {
 	}
 	assert.Equal(t, f.path(), f.reader.Main(f.file))
 	assert.Equal(t, []string{"First"}, f.only().Prompts)
+}
+
+func TestAFileThatEndsWithinAPageIsAnError(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.turn("First")
+	require.NoError(t, f.conn.Close())
+	info, err := os.Stat(f.file)
+	require.NoError(t, err)
+	require.NoError(t, os.Truncate(f.file, info.Size()-1024))
+	_, _, err = readAll(f.reader, f.path(), nil)
+	assert.ErrorIs(t, err, sqlite3.CORRUPT)
+}
+
+// copyInUse copies the files of the open database with some suffixes, and returns the copy's path.
+func (f *fixture) copyInUse(suffixes ...string) string {
+	path := filepath.Join(f.t.TempDir(), "a?b#c%41", "opencode.db")
+	for _, suffix := range suffixes {
+		samples.Write(f.t, path+suffix, startOf(f.file+suffix, unlimited))
+	}
+	return path
+}
+
+func contentsOf(t *testing.T, database string) map[string][sha256.Size]byte {
+	t.Helper()
+	items, err := os.ReadDir(filepath.Dir(database))
+	require.NoError(t, err)
+	sums := map[string][sha256.Size]byte{}
+	for _, item := range items {
+		sums[item.Name()] = sha256.Sum256([]byte(startOf(filepath.Join(filepath.Dir(database), item.Name()), unlimited)))
+	}
+	return sums
+}
+
+func TestACopyWithALogIsReadAndLeftAsItIs(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.turn("First")
+	copies := []string{f.copyInUse("", logSuffix)}
+	if os.Geteuid() != 0 {
+		protected := f.copyInUse("", logSuffix, indexSuffix)
+		require.NoError(t, os.Chmod(protected+indexSuffix, 0o400))
+		copies = append(copies, protected)
+	}
+	for _, path := range copies {
+		before := contentsOf(t, path)
+		turns, _, err := readAll(f.reader, filepath.Join(path, f.session), nil)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"First"}, prompts(turns))
+		assert.Equal(t, before, contentsOf(t, path))
+	}
+}
+
+func TestALogThatChangesDuringAReadWithoutLocksIsNoticed(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.turn("First")
+	path := f.copyInUse("", logSuffix)
+	_, err := f.reader.Read(filepath.Join(path, f.session), nil, func(*agent.Turn) error {
+		return os.Chtimes(path+logSuffix, time.Time{}, time.Unix(1, 0))
+	})
+	assert.ErrorIs(t, err, errChanged)
+}
+
+func TestAnotherProgramsDatabaseIsPassedOver(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.exec(`ATTACH %s AS other; CREATE TABLE other.notes (text); DETACH other`, filepath.Join(filepath.Dir(f.file), "opencode-notes.db"))
+	files, err := f.reader.List(time.Time{})
+	require.NoError(t, err)
+	assert.Len(t, files, 1)
+	assert.Empty(t, f.reader.Locate("ses_gone"))
+
+	f.exec(`ALTER TABLE session RENAME TO chat`)
+	_, err = f.reader.List(time.Time{})
+	assert.Error(t, err, "opencode's own must have the table")
 }

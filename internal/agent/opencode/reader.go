@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,7 +27,7 @@ func (reader) Name() string { return name }
 func (r reader) Dirs() []string {
 	dirs := []string{filepath.Join(dataDir(r.home), name+"*.db*"), filepath.Join(dataDir(r.home), "storage")}
 	if path := chosenDatabase(r.home); path != "" {
-		dirs = append(dirs, path, path+"-wal")
+		dirs = append(dirs, path, path+logSuffix)
 	}
 	return dirs
 }
@@ -101,7 +102,11 @@ func rootIn(path, id string) (string, error) {
 		return "", err
 	}
 	defer db.close()
-	return db.root(id)
+	root, err := db.root(id)
+	if db.isForeign(err) {
+		return "", nil
+	}
+	return root, err
 }
 
 // List implements [agent.Lister].
@@ -152,7 +157,11 @@ func listDatabase(path string, since time.Time) ([]agent.File, error) {
 		return nil, err
 	}
 	defer db.close()
-	return db.list(path, since)
+	files, err := db.list(path, since)
+	if db.isForeign(err) {
+		return nil, nil
+	}
+	return files, err
 }
 
 // changedSince also takes a database with a log for changed, whose time some systems set only on closing.
@@ -161,7 +170,13 @@ func changedSince(path string, since time.Time) bool {
 	if err != nil {
 		return !os.IsNotExist(err)
 	}
-	return info.Size() > 0 && (!info.ModTime().Before(since) || atRest(path) == nil)
+	return info.Size() > 0 && (!info.ModTime().Before(since) || stateOf(realPath(path)+logSuffix).size > 0)
+}
+
+// realPath is where a database's log lies beside it.
+func realPath(path string) string {
+	target, _ := filepath.EvalSymlinks(path) // opening it reports a failure
+	return cmp.Or(target, path)
 }
 
 // open returns a session without an id if the store has none of that name.
