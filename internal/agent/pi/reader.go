@@ -26,7 +26,7 @@ type reader struct {
 // header is a session's first line.
 type header struct {
 	session, cwd string
-	parent       string // the session that it was forked from
+	parent       string // the file that it was forked from
 	made         time.Time
 }
 
@@ -70,7 +70,7 @@ func readHeader(path string) header {
 	}
 	return header{
 		session: line.Get("id").Text(), cwd: line.Get("cwd").Text(),
-		parent: sessionIn(line.Get("parentSession").Text()), made: line.Get("timestamp").Time(),
+		parent: line.Get("parentSession").Text(), made: line.Get("timestamp").Time(),
 	}
 }
 
@@ -114,8 +114,8 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 			return (&parser{Pass: pass, header: h, home: r.home}).parse
 		},
 		Continues: func(path, _ string) string {
-			if h.parent != "" {
-				return h.parent
+			if parent := sessionIn(h.parent); parent != "" {
+				return parent
 			}
 			return rebuiltFrom(path)
 		},

@@ -196,3 +196,12 @@ func TestSessionsAreFoundInTheFolderOfTheSettings(t *testing.T) {
 	samples.Write(t, settings(home).Path, `{"sessionDir": "~/chats"}`)
 	assert.Equal(t, path, New(home).Locate("s"))
 }
+
+// Its copies would else be recorded under the fork's folder, past a rule that skips the parent's.
+func TestAForkOfAFileWithAnyNameHasOnlyItsOwnTurns(t *testing.T) {
+	s := newSession().prompt("old").reply("done")
+	s.lines[0]["parentSession"], s.lines[0]["timestamp"] = "/secret/chat.jsonl", s.now().Add(-time.Millisecond)
+	turns := s.prompt("new").turns(t)
+	require.Len(t, turns, 1)
+	assert.Equal(t, []string{"new"}, turns[0].Prompts)
+}
