@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent/install"
+	"github.com/git-diary/git-diary/internal/agent/transcript"
 	"github.com/git-diary/git-diary/internal/system/health"
 )
 
@@ -39,12 +40,8 @@ func extensionFor(l install.Launch) string {
 	return strings.Replace(install.UnixLines(extensionText), `["git-diary", "hook", "pi"]`, string(argv), 1)
 }
 
-// commandMark parts what the user typed from the text of our command.
-const commandMark = "\n\n<!-- The instructions of this git-diary command follow. -->\n"
-
-// template repeats what was typed, since a session holds only the expanded text.
 func template(command, description, prompt string) string {
-	return fmt.Sprintf("---\ndescription: %q\n---\n/%s $ARGUMENTS%s%s", description, command, commandMark, prompt)
+	return fmt.Sprintf("---\ndescription: %q\n---\n%s\n%s", description, transcript.Invocation("/"+command+" $ARGUMENTS"), prompt)
 }
 
 // checkSettings finds what `pi config` writes to turn an extension off, and patterns that do the same.

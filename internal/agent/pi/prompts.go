@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
@@ -9,8 +10,9 @@ import (
 
 // typed returns what the user entered. A session holds only what Pi made of it.
 func typed(content jsonl.Value) string {
-	text, _, _ := strings.Cut(transcript.Text(content), commandMark)
-	if text = strings.TrimSpace(withoutFiles(withoutSkill(text))); text != "" {
+	sent := transcript.Text(content)
+	text := strings.TrimSpace(cmp.Or(transcript.Invoked(sent), withoutFiles(withoutSkill(sent))))
+	if text != "" {
 		return text
 	}
 	for _, part := range content.Items() {
