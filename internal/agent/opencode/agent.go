@@ -14,13 +14,15 @@ const (
 	name             = "opencode"
 	ownFolder        = ".opencode"
 	databaseVariable = "OPENCODE_DB"
+	// The plugin names this file to opencode. An AGENTS.md would take the place of the user's CLAUDE.md.
+	instructionsFile = "git-diary.md"
 )
 
 // Agent is opencode.
 var Agent = &agent.Agent{
 	Name: name, Title: name,
 
-	Folder: ownFolder, Dir: configDir, Instructions: "AGENTS.md",
+	Folder: ownFolder, Dir: configDir, Instructions: instructionsFile,
 	NewReader: New, Setup: setup,
 
 	// The plugin sets the session's variable.

@@ -29,7 +29,7 @@ func setup(home string) install.Client {
 	dir := configDir(home)
 	return install.Client{
 		Scripts: []install.Script{
-			{Path: filepath.Join(dir, "plugins", install.Name+".js"), Comment: "// %s", Text: pluginText},
+			{Path: filepath.Join(dir, "plugins", install.Name+".js"), Comment: "// %s", Text: func(l install.Launch) string { return pluginText(l, dir) }},
 			{
 				Path: filepath.Join(dir, ".npmrc"), Comment: "# %s", Text: func(install.Launch) string { return npmSettings },
 				Needed: func() bool { return !hasPackage(dir) },
@@ -45,9 +45,10 @@ func hasPackage(dir string) bool {
 	return install.Exists(filepath.Join(dir, "node_modules", "@opencode-ai", "plugin"))
 }
 
-func pluginText(l install.Launch) string {
-	argv, _ := json.Marshal(l.Argv()) // it holds only texts
-	return strings.Replace(install.UnixLines(plugin), `["git-diary", "hook", "opencode"]`, string(argv), 1)
+func pluginText(l install.Launch, dir string) string {
+	argv, _ := json.Marshal(l.Argv()) // both hold only texts
+	page, _ := json.Marshal(filepath.Join(dir, instructionsFile))
+	return strings.NewReplacer(`["git-diary", "hook", "opencode"]`, string(argv), `"git-diary.md"`, string(page)).Replace(install.UnixLines(plugin))
 }
 
 func slashCommand(_, description, prompt string) string {

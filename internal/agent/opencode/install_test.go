@@ -97,11 +97,11 @@ console.log(JSON.stringify([output.parts[0].metadata.gitDiary, output.system, ou
 clearInterval(alive)
 `
 
-func play(t *testing.T, m sandbox.Machine, args ...string) string {
+func runWithPlugin(t *testing.T, m sandbox.Machine, script string, args ...string) string {
 	t.Helper()
 	sandbox.Need(t, "node")
 	m.Write("plugin.mjs", m.Read(".config/opencode/plugins/git-diary.js"))
-	return m.Run("node", append([]string{m.Write("play.mjs", playTurn)}, args...)...)
+	return m.Run("node", append([]string{m.Write("play.mjs", script)}, args...)...)
 }
 
 func TestThePluginTellsOfATurn(t *testing.T) {
@@ -109,7 +109,7 @@ func TestThePluginTellsOfATurn(t *testing.T) {
 	m := sandbox.New(t, "Alice").With("GIT_DIARY_SKIP=1")
 	installed(t, m, `payload=$(cat); echo "$payload" >>~/told
 case $payload in *session.created*) echo '{"hookSpecificOutput":{"additionalContext":"Earlier work"}}'; esac`)
-	assert.JSONEq(t, `[{"command": "/diary short", "skip": true}, ["Own\n\nEarlier work"], {"OPENCODE_SESSION_ID": "ses_a"}]`, play(t, m, "wait"))
+	assert.JSONEq(t, `[{"command": "/diary short", "skip": true}, ["Own\n\nEarlier work"], {"OPENCODE_SESSION_ID": "ses_a"}]`, runWithPlugin(t, m, playTurn, "wait"))
 
 	m.Run("sh", "-c", `until [ $(wc -l <~/told) -ge 4 ]; do sleep 0.01; done`)
 	var moments []agent.Moment
@@ -129,6 +129,26 @@ func TestNoProgramCanFailThePlugin(t *testing.T) {
 		if i := installed(t, m, script); script == "" {
 			require.NoError(t, os.Remove(i.Program))
 		}
-		assert.JSONEq(t, `[{"command": "/diary short"}, ["Own"], {"OPENCODE_SESSION_ID": "ses_a"}]`, play(t, m), script)
+		assert.JSONEq(t, `[{"command": "/diary short"}, ["Own"], {"OPENCODE_SESSION_ID": "ses_a"}]`, runWithPlugin(t, m, playTurn), script)
 	}
+}
+
+// An AGENTS.md would keep opencode from reading the user's CLAUDE.md.
+func TestInstructionsAreAddedToTheUsersOwn(t *testing.T) {
+	t.Parallel()
+	const configure = `
+import { GitDiary } from "./plugin.mjs"
+const config = { instructions: ["own.md"] }
+await (await GitDiary({})).config(config)
+console.log(config.instructions.join())
+`
+	m := sandbox.New(t, "Alice")
+	i := installed(t, m, "")
+	assert.Equal(t, "own.md", strings.TrimSpace(runWithPlugin(t, m, configure)))
+	report, err := i.InstallInstructions(name, "Reflect.")
+	require.NoError(t, err)
+	page := m.Path(".config/opencode/git-diary.md")
+	require.Len(t, report.Changed, 1)
+	assert.Contains(t, m.Read(page), "Reflect.")
+	assert.Equal(t, "own.md,"+page, strings.TrimSpace(runWithPlugin(t, m, configure)))
 }

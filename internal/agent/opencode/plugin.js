@@ -1,7 +1,10 @@
 // Tells git-diary when a turn begins and ends. The turn itself is read from opencode's database.
 import { spawn } from "node:child_process"
+import { existsSync } from "node:fs"
 
 const [program, ...args] = ["git-diary", "hook", "opencode"]
+// `git diary install --instructions` writes this file.
+const instructions = "git-diary.md"
 
 // In milliseconds: how long after a session's start its first request may wait for the diary's text, and a hook may run.
 const patience = 500
@@ -97,6 +100,9 @@ export const GitDiary = async ({ directory, client }) => {
   }
 
   return {
+    config: guarded((config) => {
+      if (existsSync(instructions)) config.instructions = [...(config.instructions ?? []), instructions]
+    }),
     event: guarded(({ event: { type, properties } }) => {
       if (type === "session.created") created(properties.info)
       if (type === "session.idle") tell(type, properties.sessionID)

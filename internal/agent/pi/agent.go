@@ -19,7 +19,8 @@ const (
 var Agent = &agent.Agent{
 	Name: name, Title: "Pi",
 
-	Folder: ownFolder, Dir: userDir, Instructions: "AGENTS.md",
+	// An AGENTS.md would take the place of the user's CLAUDE.md.
+	Folder: ownFolder, Dir: userDir, Instructions: "APPEND_SYSTEM.md",
 	NewReader: New, Setup: setup,
 
 	// PI_CODING_AGENT is no InsideVariable: the user's own ! commands have it too, and no turn tells of their commits.

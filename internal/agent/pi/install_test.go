@@ -13,6 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/samples"
+	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
 
 func TestASessionWithAFileIsResumed(t *testing.T) {
@@ -37,6 +38,16 @@ func TestAnExtensionThatIsTurnedOffIsFound(t *testing.T) {
 	}
 }
 
+// Pi reads only the first of AGENTS.override.md, AGENTS.md and CLAUDE.md.
+func TestInstructionsHideNoneOfTheUsers(t *testing.T) {
+	home := t.TempDir()
+	_, err := install.Installer{Clients: agent.List{Agent}.Clients(home), Home: home}.InstallInstructions(name, "Reflect.")
+	require.NoError(t, err)
+	files, err := filepath.Glob(filepath.Join(userDir(home), "*"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{filepath.Join(userDir(home), "APPEND_SYSTEM.md")}, files)
+}
+
 // host stands in for Pi, and prints what the extension adds to each of two prompts.
 const host = `
 import extension from "./extension.mjs"
@@ -50,10 +61,7 @@ console.log(on.before_agent_start()?.message.content, on.before_agent_start())
 `
 
 func TestTheExtensionPassesOnContextAndNoFailure(t *testing.T) {
-	node, err := exec.LookPath("node")
-	if err != nil {
-		t.Skip("node is not installed")
-	}
+	sandbox.Need(t, "node")
 	const nothing = "undefined\nundefined undefined\n"
 	for script, want := range map[string]string{
 		"#!/bin/sh\ngrep -q session_start && echo '{\"hookSpecificOutput\": {\"additionalContext\": \"Opening\"}}'": "undefined\nOpening undefined\n",
@@ -65,7 +73,7 @@ func TestTheExtensionPassesOnContextAndNoFailure(t *testing.T) {
 		require.NoError(t, os.WriteFile(program, []byte(script), 0o700))
 		samples.Write(t, filepath.Join(dir, "extension.mjs"), extensionFor(install.Launch{Program: program, Agent: name}))
 		samples.Write(t, filepath.Join(dir, "host.mjs"), host)
-		output, err := exec.CommandContext(t.Context(), node, filepath.Join(dir, "host.mjs")).CombinedOutput()
+		output, err := exec.CommandContext(t.Context(), "node", filepath.Join(dir, "host.mjs")).CombinedOutput()
 		require.NoError(t, err, string(output))
 		assert.Equal(t, want, string(output))
 	}
