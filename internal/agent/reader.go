@@ -45,6 +45,12 @@ type Lister interface {
 	List(since time.Time, places ...string) ([]File, error)
 }
 
+// Watcher is a [Lister] whose list is dear, but which can tell cheaply whether that may have changed.
+type Watcher interface {
+	// State changes whenever its own sessions do. It is 0 if there are none.
+	State() uint64
+}
+
 // Files lists what may be a reader's transcripts in some places, or without any in its own.
 func Files(r Reader, since time.Time, places ...string) ([]File, error) {
 	if lister, ok := r.(Lister); ok {

@@ -26,9 +26,13 @@ type Backfill struct {
 // Backfill records past sessions. A transcript that cannot be read stops no other.
 func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 	readers := r.readersWhere(func(name string) bool { return len(b.Agents) == 0 || slices.Contains(b.Agents, name) })
+	steps := r.shelf.Rules.KeepsSteps(ctx)
+	settle := func([]transcript) {}
+	if len(b.Dirs) == 0 && !b.Again && !b.DryRun {
+		readers, settle = r.unsettled(readers, b.Since, steps)
+	}
 	list, err := transcripts(readers, b.Since, b.Dirs...)
 	var sources []*source
-	steps := r.shelf.Rules.KeepsSteps(ctx)
 	for _, t := range list {
 		switch from := readBookmark(r.paths, t.key()); {
 		case b.Again, steps && !from.Steps:
@@ -56,6 +60,9 @@ func (r *Scribe) Backfill(ctx context.Context, b Backfill) (Tally, error) {
 		if s.err != nil && !errors.Is(s.err, context.Canceled) {
 			err = errors.Join(err, fmt.Errorf("%s: %w", s.path, s.err))
 		}
+	}
+	if err == nil {
+		settle(list)
 	}
 	return p.tally, err
 }

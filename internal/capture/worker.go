@@ -251,7 +251,9 @@ func (p *pass) missed(jobs []*job, known []*source) ([]*source, error) {
 	readers := p.readersWhere(func(name string) bool {
 		return slices.ContainsFunc(jobs, func(j *job) bool { return j.Agent == name }) || p.hooked(name)
 	})
-	recent, scanned, err := scanTranscripts(readers, catchUpSince(p.paths), nil)
+	since := catchUpSince(p.paths)
+	readers, settle := p.unsettled(readers, since, false)
+	recent, scanned, err := scanTranscripts(readers, since, nil)
 	if scanned > manyTranscripts {
 		_ = os.WriteFile(lookedFile(p.paths), []byte("\n"), 0o600) // without it, the next hook looks again
 	}
@@ -266,9 +268,10 @@ func (p *pass) missed(jobs []*job, known []*source) ([]*source, error) {
 		missed = append(missed, s)
 	}
 	if err != nil {
-		err = fmt.Errorf("look for missed turns: %w", err)
+		return missed, fmt.Errorf("look for missed turns: %w", err)
 	}
-	return missed, err
+	settle(recent)
+	return missed, nil
 }
 
 // rests reports whether a long look was taken just now. A session's end always brings another.

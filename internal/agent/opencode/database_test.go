@@ -203,3 +203,26 @@ func TestAnotherProgramsDatabaseIsPassedOver(t *testing.T) {
 	_, err = f.reader.List(time.Time{})
 	assert.Error(t, err, "opencode's own must have the table")
 }
+
+func TestTheStateFollowsWritesAndNotReads(t *testing.T) {
+	t.Parallel()
+	assert.Zero(t, reader{t.TempDir()}.State())
+	f := newFixture(t)
+	f.turn("First")
+	f.exec(`PRAGMA wal_checkpoint(restart); UPDATE session SET title = 'a'`)
+	before := f.reader.State()
+	f.only()
+	assert.Equal(t, before, f.reader.State())
+
+	// The log is written over from its start, so its size stays.
+	log := stateOf(f.file + logSuffix)
+	f.exec(`UPDATE session SET title = 'b'`)
+	require.NoError(t, os.Chtimes(f.file+logSuffix, time.Time{}, time.Unix(0, log.modified)))
+	require.Equal(t, log, stateOf(f.file+logSuffix))
+	assert.NotEqual(t, before, f.reader.State())
+
+	require.NoError(t, f.conn.Close())
+	before = f.reader.State()
+	require.NoError(t, os.Chtimes(f.file, time.Time{}, time.Unix(1, 0)))
+	assert.NotEqual(t, before, f.reader.State())
+}

@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -132,6 +133,20 @@ func (r reader) List(since time.Time, places ...string) (files []agent.File, err
 		files, err = append(files, sessions...), errors.Join(err, failure)
 	}
 	return files, err
+}
+
+// State implements [agent.Watcher]. The index's header counts the commits to a log, whose own time may lag.
+func (r reader) State() uint64 {
+	const headerSize = 48
+	var states strings.Builder
+	for _, path := range r.databases() {
+		path = realPath(path)
+		fmt.Fprintln(&states, path, stateOf(path), stateOf(path+logSuffix), startOf(path+indexSuffix, headerSize))
+	}
+	if states.Len() == 0 {
+		return 0
+	}
+	return transcript.Hash(states.String())
 }
 
 // databasesAt opens no other program's database that it only comes across.
