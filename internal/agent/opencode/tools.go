@@ -82,7 +82,11 @@ func (t *teller) use(p part, at time.Time) {
 	} else {
 		t.success(tool, input, metadata, &result)
 	}
+	command := call.Command
 	tools.Settle(t.Draft, call, result)
+	if command != nil && metadata.Get("truncated").Bool() {
+		command.Flaw = entry.Cut
+	}
 	if tool == "read" {
 		t.sawFile(call, metadata.Get("display"))
 	}
@@ -90,10 +94,10 @@ func (t *teller) use(p part, at time.Time) {
 }
 
 func (t *teller) failure(tool string, state jsonl.Value) transcript.Result {
-	why, printed := strings.TrimPrefix(state.Get("error").Text(), "Error: "), state.Get("metadata").Get("output")
+	why, partial := strings.TrimPrefix(state.Get("error").Text(), "Error: "), state.Get("metadata").Get("output")
 	switch {
-	case tool == "bash" && why == interrupted && printed.Exists():
-		return transcript.Result{Output: printed.Text()}
+	case tool == "bash" && why == interrupted && partial.Exists():
+		return transcript.Result{Output: partial.Text()}
 	case strings.HasPrefix(why, correction):
 		t.Interject(strings.TrimPrefix(why, correction))
 		return transcript.Result{Output: refusal + ".", Declined: true}
@@ -110,7 +114,7 @@ func (t *teller) success(tool string, input, metadata jsonl.Value, result *trans
 		if exit := metadata.Get("exit"); exit.Exists() {
 			result.Exit = new(int(exit.Int()))
 		}
-		result.Output = strings.TrimPrefix(result.Output, "(no output)")
+		result.Output = t.printed(result.Output)
 	case "write":
 		if existed := metadata.Get("exists"); existed.Bool() {
 			result.Change = entry.Modified
@@ -129,6 +133,22 @@ func (t *teller) success(tool string, input, metadata jsonl.Value, result *trans
 			result.Output = answer
 		}
 	}
+}
+
+// printed takes opencode's remarks off a command's output. One that tells of a timeout is an error.
+func (t *teller) printed(output string) string {
+	if rest, isCut := strings.CutPrefix(output, "...output truncated...\n\nFull output saved to: "); isCut {
+		_, output, _ = strings.Cut(rest, "\n\n")
+	}
+	const opener = "\n\n<shell_metadata>\n"
+	if at := strings.LastIndex(output, opener); at >= 0 && strings.HasSuffix(output, "</shell_metadata>") {
+		remark, _, _ := strings.Cut(output[at+len(opener):], ". ")
+		if strings.Contains(remark, "timeout") {
+			t.Fail(remark)
+		}
+		output = output[:at]
+	}
+	return strings.TrimPrefix(output, "(no output)")
 }
 
 // converse takes the calls that are no work of their own.

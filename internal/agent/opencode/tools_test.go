@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/text/lists"
 )
 
 func worked(t *testing.T, calls ...string) *agent.Turn {
@@ -96,4 +98,21 @@ func TestALineThatLooksLikeAHeaderGetsItsIndentationToo(t *testing.T) {
 	result := completed("", fmt.Sprintf(`{"diff":%q}`, "@@ -7,3 +7,2 @@\n a\n--- deep\n--- flush\n+++i\n"))
 	edit := worked(t, tool("edit", `{"filePath":"a","oldString":"  a\n  -- deep\n-- flush","newString":"  a\n  ++i"}`, result)).Edits[0]
 	assert.Equal(t, "@@ -7,3 +7,2 @@\n   a\n-  -- deep\n--- flush\n+  ++i\n", edit.Diff)
+}
+
+func TestOpencodesRemarksAreNotACommandsOutput(t *testing.T) {
+	t.Parallel()
+	const long = "...output truncated...\n\nFull output saved to: /data/tool_1\n\nlast\n"
+	remark := func(text string) string { return "\n\n<shell_metadata>\n" + text + "\n</shell_metadata>" }
+	run := func(output, metadata string) string {
+		return tool("bash", `{"command":"make"}`, completed(output, metadata))
+	}
+	turn := worked(t,
+		run(long, `{"exit":4,"truncated":true}`),
+		run("(no output)"+remark("shell tool terminated command after exceeding timeout 9 ms. If this command is expected…"), `{"exit":null}`),
+		run("half"+remark("User aborted the command"), `{"exit":null}`),
+	)
+	assert.Equal(t, []string{"last", "", "half"}, lists.Map(turn.Commands, func(c agent.Command) string { return strings.TrimSpace(c.Output) }))
+	assert.Equal(t, entry.Cut, turn.Commands[0].Flaw)
+	assert.Equal(t, []string{"Exit code 4: last", "shell tool terminated command after exceeding timeout 9 ms"}, turn.Errors)
 }
