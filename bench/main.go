@@ -38,7 +38,7 @@ func main() {
 	turns := flag.Int("turns", 2000, "the turns of the real-shaped corpus; the part steps has five times as many")
 	whole := flag.Bool("whole", false, "fill the diaries of -sizes with whole turns, not light ones")
 	folder := flag.String("corpus", "", "only write the real-shaped corpus, to this folder")
-	only := flag.String("only", "", "run only the parts that match: hook, backfill, size, steps, year, replay, recall, query, audit, sync, import, scale, blame")
+	only := flag.String("only", "", "run only the parts that match: hook, agents, backfill, size, steps, year, replay, recall, query, audit, sync, import, scale, blame")
 	keep := flag.String("keep", "", "work in this folder, and leave it there for profiling")
 	dialogs := flag.String("dialogs", "", "a file of dialogs with questions, which the part recall asks besides its own")
 	memoryOf := flag.Bool("memory-of", false, "only run the command that follows, and print its peak memory")
@@ -71,6 +71,9 @@ func main() {
 	}
 	if b.wants("hook") {
 		b.hooks()
+	}
+	if b.wants("agents") {
+		b.manyAgents()
 	}
 	if b.wants("backfill") || b.wants("size") {
 		b.bigCorpus()
