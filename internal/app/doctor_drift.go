@@ -38,7 +38,7 @@ func (a *App) checkDrift(ctx context.Context, one *agent.Agent, lack capture.Lac
 		if lack.Survey.Version != "" && lack.Unfound.Turns == 0 {
 			return withVersion(one, lack.Survey.Version)
 		}
-		return withVersion(one, cmp.Or(askVersion(ctx, one), lack.Survey.Version))
+		return withVersion(one, cmp.Or(a.askVersion(ctx, one), lack.Survey.Version))
 	})
 	if lack.Survey.Drifts() {
 		findings = append(findings, warned(fmt.Sprintf("%s writes lines that git-diary does not know: %d of the last %d in %s go unread",
@@ -67,10 +67,13 @@ func withVersion(one *agent.Agent, said string) string {
 	return one.Title
 }
 
-func askVersion(ctx context.Context, one *agent.Agent) string {
+func (a *App) askVersion(ctx context.Context, one *agent.Agent) string {
+	if !a.isHere(one) {
+		return ""
+	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, one.Resume.Command[0], "--version")
+	cmd := exec.CommandContext(ctx, one.At(a.config.Home).Resume.Command[0], "--version")
 	cmd.WaitDelay = time.Second
 	said, _ := cmd.Output() // it is then named without one
 	return string(said)

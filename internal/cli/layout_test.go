@@ -68,7 +68,7 @@ func TestLayoutNamesAgentsOnlyWhereTheyAreDefined(t *testing.T) {
 	replacedTools := regexp.MustCompile(`claude[-_]diary|CLAUDE_DIARY_|claude_bin`)
 	agents := regexp.MustCompile("(?i)" + strings.Join(all.Agents().Names(), "|"))
 	// These names are also words, or parts of words.
-	agents = regexp.MustCompile(strings.NewReplacer("|pi", `|\bpi\b`, "|cline", `|\bcline`, "|droid", `|\bdroid`, "|cursor", `|"cursor"|cursor_version`).Replace(agents.String()))
+	agents = regexp.MustCompile(strings.NewReplacer("|pi", `|"pi"|(?-i:\bPi\b)`, "|cline", `|\bcline`, "|droid", `|\bdroid`, "|cursor", `|"cursor"|cursor_version`).Replace(agents.String()))
 	for path, text := range sources(t) {
 		if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(path, folder) }) {
 			continue
