@@ -77,7 +77,7 @@ site  Wed, 1 Jul 2026 · old
 	assert.Contains(t, u.Diary("tasks", "--events"), "  09:00:00 ✗ deleted      #3 Try gift cards")
 }
 
-func TestTasksOfAllThreeAgents(t *testing.T) {
+func TestTasksOfEachKindOfTool(t *testing.T) {
 	t.Parallel()
 	u := newReportUser(t)
 	samples, err := filepath.Abs("../../internal/agent/testdata")
@@ -87,7 +87,7 @@ func TestTasksOfAllThreeAgents(t *testing.T) {
 	for _, task := range jsonLines[tasks.Task](t, u.Diary("tasks", "--json", "--status", "completed")) {
 		completedBy[task.Tool] = true
 	}
-	assert.Equal(t, map[string]bool{"TaskUpdate": true, "TodoWrite": true, "update_plan": true, "write_todos": true}, completedBy)
+	assert.Equal(t, map[string]bool{"TaskUpdate": true, "TodoWrite": true, "update_plan": true, "write_todos": true, "sql": true, "todo_write": true}, completedBy)
 }
 
 func TestTodoLogFilesFollowTheDiary(t *testing.T) {

@@ -44,7 +44,10 @@ func TestAnAgentsNotesAreNoChange(t *testing.T) {
 			continue
 		}
 		s := begin(t, project(sandbox.New(t, "Dev")))
-		t.Setenv(a.HomeVariable, filepath.Join(s.Home, "moved"))
+		if a.HomeVariable != "" {
+			t.Setenv(a.HomeVariable, filepath.Join(s.Home, "moved"))
+		}
+		plans := "/" + a.Notes[0]
 		for _, dir := range []string{a.Dir(s.Home), filepath.Join(s.Home, a.Folder)} {
 			s.In(dir).Git("init", "-q")
 			for _, pattern := range a.Notes {
@@ -52,15 +55,15 @@ func TestAnAgentsNotesAreNoChange(t *testing.T) {
 				s.turn.Edits = append(s.turn.Edits, agent.Edit{Path: path, Change: entry.Created, Added: []string{"a"}})
 				s.turn.Steps = append(s.turn.Steps, entry.Step{Type: entry.StepEdit, Path: path}, entry.Step{Type: entry.StepRead, Path: path})
 			}
-			s.sh("mkdir -p '" + dir + "/plans' && cd '" + dir + "/plans' && echo a > b.md")
+			s.sh("mkdir -p '" + dir + plans + "' && cd '" + dir + plans + "' && echo a > b.md")
 		}
-		s.create(a.Folder+"/plans/kept.md", "a")
+		s.create(a.Folder+plans+"/kept.md", "a")
 		work := s.backfill()
-		assert.Equal(t, []string{"created " + a.Folder + "/plans/kept.md +1 -0"}, files(work))
-		assert.Equal(t, []string{s.Dir, s.Path(a.Folder + "/plans")}, work.Dirs)
+		assert.Equal(t, []string{"created " + a.Folder + plans + "/kept.md +1 -0"}, files(work))
+		assert.Equal(t, []string{s.Dir, s.Path(a.Folder + plans)}, work.Dirs)
 		assert.Empty(t, work.Others)
 		assert.Len(t, work.Steps, len(s.turn.Steps))
-		assert.False(t, NewFinder(s.Home).IsAgentNote(a.Dir(s.Home)+"/plans/../settings.json"))
+		assert.False(t, NewFinder(s.Home).IsAgentNote(a.Dir(s.Home)+plans+"/../settings.json"))
 	}
 }
 
