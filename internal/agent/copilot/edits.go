@@ -3,6 +3,7 @@ package copilot
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,7 +24,7 @@ func editsOf(d *transcript.Draft, call *transcript.Call, diff string) []agent.Ed
 		path := transcript.Resolve(d.Cwd, cmp.Or(input.Get("filePath"), input.Get("path")).Text())
 		changes = []transcript.FileChange{{Edit: transcript.Excerpt(path, transcript.Swap{New: cmp.Or(code.Text(), strings.Join(code.Texts(), "\n"))})}}
 	case "apply_patch":
-		changes = transcript.ParsePatch(cmp.Or(input.Get("input"), input.Get("patch"), input).Text(), d.Cwd)
+		changes = patchOf(d, input)
 	default:
 		if _, isKnown := d.TextBefore(call, transcript.Resolve(d.Cwd, input.Get("path").Text())); isKnown || diff == "" {
 			return nil
@@ -37,6 +38,25 @@ func editsOf(d *transcript.Draft, call *transcript.Call, diff string) []agent.Ed
 		}
 	}
 	return transcript.EditsOf(changes)
+}
+
+func patchOf(d *transcript.Draft, input jsonl.Value) []transcript.FileChange {
+	return transcript.ParsePatch(cmp.Or(input.Get("input"), input.Get("patch"), input).Text(), d.Cwd)
+}
+
+// failedPart gives a patch's call the files that it had changed before it failed, and returns a call for the rest.
+func failedPart(d *transcript.Draft, call *transcript.Call, changed jsonl.Value) *transcript.Call {
+	paths := map[string]bool{}
+	for _, file := range changed.Items() {
+		paths[file.Get("path").Text()] = true
+	}
+	applied := slices.DeleteFunc(patchOf(d, call.Input), func(change transcript.FileChange) bool { return !paths[change.Path] })
+	if len(applied) == 0 {
+		return call
+	}
+	rest := tools().Call(d, "", call.Name, call.Input, call.Time)
+	tools().Settle(d, call, transcript.Result{Edits: transcript.EditsOf(applied)})
+	return rest
 }
 
 func replacements(d *transcript.Draft, call *transcript.Call) (edits []agent.Edit) {

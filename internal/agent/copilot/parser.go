@@ -226,6 +226,10 @@ func (p *parser) response(line, data jsonl.Value) {
 // decision takes what the user typed on refusing a call or a plan, and the plan in full.
 func (p *parser) decision(line, data jsonl.Value) {
 	decision := cmp.Or(data.Get("result"), data.Get("response"))
+	if decision.Get("kind").Is("cancelled") { // the user left the question, and the call gets no result
+		d := p.speaker(line)
+		tools().Settle(d, d.Called(data.Get("toolCallId").Text()), transcript.Result{Output: decision.Get("reason").Text(), Declined: true})
+	}
 	plan, feedback := decision.Get("planContent").Text(), strings.TrimSpace(decision.Get("feedback").Text())
 	if plan != "" {
 		p.worker(line).Plan(plan)

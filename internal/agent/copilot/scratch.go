@@ -13,19 +13,20 @@ import (
 	"github.com/git-diary/git-diary/entry"
 )
 
-// scratch is a database in memory for SQL that nobody has checked. It can reach no file, and its time and size are bounded.
+// scratch is a database in memory for SQL that nobody has checked. It can reach no file, and its work and size are bounded.
 type scratch struct {
 	conn  *sqlite3.Conn // nil once it has failed
-	spent time.Duration
+	ticks int           // that the session's queries have left
 }
 
 const (
 	maxMemory = 64 << 20
 	maxValue  = 64 << 10
-	// maxTicks bounds a query by its work, so that all machines agree. A tick is about a thousand of SQLite's instructions.
-	maxTicks = 2000
-	// maxTime bounds all queries of a session, should single instructions be slow.
-	maxTime = 5 * time.Second
+	// Queries are bounded by their work, so that all machines agree. A tick is a statement, or about a thousand of SQLite's instructions.
+	queryTicks   = 2000
+	sessionTicks = 50 * queryTicks
+	// stuckAfter ends the replay, should single instructions be very slow.
+	stuckAfter = time.Minute
 )
 
 const schema = `
@@ -40,7 +41,7 @@ func newScratch() *scratch {
 	if err != nil {
 		return &scratch{}
 	}
-	s := &scratch{conn: conn}
+	s := &scratch{conn: conn, ticks: sessionTicks}
 	if errors.Join(conn.Exec(schema), conn.SetAuthorizer(authorize)) != nil {
 		s.close()
 		return s
@@ -84,27 +85,27 @@ func (b *budget) Err() error {
 	return b.Context.Err()
 }
 
-// within does some work under the bounds. The library panics when its memory runs out.
-func (s *scratch) within(work func()) {
+// within does some work, and returns the ticks that it took. The library panics when its memory runs out.
+func (s *scratch) within(ticks int, work func()) (used int) {
 	if s.conn == nil {
-		return
+		return 0
 	}
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(context.Background(), maxTime-s.spent)
+	ctx, cancel := context.WithTimeout(context.Background(), stuckAfter)
 	defer cancel()
 	defer func() {
-		s.spent += time.Since(began)
-		if recover() != nil {
+		if recover() != nil || ctx.Err() != nil {
 			s.close()
 		}
 	}()
-	s.conn.SetInterrupt(&budget{ctx, maxTicks})
+	left := &budget{ctx, ticks}
+	s.conn.SetInterrupt(left)
 	work()
+	return ticks - left.ticks
 }
 
 // run executes the first statements of a query, up to one that cannot be understood.
 func (s *scratch) run(query string, count int) {
-	s.within(func() {
+	s.ticks -= s.within(min(queryTicks, s.ticks), func() {
 		for range count {
 			statement, rest, err := s.conn.Prepare(query)
 			if err != nil || statement == nil {
@@ -119,9 +120,9 @@ func (s *scratch) run(query string, count int) {
 	})
 }
 
-// tasks returns nil if they cannot be read.
+// tasks returns nil if they cannot be read. It takes none of the session's ticks, since a backfill asks more often than a hook.
 func (s *scratch) tasks() (tasks []entry.Task) {
-	s.within(func() {
+	s.within(queryTicks, func() {
 		rows, _, err := s.conn.Prepare(`SELECT id, title, status, description,
 			(SELECT group_concat(depends_on, char(10)) FROM todo_deps WHERE todo_id = todos.id) FROM todos ORDER BY rowid LIMIT 500`)
 		if err != nil {

@@ -24,7 +24,10 @@ type todos struct {
 
 // trackTodos adds the tasks that the call which has just ended has changed.
 func (p *parser) trackTodos(d *transcript.Draft, call *transcript.Call, input jsonl.Value, failed bool) {
-	if !failed && strings.Contains(strings.ToLower(input.Get("query").Text()), "todo") {
+	if !strings.Contains(strings.ToLower(input.Get("query").Text()), "todo") {
+		return // it can change none, and a replay reads the whole transcript
+	}
+	if !failed {
 		call.Step = entry.Step{}
 	}
 	p.todos.replay(p.Line.At)

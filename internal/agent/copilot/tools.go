@@ -115,6 +115,8 @@ func (p *parser) result(line, data jsonl.Value) {
 	}
 	r.Declined = r.Failed && (problem.Get("code").Is("rejected") || strings.HasPrefix(r.Output, "The user rejected"))
 	switch tool := tools()[call.Name]; {
+	case r.Failed && tool.Does == transcript.Patches:
+		call = failedPart(d, call, data.Get("fileEdits"))
 	case r.Failed:
 	case tool.Does == transcript.Runs:
 		p.ran(d, call, data, r.Output)

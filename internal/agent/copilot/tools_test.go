@@ -111,3 +111,44 @@ func TestSQLThatFillsTheMemoryStopsNoReader(t *testing.T) {
 	c.say("Sorted.")
 	assert.Equal(t, []string{"Sorted."}, c.turns()[0].Replies)
 }
+
+func TestAPatchThatFailsKeepsWhatItHadChanged(t *testing.T) {
+	c := newChat(t)
+	c.ask("Patch")
+	id := c.start("apply_patch", "*** Begin Patch\n*** Add File: a\n+one\n*** Update File: b\n@@\n-x\n+y\n*** Delete File: c\n*** End Patch\n")
+	c.add("tool.execution_complete", object{
+		"toolCallId": id, "success": false, "fileEdits": []object{{"path": "/shop/a", "kind": "create"}},
+		"error": object{"message": "Error: Failed to find expected lines in /shop/b:\nx"},
+	})
+	turn := c.turns()[0]
+	assert.Equal(t, []agent.Edit{{Path: "/shop/a", Change: entry.Created, Added: []string{"one"}, Diff: "@@ -0,0 +1 @@\n+one\n"}}, turn.Edits)
+	require.Len(t, turn.Steps, 3)
+	assert.Equal(t, []any{"/shop/b", true}, []any{turn.Steps[2].Path, turn.Steps[2].Failed})
+}
+
+func TestACommandThatWasNeverAllowedDidNotRun(t *testing.T) {
+	c := newChat(t)
+	c.ask("Clean up")
+	c.add("permission.completed", object{"toolCallId": c.start("bash", object{"command": "sleep 60"}), "result": object{"kind": "approved"}})
+	c.add("permission.completed", object{"toolCallId": c.start("bash", object{"command": "rm x"}), "result": object{"kind": "cancelled"}})
+	c.add("abort", object{})
+	turn := c.turns()[0]
+	require.Len(t, turn.Commands, 1)
+	assert.Equal(t, "sleep 60", turn.Commands[0].Text)
+	assert.Equal(t, []any{"rm x", true}, []any{turn.Steps[2].Command, turn.Steps[2].Failed})
+	assert.Empty(t, turn.Errors)
+}
+
+// A hook looks at the tasks less often than a backfill, and both must stop at the same query.
+func TestOnlyQueriesUseUpASessionsBudget(t *testing.T) {
+	db := newScratch()
+	defer db.close()
+	db.ticks = 50
+	for range 100 {
+		db.tasks()
+	}
+	db.run(`INSERT INTO todos (id, title) VALUES ('a', 'In time')`, 1)
+	db.run(`CREATE TABLE big AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n`, 1)
+	db.run(`INSERT INTO todos (id, title) VALUES ('b', 'Too late')`, 1)
+	assert.Equal(t, []string{"a:In time:pending[]"}, tasksOf(&agent.Turn{Tasks: db.tasks()}))
+}
