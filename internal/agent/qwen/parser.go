@@ -21,6 +21,7 @@ type state struct {
 type parser struct {
 	*transcript.Pass[state]
 	isFiled func(subagent string) bool // whether it has a transcript
+	began   string                     // the session's first folder
 	about   jsonl.Value                // see [metaOf]
 }
 
@@ -49,7 +50,7 @@ func isCopy(line jsonl.Value) bool {
 func (p *parser) begin(id string, at time.Time, line jsonl.Value) *transcript.Draft {
 	d := p.Begin(id, at)
 	d.Session, d.Cwd, d.Branch = line.Get("sessionId").Text(), line.Get("cwd").Text(), line.Get("gitBranch").Text()
-	d.Skip = transcript.IsMemoryFolder(d.Cwd)
+	d.SessionCwd, d.Skip = p.began, transcript.IsMemoryFolder(d.Cwd)
 	d.Caller = p.about.Get("toolUseId").Text()
 	return d
 }

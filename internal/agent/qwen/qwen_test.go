@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -113,6 +114,8 @@ func TestPrompts(t *testing.T) {
 		command("/stats", false), user("Fix it", "<qwen:user-prompt-submit-context>From a hook</qwen:user-prompt-submit-context>"),
 		user("And test it")+`,"subtype":"mid_turn_user_message"`,
 		user("A timer went off")+`,"subtype":"cron"`,
+		user("A job has ended")+`,"provenance":"system"`,
+		`"type":"user","message":{"parts":[{"inlineData":{}}]}`,
 		command("/ship 2", true), user("Prepare release 2"),
 		user(ours),
 		command("/goal pass", false), user("Go on")+`,"subtype":"goal_runtime"`, user("Go on")+`,"subtype":"goal_runtime"`,
@@ -121,7 +124,7 @@ func TestPrompts(t *testing.T) {
 	) {
 		prompts = append(prompts, turn.Prompts)
 	}
-	assert.Equal(t, [][]string{{"Fix it", "And test it"}, {"/ship 2"}, {"/diary briefly"}, {"/goal pass", "Red"}}, prompts)
+	assert.Equal(t, [][]string{{"Fix it", "And test it"}, {"[image]"}, {"/ship 2"}, {"/diary briefly"}, {"/goal pass", "Red"}}, prompts)
 }
 
 func TestAStoppedCommandEndsItsTurn(t *testing.T) {
@@ -174,4 +177,49 @@ func TestSwitchesThatStopRecording(t *testing.T) {
 	findings := client.Check(client, nil, project)
 	require.Len(t, findings, 1)
 	assert.Equal(t, "Qwen Code keeps no transcripts", findings[0].What)
+}
+
+func TestACommandThatAHookDroppedNamesNoLaterPrompt(t *testing.T) {
+	t.Parallel()
+	command := `"type":"system","subtype":"slash_command","systemPayload":{"phase":"invocation","rawCommand":"/ship","sentToModel":true}`
+	records := slices.Concat([]string{command}, slices.Repeat([]string{`"type":"system"`}, 20), []string{user("Fix it")})
+	assert.Equal(t, []string{"Fix it"}, turnsOf(t, records...)[0].Prompts)
+}
+
+func TestReasoningIsOutputWhereverAProviderCountsIt(t *testing.T) {
+	t.Parallel()
+	for _, output := range []int{5, 25} {
+		usage := fmt.Sprintf(`{"promptTokenCount":100,"cachedContentTokenCount":60,"candidatesTokenCount":%d,"thoughtsTokenCount":20,"totalTokenCount":125}`, output)
+		turn := turnsOf(t, user("Think"), `"type":"assistant","model":"m","usageMetadata":`+usage)[0]
+		assert.Equal(t, []entry.Tokens{{Model: "m", Input: 40, CacheRead: 60, Output: 25}}, turn.Tokens)
+	}
+}
+
+func TestALineThatIsWrittenAgainCountsOnce(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	samples.Write(t, path, strings.Repeat(lines(user("Fix it")), 2))
+	assert.Len(t, read(t, "", path), 1)
+}
+
+func TestSessionsAreFoundWhereverTheyWereMoved(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("QWEN_RUNTIME_DIR", "~/runtime")
+	project := filepath.Join(home, "runtime", "projects", "-shop")
+	archived := filepath.Join(project, "chats", "archive", "s.jsonl")
+	samples.Write(t, archived, lines(user("Fix it")))
+	r := qwen.New(home)
+	assert.Equal(t, archived, r.Locate("s"))
+	assert.Equal(t, archived, r.Main(filepath.Join(project, "subagents", "s", "agent-a.jsonl")))
+	assert.Empty(t, r.Main(filepath.Join(project, "chats", "s.ledger.jsonl")))
+}
+
+// The project and its skip rules go by that folder.
+func TestATurnAfterCdKnowsWhereItsSessionBegan(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	first, second, _ := strings.Cut(lines(user("Here"), user("There")), "\n")
+	samples.Write(t, path, first+"\n"+strings.Replace(second, "/shop", "/other", 1))
+	turn := read(t, "", path)[1]
+	assert.Equal(t, []string{"/other", "/shop"}, []string{turn.Cwd, turn.SessionCwd})
 }

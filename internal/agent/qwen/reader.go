@@ -100,7 +100,7 @@ func (r *reader) Locate(session string) string {
 }
 
 func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) error) (agent.Progress, error) {
-	children := r.subagentsOf(path)
+	children, began := r.subagentsOf(path), jsonl.At(path, 0).Get("cwd").Text()
 	isFiled := func(subagent string) bool {
 		return slices.ContainsFunc(children, func(child string) bool { return filepath.Base(child) == fileOf(subagent) })
 	}
@@ -108,7 +108,7 @@ func (r *reader) Read(path string, cursor agent.Cursor, emit func(*agent.Turn) e
 		Agent: name, Continues: continued,
 		IDs: func(line jsonl.Value) []string { return []string{line.Get("uuid").Text()} },
 		Parser: func(pass *transcript.Pass[state]) func(jsonl.Value) {
-			p := &parser{Pass: pass, isFiled: isFiled}
+			p := &parser{Pass: pass, isFiled: isFiled, began: began}
 			if pass.Subagent {
 				p.about = metaOf(pass.Path)
 			}

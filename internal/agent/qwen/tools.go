@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf16"
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
@@ -101,7 +102,29 @@ func edited(d *transcript.Draft, call *transcript.Call, r *transcript.Result, sh
 		r.Edits = []agent.Edit{d.Rewrite(call, transcript.Resolve(d.Cwd, path), r.Change, before.Text(), after.Text())}
 	case r.Change == entry.Created && call.Input.Get("new_string").IsText(): // an edit of nothing
 		r.Edits = []agent.Edit{d.Rewrite(call, transcript.Resolve(d.Cwd, path), r.Change, "", call.Input.Get("new_string").Text())}
+	case hasExactDiff(shown): // a long file's texts are cut
+		edit := agent.Edit{Path: transcript.Resolve(d.Cwd, path), Change: r.Change, Diff: transcript.Hunks(shown.Get("fileDiff").Text())}
+		transcript.Patch(&edit, edit.Diff)
+		r.Edits = []agent.Edit{edit}
 	}
+}
+
+// hasExactDiff checks a diff against the lengths of the two texts, since Qwen Code's may leave out changes of white space.
+func hasExactDiff(shown jsonl.Value) bool {
+	hunks := transcript.Hunks(shown.Get("fileDiff").Text())
+	if hunks == "" || jsonl.IsCut(hunks) || shown.Get("fileDiffTruncated").Bool() {
+		return false
+	}
+	growth, sign := 0, 0
+	for line := range strings.Lines(hunks) {
+		if line[0] == '\\' { // the line before has no break
+			growth -= sign
+			continue
+		}
+		sign = map[byte]int{'+': 1, '-': -1}[line[0]]
+		growth += sign * len(utf16.Encode([]rune(line[1:])))
+	}
+	return int64(growth) == shown.Get("newContentLength").Int()-shown.Get("originalContentLength").Int()
 }
 
 // commandEnded finds the status, and the output without the report around it.
