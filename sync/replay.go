@@ -112,7 +112,7 @@ func (p *replayer) repeatPurges(ours repo.Stretch) error {
 		}
 		vouched, err := p.vouches(commit)
 		if vouched && err == nil {
-			err = p.log.Repeat(repo.Revision{Op: s.Op, Name: repo.Name{Time: s.Began, ID: s.ID}, Recorded: s.Recorded})
+			err = p.log.Repeat(repo.Revision{Op: s.Op, Name: repo.Name{Time: p.startOf(s.ID, s.Began), ID: s.ID}, Recorded: s.Recorded})
 		}
 		if err != nil {
 			return err
@@ -141,10 +141,7 @@ func (p *replayer) repeatRevisions(ctx context.Context, ours repo.Stretch) error
 
 func (p *replayer) repeat(revision repo.Revision) error {
 	id := revision.Name.ID
-	// A turn that came without times may have begun on another day there.
-	if began, contested := p.began[id]; contested && p.added[id] && !sameDay(began, revision.Name.Time) {
-		revision.Name.Time = began
-	}
+	revision.Name.Time = p.startOf(id, revision.Name.Time)
 	if revision.Op.Removes() {
 		return p.log.Repeat(revision)
 	}
@@ -174,8 +171,13 @@ func (p *replayer) repeat(revision repo.Revision) error {
 	return p.log.Repeat(revision)
 }
 
-func sameDay(a, b time.Time) bool {
-	return a.Truncate(24 * time.Hour).Equal(b.Truncate(24 * time.Hour))
+// startOf prefers the remote's, which is on another day if a turn came to both sides without times. An entry has one file.
+func (p *replayer) startOf(id string, ours time.Time) time.Time {
+	const day = 24 * time.Hour
+	if theirs, contested := p.began[id]; contested && !theirs.Truncate(day).Equal(ours.Truncate(day)) {
+		return theirs
+	}
+	return ours
 }
 
 // isOutdone reports whether a revision has nothing for an entry that is there already.

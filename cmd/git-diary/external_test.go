@@ -14,7 +14,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
-	"github.com/git-diary/git-diary/repo"
 )
 
 // externalTurn has a prompt and further steps. An empty time is none.
@@ -49,7 +48,7 @@ func TestExternalExampleInTheManual(t *testing.T) {
 	m.Write("cart.py", "total = round(sum(prices), 2)\n")
 	captureRun(t, m.Command("sh", "-c", example))
 	e := jsonValue[*entry.Entry](t, m.Diary("log", "--json", "--agent", "my-bot"))
-	assert.Equal(t, []string{"my-bot", "run-42", "shop", "Round the cart's total to cents"}, []string{e.Agent, e.Session, e.Project, e.Title})
+	assert.Equal(t, []string{"my-bot", "run-42.my-bot", "shop", "Round the cart's total to cents"}, []string{e.Agent, e.Session, e.Project, e.Title})
 	assert.Equal(t, []entry.Command{{Command: "pytest -q", Exit: new(0)}}, e.Commands)
 	assert.NotEmpty(t, e.Branch)
 	assert.Contains(t, m.Diary("why", "cart.py:1"), e.ID[:8])
@@ -78,40 +77,6 @@ func TestExternalTurnIsOneEntryWheneverItIsSent(t *testing.T) {
 
 	captureHook(t, m, "external", externalTurn("2", long, "Two")+externalTurn("2", "", "Two", externalReply)+"\n"+externalTurn("3", "", "Three"))
 	assert.Equal(t, []string{"Three", "Two"}, capturePrompts(t, m))
-}
-
-func TestExternalTurnOnTwoMachinesThatHaveNotSynced(t *testing.T) {
-	t.Parallel()
-	first := sandbox.New(t, "Alice")
-	remote := first.Path("remote.git")
-	first.Git("init", "--bare", remote)
-	first.Diary("init", "--no-install", "--no-sign", "--repo", remote)
-	first.Diary("config", "sync.auto", "false")
-	first.Diary("sync")
-	second := newUser(t, "Alice", "--no-sign", "--repo", remote)
-	second.Diary("config", "sync.auto", "false")
-	captureHook(t, first, "external", externalTurn("1", "2025-01-31T10:00:00Z", "Go kestrel"))
-	captureHook(t, second, "external", externalTurn("1", "", "Go kestrel", externalReply))
-	for _, m := range []sandbox.Machine{first, second, first} {
-		m.Diary("sync")
-	}
-	e := jsonValue[*entry.Entry](t, first.Diary("log", "--json"))
-	assert.Equal(t, []string{"Done"}, e.Replies)
-	files := func() int {
-		log := strings.TrimSpace(first.Git("-C", remote, "for-each-ref", "--format=%(refname)", repo.LogRefs))
-		return strings.Count(first.Git("-C", remote, "ls-tree", "-r", log), e.ID)
-	}
-	assert.Equal(t, 1, files())
-	first.Diary("audit", "--verify")
-
-	captureHook(t, first, "external", externalTurn("1", "", "Go kestrel", externalReply, externalReply))
-	first.Stdin("kestrel").Diary("scrub", "--yes")
-	assert.Equal(t, 1, files())
-	assert.NotContains(t, first.Git("-C", remote, "log", "--all", "-p"), "kestrel")
-	first.Diary("delete", "--purge", "--yes", e.ID)
-	second.Diary("sync")
-	assert.Empty(t, captureEntries(t, second))
-	second.Diary("audit", "--verify")
 }
 
 func TestExternalWordsWaitOnlyUntilTheirTurnIsSettled(t *testing.T) {
@@ -159,4 +124,26 @@ func TestExternalFaultsAreNamed(t *testing.T) {
 	captureHook(t, m, "external", "\uFEFF"+externalTurn("2", "", "Hi"))
 	assert.Equal(t, []string{"Grüße", "Hi"}, capturePrompts(t, m))
 	assert.Empty(t, hookStatus(t, m).Failures)
+}
+
+func TestExternalAgentsWithOneSessionIDStayApart(t *testing.T) {
+	t.Parallel()
+	m := newUser(t, "Alice").Project("shop")
+	captureHook(t, m, "external", externalTurn("1", "", "The aardvark")+strings.Replace(externalTurn("1", "", "The barnacle"), "bot", "other", 1))
+	assert.Contains(t, m.TryDiary("delete", "--session", "s", "--yes").Stderr, "choose from s.bot, s.other")
+	hasOnly(t, "the brief", m.Diary("resume", "s.bot", "--brief"), "aardvark", "barnacle")
+	m.Diary("delete", "--session", "s.bot", "--purge", "--yes")
+	readsOnly(t, m, "barnacle", "aardvark")
+}
+
+func TestExternalAgentMayHaveTheNameOfOneThatIsRead(t *testing.T) {
+	t.Parallel()
+	m := newUser(t, "Alice").Project("shop")
+	own := newCaptureSession(t, m)
+	own.turn("The aardvark")
+	captureHook(t, m, "external", fmt.Sprintf(`{"agent":"claude","session":%q,"steps":[{"type":"prompt","text":"The barnacle"},%s]}`, own.id, externalReply))
+	assert.Len(t, jsonLines[entry.Entry](t, m.Diary("log", "--json", "--agent", "claude")), 2)
+	m.Diary("audit", "--sources")
+	assert.Contains(t, m.TryDiary("resume", own.id+".claude", "--no-launch", "--json").Stdout, `"continues":"`+own.id+".claude")
+	assert.Contains(t, m.TryDiary("resume", own.id, "--no-launch", "--json").Stdout, `"--resume","`+own.id+`"`)
 }

@@ -119,8 +119,8 @@ type Cursor = json.RawMessage
 
 // Progress is the result of reading a transcript.
 type Progress struct {
-	Cursor   Cursor
-	BadLines int // lines after the old cursor that could not be read
+	Cursor   Cursor // nil for what is read only once
+	BadLines int    // lines after the old cursor that could not be read
 }
 
 // File is a file that may be a transcript.

@@ -47,6 +47,8 @@ type Turn struct {
 	Offset int64
 	// Done is set if the turn looks finished: answered, interrupted or failed.
 	Done bool
+	// Sent is set if it was sent whole as it ended, so that its own times stand for those of hooks.
+	Sent bool
 	// SplitOff is set if diaries may hold this turn as a part of the one before it.
 	SplitOff bool
 
@@ -87,6 +89,7 @@ type Command struct {
 	Dir        string
 	Exit       *int
 	Hidden     bool // the shell reported success, but the output shows a failure: Exit is nil
+	Failed     bool // it ran and failed, but its status is unknown: Exit is nil
 	Output     string
 	Flaw       entry.Flaw // of the output
 	Start, End time.Time

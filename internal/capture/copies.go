@@ -49,7 +49,7 @@ func (r *Scribe) Copies(ctx context.Context, dryRun bool) *Copies {
 func (c *Copies) Readers(ctx context.Context, title string) (readers []agent.Reader) {
 	for _, reader := range c.pass.readers {
 		if title == "" || strings.EqualFold(title, c.pass.agents.Title(reader.Name())) || strings.EqualFold(title, reader.Name()) {
-			readers = append(readers, keepingApart(reader, c.pass.knows(ctx)))
+			readers = append(readers, c.pass.informed(ctx, reader))
 		}
 	}
 	return readers

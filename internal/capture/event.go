@@ -60,8 +60,7 @@ func readPayload(stdin io.Reader) []byte {
 	read := make(chan json.RawMessage, 1)
 	go func() {
 		var payload json.RawMessage
-		text := transform.NewReader(io.LimitReader(stdin, maxPayload), textunicode.BOMOverride(transform.Nop))
-		_ = json.NewDecoder(text).Decode(&payload) // it then stays empty
+		_ = payloadDecoder(io.LimitReader(stdin, maxPayload)).Decode(&payload) // it then stays empty
 		read <- payload
 	}()
 	select {
@@ -70,6 +69,11 @@ func readPayload(stdin io.Reader) []byte {
 	case <-time.After(payloadDeadline):
 		return nil
 	}
+}
+
+// payloadDecoder heeds a byte order mark.
+func payloadDecoder(input io.Reader) *json.Decoder {
+	return json.NewDecoder(transform.NewReader(input, textunicode.BOMOverride(transform.Nop)))
 }
 
 // phase says where in a turn the event falls.
@@ -91,47 +95,53 @@ func (e *Event) phase() phase {
 // NeedsWorker reports whether the event may bring a turn to record.
 func (e *Event) NeedsWorker() bool { return e.Moment != agent.ToolUsed }
 
-// Spool leaves the event's job. It returns the request for [TakeBaseline], if a turn is beginning.
+// Spool leaves the event's mark, what only it was told, and its job. It returns the request for [TakeBaseline], if a turn is beginning.
 func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
-	now, skip := time.Now(), diary.SwitchedOffIn(e.Getenv)
-	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: now}
+	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: time.Now(), Skip: diary.SwitchedOffIn(e.Getenv)}
 	if e.Agent == agent.Git {
-		j.Skip = skip
 		return "", j.save(paths)
 	}
-	m, size := mark{phase: e.phase(), skip: skip, time: cmp.Or(e.At, now)}, int64(-1)
+	key, size := transcriptKey(e.reader, e.Transcript, e.Session), int64(-1)
 	if info, err := os.Stat(e.Transcript); err == nil {
-		m.size, size = info.Size(), info.Size()
-	} else if m.phase.ends() {
+		size = info.Size()
+	}
+	m := mark{phase: e.phase(), skip: j.Skip, size: max(size, 0), time: cmp.Or(e.At, j.Time)}
+	if size < 0 && m.phase.ends() {
 		m.size = unknownSize
 	}
-	key := transcriptKey(e.reader, e.Transcript, e.Session)
-	if m.phase != during || skip {
-		err = m.append(paths, key)
-	}
-	if err == nil && skip && e.Unheralded { // the switch holds until a hook says otherwise
-		err = mark{phase: during, skip: true, size: m.size, time: m.time}.append(paths, key)
-	}
-	if err != nil && skip { // a skip that cannot be noted must not be followed by a job
+	err = e.leave(m, paths, key)
+	if err != nil && j.Skip { // a skip that cannot be noted must not be followed by a job
 		return "", err
 	}
-	if e.Facts != nil && !skip {
-		key := transcriptKey(e.reader, "", e.Session)
-		err = errors.Join(err, e.keep(paths, key, now, size))
-		j.Words, j.Last = key, m.phase == closing
+	if e.Facts != nil && !j.Skip {
+		j.Words, j.Last = transcriptKey(e.reader, "", e.Session), m.phase == closing
+		err = errors.Join(err, e.keep(paths, j.Words, j.Time, size))
 	}
 	if !e.NeedsWorker() {
 		return "", err
 	}
-	j.Ended, j.Skip, j.Lags = m.phase.ends(), skip, e.Lags
+	j.Ended, j.Lags = m.phase.ends(), e.Lags
 	answered := e.Moment == agent.Answered || e.Moment == agent.Unnamed || e.Moment == agent.Failed && e.Lags
-	if answered && !skip {
+	if answered && !j.Skip {
 		j.Stopped, j.Reply = true, letters(e.LastReply)
 	}
-	if m.phase == beginning && !skip && e.Cwd != "" {
+	if m.phase == beginning && !j.Skip && e.Cwd != "" {
 		baseline = baselineRequest(key, m.time, e.Cwd)
 	}
 	return baseline, errors.Join(err, j.save(paths))
+}
+
+// leave notes a mark, unless it says nothing.
+func (e *Event) leave(m mark, paths config.Paths, key string) error {
+	if m.phase == during && !m.skip {
+		return nil
+	}
+	err := m.append(paths, key)
+	if err == nil && m.skip && e.Unheralded { // the switch holds until a hook says otherwise
+		m.phase = during
+		err = m.append(paths, key)
+	}
+	return err
 }
 
 // letters measures a reply in a way that joining its blocks does not change.

@@ -8,9 +8,6 @@ import (
 	"os"
 	"time"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/git-diary/git-diary/internal/agent"
 	"github.com/git-diary/git-diary/internal/agent/external"
 	"github.com/git-diary/git-diary/internal/config"
@@ -22,17 +19,16 @@ import (
 const senderDeadline = 10 * time.Second
 
 // SpoolExternal leaves a job for each turn on an input, up to the first that has a fault.
-func SpoolExternal(agents agent.List, paths config.Paths, stdin io.Reader) (spooled int, err error) {
+func SpoolExternal(paths config.Paths, stdin io.Reader) (spooled int, err error) {
 	dir, _ := os.Getwd() // without one, a turn has no project unless it names its folder
-	sender := external.Sender{Dir: dir, Home: paths.Home, Taken: agents.Names(agent.Git, agent.Plugin)}
+	sender := external.Sender{Dir: dir, Home: paths.Home}
 	err = eachPayload(stdin, senderDeadline, func(payload []byte) error {
 		sender.Now = time.Now()
 		sent, err := sender.Check(payload)
 		if err != nil || diary.SwitchedOff() {
 			return err
 		}
-		j := job{Agent: agent.External, Time: sender.Now, Ended: true}
-		j.Path = wordsFile(paths, wordsName(agent.External, j.Time))
+		j := sentJob(paths, wordsName(agent.External, sender.Now))
 		if err := safefile.WriteJSON(safefile.Write, j.Path, sent); err != nil {
 			return err
 		}
@@ -46,13 +42,18 @@ func SpoolExternal(agents agent.List, paths config.Paths, stdin io.Reader) (spoo
 	return spooled, err
 }
 
+// sentJob takes the words of a turn that was sent whole for its transcript.
+func sentJob(paths config.Paths, words string) *job {
+	return &job{Agent: agent.External, Path: wordsFile(paths, words), Time: toldAt(words)}
+}
+
 var errSilent = errors.New("standard input fell silent")
 
 // eachPayload reads JSON values to the input's end. After a whole one, it does not wait long for more.
 func eachPayload(stdin io.Reader, patience time.Duration, use func([]byte) error) error {
 	input := &impatientReader{Reader: stdin, patience: patience}
 	limited := &io.LimitedReader{R: input, N: maxPayload}
-	decoder := json.NewDecoder(transform.NewReader(limited, textunicode.BOMOverride(transform.Nop)))
+	decoder := payloadDecoder(limited)
 	for count := 0; ; count++ {
 		var payload json.RawMessage
 		err := decoder.Decode(&payload)

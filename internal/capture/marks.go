@@ -1,9 +1,7 @@
 package capture
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -16,7 +14,6 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/code/coderepo"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/safefile"
 )
@@ -155,8 +152,9 @@ func (list marks) skipped(turn *agent.Turn) bool {
 	// Some clients write the prompt a moment before they announce it.
 	delay := after.time.Sub(turn.Start).Abs()
 	announced := delay < 5*time.Second
-	// Of two announcements with no end between them, as after a crash, the turn's own is the nearer.
-	isOthers := before.phase == beginning && after.phase == beginning && announced && delay < turn.Start.Sub(before.time)
+	// Where only the clock orders them, the nearer of two announcements with no end between them is the turn's own.
+	isUnended := turn.Offset == 0 && before.phase == beginning && after.phase == beginning
+	isOthers := isUnended && announced && delay < turn.Start.Sub(before.time)
 	if before.skip && !isOthers && (!before.phase.ends() || after.skip) {
 		return true
 	}
@@ -192,6 +190,9 @@ const liveFor = time.Minute
 // window returns when the hooks around a turn fired, if it has only just ended.
 // next is the turn after it, or nil.
 func (list marks) window(turn, next *agent.Turn) (from, to time.Time, live bool) {
+	if turn.Sent {
+		return turn.Start, turn.End, time.Since(turn.End).Abs() < liveFor
+	}
 	for _, m := range list {
 		if m.phase == ending && m.follows(turn) && (next == nil || !m.follows(next)) {
 			to = m.time
@@ -204,47 +205,4 @@ func (list marks) window(turn, next *agent.Turn) (from, to time.Time, live bool)
 		from = after.time
 	}
 	return from, to, time.Since(to) < liveFor
-}
-
-// BaselineVariable hands a worker the request for a baseline. The request
-// names a folder, so it stays off the disk and out of the process list.
-const BaselineVariable = "GIT_DIARY_BASELINE"
-
-func baselineRequest(key string, when time.Time, dir string) string {
-	return key + " " + strconv.FormatInt(when.UnixNano(), 10) + " " + dir
-}
-
-func baselineFile(paths config.Paths, key string) string {
-	return filepath.Join(paths.State, "baselines", filepath.Base(key))
-}
-
-// TakeBaseline notes which files and lines are dirty as a turn begins, so that they are
-// not taken for its work. Without one, a turn is credited with less.
-func TakeBaseline(ctx context.Context, paths config.Paths, request string) {
-	if part := strings.SplitN(request, " ", 3); len(part) == 3 {
-		defer dropOldBaselines(filepath.Dir(baselineFile(paths, part[0])))
-		if baseline := coderepo.NewFinder(paths.Home).Snapshot(ctx, part[2]); baseline != nil {
-			_ = safefile.WriteUnsynced(baselineFile(paths, part[0]), append([]byte(part[1]+" "), baseline...), 0o600)
-		}
-	}
-}
-
-// dropOldBaselines removes those that no turn can need any more, as their hashes could confirm a guess at a line.
-func dropOldBaselines(dir string) {
-	const longestTurn = 24 * time.Hour
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > longestTurn {
-			_ = os.Remove(filepath.Join(dir, file.Name()))
-		}
-	}
-}
-
-// readBaseline returns the baseline that was asked for at the given time, or nil.
-func readBaseline(paths config.Paths, key string, when time.Time) coderepo.Baseline {
-	data, _ := os.ReadFile(baselineFile(paths, key))
-	if baseline, ok := bytes.CutPrefix(data, []byte(strconv.FormatInt(when.UnixNano(), 10)+" ")); ok {
-		return baseline
-	}
-	return nil
 }

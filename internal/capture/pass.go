@@ -66,8 +66,7 @@ type pass struct {
 	book     *orders.Book
 	steps    bool // they are switched on
 	holdings func() (*diary.Holdings, error)
-	mu       sync.Mutex           // for the holdings and the starts
-	starts   map[string]time.Time // of the floating turns that were seen
+	mu       sync.Mutex // for the holdings
 	tally    Tally
 }
 
@@ -101,11 +100,6 @@ func (p *pass) run(ctx context.Context, sources []*source) (err error) {
 		}
 	})
 	return errors.Join(p.gather(ctx, ordered), ctx.Err())
-}
-
-// openHoldings opens no diary yet, since most hooks bring no turn.
-func (p *pass) openHoldings(ctx context.Context) {
-	p.holdings = sync.OnceValues(func() (*diary.Holdings, error) { return p.shelf.Reader.Holdings(ctx) })
 }
 
 // prepare starts, beside the reading, what writing a turn will need. A failure
@@ -226,7 +220,7 @@ func (p *pass) write(ctx context.Context, b batch) (err error) {
 	}
 	for _, s := range b.finished {
 		p.tally.BadLines += s.to.BadLines - s.from.BadLines
-		if s.err == nil && !s.partial && !s.ruledOut && !p.dryRun {
+		if s.to.Cursor != nil && s.err == nil && !s.partial && !s.ruledOut && !p.dryRun {
 			s.to.save(p.paths, s.key())
 		}
 	}

@@ -1,7 +1,6 @@
 package capture
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -21,11 +20,7 @@ func (p *pass) read(ctx context.Context, s *source) {
 	s.to = bookmark{Stamp: s.stamp, Last: s.from.Last, Steps: p.steps && (s.from.Steps || s.from.Cursor == nil)}
 	// A turn is sent once the next is known, since that bounds its hooks.
 	var last *agent.Turn
-	reader := keepingApart(s.reader, p.knows(ctx))
-	if apportioner, ok := reader.(agent.Apportioner); ok {
-		reader = apportioner.Heeding(p.held(ctx))
-	}
-	progress, err := reader.Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
+	progress, err := p.informed(ctx, s.reader).Read(s.path, s.from.Cursor, func(turn *agent.Turn) (err error) {
 		if last != nil {
 			err = p.send(ctx, s, log, last, turn)
 		}
@@ -44,17 +39,10 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	if err != nil {
 		return err
 	}
-	seen := sighting{source: s, status: diary.Skipped, claims: turn.Claims}
+	seen := sighting{source: s, status: diary.Skipped, claims: s.job.claimsOf(turn)}
 	from, to, isLive := marks.window(turn, next)
-	if s.reader.Name() == agent.External {
-		from, to, isLive = turn.Start, turn.End, time.Since(turn.End).Abs() < liveFor
-		s.partial = true // it needs no bookmark
-	}
-	if !turn.Done && s.job != nil && s.job.Stopped && time.Since(s.job.Time).Abs() < lingerFor {
-		seen.claims = nil // its end is on its way
-	}
 	if err := p.anchor(turn); err != nil {
-		return diaryError{err}
+		return err
 	}
 	var extent int64
 	switch {
@@ -102,48 +90,6 @@ func (p *pass) send(ctx context.Context, s *source, log *markLog, turn, next *ag
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-// diaryError is a failure that is not the transcript's, and that every other would meet too.
-type diaryError struct{ error }
-
-func (e diaryError) Unwrap() error { return e.error }
-
-func (p *pass) status(ctx context.Context, began time.Time, id string, extent int64) (diary.Status, error) {
-	holdings, err := p.holdings()
-	if err != nil {
-		return "", diaryError{err}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return holdings.Status(ctx, began, id, extent)
-}
-
-// anchor gives a floating turn the start that it first had, since an entry is found by that.
-func (p *pass) anchor(turn *agent.Turn) error {
-	if !turn.Floating {
-		return nil
-	}
-	holdings, err := p.holdings()
-	if err != nil {
-		return err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	held, err := holdings.Start(turn.ID())
-	turn.BeganAt(cmp.Or(held, p.starts[turn.ID()], turn.Start.Truncate(time.Second)))
-	if p.starts == nil {
-		p.starts = map[string]time.Time{}
-	}
-	p.starts[turn.ID()] = turn.Start.Truncate(time.Second)
-	return err
-}
-
-func (p *pass) lacksUsage(ctx context.Context, turn *agent.Turn, extent int64) bool {
-	holdings, err := p.holdings()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return err == nil && len(turn.Usage) > 0 && holdings.LacksUsage(ctx, turn.Start, turn.ID(), extent)
 }
 
 func sizeOf(turn *agent.Turn) (size int) {

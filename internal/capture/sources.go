@@ -54,10 +54,8 @@ type recorded struct {
 }
 
 type comparer struct {
-	*Scribe
+	*pass
 	Comparison
-	holdings *diary.Holdings
-	finder   *coderepo.Finder
 	recorded map[string]*recorded
 	missed   map[string]bool
 	words    wordsOf
@@ -66,13 +64,15 @@ type comparer struct {
 // Sources holds the prompts, replies and commands of the user's turns against
 // the transcripts that are still on disk. It writes nothing.
 func (r *Scribe) Sources(ctx context.Context, progress func(done, total int64)) (*Comparison, error) {
-	c := &comparer{Scribe: r, finder: coderepo.NewFinder(r.paths.Home), recorded: map[string]*recorded{}, missed: map[string]bool{}}
+	p := &pass{Scribe: r, finder: coderepo.NewFinder(r.paths.Home)}
+	p.openHoldings(ctx)
+	c := &comparer{pass: p, recorded: map[string]*recorded{}, missed: map[string]bool{}}
 	c.Mismatches = []Mismatch{}
 	list, err := transcripts(r.readers, time.Time{})
 	if err != nil {
 		c.Mismatches = append(c.Mismatches, Mismatch{Kind: Unreadable, What: err.Error()})
 	}
-	if c.holdings, err = r.shelf.Reader.Holdings(ctx); err != nil {
+	if _, err := p.holdings(); err != nil {
 		return nil, err
 	}
 	if err := c.readDiaries(ctx); err != nil {
@@ -123,18 +123,12 @@ func (c *comparer) readTranscript(ctx context.Context, t transcript) error {
 	if err != nil {
 		return err
 	}
-	known := func(id string, began time.Time) bool {
-		status, _ := c.holdings.Status(ctx, began, id, 0) // the turn itself meets the fault
-		return status != diary.Added
-	}
-	_, err = keepingApart(t.reader, known).Read(t.path, nil, func(turn *agent.Turn) error {
+	_, err = c.informed(ctx, t.reader).Read(t.path, nil, func(turn *agent.Turn) error {
 		id := turn.ID()
-		if turn.Floating {
-			if held, _ := c.holdings.Start(id); !held.IsZero() { // its status meets any fault
-				turn.BeganAt(held)
-			}
+		if err := c.anchor(turn); err != nil {
+			return err
 		}
-		status, err := c.holdings.Status(ctx, turn.Start, id, turn.Length())
+		status, err := c.status(ctx, turn.Start, id, turn.Length())
 		switch known := c.recorded[id]; {
 		case err != nil || status == diary.Deleted:
 			return err

@@ -22,6 +22,14 @@ func TestAPromptThatIsAnnouncedAfterwardsGoesByThatMark(t *testing.T) {
 	assert.True(t, marks{begins(-time.Millisecond, true), begins(time.Second, false)}.skipped(turn), "it was announced before, and crashed")
 }
 
+func TestAnotherProcessInTheSessionEndsNoSkip(t *testing.T) {
+	t.Parallel()
+	start := time.Unix(1_800_000_000, 0)
+	slowHook := mark{phase: beginning, skip: true, size: 100, time: start.Add(-3 * time.Second)}
+	others := mark{phase: beginning, size: 200, time: start.Add(time.Second)}
+	assert.True(t, marks{slowHook, others}.skipped(&agent.Turn{Start: start, Offset: 200}))
+}
+
 func TestTheSwitchIsThatOfTheProgramThatTheUserStarted(t *testing.T) {
 	for daemon, client := range map[string]string{"1": "", "": "1"} {
 		t.Setenv("GIT_DIARY_SKIP", daemon)

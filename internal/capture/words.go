@@ -61,44 +61,39 @@ func dropWords(paths config.Paths, names ...string) {
 // HoldsWords reports whether any words wait.
 func HoldsWords(paths config.Paths) bool { return len(wordsByOwner(paths)) > 0 }
 
-// sweep leaves a job for the words that have none: at once for a turn that was
-// sent whole, and else once their session has been silent for a while.
+// sweep leaves a job for the words that have none: at once for a turn that was sent whole,
+// and else once their session has been silent for a while. If that fails, the next sweep tries again.
 func (r *Scribe) sweep(silence time.Duration) {
 	owners := wordsByOwner(r.paths)
 	if len(owners) == 0 {
 		return
 	}
 	jobs := readSpool(r.paths)
-	for owner, names := range owners {
-		if owner == agent.External {
-			for _, name := range names {
-				j := job{Agent: owner, Path: wordsFile(r.paths, name), Time: toldAt(name), Ended: true}
-				if !slices.ContainsFunc(jobs, func(other *job) bool { return filepath.Base(other.Path) == name }) {
-					_ = j.save(r.paths) // the next sweep tries again
-				}
-			}
-			continue
+	for _, name := range owners[agent.External] {
+		if !slices.ContainsFunc(jobs, func(j *job) bool { return filepath.Base(j.Path) == name }) {
+			_ = sentJob(r.paths, name).save(r.paths)
 		}
-		newest := wordsFile(r.paths, names[len(names)-1])
-		info, err := os.Stat(newest)
+	}
+	delete(owners, agent.External)
+	for owner, names := range owners {
+		newest := names[len(names)-1]
+		info, err := os.Stat(wordsFile(r.paths, newest))
 		if err != nil || time.Since(info.ModTime()).Abs() < silence {
 			continue
 		}
-		kept, _ := safefile.ReadJSON[keptWords](newest)
+		kept, _ := safefile.ReadJSON[keptWords](wordsFile(r.paths, newest))
 		switch {
 		case r.reader(kept.Agent) == nil:
-			dropWords(r.paths, names[len(names)-1])
+			dropWords(r.paths, newest)
 		case slices.ContainsFunc(jobs, func(j *job) bool { return j.Agent == kept.Agent && j.Error != "" }): // its turn may be that one
 		default:
 			j := job{Agent: kept.Agent, Session: kept.Session, Time: time.Now(), Ended: true, Words: owner, Last: true}
-			_ = j.save(r.paths) // the next sweep tries again
+			_ = j.save(r.paths)
 		}
 	}
 }
 
-// hasWords reports whether words that came before a job still wait for their turn.
-func (j *job) hasWords(paths config.Paths) bool { return len(j.wordsBefore(paths)) > 0 }
-
+// wordsBefore lists the words that came before a job, and still wait for their turn.
 func (j *job) wordsBefore(paths config.Paths) []string {
 	if j.Words == "" {
 		return nil

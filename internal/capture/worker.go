@@ -13,17 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/git-diary/git-diary/internal/agent"
-	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/system/background"
-)
-
-// A hook may fire before the turn's last reply has reached the transcript.
-const (
-	holdFor   = time.Second      // the turn is kept back this long, to be written whole
-	lingerFor = 10 * time.Second // and is then watched this long, to be completed
-	pollEvery = 50 * time.Millisecond
-
-	abandonedAfter = 10 * time.Minute // an unfinished turn that nobody has announced
 )
 
 // Drain records what waits in the spool, and catches up on transcripts whose
@@ -79,7 +69,8 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 		defer p.prepare(ctx).Wait()
 	}
 	for _, j := range jobs {
-		if j.isEarly = j.isAhead(began); j.isEarly {
+		j.isEarly = j.isAhead(began)
+		if j.isEarly {
 			again = began.Sub(j.Time).Abs() + 1
 		}
 	}
@@ -113,14 +104,11 @@ func (p *pass) drain(ctx context.Context, catchUp bool) (again time.Duration, er
 				failures = append(failures, last.Error)
 				err = errors.Join(err, s.err)
 			}
-		case last.isEarly, age < lingerFor && (last.awaits(s.to.Last) || last.Stopped && last.hasWords(p.paths)):
+		case last.lingers(p.paths, s.to.Last, age):
 			if len(s.earlier) > 0 {
 				_ = last.save(p.paths) // unsaved, it ends sooner, and catching up completes the turn
 			}
 			again = min(cmp.Or(again, age), age)
-		case last.Agent == agent.External:
-			dropWords(p.paths, last.Path)
-			last.remove(p.paths)
 		case last.name != "":
 			last.remove(p.paths)
 		}
@@ -179,36 +167,6 @@ func (p *pass) sourcesOf(jobs []*job) (sources []*source, err error) {
 	return sources, nil
 }
 
-// isAhead reports whether a transcript that lags has not been written since the hook, or still is.
-func (j *job) isAhead(now time.Time) bool {
-	const quiet = 300 * time.Millisecond
-	if !j.Lags || now.Sub(j.Time).Abs() >= lingerFor {
-		return false
-	}
-	written := stampOf(j.Path).time()
-	return !written.After(j.Time) || now.Sub(written).Abs() < quiet
-}
-
-// awaits reports whether the answer that ended the job's turn is missing from the transcript.
-func (j *job) awaits(last closure) bool {
-	if j.Reply > 0 {
-		return !slices.Contains(last.Letters, j.Reply)
-	}
-	return j.Stopped && !last.Done
-}
-
-// holds reports whether a transcript's last turn is better recorded later.
-func (j *job) holds(turn *agent.Turn, marks marks) bool {
-	if j.Ended {
-		return !turn.Done && j.awaits(closureOf(turn)) && time.Since(j.Time).Abs() < holdFor
-	}
-	return !over(turn) || marks.hookIsDue(turn)
-}
-
-func over(turn *agent.Turn) bool {
-	return turn.Done || time.Since(turn.End) > abandonedAfter
-}
-
 func (p *pass) locate(j *job) (transcript, bool) {
 	reader := p.reader(j.Agent)
 	if reader == nil {
@@ -232,64 +190,8 @@ func (p *pass) locate(j *job) (transcript, bool) {
 	return transcript{reader: reader, path: path}, path != ""
 }
 
+// isInDatabase recognises the path of a session that is no file: see [agent.Lister].
 func isInDatabase(path string) bool {
 	info, err := os.Stat(filepath.Dir(path))
 	return err == nil && info.Mode().IsRegular()
-}
-
-// Looking at this many transcripts costs more than recording a turn, so it is not done for each.
-const (
-	manyTranscripts  = 200
-	restBetweenLooks = time.Minute
-)
-
-// missed returns the transcripts that have changed without a job.
-func (p *pass) missed(jobs []*job, known []*source) ([]*source, error) {
-	if !slices.ContainsFunc(jobs, func(j *job) bool { return !j.Skip }) || p.rests(jobs) {
-		return nil, nil
-	}
-	readers := p.readersWhere(func(name string) bool {
-		return slices.ContainsFunc(jobs, func(j *job) bool { return j.Agent == name }) || p.hooked(name)
-	})
-	since := catchUpSince(p.paths)
-	readers, settle := p.unsettled(readers, since, false)
-	recent, scanned, err := scanTranscripts(readers, since, nil)
-	if scanned > manyTranscripts {
-		_ = os.WriteFile(lookedFile(p.paths), []byte("\n"), 0o600) // without it, the next hook looks again
-	}
-	var missed []*source
-	for _, s := range p.unread(recent) {
-		if i := slices.IndexFunc(known, func(other *source) bool { return other.path == s.path }); i >= 0 {
-			known[i].stamp = s.stamp
-			continue
-		}
-		// Its job is saved only if it fails.
-		s.job = &job{Agent: s.reader.Name(), Path: s.path, Time: time.Now()}
-		missed = append(missed, s)
-	}
-	if err != nil {
-		return missed, fmt.Errorf("look for missed turns: %w", err)
-	}
-	settle(recent)
-	return missed, nil
-}
-
-// rests reports whether a long look was taken just now. A session's end always brings another.
-func (p *pass) rests(jobs []*job) bool {
-	info, err := os.Stat(lookedFile(p.paths))
-	return err == nil && time.Since(info.ModTime()).Abs() < restBetweenLooks &&
-		!slices.ContainsFunc(jobs, func(j *job) bool { return j.Ended && !j.Stopped && j.Agent != agent.External })
-}
-
-func lookedFile(paths config.Paths) string { return filepath.Join(paths.State, "looked") }
-
-// unread returns the transcripts that have grown past their bookmarks.
-func (r *Scribe) unread(list []transcript) []*source {
-	var sources []*source
-	for _, t := range list {
-		if from := readBookmark(r.paths, t.key()); from.Stamp != t.stamp {
-			sources = append(sources, &source{transcript: t, from: from})
-		}
-	}
-	return sources
 }

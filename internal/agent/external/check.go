@@ -26,7 +26,6 @@ const (
 type Sender struct {
 	Dir, Home string
 	Now       time.Time
-	Taken     []string // names that no turn may have for its agent
 }
 
 // checker keeps the first fault. A fault is stored in the clear, so it names a key and never quotes a text.
@@ -71,11 +70,13 @@ func isWork(step entry.Step) bool {
 
 func (s *Sent) fillIn(now time.Time) {
 	if s.ID == "" {
-		content, _ := json.Marshal(s.Steps) // its times were checked
+		content, _ := json.Marshal([]any{s.Start, s.Steps}) // its times were checked
 		s.ID = entry.DeriveID(s.Cwd, string(content))
 	}
 	if s.Session == "" {
 		s.Session = entry.DeriveID(s.Agent, s.ID)
+	} else {
+		s.Session += "." + s.Agent // all else goes by a session's id alone, and many a program counts from 1
 	}
 	times := []time.Time{s.Start, s.End}
 	for step := range entry.Walk(s.Steps) {
@@ -94,8 +95,8 @@ func (c *checker) agent(top object) string {
 		return agent.External
 	case !isWord(name):
 		top.refuse("agent", "must be a plain word: up to 40 letters, digits, dots, dashes and underscores")
-	case slices.Contains(c.Taken, name):
-		top.refuse("agent", fmt.Sprintf("is %q, which git-diary records by itself: choose another name", name))
+	case name == agent.Git:
+		top.refuse("agent", `is "git", which stands for commits: choose another name`)
 	}
 	return name
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +49,7 @@ func (Reader) Main(path string) string { return path }
 // Locate finds no session.
 func (Reader) Locate(string) string { return "" }
 
-// Read emits the file's one turn.
+// Read emits the file's one turn, which claims the file as its words.
 func (Reader) Read(path string, _ agent.Cursor, emit func(*agent.Turn) error) (agent.Progress, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, os.ErrNotExist) { // it has just been recorded
@@ -63,8 +64,9 @@ func (Reader) Read(path string, _ agent.Cursor, emit func(*agent.Turn) error) (a
 		turn = sent.Turn()
 	}
 	if turn == nil {
-		return agent.Progress{BadLines: 1}, nil
+		return agent.Progress{BadLines: 1}, os.Remove(path) // no turn will claim it
 	}
+	turn.Claims = []string{filepath.Base(path)}
 	return agent.Progress{}, emit(turn)
 }
 
@@ -76,7 +78,8 @@ func (s *Sent) Turn() *agent.Turn {
 	d := &transcript.Draft{}
 	// No other key has a zero byte, so none can be posed as.
 	d.Agent, d.Key = s.Agent, strings.Join([]string{agent.External, s.Session, s.ID}, "\x00")
-	d.Session, d.Cwd, d.Branch, d.Done, d.Floating = s.Session, s.Cwd, s.Branch, true, true
+	d.Session, d.Cwd, d.Branch = s.Session, s.Cwd, s.Branch
+	d.Done, d.Sent, d.Floating = true, true, true
 	d.Touch(s.Start)
 	t := teller{turn: d, clock: s.Start}
 	t.tell(d, s.Steps)

@@ -13,7 +13,7 @@ import (
 	"github.com/git-diary/git-diary/internal/agent"
 )
 
-var sender = Sender{Dir: "/work", Home: "/home/pat", Now: time.Date(2026, 7, 1, 12, 0, 0, 0, time.UTC), Taken: []string{"git"}}
+var sender = Sender{Dir: "/work", Home: "/home/pat", Now: time.Date(2026, 7, 1, 12, 0, 0, 0, time.UTC)}
 
 const prompt = `{"type":"prompt","text":"Go"}`
 
@@ -38,7 +38,7 @@ func TestEveryTypeOfStep(t *testing.T) {
 		{"type":"edit","path":"b.go","failed":true,"output":"no such text"},
 		{"type":"reply","text":"Done","time":"2026-07-01T09:02:00Z"}],
 		"tokens":[{"model":"m","input":300000},{"model":"m","output":5}]}`)
-	assert.Equal(t, []string{"bot", "7", "/work/shop"}, []string{turn.Agent, turn.Session, turn.Cwd})
+	assert.Equal(t, []string{"bot", "7.bot", "/work/shop"}, []string{turn.Agent, turn.Session, turn.Cwd})
 	assert.Equal(t, 2*time.Minute, turn.End.Sub(turn.Start))
 	assert.Equal(t, []string{"Go", "That"}, turn.Prompts)
 	assert.Equal(t, []string{"First this", "Done"}, turn.Replies)
@@ -75,12 +75,12 @@ func TestFormsOfAnEdit(t *testing.T) {
 func TestIDsAreFrozenAndApart(t *testing.T) {
 	ids := map[string]bool{}
 	for _, keys := range []string{
-		``, `"cwd":"/other",`, `"id":"1",`, `"agent":"a","id":"1",`, `"session":"s","id":"1",`, `"session":"s1",`, `"session":"s","id":"11",`, `"session":"s1","id":"1",`,
+		``, `"time":"2026-06-01T00:00:00Z",`, `"cwd":"/other",`, `"id":"1",`, `"agent":"a","id":"1",`, `"session":"s","id":"1",`, `"session":"s1",`, `"session":"s","id":"11",`, `"session":"s1","id":"1",`,
 	} {
 		ids[turnOf(t, `{`+keys+`"steps":[`+prompt+`]}`).ID()] = true
 	}
-	assert.Len(t, ids, 8)
-	assert.Contains(t, ids, entry.DeriveID("external", "external\x00s\x001"))
+	assert.Len(t, ids, 9)
+	assert.Contains(t, ids, entry.DeriveID("external", "external\x00s.external\x001"))
 }
 
 func TestMoreStepsOutweighTokens(t *testing.T) {

@@ -22,6 +22,8 @@ type ownLog struct {
 
 	tip repo.Hash
 	log *repo.Log
+
+	starts starts
 }
 
 // ownLog opens the user's log as it is now. To write, hold the diary's lock.

@@ -154,17 +154,10 @@ func (c *correction) planByID(ctx context.Context) (*plan, error) {
 	return p, nil
 }
 
-// filesOf returns what the log has of some entries. It lists the whole log only for one whose start is unknown.
+// filesOf returns what the log has of some entries.
 func (c *correction) filesOf(began map[string]time.Time) (files []repo.File, err error) {
-	if slices.ContainsFunc(slices.Collect(maps.Values(began)), time.Time.IsZero) {
-		files, err = c.log.changedFiles(repo.Hash{}, c.tip)
-		return slices.DeleteFunc(files, func(file repo.File) bool {
-			_, wanted := began[file.ID]
-			return !wanted
-		}), err
-	}
 	for _, id := range slices.Sorted(maps.Keys(began)) {
-		file, found, err := c.log.log.Find(began[id], id)
+		file, found, err := c.log.search(began[id], id)
 		if err != nil {
 			return nil, err
 		}

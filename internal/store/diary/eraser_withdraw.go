@@ -20,7 +20,7 @@ func (r *reading) withdraw(ctx context.Context, p *plan) error {
 	_, byRole := lists.Group(slices.Sorted(maps.Keys(r.latest)), func(id string) bool { return isClosing(r.latest[id]) })
 	for _, id := range slices.Concat(byRole[false], byRole[true]) {
 		draft := r.latest[id]
-		held, deleted, err := r.holdings(ctx, draft.Entry)
+		held, deleted, err := r.holdings(ctx, draft)
 		if err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (c *correction) keepOutdone(ctx context.Context) error {
 		return err
 	}
 	for _, id := range slices.Sorted(maps.Keys(whole)) {
-		held, deleted, err := c.holdings(ctx, whole[id].Entry)
+		held, deleted, err := c.holdings(ctx, whole[id])
 		if err == nil && !deleted && held[c.log] != nil && held[c.log].isBelow(whole[id].level()) {
 			err = c.keepAt(Personal, whole[id], held)
 		}

@@ -179,7 +179,7 @@ type Holdings struct {
 	logs []*ownLog
 	book *orders.Book
 
-	starts map[string]time.Time // by id; nil until asked for
+	anchors map[string]time.Time // by id
 }
 
 // Holdings returns what the user's logs hold.
@@ -220,22 +220,26 @@ func (h *Holdings) Status(ctx context.Context, start time.Time, id string, exten
 	return status, nil
 }
 
-// Start returns when the entry of an id began, or the zero time. The first call lists every entry.
-func (h *Holdings) Start(id string) (time.Time, error) {
-	if h.starts == nil {
-		starts := map[string]time.Time{}
-		for _, log := range h.logs {
-			files, err := log.changedFiles(repo.Hash{}, log.tip)
-			if err != nil {
-				return time.Time{}, err
-			}
-			for _, file := range files {
-				starts[file.ID] = file.Time
-			}
-		}
-		h.starts = starts
+// Anchor returns when the entry of an id began. For one that no log has, it is the start that was first given.
+func (h *Holdings) Anchor(id string, start time.Time) (time.Time, error) {
+	if anchor, asked := h.anchors[id]; asked {
+		return anchor, nil
 	}
-	return h.starts[id], nil
+	for _, log := range h.logs {
+		held, err := log.startOf(id)
+		if err != nil {
+			return start, err
+		}
+		if !held.IsZero() {
+			start = held
+			break
+		}
+	}
+	if h.anchors == nil {
+		h.anchors = map[string]time.Time{}
+	}
+	h.anchors[id] = start.Truncate(time.Second)
+	return h.anchors[id], nil
 }
 
 // LacksUsage reports whether a draft of that extent which [Draft.Itemises] would amend an entry. It reads with the key, if that needs no asking.

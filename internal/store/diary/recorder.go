@@ -106,7 +106,7 @@ func (r recording) record(ctx context.Context, drafts []Draft) ([]Outcome, error
 // plan returns the deliveries that a draft needs. Whatever a team may not have, or not whole, is kept at home.
 func (r recording) plan(ctx context.Context, draft Draft, outcome *Outcome) ([]*delivery, error) {
 	outcome.Status = Deleted
-	held, deleted, err := r.holdings(ctx, draft.Entry)
+	held, deleted, err := r.holdings(ctx, draft)
 	if deleted || err != nil {
 		return nil, err
 	}

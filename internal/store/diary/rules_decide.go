@@ -41,10 +41,10 @@ func (p *policy) log(name string) *ownLog {
 }
 
 // holdings returns what each log has of an entry, and whether any has its tombstone.
-func (p *policy) holdings(ctx context.Context, e *entry.Entry) (held map[*ownLog]*holding, deleted bool, err error) {
+func (p *policy) holdings(ctx context.Context, draft Draft) (held map[*ownLog]*holding, deleted bool, err error) {
 	held = map[*ownLog]*holding{}
 	for _, log := range p.logs {
-		h, err := log.holding(ctx, e.Time, e.ID)
+		h, err := log.holding(ctx, draft.began, draft.Entry.ID)
 		if err != nil || h != nil && h.file.Form == repo.Tombstone {
 			return nil, err == nil, err
 		}

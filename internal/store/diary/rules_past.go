@@ -50,7 +50,7 @@ func (r *Rules) Past(ctx context.Context, route Route, project coderepo.Project,
 			return nil
 		}
 		seen[e.ID], draft.past = true, true
-		held, deleted, err := p.holdings(ctx, e)
+		held, deleted, err := p.holdings(ctx, draft)
 		if deleted || err != nil {
 			return err
 		}
