@@ -2,6 +2,7 @@ package cursor
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"strconv"
 	"strings"
@@ -71,29 +72,32 @@ func hear(h *agent.Hook, home string) {
 	}
 	var w words
 	for _, root := range p.Get("workspace_roots").Texts() {
-		if root = localPath(root); isAbsolute(root) {
-			w.Roots = append(w.Roots, root)
+		if dir := localPath(root); isAbsolute(dir) {
+			w.Roots = append(w.Roots, dir)
 		}
 	}
 	if len(w.Roots) > 0 {
 		h.Cwd = w.Roots[0]
 	}
 	var f facts
-	switch event := strings.ToLower(h.Name); event {
+	event := strings.ToLower(h.Name)
+	switch event {
 	case "beforesubmitprompt", "userpromptsubmit":
 		f = facts{Kind: prompted, About: hintOf(p.Get("prompt").Text())}
 	case "posttooluse", "posttoolusefailure":
 		f, w = resultIn(p, event == "posttoolusefailure")
 	case "stop":
-		if f = (facts{Kind: stopped, Tokens: tokensIn(p)}); f.Tokens != nil {
+		f = facts{Kind: stopped, Tokens: tokensIn(p)}
+		if f.Tokens != nil {
 			w.Model = p.Get("model").Text()
 		}
 	case "sessionend":
 		f.Kind = closed
 	}
-	if h.Transcript == "" && !strings.HasPrefix(strings.ToLower(h.Name), "posttooluse") {
+	if h.Transcript == "" && !strings.HasPrefix(event, "posttooluse") {
 		h.Transcript = newReader(home).locate(h.Session, h.Cwd)
 	}
+	h.Lags = f.Kind == stopped && !transcript.IsFile(h.Transcript)
 	if f.Kind == 0 {
 		return
 	}
@@ -105,11 +109,11 @@ func hear(h *agent.Hook, home string) {
 }
 
 func onceOf(h *agent.Hook, f facts) uint64 {
-	parts := []string{strconv.Itoa(int(f.Kind)), strconv.Itoa(int(f.About)), strconv.Itoa(int(f.Outcome))}
-	for _, key := range []string{"generation_id", "tool_use_id", "loop_count", "input_tokens", "output_tokens", "duration", "duration_ms"} {
-		parts = append(parts, string(h.Payload.Get(key).Raw()))
+	text, _ := json.Marshal(f) // it holds only numbers
+	for _, key := range []string{"generation_id", "tool_use_id", "loop_count", "duration", "duration_ms"} {
+		text = append(append(text, ' '), h.Payload.Get(key).Raw()...)
 	}
-	return transcript.Hash(strings.Join(parts, " "))
+	return transcript.Hash(string(text))
 }
 
 // tokensIn takes both figures for the cache out of the input, which includes them.
@@ -136,8 +140,8 @@ func resultIn(p jsonl.Value, isFailure bool) (facts, words) {
 		f.Outcome, output = failed, p.Get("error_message").Text()
 		if p.Get("is_interrupt").Bool() || p.Get("failure_type").Is("permission_denied") {
 			f.Outcome = declined
-		} else if does == transcript.Runs && !p.Get("failure_type").Is("timeout") {
-			f.Exit = new(exitIn(output))
+		} else if does == transcript.Runs {
+			f.Exit, output = exitIn(output)
 		}
 	case does == transcript.Runs:
 		output = cmp.Or(result.Get("output").Text(), result.Get("stdout").Text()+result.Get("stderr").Text(), result.Text())
@@ -155,17 +159,22 @@ func resultIn(p jsonl.Value, isFailure bool) (facts, words) {
 	return f, words{Output: clip.Ends(output, maxOutput)}
 }
 
-// exitIn returns the status that a failure's message names. Most name none, and 1 then stands for any.
-func exitIn(message string) int {
-	first, _, _ := strings.Cut(strings.ToLower(message), "\n")
+// exitIn returns the status that a failure's message begins with, or as for most nil, and the rest.
+func exitIn(message string) (exit *int, output string) {
+	first, output, _ := strings.Cut(message, "\n")
 	for _, before := range []string{"exit code", "exited with code"} {
-		_, rest, _ := strings.Cut(first, before)
+		_, rest, _ := strings.Cut(strings.ToLower(first), before)
 		rest = strings.TrimLeft(rest, ": ")
-		if code, _ := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]); code > 0 {
-			return code
+		after := strings.TrimLeft(rest, "0123456789")
+		switch code, _ := strconv.Atoi(strings.TrimSuffix(rest, after)); {
+		case code == 0:
+		case len(after) > 1: // the line says more
+			return &code, message
+		default:
+			return &code, output
 		}
 	}
-	return 1
+	return nil, message
 }
 
 // hintsOf gives the same for a call in a transcript and in a hook, which name tools and keys differently.

@@ -30,12 +30,16 @@ type exchange struct {
 	line    uint64 // the hash of that message
 	offset  int64
 	prompt  string // "" if Cursor itself spoke
+	hint    hint   // of the prompt
 	blocks  []*block
 	error   string
 	ended   bool // by a line that says so, or by the next message
 	rests   bool // its last line is a reply
 
-	heard []*note // see [chat.assign]
+	// See [chat.assign].
+	heard   []*note
+	replays int  // how many stops, its own among them, found the transcript as it found it
+	movable bool // a further one would move its notes to the exchange before
 }
 
 // block is a reply, or a call of a tool.
@@ -170,8 +174,8 @@ func (e *exchange) add(content jsonl.Value) {
 	}
 }
 
-// number gives each exchange its key, and a start of its own. The key has the minute and not
-// the place in the file, since going back to a checkpoint puts new turns in the place of old ones.
+// number gives each exchange its key, and a start of its own. The key has the minute and a hint of
+// the prompt, since going back to a checkpoint puts new turns in the place of old ones.
 func (c *chat) number() {
 	var minute int64
 	counts := map[int64]int{}
@@ -180,7 +184,8 @@ func (c *chat) number() {
 			minute = e.start.Unix()
 			e.start = e.start.Add(time.Duration(counts[minute]) * time.Second)
 		}
-		e.key = fmt.Sprintf("%s/%d/%d", c.session, minute, counts[minute])
+		e.hint = hintOf(e.prompt)
+		e.key = fmt.Sprintf("%s/%d/%d/%d", c.session, minute, counts[minute], e.hint)
 		counts[minute]++
 	}
 	next := c.changed.Truncate(time.Second).Add(time.Second)

@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -63,57 +64,104 @@ func endOf(notes []*note) *note {
 	return nil
 }
 
-// assign gives each exchange its notes. Those of a turn that is not yet in the transcript go to none.
+// assign gives each exchange its notes. Those of a turn that is not in the transcript, yet or any more, go to none.
 func (c *chat) assign(notes []*note) {
-	from := 0
-	for _, bout := range bouts(notes) {
-		i := c.bySize(bout, from)
+	from, list := 0, bouts(notes)
+	for at, bout := range list {
+		var i int
 		if bout[0].Kind == prompted {
-			i = c.byPrompt(bout, from)
+			i = c.byPrompt(bout, list[at+1:], from)
+		} else {
+			i = c.bySize(bout, replaysOf(bout, list[at+1:]), from)
 		}
-		if i >= 0 {
-			c.exchanges[i].heard, from = append(c.exchanges[i].heard, bout...), i
+		if i < 0 {
+			continue
+		}
+		e := c.exchanges[i]
+		e.heard, from = append(e.heard, bout...), i
+		if stop := loneStop(bout); stop != nil {
+			hasRoom := i > 0 && (c.exchanges[i-1].heard == nil || c.exchanges[i-1].movable)
+			e.replays, e.movable = replaysOf(bout, list), hasRoom && stop.told.Size == c.size
 		}
 	}
 }
 
-// byPrompt finds the first exchange that fits best. A hook is told a prompt before the transcript has it.
-func (c *chat) byPrompt(bout []*note, from int) (found int) {
-	prompt, best := bout[0], 0
-	found = -1
+// loneStop returns the stop of a bout whose prompt was not announced, or nil.
+func loneStop(bout []*note) *note {
+	if end := endOf(bout); end != nil && end.Kind == stopped && bout[0].Kind != prompted {
+		return end
+	}
+	return nil
+}
+
+// replaysOf counts the lone stops that found the transcript at the size that a bout's did, as when hooks are replayed.
+func replaysOf(bout []*note, others [][]*note) (count int) {
+	stop := loneStop(bout)
+	if stop == nil {
+		return 0
+	}
+	for _, other := range others {
+		if twin := loneStop(other); twin != nil && twin.told.Size == stop.told.Size {
+			count++
+		}
+	}
+	return count
+}
+
+// byPrompt finds the first exchange that fits best, and that no later bout fits better.
+func (c *chat) byPrompt(bout []*note, later [][]*note, from int) (found int) {
+	found, best := -1, 0
 	for i := from; i < len(c.exchanges); i++ {
 		e := c.exchanges[i]
-		same, later := hintOf(e.prompt) == prompt.About, e.offset > prompt.told.Size
-		near := !e.dated || prompt.told.Time.Sub(e.start).Abs() < vagueness
-		var fit int
-		switch {
-		case endOf(e.heard) != nil:
-		case same && later && near:
-			fit = 4
-		case same && (later || near && e.dated):
-			fit = 3
-		case later && near:
-			fit = 2
-		case same && endOf(bout) != nil:
-			fit = 1
-		}
-		if fit > best {
+		fit := e.fit(bout)
+		outdoes := func(other []*note) bool { return e.fit(other) > fit }
+		if fit > best && !slices.ContainsFunc(later, outdoes) {
 			found, best = i, fit
 		}
 	}
 	return found
 }
 
-// bySize finds the exchange that was the last when a bout's last hook fired, or if that one had ended before, the next.
-func (c *chat) bySize(bout []*note, from int) int {
-	last := bout[len(bout)-1]
-	if end := endOf(bout); end != nil {
-		last = end
+// fit says how surely a bout is the exchange's; 0 is not at all. A hook is told a prompt before the transcript has it.
+func (e *exchange) fit(bout []*note) int {
+	prompt := bout[0]
+	if prompt.Kind != prompted || endOf(e.heard) != nil {
+		return 0
 	}
-	i := from
+	switch same, later, near := e.hint == prompt.About, e.offset > prompt.told.Size, e.isNear(prompt); {
+	case same && later && near:
+		return 4
+	case same && (later || near && e.dated):
+		return 3
+	case later && near:
+		return 2
+	case same && endOf(bout) != nil:
+		return 1
+	}
+	return 0
+}
+
+func (e *exchange) isNear(prompt *note) bool {
+	return !e.dated || prompt.told.Time.Sub(e.start).Abs() < vagueness
+}
+
+// isVouchedFor reports whether a hook, which the skip switch would have silenced, has told of this very exchange.
+func (e *exchange) isVouchedFor() bool {
+	if len(e.heard) == 0 {
+		return false
+	}
+	first := e.heard[0]
+	return first.Kind != prompted || first.About == e.hint && e.isNear(first)
+}
+
+// bySize finds the exchange that was the last when a bout's last hook fired, less
+// one for each replay that follows; or if that one had ended before, the next.
+func (c *chat) bySize(bout []*note, replays, from int) int {
+	last, i := cmp.Or(endOf(bout), bout[len(bout)-1]), from
 	for i+1 < len(c.exchanges) && c.exchanges[i+1].offset <= last.told.Size {
 		i++
 	}
+	i = max(i-replays, from)
 	if i < len(c.exchanges) && endOf(c.exchanges[i].heard) != nil && bout[0].Kind != closed {
 		i++
 	}

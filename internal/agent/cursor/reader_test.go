@@ -91,7 +91,7 @@ func TestATranscriptAlone(t *testing.T) {
 	turns := s.read(path)
 	require.Len(t, turns, 2)
 	first, second := turns[0], turns[1]
-	assert.Equal(t, entry.DeriveID("cursor", "s/1788287460/0"), first.ID())
+	assert.Equal(t, "2623bc500ee26309", first.ID(), "ids are frozen")
 	assert.Equal(t, time.Date(2026, 9, 1, 18, 31, 1, 0, time.UTC), second.Start)
 	assert.Equal(t, "/work/my_shop", second.Cwd)
 	assert.Equal(t, []string{"Looking.", "First this"}, first.Replies)
@@ -131,7 +131,7 @@ func TestWhatHooksAdd(t *testing.T) {
 	assert.Equal(t, []any{"c:/shop", []string{"c:/other"}}, []any{turn.Cwd, turn.Nearby})
 	require.Len(t, turn.Edits, 1)
 	assert.Equal(t, []any{"c:/shop/a.py", []string{"good"}}, []any{turn.Edits[0].Path, turn.Edits[0].Added})
-	assert.Equal(t, []string{"not found", "Exit code 1: no rule"}, turn.Errors)
+	assert.Equal(t, []string{"not found", "Command failed: no rule"}, turn.Errors)
 	require.Len(t, turn.Commands, 3)
 	assert.Equal(t, "built", turn.Commands[1].Output)
 	assert.Equal(t, "3 passed", turn.Steps[6].Steps[0].Output)

@@ -19,6 +19,10 @@ const (
 	vagueness = 65 * time.Second
 	// longestGuess bounds how long a turn is taken to have lasted if no hook has told.
 	longestGuess = time.Hour
+	// longestTurn is how soon after a turn's start a hook must fire for its time to be the turn's.
+	longestTurn = 24 * time.Hour
+	// replayWeight lets a turn to which a replay has moved other tokens amend its entry.
+	replayWeight = 1 << 28
 	// heardWeight keeps a reading without the hooks' facts, as on another machine, from amending one with them.
 	heardWeight = 1 << 36
 )
@@ -44,26 +48,46 @@ func (s *session) turnAt(i int) *agent.Turn {
 	e, d := s.exchanges[i], &transcript.Draft{}
 	d.Agent, d.Key, d.Session, d.Done, d.Floating = name, e.key, s.session, e.done(), !e.dated
 	s.workspace.place(&d.Turn, e)
-	d.Touch(e.start)
+	d.Touch(e.began())
 	t := &telling{session: s, turn: d, horizon: s.horizonOf(i)}
 	t.tell(d, e)
 
 	end := endOf(e.heard)
 	switch {
-	case end != nil:
+	case end != nil && !t.timeOf(end).IsZero():
 		d.Touch(end.told.Time)
 	case i == len(s.exchanges)-1 && t.horizon.Equal(s.changed):
 		d.Touch(s.changed)
 	}
-	if len(e.heard) == 0 && e.dated {
+	if e.dated && !e.isVouchedFor() {
 		d.Vague = vagueness
 	}
 	t.heed(e.ended || e.rests && end != nil)
+	d.Surplus += int64(e.replays) * replayWeight
+	if e.movable {
+		d.Claims = nil
+	}
 	turn := d.FinishWithSums()
 	if turn != nil {
 		turn.Offset = e.offset
 	}
 	return turn
+}
+
+// began goes by the prompt's hook where the transcript has no time.
+func (e *exchange) began() time.Time {
+	if !e.dated && len(e.heard) > 0 && e.heard[0].Kind == prompted && e.heard[0].told.Time.Before(e.start) {
+		return e.heard[0].told.Time
+	}
+	return e.start
+}
+
+// timeOf is zero for a hook that was replayed long after the turn.
+func (t *telling) timeOf(n *note) time.Time {
+	if n.told.Time.Sub(t.turn.Start).Abs() > longestTurn {
+		return time.Time{}
+	}
+	return n.told.Time
 }
 
 // horizonOf returns the latest time at which an exchange may have ended.
@@ -83,10 +107,11 @@ func (t *telling) heed(isWhole bool) {
 	for i, n := range t.notes {
 		if n.Tokens != nil {
 			tokens := *n.Tokens
-			if tokens.Model = n.Model; n.Model == "default" { // Cursor chose, and does not say which
+			tokens.Model = n.Model
+			if n.Model == "default" { // Cursor chose, and does not say which
 				tokens.Model = "auto"
 			}
-			d.Spend(strconv.Itoa(i), entry.Usage{Tokens: tokens, Time: n.told.Time})
+			d.Spend(strconv.Itoa(i), entry.Usage{Tokens: tokens, Time: cmp.Or(t.timeOf(n), d.Start)})
 		}
 		if n.used || n.Tokens != nil {
 			gains += 4 // more than a failed call takes from the extent
@@ -106,7 +131,7 @@ func (t *telling) tell(d *transcript.Draft, e *exchange) {
 	t.notes = append(t.notes, e.heard...)
 	pair(e.blocks, t.notes)
 	if len(e.heard) > 0 && e.heard[0].Kind == prompted {
-		d.Touch(e.heard[0].told.Time)
+		d.Touch(t.timeOf(e.heard[0]))
 	}
 	if e.prompt != "" {
 		d.Prompt(e.prompt)
@@ -125,7 +150,7 @@ func (t *telling) call(d *transcript.Draft, b *block) {
 	before := d.End
 	var result transcript.Result
 	if n := b.result; n != nil {
-		d.Touch(n.told.Time)
+		d.Touch(t.timeOf(n))
 		result = transcript.Result{Output: n.Output, Exit: n.Exit, Failed: n.Outcome == failed, Declined: n.Outcome == declined}
 	}
 	switch tools[b.tool].Does {
@@ -139,19 +164,19 @@ func (t *telling) call(d *transcript.Draft, b *block) {
 			d.Answer(question.Get("prompt").Text(), "")
 		}
 		return
-	case transcript.Runs:
-		if result.Failed && result.Exit == nil { // it ran out of time
-			d.Fail(result.Output)
-			result.Failed = false
-		}
 	default:
 	}
 	t.calls++
 	call := tools.Call(d, strconv.Itoa(t.calls), b.tool, b.input, d.End)
+	broke := call.Command != nil && result.Failed && result.Exit == nil
+	result.Failed = result.Failed && !broke // which would say that it never ran
 	tools.Settle(d, call, result)
+	if broke {
+		d.Broke(call.Command)
+	}
 	if command := call.Command; command != nil {
 		command.Start, command.Dir = before, localPath(command.Dir)
-		if b.result == nil {
+		if b.result == nil || t.timeOf(b.result).IsZero() {
 			command.End = t.horizon
 		}
 	}

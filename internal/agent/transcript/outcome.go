@@ -38,6 +38,12 @@ func (d *Draft) Conclude(command *agent.Command, exit *int, output string) {
 	}
 }
 
+// Broke notes that a command, which was concluded without a status, has failed.
+func (d *Draft) Broke(command *agent.Command) {
+	command.Failed = true
+	d.Fail(strings.TrimSuffix("Command failed: "+complaint(command, command.Output), ": "))
+}
+
 func searched(output string) string {
 	if isBinary(output) {
 		return ""

@@ -227,7 +227,9 @@ func (c *Call) steps() (steps []entry.Step) {
 		}
 	case c.Command != nil && strings.TrimSpace(c.Command.Text) != "":
 		command := c.Command
-		return []entry.Step{{Type: entry.StepCommand, Time: c.Time, Command: command.Text, Exit: command.Exit, Output: command.Output, Flaw: command.Flaw}}
+		return []entry.Step{{
+			Type: entry.StepCommand, Time: c.Time, Command: command.Text, Exit: command.Exit, Failed: command.Failed, Output: command.Output, Flaw: command.Flaw,
+		}}
 	case c.Step.Type != "":
 		step := c.Step
 		step.Time = c.Time
