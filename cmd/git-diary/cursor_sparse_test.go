@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"testing"
 	"time"
@@ -94,11 +95,16 @@ func TestCursorFirstStopBelongsToTheLastTurn(t *testing.T) {
 
 func TestCursorPromptThatIsEditedAndSentAgain(t *testing.T) {
 	t.Parallel()
-	for name, skip := range map[string]string{"is another turn": "", "under the skip switch": "1"} {
+	for name, scene := range map[string]struct{ skip, undated bool }{
+		"is another turn": {}, "under the skip switch": {skip: true}, "and without times": {skip: true, undated: true},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			m := newUser(t, "Alice").Project("shop")
 			c := newCursorChat(t, m, "cursor")
+			if scene.undated {
+				c.stamp = ""
+			}
 			turn := func(prompt string, output int) {
 				c.announce(prompt)
 				c.chat(prompt)
@@ -108,11 +114,11 @@ func TestCursorPromptThatIsEditedAndSentAgain(t *testing.T) {
 			checkpoint := m.Read(c.path)
 			turn("Paint it red, and take a long time over it", 500)
 			require.NoError(t, os.WriteFile(c.path, []byte(checkpoint+"\n"), 0o600))
-			c.m = m.With("GIT_DIARY_SKIP=" + skip)
+			c.m = m.With(fmt.Sprint("GIT_DIARY_SKIP=", scene.skip))
 			turn("Paint it blue", 20)
 			m.Diary("backfill")
 			want := map[string]int64{"One": 10, "Paint it red, and take a long time over it": 500}
-			if skip == "" {
+			if !scene.skip {
 				want["Paint it blue"] = 20
 			}
 			assert.Equal(t, want, outputsOf(captureEntries(t, m)))

@@ -51,6 +51,13 @@ func TestATurnOfTwoDaysIsOneEntry(t *testing.T) {
 	assert.Len(t, captureEntries(t, d.first), 2)
 	d.first.Diary("audit", "--verify")
 
+	assert.Equal(t, 1, strings.Count(d.first.Diary("export", "--format", "jsonl"), d.id))
+	d.first.Diary("init", "--diary", "acme", "--no-install")
+	for range 2 {
+		d.first.Diary("route", "--diary", "acme", "--past", "--yes")
+	}
+	assert.Contains(t, d.first.Diary("log", "--diary", "acme"), "aardvark")
+
 	team := newSyncHost(t)
 	team.foundWith(d.second)
 	d.second.Diary("team", "share", "--past", "--level", "summary", "--yes")

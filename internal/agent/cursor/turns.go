@@ -3,6 +3,7 @@ package cursor
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,8 +60,12 @@ func (s *session) turnAt(i int) *agent.Turn {
 	case i == len(s.exchanges)-1 && t.horizon.Equal(s.changed):
 		d.Touch(s.changed)
 	}
-	if e.dated && !e.isVouchedFor() {
+	switch {
+	case e.isVouchedFor():
+	case e.dated:
 		d.Vague = vagueness
+	default:
+		d.Vague = math.MaxInt64
 	}
 	t.heed(e.ended || e.rests && end != nil)
 	d.Surplus += int64(e.replays) * replayWeight
