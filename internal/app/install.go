@@ -19,7 +19,10 @@ func (a *App) installer() (install.Installer, error) {
 	paths, badPaths := a.Paths()
 	program, badProgram := programPath()
 	dir, _ := os.Getwd() // only the git hook needs it, and says so
-	installer := install.Installer{Clients: a.agents.Clients(paths.Home), Home: paths.Home, Program: program, DiaryHome: paths.Root, Dir: dir}
+	installer := install.Installer{
+		Clients: a.agents.Clients(paths.Home), Home: paths.Home, Program: program, DiaryHome: paths.Root, Dir: dir,
+		Notes: filepath.Join(paths.State, "installed"),
+	}
 	return installer, errors.Join(badPaths, badProgram)
 }
 

@@ -30,6 +30,7 @@ type Installer struct {
 	Program   string // the absolute path of git-diary
 	DiaryHome string // GIT_DIARY_HOME, if it is set
 	Dir       string // the working directory
+	Notes     string // a folder for what uninstalling must know
 	Force     bool   // also replace or edit what is not ours alone
 	Notion    bool   // whether it is set up, so that its command is of use
 	DryRun    bool   // only report what installing would change
@@ -182,6 +183,7 @@ func (i Installer) change(agent string, do func(Client, *Report) error) (report 
 	report.dryRun = i.DryRun
 	c, err := i.client(agent)
 	if err == nil {
+		report.folders = folders{home: i.Home, agent: c.Dir, notes: i.Notes}
 		err = do(c, &report)
 	}
 	return report, err

@@ -62,38 +62,39 @@ func (s *Server) Equals(other Server) bool {
 // InstallMCP registers git-diary as an agent's MCP server, with the given
 // groups of tools, or the default ones. Repeating it changes nothing.
 func (i Installer) InstallMCP(agent string, tools []string) (Report, error) {
-	report := Report{dryRun: i.DryRun}
 	if agent == Git {
 		names := i.names()
-		return report, fmt.Errorf("git has no MCP servers: choose %s or %s", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
+		return Report{}, fmt.Errorf("git has no MCP servers: choose %s or %s", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
 	}
-	c, err := i.client(agent)
-	if err := errors.Join(err, i.checkPaths()); err != nil {
-		return report, err
+	return i.change(agent, func(c Client, report *Report) error { return i.installServer(c, tools, report) })
+}
+
+func (i Installer) installServer(c Client, tools []string, report *Report) error {
+	if err := i.checkPaths(); err != nil {
+		return err
 	}
 	path := c.Servers.File()
 	have, err := c.Servers.LookUp()
 	if err != nil {
-		return report, LeftUntouched(err)
+		return LeftUntouched(err)
 	}
 	foreign := have != nil && !have.Ours()
 	if foreign && !i.Force {
 		report.Note("%s has a server named %s that git-diary did not add, so it was kept. Add --force to replace it.", path, Name)
-		return report, nil
+		return nil
 	}
 	if foreign {
 		text, err := ReadFile(path)
 		if err != nil {
-			return report, err
+			return err
 		}
 		backup := unusedName(path + ".replaced")
 		if err := report.keep(backup, text, 0o600); err != nil {
-			return report, err
+			return err
 		}
 		report.Note("The earlier server named %s is kept in %s.", Name, backup)
 	}
-	err = i.register(c, strings.Join(tools, ","), &report)
-	return report, err
+	return i.register(c, strings.Join(tools, ","), report)
 }
 
 // ServerTools returns the groups of tools that our server is registered with; none stands for the default.

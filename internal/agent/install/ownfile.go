@@ -60,7 +60,7 @@ func (i Installer) installFile(c Client, f ownFile, body string, report *Report)
 	return report.Write(f.path, want, f.mode)
 }
 
-func (i Installer) uninstallFile(c Client, f ownFile, report *Report) error {
+func (i Installer) uninstallFile(f ownFile, report *Report) error {
 	have, err := ReadFile(f.path)
 	if err != nil || !strings.Contains(have, sealWords) {
 		return err
@@ -76,15 +76,5 @@ func (i Installer) uninstallFile(c Client, f ownFile, report *Report) error {
 		}
 		report.Note("Your edited %s is kept as %s.", filepath.Base(f.path), backup)
 	}
-	if err := report.unlessDryRun(func() error { return removeOrRestore(f.path) }); err != nil {
-		return err
-	}
-	report.changed(f.path)
-	inside := filepath.Clean(c.Dir) + string(filepath.Separator)
-	for dir := filepath.Dir(f.path); strings.HasPrefix(dir, inside) && !IsLink(dir); dir = filepath.Dir(dir) {
-		if os.Remove(dir) != nil {
-			break // it holds something else
-		}
-	}
-	return nil
+	return report.removeBy(removeOrRestore, f.path)
 }

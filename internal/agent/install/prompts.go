@@ -145,5 +145,5 @@ func (i Installer) installCommand(c Client, cmd command, report *Report) error {
 }
 
 func (i Installer) uninstallCommand(c Client, cmd command, report *Report) error {
-	return i.uninstallFile(c, c.commandFile(cmd), report)
+	return i.uninstallFile(c.commandFile(cmd), report)
 }

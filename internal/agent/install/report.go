@@ -11,7 +11,8 @@ type Report struct {
 	Changed []string // files written or removed
 	Notes   []string // what the user must know or do
 
-	dryRun bool
+	dryRun  bool
+	folders folders
 }
 
 // Add takes in the outcome of a further change, and returns its error.
@@ -36,23 +37,35 @@ func (r *Report) unlessDryRun(change func() error) error {
 	return change()
 }
 
-// keep writes a copy of what is about to be replaced.
+// keep writes a copy of what is about to be replaced. Only a dry run lists it, as the user is then asked to agree.
 func (r *Report) keep(path, text string, mode os.FileMode) error {
-	return r.unlessDryRun(func() error { return writeFile(path, text, mode) })
+	if r.dryRun {
+		r.changed(path)
+		return nil
+	}
+	return writeFile(path, text, mode)
 }
 
 // Write replaces a file, and uses the mode only for a new one.
 func (r *Report) Write(path, text string, mode os.FileMode) error {
-	err := r.unlessDryRun(func() error { return writeFile(path, text, mode) })
+	err := r.unlessDryRun(func() error {
+		r.folders.remember(path)
+		return writeFile(path, text, mode)
+	})
 	if err == nil {
 		r.changed(path)
 	}
 	return err
 }
 
-// Remove deletes a file.
-func (r *Report) Remove(path string) error {
-	err := r.unlessDryRun(func() error { return os.Remove(path) })
+// Remove deletes a file, and the folders that were made for it.
+func (r *Report) Remove(path string) error { return r.removeBy(os.Remove, path) }
+
+func (r *Report) removeBy(remove func(path string) error, path string) error {
+	err := r.unlessDryRun(func() error {
+		defer r.folders.prune(path)
+		return remove(path)
+	})
 	if err == nil {
 		r.changed(path)
 	}

@@ -84,7 +84,7 @@ func (i Installer) installScripts(c Client, report *Report) error {
 }
 
 func (i Installer) uninstallScripts(c Client, report *Report) error {
-	return errors.Join(lists.Map(c.Scripts, func(s Script) error { return i.uninstallFile(c, s.file(), report) })...)
+	return errors.Join(lists.Map(c.Scripts, func(s Script) error { return i.uninstallFile(s.file(), report) })...)
 }
 
 func (c Client) hooksPlace() string {
