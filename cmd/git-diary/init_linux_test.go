@@ -30,12 +30,14 @@ func TestInitShowsTheFilesAndAsksOnce(t *testing.T) {
 	assert.Contains(t, printed, "No agent's file was changed")
 	assert.NotContains(t, printed, "Start a new session")
 	assert.Equal(t, 1, strings.Count(offered, "[Y/n]"))
+	typedInto(t, m, "\x04", "init")
+	assert.Equal(t, before, agentsFiles(), "the end of input is no consent")
 
 	_, printed = typedInto(t, m, "\n", "init")
 	assert.Equal(t, len(all.Agents()), strings.Count(printed, " is connected."))
 	changed := 0
 	for name, content := range agentsFiles() {
-		if content != before[name] && !strings.HasSuffix(name, ".before-git-diary") {
+		if content != before[name] {
 			assert.Contains(t, offered, "    ~/"+name+"\r\n")
 			changed++
 		}

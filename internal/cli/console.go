@@ -88,9 +88,20 @@ func (c *console) interactive() bool {
 
 // ask reads a line from the terminal.
 func (c *console) ask(question string) string {
+	answer, _ := c.answerTo(question) // the end of input is no answer
+	return answer
+}
+
+// agrees takes Enter for yes, but not the end of input.
+func (c *console) agrees(question string) bool {
+	answer, err := c.answerTo(question + " [Y/n]")
+	return err == nil && !strings.HasPrefix(strings.ToLower(answer), "n")
+}
+
+func (c *console) answerTo(question string) (string, error) {
 	fmt.Fprint(c.stderr, term.Clean(question)+" ")
-	answer, _ := bufio.NewReader(c.stdin).ReadString('\n') // the end of input is no answer
-	return strings.TrimSpace(answer)
+	answer, err := bufio.NewReader(c.stdin).ReadString('\n')
+	return strings.TrimSpace(answer), err
 }
 
 // progress returns a function that draws a bar on a terminal. The bar goes when done reaches total.

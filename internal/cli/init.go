@@ -183,8 +183,8 @@ func (c *commandLine) offerBackfill(ctx context.Context) (tally capture.Tally, w
 		return tally, waiting, nil
 	}
 	if !c.Bool("backfill") && !c.Bool("yes") {
-		question := fmt.Sprintf("Record your %s now? [Y/n]", plural(waiting, "past session", "past sessions"))
-		if !c.interactive() || strings.HasPrefix(strings.ToLower(c.ask(question)), "n") {
+		question := fmt.Sprintf("Record your %s now?", plural(waiting, "past session", "past sessions"))
+		if !c.interactive() || !c.agrees(question) {
 			return tally, waiting, nil
 		}
 	}

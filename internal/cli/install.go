@@ -111,7 +111,7 @@ func (c *commandLine) offerInstall(ctx context.Context) (connected int, err erro
 			c.note("    %s", c.settings().Shorten(path))
 		}
 	}
-	if strings.HasPrefix(strings.ToLower(c.ask("Change them? `git diary uninstall` undoes it. [Y/n]")), "n") {
+	if !c.agrees("Change them? `git diary uninstall` undoes it.") {
 		c.say("No agent's file was changed. To connect them later: git diary install, or only one with --agent %s", plan[0].Agent)
 		return 0, nil
 	}
