@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -138,4 +139,46 @@ func TestTheSkipSwitchHoldsWithoutAHookForThePrompt(t *testing.T) {
 	s.hook("SessionStart")
 	s.live(4000)
 	assert.Equal(t, map[string]int64{"1": 1, "4": 4000}, s.shares())
+}
+
+func TestAMeasuredTurnThatGoesOnHasGrownAndNotChanged(t *testing.T) {
+	t.Parallel()
+	s := newDroidSession(t)
+	s.live(100, 10)
+	s.lines += `{"type":"message","id":"more","timestamp":"2026-07-01T10:09:00Z","message":{"role":"assistant","content":"More"}}` + "\n"
+	s.spend(5)
+	report, _ := s.m.Command("git-diary", "audit", "--sources").CombinedOutput() // either finding may fail it
+	assert.Contains(t, string(report), "holds more of the turn")
+	s.m.Diary("backfill")
+	assert.Equal(t, map[string]int64{"1": 100, "2": 15}, s.shares())
+}
+
+func TestSharesAddUpInAnyOrder(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		s, random := newDroidSession(t), rand.New(rand.NewPCG(seed, 0))
+		s.m.Diary("config", "record.steps", "false")
+		s.live(1)
+		moves := []func(){
+			func() { s.turn(1 + random.IntN(1000)) },
+			func() { s.live(1 + random.IntN(1000)) },
+			func() { s.spend(1 + random.IntN(9)) },
+			func() { s.title += "x" },
+			func() { s.hook("SessionEnd") },
+			func() { s.m.Diary("backfill") },
+			func() { s.m.Diary("backfill", "--again") },
+			func() { s.m.Diary("config", "record.steps", "true") },
+			func() { require.NoError(t, os.RemoveAll(s.m.Path("diary/state/cursors"))) },
+		}
+		for range 20 {
+			moves[random.IntN(len(moves))]()
+		}
+		s.m.Diary("backfill")
+		s.readsAgainInVain()
+		sum, shares := int64(0), s.shares()
+		for _, share := range shares {
+			sum += share
+		}
+		assert.Equal(t, []int{s.turns, s.total}, []int{len(shares), int(sum)}, "seed %d", seed)
+	}
 }
