@@ -243,6 +243,12 @@ func TestHooksGoAlsoWhereTheUsersWouldHideThem(t *testing.T) {
 	text, _ := install.ReadFile(file)
 	assert.Equal(t, 1, strings.Count(text, " hook droid"))
 
+	samples.Write(t, file, text+",")
+	assert.Contains(t, installer.Check(t.Context(), "droid")[0].What, "cannot be read")
+	_, err = installer.Uninstall(t.Context(), "droid")
+	require.ErrorContains(t, err, "left untouched")
+
+	samples.Write(t, file, text)
 	_, err = installer.Uninstall(t.Context(), "droid")
 	require.NoError(t, err)
 	text, _ = install.ReadFile(file)

@@ -43,10 +43,21 @@ func (i Installer) uninstallOverrides(c Client, report *Report) (err error) {
 	for _, view := range c.overridden() {
 		err = errors.Join(err, i.uninstallHooks(view, report))
 	}
+	for _, file := range c.Overrides {
+		mentioned, _ := MentionsServer(file.Path) // one that cannot be opened was never given ours
+		if _, broken := file.read(); broken != nil && mentioned {
+			err = errors.Join(err, LeftUntouched(broken))
+		}
+	}
 	return err
 }
 
 func (i Installer) checkOverrides(c Client) (findings []health.Finding) {
+	for _, file := range c.Overrides {
+		if _, err := file.read(); err != nil {
+			findings = append(findings, Warning("correct that file, then run "+CommandLine(c.Name), "%s has hooks that cannot be read, and may hide git-diary's: %v", c.Title, err))
+		}
+	}
 	for _, view := range c.overridden() {
 		hooks, _ := view.installedHooks() // it has just been read
 		findings = append(findings, i.checkHooks(view, hooks)...)
