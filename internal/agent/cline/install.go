@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/git-diary/git-diary/internal/agent/install"
+	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
 
 func setup(home string) install.Client {
@@ -31,12 +32,6 @@ func script(dir, event string) install.Script {
 	return s
 }
 
-// A session holds only a command's text, so ours say their names.
-const (
-	commandStart = "<!-- git-diary command: "
-	commandEnd   = "<!-- end of git-diary command -->"
-)
-
 func workflow(command, description, prompt string) string {
-	return fmt.Sprintf("---\ndescription: %q\n---\n%s%s -->\n%s\n%s", description, commandStart, command, prompt, commandEnd)
+	return fmt.Sprintf("---\ndescription: %q\n---\n%s%s", description, transcript.Invocation("/"+command), prompt)
 }

@@ -3,6 +3,7 @@ package cline
 import (
 	"strings"
 
+	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/jsonl"
 	"github.com/git-diary/git-diary/internal/agent/transcript"
 )
@@ -23,7 +24,7 @@ func typed(content jsonl.Value) string {
 	if strings.HasPrefix(text, "<mode_notice>") {
 		_, text, _ = strings.Cut(text, "</mode_notice>")
 	}
-	text = strings.TrimSpace(withoutCommand(text))
+	text = withoutCommand(strings.TrimSpace(text))
 	if transcript.HasPrefix(text, notices...) {
 		return ""
 	}
@@ -37,12 +38,11 @@ func typed(content jsonl.Value) string {
 
 // withoutCommand puts back the name of our command, which Cline has replaced by the whole file.
 func withoutCommand(text string) string {
-	before, rest, _ := strings.Cut(text, commandStart)
-	command, rest, _ := strings.Cut(rest, " -->")
-	_, rest, _ = strings.Cut(rest, commandEnd)
-	_, after, isWhole := strings.Cut(rest, "-->") // the file ends with one more comment
-	if !isWhole {
+	command := transcript.Invoked(text)
+	_, rest, _ := strings.Cut(text, install.SealWords)
+	_, arguments, isWhole := strings.Cut(rest, "-->")
+	if command == "" || !isWhole {
 		return text
 	}
-	return before + "/" + command + after
+	return command + arguments
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/agent"
+	"github.com/git-diary/git-diary/internal/agent/install"
 	"github.com/git-diary/git-diary/internal/agent/samples"
 	"github.com/git-diary/git-diary/internal/system/sandbox"
 )
@@ -89,7 +90,7 @@ func TestIDsAreFrozen(t *testing.T) {
 func TestAPromptIsWhatWasTyped(t *testing.T) {
 	_, command, _ := strings.Cut(workflow("diary", "Write", "Long <!-- text -->\n"), "\n---\n")
 	joins := object{"userRunSpan": 0}
-	turns := new(session).prompt("<mode_notice>Switched</mode_notice>\n"+command+"\n<!-- seal --> be short").
+	turns := new(session).prompt("<mode_notice>Switched</mode_notice>\n"+command+"\n<!-- "+install.SealWords+"0 --> be short").
 		add("user", joins, text("[SYSTEM] This run is not complete until")).
 		add("user", object{"displayRole": "system"}, text("Previous turn ended unexpectedly.")).
 		add("user", joins, text("steer"), object{"type": "file", "content": "a file's text"}).

@@ -16,13 +16,14 @@ type ownFile struct {
 	what    string // its name in a sentence
 }
 
-const sealWords = "Installed by git-diary, which keeps your edits. Checksum "
+// SealWords begin the comment that ends each such file.
+const SealWords = "Installed by git-diary, which keeps your edits. Checksum "
 
 // seal is a file's last line. It tells our file from the user's, and shows
 // whether it was edited, whichever version wrote it.
 func (f ownFile) seal(body string) string {
 	sum := sha256.Sum256([]byte(body))
-	return fmt.Sprintf(f.comment, fmt.Sprintf("%s%x", sealWords, sum[:8])) + "\n"
+	return fmt.Sprintf(f.comment, fmt.Sprintf("%s%x", SealWords, sum[:8])) + "\n"
 }
 
 func (f ownFile) unedited(text string) bool {
@@ -33,7 +34,7 @@ func (f ownFile) unedited(text string) bool {
 
 func (f ownFile) isOurs() bool {
 	text, _ := ReadFile(f.path) // we could not have written it
-	return strings.Contains(text, sealWords)
+	return strings.Contains(text, SealWords)
 }
 
 func (i Installer) installFile(c Client, f ownFile, body string, report *Report) error {
@@ -44,7 +45,7 @@ func (i Installer) installFile(c Client, f ownFile, body string, report *Report)
 	}
 	if Exists(f.path) && !f.unedited(have) {
 		reason, suffix := "is not git-diary's", backupSuffix
-		if strings.Contains(have, sealWords) {
+		if strings.Contains(have, SealWords) {
 			reason, suffix = "has your edits", ".edited"
 		}
 		if !i.Force {
@@ -62,7 +63,7 @@ func (i Installer) installFile(c Client, f ownFile, body string, report *Report)
 
 func (i Installer) uninstallFile(f ownFile, report *Report) error {
 	have, err := ReadFile(f.path)
-	if err != nil || !strings.Contains(have, sealWords) {
+	if err != nil || !strings.Contains(have, SealWords) {
 		return err
 	}
 	if !f.unedited(have) {
