@@ -44,7 +44,8 @@ type Agent struct {
 	// HookHint is what else the user may do about hooks that do not fire.
 	HookHint string
 
-	MCP MCPClient
+	MCP    MCPClient
+	Daemon Daemon
 
 	Provider string   // who makes its own models
 	Families []string // how the names of those begin
@@ -52,6 +53,14 @@ type Agent struct {
 	NumbersWorktrees bool
 
 	Resume Resumer
+}
+
+// Daemon is a process that does the work of all of an agent's runs. Its hooks,
+// commands and MCP servers get the variables of the first run, and the servers its folder too.
+type Daemon struct {
+	Variable string // is set in it; "" if the agent has none
+	// AtWork returns a session's folder, and whether a turn of it may be running.
+	AtWork func(home, session string) (dir string, isAtWork bool)
 }
 
 // MCPClient is an agent as an MCP server meets it.
@@ -172,6 +181,16 @@ func (l List) Inside() string {
 		}
 	}
 	return ""
+}
+
+// InDaemon returns the agent whose daemon is running this process, or nil.
+func (l List) InDaemon() *Agent {
+	for _, a := range l {
+		if os.Getenv(a.Daemon.Variable) != "" {
+			return a
+		}
+	}
+	return nil
 }
 
 // ProjectDir returns the project that an agent has named to this process, or "".

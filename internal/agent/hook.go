@@ -58,7 +58,8 @@ type Hook struct {
 	// At is when the moment was, if the agent tells that and does not wait for the hook.
 	At time.Time
 
-	// Getenv, if set, gives the variables that the user started the agent with, where a daemon runs its hooks with others.
+	// Client names the run that a [Daemon] is working for. Getenv gives that run's variables, and is nil if they cannot be seen.
+	Client string
 	Getenv func(name string) string
 	// Facts and Words are what a [Listener] needs of the payload, as values for JSON. Facts
 	// stay, so they hold no text. Words, which may be nil, go once their turn is recorded.

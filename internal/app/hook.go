@@ -29,6 +29,9 @@ func (a *App) Hook(ctx context.Context, name string, payload io.Reader, wait boo
 	if err != nil {
 		return reply, err
 	}
+	if host := a.agents.InDaemon(); host != nil && host.Name != name { // its own hooks know their session
+		a.HeedDaemon()
+	}
 	if name == agent.External {
 		return nil, a.hookExternal(ctx, paths, payload, wait)
 	}
@@ -91,7 +94,7 @@ func (a *App) replyTo(ctx context.Context, event *capture.Event) (reply agent.Re
 	if event.Session == "" || event.Repeated || a.open() != nil { // the worker reports a bad config
 		return reply, nil
 	}
-	texts, err := checkin.Observe(a.config, checkin.Event{Hook: event.Hook, Skip: diary.SwitchedOffIn(event.Getenv), Time: a.Now()})
+	texts, err := checkin.Observe(a.config, checkin.Event{Hook: event.Hook, Skip: event.Skip, Time: a.Now()})
 	// A session that is resumed, forked or compacted has had its opening.
 	if event.Moment == agent.SessionStarted && event.Cwd != "" {
 		texts = append(texts, a.openingTexts(ctx, event.Cwd)...)

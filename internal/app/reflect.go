@@ -22,7 +22,8 @@ import (
 // Caller is an agent's session that writes through the MCP server.
 type Caller struct {
 	checkin.Session
-	Dir string // of its project
+	Dir    string   // of its project
+	nearby []string // of other sessions that may be the one
 }
 
 // ErrSkipped is a write by an agent that the user's rules do not let in.
@@ -34,6 +35,7 @@ func (a *App) drafts(ctx context.Context, caller Caller, entries []*entry.Entry)
 	for i, e := range entries {
 		e.Agent, e.Session = caller.Agent, cmp.Or(e.Session, caller.ID)
 		drafts[i] = diary.DraftIn(ctx, a.config.Home, caller.Dir, e)
+		drafts[i].Work.Dirs = append(drafts[i].Work.Dirs, caller.nearby...)
 	}
 	return drafts
 }

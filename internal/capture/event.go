@@ -32,6 +32,7 @@ const (
 // Event is what a hook was told.
 type Event struct {
 	agent.Hook
+	Skip   bool // whether it is under the skip switch, once it is spooled
 	reader agent.Reader
 	commit string // of the git hook
 }
@@ -97,7 +98,8 @@ func (e *Event) NeedsWorker() bool { return e.Moment != agent.ToolUsed }
 
 // Spool leaves the event's mark, what only it was told, and its job. It returns the request for [TakeBaseline], if a turn is beginning.
 func (e *Event) Spool(paths config.Paths) (baseline string, err error) {
-	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: time.Now(), Skip: diary.SwitchedOffIn(e.Getenv)}
+	e.Skip = e.switchedOff(paths)
+	j := job{Agent: e.Agent, Session: e.Session, Path: e.Transcript, Commit: e.commit, Time: time.Now(), Skip: e.Skip}
 	if e.Agent == agent.Git {
 		return "", j.save(paths)
 	}

@@ -74,6 +74,9 @@ func run(ctx context.Context, c *console, a *app.App, args []string) error {
 	}
 	a.Home = home
 	a.ShareFolders(slices.Contains([]string{"hook", "mcp", "write", "notion"}, args[0]))
+	if !slices.Contains([]string{"hook", "worker", "mcp"}, args[0]) {
+		a.HeedDaemon()
+	}
 	program := &cli.App{
 		Name: "git diary", HelpName: "git diary",
 		Usage:    "a signed, searchable diary of the work that you do with coding agents",

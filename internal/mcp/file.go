@@ -94,7 +94,7 @@ func (c *call) reflections(ctx context.Context) (reflection.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reflection.Load(ctx, x, index.Filter{Project: c.app.ProjectAt(ctx, c.server.Dir).Origin, Private: true, Wary: true})
+	return reflection.Load(ctx, x, index.Filter{Project: c.app.ProjectAt(ctx, c.host().Dir).Origin, Private: true, Wary: true})
 }
 
 // marks turns the starts of ids into those of the project's marks.

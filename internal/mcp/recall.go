@@ -74,10 +74,11 @@ func recallTool(name, description string, params []param, ask func(context.Conte
 		if err != nil {
 			return "", err
 		}
-		if err := x.Visit(ctx, c.server.Dir); err != nil {
+		dir := c.host().Dir
+		if err := x.Visit(ctx, dir); err != nil {
 			return "", err
 		}
-		return ask(ctx, recall.NewReader(ctx, x, c.config, c.server.Dir), c.args)
+		return ask(ctx, recall.NewReader(ctx, x, c.config, dir), c.args)
 	}}
 }
 

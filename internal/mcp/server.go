@@ -19,7 +19,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-diary/git-diary/internal/app"
-	"github.com/git-diary/git-diary/internal/assist/checkin"
 	"github.com/git-diary/git-diary/internal/config"
 	"github.com/git-diary/git-diary/internal/store/diary"
 	"github.com/git-diary/git-diary/internal/store/index"
@@ -172,7 +171,7 @@ func (c *call) host() app.Caller {
 		client = info.Name
 	}
 	agent, id := c.app.Agents().Host(client, c.request.Params.Meta)
-	session := checkin.Find(c.config.Paths, agent, id, c.server.Dir)
-	session.ID = cmp.Or(session.ID, c.server.ownSession)
-	return app.Caller{Session: session, Dir: c.server.Dir}
+	caller := c.app.Caller(agent, id, c.server.Dir)
+	caller.ID = cmp.Or(caller.ID, c.server.ownSession)
+	return caller
 }

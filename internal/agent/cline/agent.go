@@ -29,6 +29,7 @@ var Agent = &agent.Agent{
 	Reply:  func(*agent.Hook, agent.Reply) any { return nil }, // it reads nothing that they print
 
 	MCP:    agent.MCPClient{Is: func(client string) bool { return strings.HasPrefix(client, "@cline/") }},
+	Daemon: agent.Daemon{Variable: hubVariable, AtWork: atWork},
 	Resume: agent.Resumer{Command: []string{name, "--id"}, Opens: opens, Rebuild: rebuild, Room: 60_000},
 }
 
@@ -83,5 +84,6 @@ func hear(h *agent.Hook, home string) {
 	}
 	// Without a reply to wait for, the end of the turn before would pass for this one's.
 	h.LastReply = cmp.Or(p.Get("turn").Get("outputText").Text(), h.Name)
-	h.At, h.Getenv = p.Get("timestamp").Time(), clientEnvironment(home, h.Session)
+	h.At = p.Get("timestamp").Time()
+	h.Client, h.Getenv = clientOf(home, h.Session)
 }

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -62,7 +63,17 @@ func TestInTheHubTheClientsVariablesCount(t *testing.T) {
 
 	require.NoError(t, in.Close())
 	require.NoError(t, client.Wait())
-	assert.Nil(t, heard(t, home, "agent_start", nil).Getenv, "once it is gone")
+	gone := heard(t, home, "agent_start", nil)
+	assert.Nil(t, gone.Getenv)
+	assert.Equal(t, "a", gone.Client)
+
+	hub, err := sqlite3.Open(filepath.Join(home, ".cline/data/db/hub-events-hub-production.db"))
+	require.NoError(t, err)
+	defer hub.Close()
+	require.NoError(t, hub.Exec("DELETE FROM hub_events WHERE session_id IS NULL"))
+	assert.Equal(t, "a", heard(t, home, "agent_start", nil).Client, "once the log is pruned")
+	require.NoError(t, hub.Exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE"))
+	assert.Empty(t, heard(t, home, "agent_start", nil).Client, "while it is locked")
 }
 
 func TestOurHooksStandBesideTheUsers(t *testing.T) {

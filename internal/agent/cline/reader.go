@@ -121,6 +121,7 @@ func (r *reader) Locate(session string) string {
 // manifest is what Cline says of a session.
 type manifest struct {
 	session, cwd, branch string
+	status               string
 	parent               string // the session that it was forked from
 	made                 int64  // in milliseconds; older messages are copies from another session
 }
@@ -145,6 +146,7 @@ func readManifest(messages string) (manifest, error) {
 	}
 	fork := doc.Get("metadata").Get("fork")
 	m.cwd, m.branch = doc.Get("cwd").Text(), doc.Get("metadata").Get("git").Get("branch").Text()
+	m.status = doc.Get("status").Text()
 	m.parent, m.made = fork.Get("forkedFromSessionId").Text(), max(m.made, fork.Get("forkedAt").Time().UnixMilli())
 	return m, nil
 }

@@ -6,6 +6,7 @@ package checkin
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,13 +65,8 @@ func Find(paths config.Paths, agent, id, dir string) Session {
 		return named
 	}
 	found, folder, skip := Session{Agent: agent, ID: id}, folderKey(dir), false
-	files, _ := os.ReadDir(stateDir(paths)) // no folder, no sessions
-	for _, file := range files {
-		if !strings.HasSuffix(file.Name(), ".session") {
-			continue
-		}
-		s, _ := load(filepath.Join(stateDir(paths), file.Name()))
-		if s.Agent != agent || s.Folder != folder || s.Ended || time.Since(s.Prompted) > 24*time.Hour {
+	for _, s := range recent(paths, agent) {
+		if s.Folder != folder {
 			continue
 		}
 		if s.likelierThan(found) {
@@ -80,6 +76,28 @@ func Find(paths config.Paths, agent, id, dir string) Session {
 	}
 	found.Skip = found.Skip || skip
 	return found
+}
+
+// Working lists an agent's sessions whose turn no hook has ended, the last to be prompted last.
+func Working(paths config.Paths, agent string) []Session {
+	working := slices.DeleteFunc(recent(paths, agent), func(s Session) bool { return !s.Working })
+	slices.SortFunc(working, func(a, b Session) int { return a.Prompted.Compare(b.Prompted) })
+	return working
+}
+
+// recent lists an agent's open sessions that were prompted within a day.
+func recent(paths config.Paths, agent string) (sessions []Session) {
+	files, _ := os.ReadDir(stateDir(paths)) // no folder, no sessions
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".session") {
+			continue
+		}
+		s, _ := load(filepath.Join(stateDir(paths), file.Name()))
+		if s.Agent == agent && !s.Ended && time.Since(s.Prompted) <= 24*time.Hour {
+			sessions = append(sessions, s)
+		}
+	}
+	return sessions
 }
 
 // likelierThan prefers a session that is at work, and then the one prompted later.

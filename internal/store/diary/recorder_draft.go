@@ -124,6 +124,9 @@ var ErrSwitchedOff = errors.New("nothing was recorded, since GIT_DIARY_SKIP is s
 // Whoever takes in new text checks it; [Recorder.Record] does not.
 func SwitchedOff() bool { return SwitchedOffIn(nil) }
 
+// SwitchOff sets the switch for this process and those that it starts.
+func SwitchOff() { _ = os.Setenv("GIT_DIARY_SKIP", "1") } // only a bad name fails
+
 // SwitchedOffIn is [SwitchedOff] for another process's variables, or with nil for this one's.
 func SwitchedOffIn(getenv func(name string) string) bool {
 	if getenv == nil {
