@@ -74,3 +74,12 @@ func TestTheFolderOfAWindow(t *testing.T) {
 		assert.Equal(t, want, readAll(t, c.home, c.path)[0].Cwd, workspace)
 	}
 }
+
+func TestAWindowWithoutAKnownFolderCouldBeAnyProject(t *testing.T) {
+	for workspace, want := range map[string]string{``: agent.AnyFolder, `{"folder": "file:///srv/shop"}`: ""} {
+		c := newEditorChat(t, workspace)
+		c.ask("Look")
+		samples.Write(t, c.path, string(agent.Lines(c.lines)))
+		assert.Equal(t, want, readAll(t, c.home, c.path)[0].Blurred, workspace)
+	}
+}

@@ -125,6 +125,9 @@ func (p *parser) begin(line jsonl.Value) *transcript.Draft {
 	d, context := p.Begin(p.idOf(line), p.now), p.context()
 	d.Session, d.SessionCwd, d.Skip = p.session, p.cwd, p.isChore
 	d.Cwd, d.Branch = cmp.Or(context.Get("cwd").Text(), p.cwd), context.Get("branch").Text()
+	if d.Cwd == "" {
+		d.Blurred = agent.AnyFolder
+	}
 	if repository := context.Get("repository").Text(); repository != "" && context.Get("hostType").Is("github") {
 		d.Remote = "https://" + cmp.Or(context.Get("repositoryHost").Text(), "github.com") + "/" + repository
 	}
