@@ -40,7 +40,8 @@ func databaseWriter(t *testing.T, m sandbox.Machine, statements string) *sqlite3
 func TestALockedDatabaseKeepsItsJobAndHidesNothing(t *testing.T) {
 	t.Parallel()
 	m := databaseUser(t).Project("shop")
-	writer := databaseWriter(t, m, "PRAGMA locking_mode = exclusive; UPDATE session SET title = 'Locked'")
+	// The first query makes the log's index, as any run of opencode does. Without that, the files are read as a copy.
+	writer := databaseWriter(t, m, "SELECT count(*) FROM session; PRAGMA locking_mode = exclusive; UPDATE session SET title = 'Locked'")
 	m.Stdin(databaseIdle).TryDiary("hook", "opencode", "--wait")
 	newCaptureSession(t, m).unannounced("Of another agent")
 	assert.Contains(t, m.TryDiary("backfill").Stderr, "locked")
