@@ -48,7 +48,7 @@ func TestExternalExampleInTheManual(t *testing.T) {
 	m.Write("cart.py", "total = round(sum(prices), 2)\n")
 	captureRun(t, m.Command("sh", "-c", example))
 	e := jsonValue[*entry.Entry](t, m.Diary("log", "--json", "--agent", "my-bot"))
-	assert.Equal(t, []string{"my-bot", "run-42.my-bot", "shop", "Round the cart's total to cents"}, []string{e.Agent, e.Session, e.Project, e.Title})
+	assert.Equal(t, []string{"my-bot", "run-42", "shop", "Round the cart's total to cents"}, []string{e.Agent, e.Session, e.Project, e.Title})
 	assert.Equal(t, []entry.Command{{Command: "pytest -q", Exit: new(0)}}, e.Commands)
 	assert.NotEmpty(t, e.Branch)
 	assert.Contains(t, m.Diary("why", "cart.py:1"), e.ID[:8])
@@ -126,13 +126,13 @@ func TestExternalFaultsAreNamed(t *testing.T) {
 	assert.Empty(t, hookStatus(t, m).Failures)
 }
 
-func TestExternalAgentsWithOneSessionIDStayApart(t *testing.T) {
+func TestExternalAgentsWithOneSessionIDAreNotDeletedTogether(t *testing.T) {
 	t.Parallel()
 	m := newUser(t, "Alice").Project("shop")
 	captureHook(t, m, "external", externalTurn("1", "", "The aardvark")+strings.Replace(externalTurn("1", "", "The barnacle"), "bot", "other", 1))
-	assert.Contains(t, m.TryDiary("delete", "--session", "s", "--yes").Stderr, "choose from s.bot, s.other")
-	hasOnly(t, "the brief", m.Diary("resume", "s.bot", "--brief"), "aardvark", "barnacle")
-	m.Diary("delete", "--session", "s.bot", "--purge", "--yes")
+	assert.Contains(t, m.TryDiary("delete", "--session", "s", "--yes").Stderr, "bot and other")
+	assert.Len(t, jsonLines[entry.Entry](t, m.Diary("log", "--json", "--session", "s")), 2)
+	m.Diary("delete", jsonValue[entry.Entry](t, m.Diary("log", "--json", "--session", "s", "--agent", "bot")).ID, "--purge", "--yes")
 	readsOnly(t, m, "barnacle", "aardvark")
 }
 

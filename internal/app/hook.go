@@ -55,7 +55,7 @@ func (a *App) Hook(ctx context.Context, name string, payload io.Reader, wait boo
 
 // hookExternal takes turns that are sent whole. No transcript makes up for one that it refuses, so status tells of that.
 func (a *App) hookExternal(ctx context.Context, paths config.Paths, payload io.Reader, wait bool) error {
-	spooled, err := capture.SpoolExternal(paths, payload)
+	spooled, err := capture.SpoolExternal(a.agents, paths, payload)
 	if !diary.SwitchedOff() {
 		background.Note(paths.State, "hook "+agent.External, err)
 	}

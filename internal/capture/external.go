@@ -19,9 +19,9 @@ import (
 const senderDeadline = 10 * time.Second
 
 // SpoolExternal leaves a job for each turn on an input, up to the first that has a fault.
-func SpoolExternal(paths config.Paths, stdin io.Reader) (spooled int, err error) {
+func SpoolExternal(agents agent.List, paths config.Paths, stdin io.Reader) (spooled int, err error) {
 	dir, _ := os.Getwd() // without one, a turn has no project unless it names its folder
-	sender := external.Sender{Dir: dir, Home: paths.Home}
+	sender := external.Sender{Dir: dir, Home: paths.Home, Read: agents.Names()}
 	err = eachPayload(stdin, senderDeadline, func(payload []byte) error {
 		sender.Now = time.Now()
 		sent, err := sender.Check(payload)

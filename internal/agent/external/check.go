@@ -26,6 +26,7 @@ const (
 type Sender struct {
 	Dir, Home string
 	Now       time.Time
+	Read      []string // the names of the agents whose transcripts are read
 }
 
 // checker keeps the first fault. A fault is stored in the clear, so it names a key and never quotes a text.
@@ -58,7 +59,7 @@ func (s Sender) Check(payload []byte) (*Sent, error) {
 	if c.fault != nil {
 		return nil, c.fault
 	}
-	sent.fillIn(s.Now)
+	sent.fillIn(s)
 	return sent, nil
 }
 
@@ -68,22 +69,22 @@ func isWork(step entry.Step) bool {
 	return says || does && !step.Failed || step.Exit != nil || step.Answer != ""
 }
 
-func (s *Sent) fillIn(now time.Time) {
+func (s *Sent) fillIn(by Sender) {
 	if s.ID == "" {
 		content, _ := json.Marshal([]any{s.Start, s.Steps}) // its times were checked
 		s.ID = entry.DeriveID(s.Cwd, string(content))
 	}
 	if s.Session == "" {
 		s.Session = entry.DeriveID(s.Agent, s.ID)
-	} else {
-		s.Session += "." + s.Agent // all else goes by a session's id alone, and many a program counts from 1
+	} else if slices.Contains(by.Read, s.Agent) {
+		s.Session += "." + s.Agent // else the turn would be looked for in that session's transcript
 	}
 	times := []time.Time{s.Start, s.End}
 	for step := range entry.Walk(s.Steps) {
 		times = append(times, step.Time)
 	}
 	if times = slices.DeleteFunc(times, time.Time.IsZero); len(times) == 0 {
-		times = append(times, now)
+		times = append(times, by.Now)
 	}
 	s.Start, s.End = slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
 }

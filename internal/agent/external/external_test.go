@@ -38,7 +38,7 @@ func TestEveryTypeOfStep(t *testing.T) {
 		{"type":"edit","path":"b.go","failed":true,"output":"no such text"},
 		{"type":"reply","text":"Done","time":"2026-07-01T09:02:00Z"}],
 		"tokens":[{"model":"m","input":300000},{"model":"m","output":5}]}`)
-	assert.Equal(t, []string{"bot", "7.bot", "/work/shop"}, []string{turn.Agent, turn.Session, turn.Cwd})
+	assert.Equal(t, []string{"bot", "7", "/work/shop"}, []string{turn.Agent, turn.Session, turn.Cwd})
 	assert.Equal(t, 2*time.Minute, turn.End.Sub(turn.Start))
 	assert.Equal(t, []string{"Go", "That"}, turn.Prompts)
 	assert.Equal(t, []string{"First this", "Done"}, turn.Replies)

@@ -14,6 +14,7 @@ import (
 	"github.com/git-diary/git-diary/entry"
 	"github.com/git-diary/git-diary/internal/store/orders"
 	"github.com/git-diary/git-diary/internal/system/safefile"
+	"github.com/git-diary/git-diary/internal/text/lists"
 	"github.com/git-diary/git-diary/repo"
 )
 
@@ -57,7 +58,7 @@ func (er *Eraser) OfSession(ctx context.Context, prefix string) (session string,
 	if err != nil {
 		return "", nil, err
 	}
-	sessions := map[string][]string{}
+	sessions, agents := map[string][]string{}, map[string][]string{}
 	for _, log := range holdings.logs {
 		if log.tip.IsZero() {
 			continue
@@ -65,8 +66,12 @@ func (er *Eraser) OfSession(ctx context.Context, prefix string) (session string,
 		open, err := log.opener(log.roster)
 		if err == nil {
 			err = log.eachWritten(ctx, open, repo.Hash{}, log.tip, func(_ repo.Written, e *entry.Entry) {
-				if strings.HasPrefix(e.Session, prefix) {
-					sessions[e.Session] = append(sessions[e.Session], e.ID)
+				if !strings.HasPrefix(e.Session, prefix) {
+					return
+				}
+				sessions[e.Session] = append(sessions[e.Session], e.ID)
+				if e.Kind == entry.KindTurn && e.Source == "" {
+					agents[e.Session] = lists.Union(agents[e.Session], e.Agent)
 				}
 			})
 		}
@@ -79,6 +84,9 @@ func (er *Eraser) OfSession(ctx context.Context, prefix string) (session string,
 		return "", nil, fmt.Errorf("you have no entry of session %q: `git diary show ID` names an entry's session", prefix)
 	case len(names) > 1 && names[0] != prefix:
 		return "", nil, fmt.Errorf("%q is the start of several sessions, so nothing was changed: choose from %s", prefix, strings.Join(names, ", "))
+	case len(agents[names[0]]) > 1: // programs that send their own turns choose their ids
+		return "", nil, fmt.Errorf("%s each have a session %s, so nothing was changed: delete by the ids that `git diary log --session ID --agent NAME` lists",
+			strings.Join(slices.Sorted(slices.Values(agents[names[0]])), " and "), names[0])
 	default:
 		return names[0], sessions[names[0]], nil
 	}
