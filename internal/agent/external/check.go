@@ -77,7 +77,7 @@ func (s *Sent) fillIn(by Sender) {
 	if s.Session == "" {
 		s.Session = entry.DeriveID(s.Agent, s.ID)
 	} else if slices.Contains(by.Read, s.Agent) {
-		s.Session += "." + s.Agent // else the turn would be looked for in that session's transcript
+		s.Suffix = "." + s.Agent // else the turn would be looked for in that session's transcript
 	}
 	times := []time.Time{s.Start, s.End}
 	for step := range entry.Walk(s.Steps) {

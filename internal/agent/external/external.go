@@ -22,6 +22,7 @@ import (
 type Sent struct {
 	Agent   string         `json:"agent"`
 	Session string         `json:"session"`
+	Suffix  string         `json:"suffix,omitempty"` // of the stored session; no part of the id, since a later release may read more agents
 	ID      string         `json:"id"`
 	Cwd     string         `json:"cwd"`
 	Branch  string         `json:"branch,omitempty"`
@@ -78,7 +79,7 @@ func (s *Sent) Turn() *agent.Turn {
 	d := &transcript.Draft{}
 	// No other key has a zero byte, so none can be posed as.
 	d.Agent, d.Key = s.Agent, strings.Join([]string{agent.External, s.Session, s.ID}, "\x00")
-	d.Session, d.Cwd, d.Branch = s.Session, s.Cwd, s.Branch
+	d.Session, d.Cwd, d.Branch = s.Session+s.Suffix, s.Cwd, s.Branch
 	d.Done, d.Sent, d.Floating = true, true, true
 	d.Touch(s.Start)
 	t := teller{turn: d, clock: s.Start}

@@ -80,7 +80,7 @@ func TestIDsAreFrozenAndApart(t *testing.T) {
 		ids[turnOf(t, `{`+keys+`"steps":[`+prompt+`]}`).ID()] = true
 	}
 	assert.Len(t, ids, 9)
-	assert.Contains(t, ids, entry.DeriveID("external", "external\x00s.external\x001"))
+	assert.Contains(t, ids, entry.DeriveID("external", "external\x00s\x001"))
 }
 
 func TestMoreStepsOutweighTokens(t *testing.T) {
